@@ -1,0 +1,73 @@
+package extsort
+
+import (
+	"bytes"
+	"encoding/binary"
+	"hash/crc32"
+	"slices"
+
+	"github.com/kithdb/kithdb/internal/work"
+)
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// A Join brings together the values that were added under the same text.
+type Join struct {
+	mail *Mailbox
+	body []byte
+}
+
+// NewJoin returns a join for about expect values, which takes at most limit bytes.
+func NewJoin(s *work.Space, expect, limit int64) (*Join, error) {
+	mail, err := NewMailbox(s, expect, 24*expect, limit)
+	return &Join{mail: mail}, err
+}
+
+// Add files value under text.
+func (j *Join) Add(text []byte, value uint64) error {
+	j.body = append(binary.LittleEndian.AppendUint64(j.body[:0], value), text...)
+	return j.mail.Send(crc32.Checksum(text, castagnoli), j.body)
+}
+
+// Drain passes the distinct values of each text in rising order, and frees the join.
+// The order of the texts does not depend on the budget.
+func (j *Join) Drain(each func(values []uint64) error) error {
+	type group struct {
+		text   []byte
+		values []uint64
+	}
+	var (
+		groups []group // the texts that share one hash
+		hash   uint32
+	)
+	flush := func() error {
+		for _, g := range groups {
+			slices.Sort(g.values)
+			if err := each(slices.Compact(g.values)); err != nil {
+				return err
+			}
+		}
+		groups = groups[:0]
+		return nil
+	}
+	err := j.mail.Drain(func(to uint32, body []byte) error {
+		if to != hash {
+			if err := flush(); err != nil {
+				return err
+			}
+			hash = to
+		}
+		at := slices.IndexFunc(groups, func(g group) bool { return bytes.Equal(g.text, body[8:]) })
+		if at < 0 {
+			at = len(groups)
+			groups = slices.Grow(groups, 1)[:at+1]
+			groups[at] = group{append(groups[at].text[:0], body[8:]...), groups[at].values[:0]}
+		}
+		groups[at].values = append(groups[at].values, binary.LittleEndian.Uint64(body))
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return flush()
+}

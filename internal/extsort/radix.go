@@ -1,0 +1,151 @@
+// Package extsort sorts more than fits in memory: fixed records by key, and messages by addressee.
+package extsort
+
+import (
+	"math/bits"
+	"unsafe"
+
+	"github.com/kithdb/kithdb/internal/work"
+)
+
+// A Pair is a key with a value that travels with it.
+type Pair struct{ Key, Value uint64 }
+
+// A Record is a bare key or a Pair.
+type Record interface{ uint64 | Pair }
+
+// Key returns the key of r, which is the first word of either kind of record.
+func Key[T Record](r *T) uint64 { return *(*uint64)(unsafe.Pointer(r)) }
+
+const (
+	digitBits = 11
+	inCache   = 1 << 14 // records that are sorted least digit first, within the processor's cache
+)
+
+// Radix sorts a by key on the given threads, with tmp of the same length as scratch. It is stable.
+func Radix[T Record](a, tmp []T, threads int) { radix(a, tmp[:len(a)], threads, false) }
+
+// RadixAbove sorts a short slice whose keys already rise in their lowest bits, and so skips those bits.
+func RadixAbove(a, tmp []uint64, low int) {
+	if len(a) <= 48 {
+		insertion(a)
+		return
+	}
+	least, most := keyRange(a, 1)
+	least = least >> low << low
+	leastDigitFirst(a, tmp[:len(a)], least, low, max(low, bits.Len64(most-least)), false)
+}
+
+// radix sorts a, and leaves the result in b if swap is set.
+func radix[T Record](a, b []T, threads int, swap bool) {
+	if len(a) <= 48 {
+		insertion(a)
+		if swap {
+			copy(b, a)
+		}
+		return
+	}
+	if len(a) < 8*inCache {
+		threads = 1
+	}
+	least, most := keyRange(a, threads)
+	width := bits.Len64(most - least)
+	if len(a) <= 2*inCache || width == 0 {
+		leastDigitFirst(a, b, least, 0, width, swap)
+		return
+	}
+	digit := min(width, digitBits, bits.Len(uint(len(a)/inCache))+1)
+	ends := partition(a, b, least, uint(width-digit), 1<<digit, threads)
+	_ = work.For(threads, len(ends), func(_, d int) error { // sorting cannot fail
+		lo := 0
+		if d > 0 {
+			lo = ends[d-1]
+		}
+		radix(b[lo:ends[d]], a[lo:ends[d]], 1, !swap)
+		return nil
+	})
+}
+
+func keyRange[T Record](a []T, threads int) (least, most uint64) {
+	if threads > 1 {
+		ranges := make([][2]uint64, threads)
+		work.Split(threads, len(a), func(part, lo, hi int) { ranges[part][0], ranges[part][1] = keyRange(a[lo:hi], 1) })
+		least = ^least
+		for _, r := range ranges {
+			least, most = min(least, r[0]), max(most, r[1])
+		}
+		return least, most
+	}
+	least = ^least
+	for i := range a {
+		k := Key(&a[i])
+		least, most = min(least, k), max(most, k)
+	}
+	return least, most
+}
+
+// partition deals a into b by the top digit of key − least, and returns where each digit ends.
+func partition[T Record](a, b []T, least uint64, shift uint, digits, threads int) []int {
+	at := make([][1 << digitBits]int, threads)
+	work.Split(threads, len(a), func(part, lo, hi int) {
+		count := &at[part]
+		for i := lo; i < hi; i++ {
+			count[(Key(&a[i])-least)>>(shift&63)%(1<<digitBits)]++
+		}
+	})
+	sum := 0
+	for d := range digits {
+		for part := range at {
+			at[part][d], sum = sum, sum+at[part][d]
+		}
+	}
+	work.Split(threads, len(a), func(part, lo, hi int) {
+		next := &at[part]
+		for i := lo; i < hi; i++ {
+			d := (Key(&a[i]) - least) >> (shift & 63) % (1 << digitBits)
+			b[next[d]] = a[i]
+			next[d]++
+		}
+	})
+	return at[threads-1][:digits]
+}
+
+func leastDigitFirst[T Record](a, b []T, least uint64, shift, width int, swap bool) {
+	most := min(digitBits, bits.Len(uint(len(a)))-1)
+	passes := (width - shift + most - 1) / most
+	var at [1 << digitBits]uint32
+	for ; shift < width; passes-- {
+		digit := (width - shift + passes - 1) / passes
+		mask := uint64(1<<digit-1) % (1 << digitBits)
+		clear(at[:mask+1])
+		for i := range a {
+			at[(Key(&a[i])-least)>>(shift&63)&mask]++
+		}
+		if int(at[(Key(&a[0])-least)>>(shift&63)&mask]) < len(a) {
+			sum := uint32(0)
+			for d, n := range at[:mask+1] {
+				at[d], sum = sum, sum+n
+			}
+			for i := range a {
+				d := (Key(&a[i]) - least) >> (shift & 63) & mask
+				b[at[d]] = a[i]
+				at[d]++
+			}
+			a, b, swap = b, a, !swap
+		}
+		shift += digit
+	}
+	if swap {
+		copy(b, a)
+	}
+}
+
+func insertion[T Record](a []T) {
+	for i := 1; i < len(a); i++ {
+		r, k, j := a[i], Key(&a[i]), i
+		for ; j > 0 && Key(&a[j-1]) > k; j-- {
+			a[j] = a[j-1]
+		}
+		a[j] = r
+	}
+}

@@ -1,0 +1,137 @@
+// Package ident holds the rules by which the text of a node id is, or is not, a number.
+package ident
+
+import (
+	"bytes"
+	"cmp"
+	"math"
+	"strconv"
+)
+
+// MaxLen is the most bytes in an id.
+const MaxLen = 4096
+
+// Integer returns the value of id if id is how that int64 is printed: no sign but a minus, and no leading zero.
+func Integer(id []byte) (int64, bool) {
+	digits := id
+	if len(id) > 1 && id[0] == '-' {
+		digits = id[1:]
+	}
+	if len(digits) == 0 || len(digits) > 19 || digits[0] == '0' && len(id) > 1 {
+		return 0, false
+	}
+	var v uint64
+	for _, c := range digits {
+		if c -= '0'; c > 9 {
+			return 0, false
+		}
+		v = v*10 + uint64(c)
+	}
+	if len(digits) < len(id) {
+		return -int64(v), v <= 1<<63
+	}
+	return int64(v), v <= math.MaxInt64
+}
+
+// A Spelling says how an id that is not an Integer relates to the whole numbers.
+type Spelling int
+
+const (
+	// Text is no whole number.
+	Text Spelling = iota
+	// Digits is a whole number that keeps its spelling: 007, or one beyond 64 bits.
+	Digits
+	// Float is an Integer written as a floating-point number: 3.0 or 1e+05.
+	Float
+	// Rounded is a whole number whose last digits were lost when it was written: 1.23457E+17.
+	Rounded
+)
+
+// Classify returns the spelling of an id that is not an Integer and, for a Float, its value.
+func Classify(id []byte) (Spelling, int64) {
+	unsigned, negative := bytes.CutPrefix(id, []byte("-"))
+	whole, rest := leadingDigits(unsigned)
+	switch {
+	case len(whole) == 0:
+		return Text, 0
+	case len(rest) == 0:
+		return Digits, 0
+	case whole[0] == '0' && len(whole) > 1:
+		return Text, 0
+	}
+	var fraction []byte
+	if rest[0] == '.' || rest[0] == ',' && bytes.Contains(rest, []byte("E+")) {
+		if fraction, rest = leadingDigits(rest[1:]); len(fraction) == 0 {
+			return Text, 0
+		}
+	}
+	exponent := 0
+	if len(rest) > 0 {
+		// Programs write the sign of an exponent. Without one, 12e34 is far more likely a hexadecimal name.
+		e, err := strconv.Atoi(string(rest[1:]))
+		if rest[0]|0x20 != 'e' || err != nil || rest[1] != '+' || e > 400 {
+			return Text, 0
+		}
+		exponent = e
+	}
+	digits := append(bytes.Clone(whole), fraction...)
+	length := len(whole) + exponent
+	if len(digits) < length {
+		// Spreadsheets round from 12 digits on, and printf's %g rounds to 6 significant ones.
+		if length >= 12 && (len(fraction) > 0 || rest[0] == 'E') || len(digits) == 6 && length < 12 {
+			return Rounded, 0
+		}
+		digits = append(digits, bytes.Repeat([]byte("0"), length-len(digits))...)
+	}
+	if len(bytes.Trim(digits[length:], "0")) > 0 {
+		return Text, 0
+	}
+	v, err := strconv.ParseInt(string(digits[:length]), 10, 64)
+	if err != nil || v > 1<<53 {
+		return Rounded, 0 // a float64 does not hold every whole number of this size
+	}
+	if negative {
+		v = -v
+	}
+	return Float, v
+}
+
+func leadingDigits(s []byte) (digits, rest []byte) {
+	n := 0
+	for n < len(s) && s[n]-'0' <= 9 {
+		n++
+	}
+	return s[:n], s[n:]
+}
+
+// Whole reports whether id is a whole number in any spelling.
+func Whole(id []byte) bool {
+	if _, ok := Integer(id); ok {
+		return true
+	}
+	spelling, _ := Classify(id)
+	return spelling != Text
+}
+
+// Respell returns a Float as the Integer that it stands for, and any other id as it is.
+func Respell(id []byte) []byte {
+	if spelling, v := Classify(id); spelling == Float {
+		return strconv.AppendInt(nil, v, 10)
+	}
+	return id
+}
+
+// Compare orders ids as node numbers do: integers by value, and after them text by its bytes.
+func Compare(a, b []byte) int {
+	x, isInteger := Integer(a)
+	y, otherIs := Integer(b)
+	switch {
+	case isInteger && otherIs:
+		return cmp.Compare(x, y)
+	case isInteger:
+		return -1
+	case otherIs:
+		return 1
+	}
+	return bytes.Compare(a, b)
+}

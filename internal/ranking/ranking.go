@@ -1,0 +1,61 @@
+// Package ranking keeps the best few of a stream of scored nodes.
+package ranking
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// An Item is a node with its score.
+type Item struct {
+	Node  uint32
+	Score float64
+}
+
+// A Top keeps the items with the highest scores. Ties go to the lower node.
+type Top struct {
+	limit int
+	items []Item
+	bar   Item // the worst item that was kept at the last cut
+}
+
+// NewTop returns an empty ranking of at most limit items, which must be positive.
+func NewTop(limit int) *Top { return &Top{limit: limit, bar: Item{math.MaxUint32, math.Inf(-1)}} }
+
+func order(a, b Item) int {
+	if a.Score > b.Score {
+		return -1
+	} else if a.Score < b.Score {
+		return 1
+	}
+	return cmp.Compare(a.Node, b.Node)
+}
+
+// Add offers an item.
+func (t *Top) Add(node uint32, score float64) {
+	if score > t.bar.Score || score == t.bar.Score && node < t.bar.Node {
+		if t.items = append(t.items, Item{node, score}); len(t.items)/2 == t.limit {
+			t.Items()
+		}
+	}
+}
+
+// Bar returns a score below which no item can enter the ranking.
+func (t *Top) Bar() float64 { return t.bar.Score }
+
+// Items returns the ranking, best first. It is valid until the next call of Add or Reset.
+func (t *Top) Items() []Item {
+	if slices.SortFunc(t.items, order); len(t.items) >= t.limit {
+		t.items = t.items[:t.limit]
+		t.bar = t.items[t.limit-1]
+	}
+	return t.items
+}
+
+// Reset empties the ranking.
+func (t *Top) Reset() {
+	items := t.items[:0]
+	*t = *NewTop(t.limit)
+	t.items = items
+}

@@ -1,0 +1,48 @@
+// Package wire reads the fields of a stored record without a check after each: a short record sets a flag.
+package wire
+
+import (
+	"encoding/binary"
+	"math"
+)
+
+// A Reader consumes Data from the front. Past its end it returns zeros and sets Short.
+type Reader struct {
+	Data  []byte
+	Short bool
+}
+
+// Uvarint reads an unsigned varint.
+func (r *Reader) Uvarint() uint64 {
+	v, n := binary.Uvarint(r.Data)
+	if n <= 0 {
+		r.Short = true
+		return 0
+	}
+	r.Data = r.Data[n:]
+	return v
+}
+
+// Take reads n bytes.
+func (r *Reader) Take(n uint64) []byte {
+	if n > uint64(len(r.Data)) {
+		r.Short = true
+		return nil
+	}
+	b := r.Data[:n]
+	r.Data = r.Data[n:]
+	return b
+}
+
+// Float32 reads a little-endian float32.
+func (r *Reader) Float32() float32 {
+	if b := r.Take(4); b != nil {
+		return math.Float32frombits(binary.LittleEndian.Uint32(b))
+	}
+	return 0
+}
+
+// AppendFloat32 writes what Float32 reads.
+func AppendFloat32(b []byte, v float32) []byte {
+	return binary.LittleEndian.AppendUint32(b, math.Float32bits(v))
+}

@@ -1,0 +1,59 @@
+package work
+
+import (
+	"fmt"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/kithdb/kithdb/internal/flat"
+)
+
+// smallArray is the size in bytes below which an array comes from the Go heap.
+const smallArray = 64 << 10
+
+// Alloc returns n zero values, charged to the budget. T must hold no pointers.
+// The slice is valid until Release or the end of the Space.
+func Alloc[T any](s *Space, n int, what string) ([]T, error) {
+	if err := s.Take(int64(n*flat.Size[T]()), what); err != nil {
+		return nil, err
+	}
+	return allocTaken[T](s, n)
+}
+
+// allocTaken allocates n values whose bytes the caller has already taken.
+func allocTaken[T any](s *Space, n int) ([]T, error) {
+	size := n * flat.Size[T]()
+	if size < smallArray {
+		return make([]T, n), nil
+	}
+	m, err := unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE)
+	if err != nil {
+		s.Give(int64(size))
+		return nil, fmt.Errorf("the system refused %d bytes of memory; lower --memory: %w", size, err)
+	}
+	adviseHugePages(m)
+	noteMapped(int64(size))
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.mapped[&m[0]] = m
+	return flat.Cast[T](m), nil
+}
+
+// Release frees a slice from Alloc, which may have been shortened at its end, or does nothing with nil.
+func Release[T any](s *Space, a []T) {
+	b := flat.Bytes(a[:cap(a)])
+	if len(b) >= smallArray {
+		s.mu.Lock()
+		m := s.mapped[&b[0]]
+		delete(s.mapped, &b[0])
+		s.mu.Unlock()
+		unmap(m)
+	}
+	s.Give(int64(len(b)))
+}
+
+func unmap(m []byte) {
+	if unix.Munmap(m) == nil {
+		noteMapped(-int64(len(m)))
+	}
+}

@@ -1,0 +1,79 @@
+// Package work gives a job its share of the machine: memory under a budget, scratch files and threads.
+//
+// Large buffers are mapped outside the Go heap, because the collector frees memory too late to keep a promise about
+// the peak. Whatever can live on disk registers as a Spiller and is moved there when something else needs the room.
+package work
+
+import (
+	"errors"
+	"fmt"
+	"sync/atomic"
+)
+
+const (
+	// Reserve is the part of a memory limit that code, the Go runtime, small buffers and mapped tables take.
+	Reserve = 44 << 20
+	// Minimum is the smallest memory limit that kithdb accepts.
+	Minimum = 64 << 20
+)
+
+// ErrBudget is wrapped by every refusal for lack of memory.
+var ErrBudget = errors.New("the memory budget is too small")
+
+// A BudgetError refuses a job and gives the memory limit that would do.
+type BudgetError struct {
+	What       string
+	Need, Have int64 // whole limits, Reserve included
+}
+
+func (e *BudgetError) Error() string {
+	return fmt.Sprintf("the memory budget of %dMiB is too small for %s: use --memory %dMiB or more",
+		e.Have>>20, e.What, (e.Need+1<<20-1)>>20)
+}
+
+func (e *BudgetError) Unwrap() error { return ErrBudget }
+
+// A Budget counts the bytes that all jobs and caches of one database hold. It is safe for concurrent use.
+type Budget struct {
+	size  int64
+	used  atomic.Int64
+	cache Cache
+}
+
+// A Cache holds budgeted memory that any job may take back at any time.
+type Cache interface {
+	Held() int64
+	Shed()
+}
+
+// NewBudget returns a budget of size bytes, which is a memory limit less Reserve.
+func NewBudget(size int64) *Budget { return &Budget{size: size} }
+
+// SetCache names the budget's cache. Call it before the budget is shared.
+func (b *Budget) SetCache(c Cache) { b.cache = c }
+
+// Size returns the bytes in the budget.
+func (b *Budget) Size() int64 { return b.size }
+
+// Free returns the bytes that nobody holds.
+func (b *Budget) Free() int64 { return max(0, b.size-b.used.Load()) }
+
+// TryTake takes n bytes if at least spare stay free.
+func (b *Budget) TryTake(n, spare int64) bool {
+	if b.used.Add(n) > b.size-spare {
+		b.used.Add(-n)
+		return false
+	}
+	return true
+}
+
+// Give returns n bytes.
+func (b *Budget) Give(n int64) { b.used.Add(-n) }
+
+// Require refuses a job that needs more than the whole budget.
+func (b *Budget) Require(n int64, what string) error {
+	if n > b.size {
+		return &BudgetError{What: what, Need: n + Reserve, Have: b.size + Reserve}
+	}
+	return nil
+}

@@ -1,0 +1,46 @@
+package work
+
+import (
+	"runtime/debug"
+	"runtime/metrics"
+	"sync"
+)
+
+// outsideHeap is the part of Reserve that the Go runtime does not count: code and mapped tables.
+const outsideHeap = 26 << 20
+
+var process struct {
+	sync.Mutex
+	limit, mapped int64
+}
+
+// DefaultLimit returns half of what the machine or its cgroup allows, and at least Minimum.
+func DefaultLimit() int64 { return max(Minimum, machineMemory()/2) }
+
+// LimitProcess keeps the Go heap within what mapped arrays leave of limit. It sets Go's memory limit,
+// which is process-wide, so only a command calls it.
+func LimitProcess(limit int64) {
+	process.Lock()
+	process.limit = limit
+	process.Unlock()
+	noteMapped(0)
+}
+
+func noteMapped(change int64) {
+	process.Lock()
+	defer process.Unlock()
+	process.mapped += change
+	if process.limit == 0 {
+		return
+	}
+	heap := process.limit - outsideHeap - process.mapped
+	debug.SetMemoryLimit(heap)
+	if change <= 0 {
+		return
+	}
+	// The runtime would shrink to a lowered limit only at its next collection, after the new array has been touched.
+	held := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+	if metrics.Read(held); int64(held[0].Value.Uint64()-held[1].Value.Uint64()) > heap {
+		debug.FreeOSMemory()
+	}
+}

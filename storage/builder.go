@@ -1,0 +1,159 @@
+package storage
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"hash/crc32"
+	"path/filepath"
+
+	"github.com/dgraph-io/badger/v4/pb"
+	"github.com/dgraph-io/badger/v4/table"
+	"github.com/dgraph-io/badger/v4/y"
+	"github.com/dgraph-io/ristretto/v2/z"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/kithdb/kithdb/internal/disk"
+	"github.com/kithdb/kithdb/internal/flat"
+	"github.com/kithdb/kithdb/internal/work"
+)
+
+const (
+	tableSize      = 1 << 20
+	blockSize      = 4096
+	indexFile      = "kithdb.index"
+	badgerManifest = "MANIFEST"
+)
+
+// An artefact's index file describes its other files.
+type artefactIndex struct {
+	Manifest fileSum    `json:"manifest"`
+	Tables   []tableSum `json:"tables"`
+}
+
+type fileSum struct {
+	Size int64  `json:"size"`
+	CRC  uint32 `json:"crc32c"`
+}
+
+type tableSum struct {
+	fileSum
+	Last []byte `json:"last"` // the table's greatest key
+}
+
+func sumOf(data []byte) fileSum { return fileSum{int64(len(data)), crc32.Checksum(data, castagnoli)} }
+
+// recordSum is the checksum that starts every stored value. It covers the key, so no value can pass for another's.
+func recordSum(key, payload []byte) uint32 {
+	return crc32.Update(crc32.Checksum(key, castagnoli), castagnoli, payload)
+}
+
+// A Builder writes one artefact, in rising order of keys.
+type Builder struct {
+	path        string
+	entry       Entry
+	index       artefactIndex
+	pool        *z.AllocatorPool
+	table       *table.Builder
+	last        []byte
+	value, file []byte
+}
+
+// Add appends a record. Its key must be greater than all before it.
+func (b *Builder) Add(key, payload []byte) error {
+	if bytes.Compare(key, b.last) <= 0 {
+		return fmt.Errorf("artefact %s: key %x does not follow %x", b.entry.Dir, key, b.last)
+	}
+	if b.pool == nil {
+		b.pool = z.NewAllocatorPool(1)
+	}
+	if b.table == nil {
+		b.table = table.NewTableBuilder(table.Options{TableSize: tableSize, BlockSize: blockSize, AllocPool: b.pool})
+	}
+	b.last = append(b.last[:0], key...)
+	b.value = append(binary.BigEndian.AppendUint32(b.value[:0], recordSum(key, payload)), payload...)
+	b.table.Add(y.KeyWithTs(key, 1), y.ValueStruct{Value: b.value}, 0)
+	if b.table.ReachedCapacity() {
+		return b.endTable()
+	}
+	return nil
+}
+
+func (b *Builder) endTable() error {
+	done := b.table.Done()
+	b.file = flat.Resize(b.file, done.Size)
+	done.Copy(b.file)
+	b.table.Close()
+	b.table = nil
+	b.index.Tables = append(b.index.Tables, tableSum{sumOf(b.file), bytes.Clone(b.last)})
+	return b.write(tableName(len(b.index.Tables)-1), b.file)
+}
+
+func tableName(i int) string { return table.IDToFilename(uint64(i + 1)) }
+
+func (b *Builder) write(name string, data []byte) error {
+	b.entry.Bytes += int64(len(data))
+	return disk.WriteFile(filepath.Join(b.path, name), data)
+}
+
+// badgerManifestOf returns Badger's list of tables: a magic number, a version, and one checksummed change set.
+func badgerManifestOf(tables int) ([]byte, error) {
+	var set pb.ManifestChangeSet
+	for i := range tables {
+		set.Changes = append(set.Changes, &pb.ManifestChange{Id: uint64(i + 1), Op: pb.ManifestChange_CREATE, Level: 6})
+	}
+	message, err := proto.Marshal(&set)
+	data := binary.BigEndian.AppendUint32([]byte("Bdgr\x00\x00\x00\x08"), uint32(len(message)))
+	return append(binary.BigEndian.AppendUint32(data, crc32.Checksum(message, castagnoli)), message...), err
+}
+
+// Finish makes the artefact durable and returns its entry, for the caller to describe and publish.
+func (b *Builder) Finish() (Entry, error) {
+	defer b.Close()
+	if b.table != nil {
+		if err := b.endTable(); err != nil {
+			return Entry{}, err
+		}
+	}
+	manifest, err := badgerManifestOf(len(b.index.Tables))
+	if err != nil {
+		return Entry{}, err
+	}
+	b.index.Manifest = sumOf(manifest)
+	index, err := json.Marshal(b.index)
+	if err == nil {
+		err = b.write(badgerManifest, manifest)
+	}
+	if err == nil {
+		err = b.write(indexFile, index)
+	}
+	if err != nil {
+		return Entry{}, err
+	}
+	b.entry.Digest = digestOf(index)
+	names := []string{badgerManifest, indexFile, ".", ".."}
+	for i := range b.index.Tables {
+		names = append(names, tableName(i))
+	}
+	const together = 8 // syncs that wait at once share a commit of the file system's journal
+	return b.entry, work.For(together, len(names), func(_, i int) error { return disk.Sync(filepath.Join(b.path, names[i])) })
+}
+
+func digestOf(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
+// Close frees the builder's memory. The Writer removes the files of an artefact that was not published.
+func (b *Builder) Close() {
+	if b.table != nil {
+		b.table.Close()
+	}
+	if b.pool != nil {
+		b.pool.Release()
+	}
+	b.table, b.pool, b.file, b.value = nil, nil, nil, nil
+}

@@ -1,0 +1,92 @@
+package storage
+
+import (
+	"io/fs"
+	"sync"
+
+	"github.com/kithdb/kithdb/internal/work"
+)
+
+// freeCache is the part of the cache that work.Reserve pays for, so that look-ups stay quick beside a greedy job.
+const freeCache = 1 << 20
+
+// A cache keeps decoded pages for look-ups. It holds only memory that no job wants, and evicts at random.
+type cache struct {
+	budget *work.Budget
+	mu     sync.RWMutex
+	pages  map[pageKey]cachedPage
+	bytes  int64
+	taken  int64
+}
+
+type pageKey struct{ artefact, family, number uint32 }
+
+type cachedPage struct {
+	page  any
+	bytes int64
+}
+
+func newCache(b *work.Budget) *cache {
+	c := &cache{budget: b, pages: map[pageKey]cachedPage{}}
+	b.SetCache(c)
+	return c
+}
+
+// Cached returns a decoded page of a, calling decode only if the cache lacks it. Decode also returns the page's
+// size in bytes. The page is shared and must not be changed.
+func Cached[P any](a *Artefact, family byte, number uint32, decode func() (*P, int, error)) (*P, error) {
+	if a.closed.Load() {
+		return nil, fs.ErrClosed
+	}
+	c, key := a.store.cache, pageKey{a.serial, uint32(family), number}
+	c.mu.RLock()
+	page, ok := c.pages[key].page.(*P)
+	c.mu.RUnlock()
+	if ok {
+		return page, nil
+	}
+	page, bytes, err := decode()
+	if err == nil {
+		const overhead = 256
+		c.put(key, cachedPage{page, int64(bytes) + overhead})
+	}
+	return page, err
+}
+
+func (c *cache) put(key pageKey, p cachedPage) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.bytes += p.bytes - c.pages[key].bytes
+	c.pages[key] = p
+	// Evicted pages linger until they are collected, so the cache leaves half of the budget alone.
+	if short := c.bytes - c.taken - freeCache; short > 0 && c.budget.TryTake(short, c.budget.Size()/2) {
+		c.taken += short
+	}
+	c.evict()
+}
+
+func (c *cache) evict() {
+	for key, p := range c.pages {
+		if c.bytes <= c.taken+freeCache {
+			return
+		}
+		c.bytes -= p.bytes
+		delete(c.pages, key)
+	}
+}
+
+// Held implements work.Cache.
+func (c *cache) Held() int64 {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.taken
+}
+
+// Shed implements work.Cache.
+func (c *cache) Shed() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.budget.Give(c.taken)
+	c.taken = 0
+	c.evict()
+}

@@ -1,0 +1,128 @@
+package storage
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"sync"
+
+	"github.com/dgraph-io/badger/v4/table"
+	"github.com/dgraph-io/badger/v4/y"
+	"github.com/dgraph-io/ristretto/v2/z"
+
+	"github.com/kithdb/kithdb/internal/work"
+)
+
+// freeTables is how many mapped tables work.Reserve pays for.
+const freeTables = 4
+
+// A tablePool keeps a bounded number of Badger tables mapped, because touched pages count as resident memory.
+type tablePool struct {
+	mu     sync.Mutex
+	limit  int
+	mapped []mappedTable // least recently used first
+}
+
+type mappedTable struct {
+	of     *Artefact
+	number int
+	file   *z.MmapFile
+	table  *table.Table
+}
+
+func newTablePool(b *work.Budget) *tablePool {
+	extra := min(b.Size()/64/tableSize, 124)
+	b.TryTake(extra*tableSize, 0)
+	return &tablePool{limit: freeTables + int(extra)}
+}
+
+// seek copies out the first record at or after key. Badger trusts its bytes, so damage can show as a panic or,
+// in a file cut short while mapped, as a fault. Both become errors here.
+func (p *tablePool) seek(a *Artefact, number int, key []byte, buf *[]byte) (found, value []byte, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if recover() != nil {
+			err = errors.New("the table cannot be read")
+		}
+	}()
+	t, err := p.get(a, number)
+	if err != nil {
+		return nil, nil, err
+	}
+	it := t.NewIterator(table.NOCACHE)
+	defer it.Close() // never the last reference: at zero Badger would delete the file
+	if it.Seek(y.KeyWithTs(key, 1)); !it.Valid() {
+		return nil, nil, errors.New("a record is missing")
+	}
+	found = y.ParseKey(it.Key())
+	*buf = append(append((*buf)[:0], found...), it.Value().Value...)
+	return (*buf)[:len(found)], (*buf)[len(found):], nil
+}
+
+func (p *tablePool) get(a *Artefact, number int) (*table.Table, error) {
+	if a.closed.Load() {
+		return nil, fs.ErrClosed
+	}
+	for i, m := range slices.Backward(p.mapped) {
+		if m.of == a && m.number == number {
+			p.mapped = append(slices.Delete(p.mapped, i, i+1), m)
+			return m.table, nil
+		}
+	}
+	if len(p.mapped) == p.limit {
+		p.mapped[0].unmap()
+		p.mapped = slices.Delete(p.mapped, 0, 1)
+	}
+	m := mappedTable{of: a, number: number}
+	if err := m.open(); err != nil {
+		return nil, err
+	}
+	p.mapped = append(p.mapped, m)
+	return m.table, nil
+}
+
+func (m *mappedTable) open() error {
+	f, err := os.Open(filepath.Join(m.of.path, tableName(m.number)))
+	if err != nil {
+		return err
+	}
+	defer f.Close() // the mapping outlives it
+	info, err := f.Stat()
+	if err != nil {
+		return err
+	}
+	if want := m.of.index.Tables[m.number].Size; info.Size() != want {
+		return fmt.Errorf("it has %d bytes and should have %d", info.Size(), want)
+	}
+	data, err := z.Mmap(f, false, info.Size())
+	if err != nil {
+		return err
+	}
+	m.file = &z.MmapFile{Data: data, Fd: f}
+	defer func() {
+		if m.table == nil {
+			m.unmap()
+		}
+	}()
+	m.table, err = table.OpenTable(m.file, table.Options{ReadOnly: true, BlockSize: blockSize})
+	return err
+}
+
+func (m mappedTable) unmap() { _ = z.Munmap(m.file.Data) } // it fails only on what was never mapped
+
+func (p *tablePool) forget(a *Artefact) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.mapped = slices.DeleteFunc(p.mapped, func(m mappedTable) bool {
+		if m.of == a {
+			m.unmap()
+		}
+		return m.of == a
+	})
+}
