@@ -1,0 +1,229 @@
+package index
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+	"unicode/utf8"
+
+	"github.com/kithdb/kithdb/internal/ident"
+	"github.com/kithdb/kithdb/internal/work"
+	"github.com/kithdb/kithdb/storage"
+)
+
+var (
+	// ErrNoEdges means that the input held no link between two different nodes.
+	ErrNoEdges = errors.New("no edges")
+	// ErrRounded means that ids were written as floating-point numbers with too few digits.
+	ErrRounded = errors.New("rounded when the file was saved")
+)
+
+const (
+	batchEdges = 4096
+	batchText  = 128 << 10
+	// Weights lie within these bounds, so that their sums and ratios fit a float32.
+	leastWeight, mostWeight = 1e-37, 1e30
+)
+
+// A batch is rows on their way to the interner. A row of weight 0 only declares its nodes.
+type batch struct {
+	ends    []end // two a row
+	weights []float32
+	text    []byte
+	file    int
+}
+
+// An end is an integer id or, if length is not 0, the place of an id in the batch's text.
+type end struct {
+	integer       int64
+	start, length uint32
+}
+
+// Counts say what became of the rows of the input.
+type Counts struct {
+	Rows              int64 `json:"rows"`
+	Merged            int64 `json:"merged"`       // repeated or reversed rows
+	SelfLoops         int64 `json:"self_loops"`   // dropped; their nodes stay
+	ZeroWeights       int64 `json:"zero_weights"` // likewise
+	Mirrored          int   `json:"mirrored"`     // weighted files that list every edge both ways, and count it once
+	UnknownAttributed int64 `json:"unknown_attribute_ids"`
+}
+
+// A Builder turns rows into a stored graph within the budget of its Space. One goroutine feeds it, while another
+// interns the ids. The graph depends neither on the budget nor on the order of the rows.
+type Builder struct {
+	space      *work.Space
+	info       Info
+	counts     Counts
+	batch      *batch
+	full, idle chan *batch
+	done       chan struct{}
+	failed     error // the interner's, to be read after done
+	interner   *interner
+	files      int
+	attributes *attributeBuilder
+}
+
+// NewBuilder starts a graph. Call Close when done with it, before closing s.
+func NewBuilder(s *work.Space, directed bool) *Builder {
+	const batches = 4
+	b := &Builder{
+		space: s, info: Info{Directed: directed}, batch: new(batch), interner: newInterner(s),
+		full: make(chan *batch, batches), idle: make(chan *batch, batches), done: make(chan struct{}),
+	}
+	for range batches - 1 {
+		b.idle <- new(batch)
+	}
+	go func(full <-chan *batch) {
+		defer close(b.done)
+		for rows := range full {
+			if b.failed = b.interner.add(rows); b.failed != nil {
+				return
+			}
+			b.idle <- rows
+		}
+	}(b.full)
+	return b
+}
+
+// Node declares a node, which then exists even without an edge.
+func (b *Builder) Node(id []byte) error { return b.row(id, id, 0) }
+
+// Edge adds a row. The weight is 1 in a file that has none.
+func (b *Builder) Edge(from, to []byte, weight float64) error {
+	if weight != 1 {
+		switch {
+		case weight < 0:
+			return fmt.Errorf("the weight %v is negative", weight)
+		case math.IsNaN(weight) || math.IsInf(weight, 0):
+			return fmt.Errorf("the weight %v is not a finite number", weight)
+		case weight == 0:
+			b.counts.ZeroWeights++
+		case weight < leastWeight || weight > mostWeight:
+			return fmt.Errorf("the weight %v lies outside %v to %v; rescale the weights", weight, leastWeight, mostWeight)
+		}
+	}
+	b.counts.Rows++
+	return b.row(from, to, float32(weight))
+}
+
+func (b *Builder) row(from, to []byte, weight float32) error {
+	rows := b.batch
+	for _, id := range [2][]byte{from, to} {
+		if v, ok := ident.Integer(id); ok {
+			rows.ends = append(rows.ends, end{integer: v})
+			continue
+		}
+		if err := checkID(id); err != nil {
+			return err
+		}
+		rows.ends = append(rows.ends, end{start: uint32(len(rows.text)), length: uint32(len(id))})
+		rows.text = append(rows.text, id...)
+	}
+	if rows.weights = append(rows.weights, weight); len(rows.weights) == batchEdges || len(rows.text) >= batchText {
+		return b.send()
+	}
+	return nil
+}
+
+func checkID(id []byte) error {
+	switch {
+	case len(id) == 0:
+		return errors.New("a node id is empty")
+	case len(id) > ident.MaxLen:
+		return fmt.Errorf("the id that starts %.30q has %d bytes, and the limit is %d", id, len(id), ident.MaxLen)
+	case bytes.IndexByte(id, 0) >= 0 || !utf8.Valid(id):
+		return fmt.Errorf("the id %.60q is not UTF-8 text", id)
+	}
+	return nil
+}
+
+// A BuildError is a failure of the build itself, such as a full disk, and not of the row that met it.
+type BuildError struct{ Err error }
+
+func (e *BuildError) Error() string { return e.Err.Error() }
+func (e *BuildError) Unwrap() error { return e.Err }
+
+func (b *Builder) send() error {
+	b.batch.file = b.files
+	b.full <- b.batch
+	select {
+	case rows := <-b.idle:
+		*rows = batch{ends: rows.ends[:0], weights: rows.weights[:0], text: rows.text[:0]}
+		b.batch = rows
+	case <-b.done:
+		b.batch = new(batch)
+		return &BuildError{b.failed}
+	}
+	if err := b.space.Err(); err != nil {
+		return &BuildError{err}
+	}
+	return nil
+}
+
+// EndFile ends the rows of one file, and says whether they had weights. All files of a graph must agree on that.
+func (b *Builder) EndFile(weighted bool) error {
+	if b.files > 0 && weighted != b.info.Weighted {
+		return errors.New("some of the edges have weights and others have none; " +
+			"name the weights with --weight COLUMN, or ignore them all with --weight none")
+	}
+	b.info.Weighted = weighted
+	err := b.send()
+	b.files++
+	return err
+}
+
+// AddGraph adds everything in a stored graph but its attributes, as one file.
+func (b *Builder) AddGraph(g *Graph) error {
+	ids := g.ScanIDs()
+	for node := range g.Nodes {
+		id, err := ids.ID(node)
+		if err == nil {
+			err = b.Node(id)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	b.interner.stored = g
+	return b.EndFile(g.Weighted)
+}
+
+// Close stops the interner.
+func (b *Builder) Close() {
+	if b.full != nil {
+		close(b.full)
+		b.full = nil
+	}
+	<-b.done
+}
+
+// endRows waits until every row is interned, and frees the table of ids.
+func (b *Builder) endRows() error {
+	if b.full == nil {
+		return b.failed
+	}
+	if b.Close(); b.failed == nil {
+		b.failed = b.interner.finish()
+	}
+	return b.failed
+}
+
+// Finish writes the graph to out.
+func (b *Builder) Finish(out *storage.Builder) (Info, Counts, error) {
+	err := b.endRows()
+	if err == nil {
+		err = b.writeDictionary(out)
+	}
+	if err == nil && b.attributes != nil {
+		b.info.Attributes, b.counts.UnknownAttributed, err = b.attributes.write(out, b.info.Nodes)
+	}
+	if err == nil {
+		err = b.writeLinks(out)
+	}
+	if err == nil && b.info.Edges == 0 {
+		err = fmt.Errorf("the input has %w: a graph needs a link between two different nodes", ErrNoEdges)
+	}
+	return b.info, b.counts, err
+}

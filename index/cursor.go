@@ -1,0 +1,123 @@
+package index
+
+import (
+	"encoding/binary"
+	"fmt"
+
+	"github.com/kithdb/kithdb/storage"
+)
+
+// A Lister returns whole lists, sorted, fastest in rising order of node. A list is valid until the next call, and
+// its weights are empty when all are 1. A Lister belongs to one goroutine.
+type Lister interface {
+	List(node uint32) (to []uint32, weight []float32, err error)
+}
+
+// A Cursor reads the lists that a ListWriter stored.
+type Cursor struct {
+	from   *storage.Artefact
+	family byte
+	codec  pageCodec
+	page   page
+	loaded bool
+	buf    []byte
+	to     []uint32 // a list that spans pages
+	weight []float32
+}
+
+// NewCursor returns a cursor on one family of an artefact.
+func NewCursor(from *storage.Artefact, family byte) *Cursor {
+	return &Cursor{from: from, family: family}
+}
+
+func (c *Cursor) load(node, part uint32) error {
+	p := &c.page
+	if c.loaded && p.part == part && p.first <= node && node <= p.last() {
+		return nil
+	}
+	c.loaded = false
+	key, value, err := c.from.Seek(pageKey(c.family, node, part), &c.buf)
+	if err != nil {
+		return err
+	}
+	if len(key) == 9 && key[0] == c.family && binary.BigEndian.Uint32(key[5:]) == part {
+		if err := c.codec.decode(p, binary.BigEndian.Uint32(key[1:]), value); err != nil {
+			return c.from.Damaged(err)
+		}
+		p.part, c.loaded = part, p.first <= node && node <= p.last()
+	}
+	if !c.loaded {
+		return c.from.Damaged(fmt.Errorf("a page of family %c is missing", c.family))
+	}
+	return nil
+}
+
+// Parts passes the list of node in pieces of bounded size, for as long as each returns true.
+func (c *Cursor) Parts(node uint32, each func(to []uint32, weight []float32) bool) error {
+	for part := uint32(0); ; part++ {
+		if err := c.load(node, part); err != nil {
+			return err
+		}
+		if !each(c.page.list(node)) || !c.page.continues {
+			return nil
+		}
+	}
+}
+
+// List implements Lister.
+func (c *Cursor) List(node uint32) (to []uint32, weight []float32, err error) {
+	if err := c.load(node, 0); err != nil {
+		return nil, nil, err
+	}
+	if !c.page.continues {
+		to, weight = c.page.list(node)
+		return to, weight, nil
+	}
+	c.to, c.weight = c.to[:0], c.weight[:0]
+	err = c.Parts(node, func(to []uint32, weight []float32) bool {
+		c.to, c.weight = append(c.to, to...), append(c.weight, weight...)
+		return true
+	})
+	return c.to, c.weight, err
+}
+
+// bothWays is the undirected view of a directed graph. A link weighs the sum of its two directions.
+type bothWays struct {
+	out, in Lister
+	to      []uint32
+	weight  []float32
+}
+
+func (u *bothWays) List(node uint32) ([]uint32, []float32, error) {
+	a, wa, err := u.out.List(node)
+	if err != nil {
+		return nil, nil, err
+	}
+	b, wb, err := u.in.List(node)
+	if err != nil {
+		return nil, nil, err
+	}
+	u.to, u.weight = u.to[:0], u.weight[:0]
+	weighted := len(wa)+len(wb) > 0
+	for i, j := 0, 0; i < len(a) || j < len(b); {
+		fromA := j == len(b) || i < len(a) && a[i] <= b[j]
+		fromB := i == len(a) || j < len(b) && b[j] <= a[i]
+		to, w := uint32(0), float32(0)
+		if fromA {
+			if to = a[i]; weighted {
+				w += wa[i]
+			}
+			i++
+		}
+		if fromB {
+			if to = b[j]; weighted {
+				w += wb[j]
+			}
+			j++
+		}
+		if u.to = append(u.to, to); weighted {
+			u.weight = append(u.weight, w)
+		}
+	}
+	return u.to, u.weight, nil
+}

@@ -1,0 +1,219 @@
+package index
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"slices"
+	"sort"
+	"strconv"
+
+	"github.com/kithdb/kithdb/internal/ident"
+	"github.com/kithdb/kithdb/internal/wire"
+	"github.com/kithdb/kithdb/storage"
+)
+
+// idsPerPage ids share a page of the dictionary. Node numbers follow the sorted ids, integers before text,
+// so one sequence of pages answers in both directions.
+const idsPerPage = 256
+
+// ErrNodeNotFound means that no node has the id.
+var ErrNodeNotFound = errors.New("no such node")
+
+// An idPage is a decoded page of the dictionary.
+type idPage struct {
+	integers []int64
+	text     []byte
+	ends     []uint32 // where each id in text ends
+}
+
+func (p *idPage) len() int { return len(p.integers) + len(p.ends) }
+
+func (p *idPage) textAt(i int) []byte {
+	if i == 0 {
+		return p.text[:p.ends[0]]
+	}
+	return p.text[p.ends[i-1]:p.ends[i]]
+}
+
+func (p *idPage) appendID(b []byte, i int) []byte {
+	if i < len(p.integers) {
+		return strconv.AppendInt(b, p.integers[i], 10)
+	}
+	return append(b, p.textAt(i-len(p.integers))...)
+}
+
+// encode writes integers as gaps, and each text as the length it shares with the one before and the rest.
+func (p *idPage) encode(b []byte) []byte {
+	b = binary.AppendUvarint(binary.AppendUvarint(b, uint64(len(p.integers))), uint64(len(p.ends)))
+	previous := int64(0)
+	for _, v := range p.integers {
+		b, previous = binary.AppendUvarint(b, uint64(v-previous)), v
+	}
+	var before []byte
+	for i := range p.ends {
+		id, shared := p.textAt(i), 0
+		for shared < min(len(id), len(before)) && id[shared] == before[shared] {
+			shared++
+		}
+		b = binary.AppendUvarint(binary.AppendUvarint(b, uint64(shared)), uint64(len(id)-shared))
+		b, before = append(b, id[shared:]...), id
+	}
+	return b
+}
+
+func (p *idPage) decode(value []byte) error {
+	r := wire.Reader{Data: value}
+	integers, texts := r.Uvarint(), r.Uvarint()
+	if integers > idsPerPage || texts > idsPerPage {
+		return errPage
+	}
+	p.integers, p.text, p.ends = slices.Grow(p.integers[:0], int(integers)), p.text[:0], slices.Grow(p.ends[:0], int(texts))
+	previous := int64(0)
+	for range integers {
+		previous += int64(r.Uvarint())
+		p.integers = append(p.integers, previous)
+	}
+	var before []byte
+	for i := range int(texts) {
+		shared := min(r.Uvarint(), uint64(len(before)))
+		p.text = append(append(p.text, before[:shared]...), r.Take(r.Uvarint())...)
+		p.ends = append(p.ends, uint32(len(p.text)))
+		before = p.textAt(i)
+	}
+	if r.Short {
+		return errPage
+	}
+	return nil
+}
+
+// A dictionaryWriter stores ids that come in order.
+type dictionaryWriter struct {
+	out   *storage.Builder
+	page  idPage
+	pages uint32
+	value []byte
+}
+
+func (w *dictionaryWriter) add(integer int64, text []byte) error {
+	p := &w.page
+	if text == nil {
+		p.integers = append(p.integers, integer)
+	} else {
+		p.text = append(p.text, text...)
+		p.ends = append(p.ends, uint32(len(p.text)))
+	}
+	if p.len() == idsPerPage {
+		return w.flush()
+	}
+	return nil
+}
+
+func (w *dictionaryWriter) flush() error {
+	p := &w.page
+	if p.len() == 0 {
+		return nil
+	}
+	w.value, w.pages = p.encode(w.value[:0]), w.pages+1
+	*p = idPage{p.integers[:0], p.text[:0], p.ends[:0]}
+	return w.out.Add(storage.Key(familyIDs, w.pages-1), w.value)
+}
+
+func (g *Graph) readIDs(p *idPage, number uint32, buf *[]byte) error {
+	value, err := g.artefact.Get(storage.Key(familyIDs, number), buf)
+	if err != nil {
+		return err
+	}
+	if p.decode(value) != nil || p.len() != int(min(idsPerPage, g.Nodes-number*idsPerPage)) {
+		return g.artefact.Damaged(errPage)
+	}
+	return nil
+}
+
+func (g *Graph) cachedIDs(number uint32) (*idPage, error) {
+	return storage.Cached(g.artefact, familyIDs, number, func() (*idPage, int, error) {
+		p := new(idPage)
+		err := g.readIDs(p, number, new([]byte))
+		return p, 8*cap(p.integers) + cap(p.text) + 4*cap(p.ends), err
+	})
+}
+
+// ID returns the id of a node.
+func (g *Graph) ID(node uint32) (string, error) {
+	p, err := g.cachedIDs(node / idsPerPage)
+	if err != nil {
+		return "", err
+	}
+	var buf [24]byte
+	return string(p.appendID(buf[:0], int(node%idsPerPage))), nil
+}
+
+// Number returns the number of the node with this id, or ErrNodeNotFound.
+func (g *Graph) Number(id string) (uint32, error) {
+	node, found, err := g.Search(id)
+	if err == nil && !found {
+		err = fmt.Errorf("node %q: %w", id, ErrNodeNotFound)
+	}
+	return node, err
+}
+
+// Search returns the number of the first node whose id does not sort before id, and whether the two are equal.
+func (g *Graph) Search(id string) (node uint32, found bool, err error) {
+	text := []byte(id)
+	integer, isInteger := ident.Integer(text)
+	compare := func(p *idPage, i int) int {
+		switch stored := i < len(p.integers); {
+		case stored && isInteger:
+			return cmp.Compare(p.integers[i], integer)
+		case stored:
+			return -1
+		case isInteger:
+			return 1
+		}
+		return bytes.Compare(p.textAt(i-len(p.integers)), text)
+	}
+	for lo, hi := uint32(0), (g.Nodes-1)/idsPerPage+1; ; {
+		if lo == hi {
+			return uint32(min(uint64(lo)*idsPerPage, uint64(g.Nodes))), false, nil
+		}
+		mid := lo + (hi-lo)/2
+		p, err := g.cachedIDs(mid)
+		switch {
+		case err != nil:
+			return 0, false, err
+		case compare(p, 0) > 0:
+			hi = mid
+		case compare(p, p.len()-1) < 0:
+			lo = mid + 1
+		default:
+			i := sort.Search(p.len(), func(i int) bool { return compare(p, i) >= 0 })
+			return mid*idsPerPage + uint32(i), compare(p, i) == 0, nil
+		}
+	}
+}
+
+// An IDScanner returns ids for nodes that come in rising order, without filling the cache.
+type IDScanner struct {
+	graph   *Graph
+	page    idPage
+	loaded  uint32 // the page's number plus 1
+	buf, id []byte
+}
+
+// ScanIDs returns a scanner for one goroutine.
+func (g *Graph) ScanIDs() *IDScanner { return &IDScanner{graph: g} }
+
+// ID returns the id of a node. It is valid until the next call.
+func (s *IDScanner) ID(node uint32) ([]byte, error) {
+	if number := node / idsPerPage; s.loaded != number+1 {
+		s.loaded = 0
+		if err := s.graph.readIDs(&s.page, number, &s.buf); err != nil {
+			return nil, err
+		}
+		s.loaded = number + 1
+	}
+	s.id = s.page.appendID(s.id[:0], int(node%idsPerPage))
+	return s.id, nil
+}

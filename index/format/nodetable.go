@@ -1,0 +1,169 @@
+package format
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/kithdb/kithdb/internal/work"
+)
+
+// This file reads the tables that say something about nodes: their attributes, or their true communities.
+
+var (
+	pairWords  = []string{"attribute", "attr", "feature", "word", "term", "tag", "keyword"}
+	labelWords = []string{"community", "label", "class", "group", "cluster", "block", "department", "truth"}
+)
+
+// namesNodes reports whether a row is the header of a table that starts with the node.
+func namesNodes(names []string) bool {
+	if len(names) < 2 {
+		return false
+	}
+	second := plain(names[1])
+	return slices.Contains(nodeWords, plain(names[0])) && isName(names[1]) ||
+		isName(names[0]) && len(names) == 2 && (slices.Contains(pairWords, second) || slices.Contains(labelWords, second))
+}
+
+// A nodeTable is delimited text or Parquet.
+type nodeTable struct {
+	header []string
+	sample [][]string
+	line   func() int64 // tells the pieces of a long line from the next line; nil for Parquet
+	each   func(f func(fields [][]byte) error) error
+}
+
+func readNodeTable(s *work.Space, in Input, o Options, long bool, read func(nodeTable) error) error {
+	r := &reading{Options: Options{Encoding: o.Encoding, Header: o.Header, Separator: o.Separator, Member: o.Member}, space: s}
+	return r.run(in, func() error {
+		switch format, err := r.detect(); {
+		case err != nil:
+			return err
+		case format == "parquet":
+			return r.withParquet(func(t *parquetTable) error {
+				chosen := make([]int, len(t.names))
+				for i := range chosen {
+					chosen[i] = i
+				}
+				return read(nodeTable{header: t.names, each: func(f func([][]byte) error) error { return t.each(chosen, f) }})
+			})
+		case format != "edges":
+			return fmt.Errorf("this is a graph in %s format, and a table is needed here", format)
+		}
+		lines := newLineReader(r.in.Reader)
+		if long {
+			lines.cutAt = "\t ,;"
+		}
+		t, err := r.openTable(lines, namesNodes)
+		if err != nil {
+			return err
+		}
+		return read(nodeTable{t.header, t.rows(), func() int64 { return t.line }, t.each})
+	})
+}
+
+// ReadAttributes passes the attributes in a file: rows of a node and an attribute that it has, for which column is
+// empty, or a table with one row a node and a categorical column each. An empty cell is a missing value.
+func ReadAttributes(s *work.Space, in Input, o Options, each func(id []byte, column, value string) error) error {
+	return readNodeTable(s, in, o, false, func(t nodeTable) error {
+		pairs := len(t.header) == 2 && slices.Contains(pairWords, plain(t.header[1])) ||
+			t.header == nil && all(t.sample, func(row []string) bool { return len(row) <= 2 })
+		rows := 0
+		err := t.each(func(fields [][]byte) error {
+			if rows++; len(fields[0]) == 0 {
+				return errors.New("the node field is empty")
+			} else if pairs && len(fields) > 2 || t.header != nil && len(fields) > len(t.header) {
+				return fmt.Errorf("the row has %d fields, which is more than the rows above it; quote any value that holds the separator", len(fields))
+			}
+			for i := 1; i < len(fields); i++ {
+				column := ""
+				if t.header != nil && !pairs {
+					column = t.header[i]
+				}
+				if column == "" && !pairs {
+					column = "column " + strconv.Itoa(i+1)
+				}
+				if len(fields[i]) > 0 {
+					if err := each(fields[0], column, string(fields[i])); err != nil {
+						return err
+					}
+				}
+			}
+			return nil
+		})
+		if err == nil && rows == 0 {
+			return errors.New("the file holds no attributes")
+		}
+		return err
+	})
+}
+
+// The layouts of a truth.
+const (
+	TruthCommunities = "cmty"   // one community a line
+	TruthLabels      = "labels" // a node and its label on each line
+)
+
+// ReadTruth passes each member of each true community, numbering the communities from 0 as they come.
+// Layout is TruthCommunities, TruthLabels, or empty to tell from the content.
+func ReadTruth(s *work.Space, in Input, o Options, layout string, each func(id []byte, community uint32) error) error {
+	return readNodeTable(s, in, o, true, func(t nodeTable) error {
+		if layout == TruthLabels || layout == "" && holdsLabels(t) {
+			return readLabels(s, t, each)
+		}
+		communities, line := uint32(0), int64(0)
+		return t.each(func(fields [][]byte) error {
+			if t.line == nil || t.line() != line {
+				if communities++; t.line != nil {
+					line = t.line()
+				}
+			}
+			for _, id := range fields {
+				if len(id) > 0 {
+					if err := each(id, communities-1); err != nil {
+						return err
+					}
+				}
+			}
+			return nil
+		})
+	})
+}
+
+// holdsLabels reports whether the table has a header, or two columns of which the second repeats itself.
+func holdsLabels(t nodeTable) bool {
+	if t.header != nil {
+		return true
+	}
+	labels := map[string]bool{}
+	for _, row := range t.sample {
+		if len(row) != 2 {
+			return false
+		}
+		labels[row[1]] = true
+	}
+	return len(labels) < len(t.sample)
+}
+
+func readLabels(s *work.Space, t nodeTable, each func([]byte, uint32) error) error {
+	numbers := map[string]uint32{}
+	column := max(1, slices.IndexFunc(t.header, func(name string) bool { return slices.Contains(labelWords, plain(name)) }))
+	return t.each(func(fields [][]byte) error {
+		if len(fields[0]) == 0 {
+			return errors.New("the node field is empty")
+		} else if len(fields) <= column || len(fields[column]) == 0 {
+			return nil // a node without a label
+		}
+		number, ok := numbers[string(fields[column])]
+		if !ok {
+			const overhead = 80 // of an entry in numbers
+			if err := s.Take(int64(overhead+len(fields[column])), "the labels of the truth"); err != nil {
+				return err
+			}
+			number = uint32(len(numbers))
+			numbers[string(fields[column])] = number
+		}
+		return each(fields[0], number)
+	})
+}

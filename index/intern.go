@@ -1,0 +1,202 @@
+package index
+
+import (
+	"bytes"
+	"encoding/binary"
+	"hash/maphash"
+	"math"
+	"slices"
+
+	"github.com/kithdb/kithdb/internal/extsort"
+	"github.com/kithdb/kithdb/internal/flat"
+	"github.com/kithdb/kithdb/internal/ident"
+	"github.com/kithdb/kithdb/internal/keyed"
+	"github.com/kithdb/kithdb/internal/work"
+)
+
+// An interner gives ids local numbers and writes rows as pairs of those. When its table can grow no more it ends
+// the chunk: it writes the ids out in sorted runs, for the dictionary to merge, and starts again.
+type interner struct {
+	space *work.Space
+	seed  maphash.Seed
+	// A slot's Key is the integer or the hash of the text. Its Value is the offset of the text's record, 0 for an
+	// integer, above the local number plus 1. At most half of the slots are used.
+	slots   []extsort.Pair
+	text    []byte // records of a two-byte length and the id
+	used    int
+	keys    []uint64
+	words   []uint32
+	touched uint64
+
+	rows   *work.Tape // batches, each behind a batchHeader
+	ids    *work.Tape
+	chunks []chunk
+	// A file's balance sums a hash of each row, with the sign of its direction. It is 0 if every row has a mirror image.
+	balance []uint64
+	hasText bool   // some id is no whole number
+	rounded string // an id that a spreadsheet has rounded
+	stored  *Graph // the graph that is appended to, whose nodes were interned first
+}
+
+type batchHeader struct{ rows, weights, chunk, file uint32 }
+
+type chunk struct {
+	size int
+	runs []*idRun
+}
+
+func newInterner(s *work.Space) *interner {
+	return &interner{space: s, seed: maphash.MakeSeed(), rows: work.NewTape(s), ids: work.NewTape(s)}
+}
+
+func (t *interner) add(b *batch) error {
+	if err := t.makeRoom(len(b.ends), len(b.text)+2*len(b.ends)*min(1, len(b.text))); err != nil {
+		return err
+	}
+	t.keys = flat.Resize(t.keys, len(b.ends))
+	for i, e := range b.ends {
+		if t.keys[i] = uint64(e.integer); e.length > 0 {
+			t.keys[i] = maphash.Bytes(t.seed, b.text[e.start:][:e.length])
+		}
+	}
+	header := batchHeader{rows: uint32(len(b.weights)), chunk: uint32(len(t.chunks)), file: uint32(b.file)}
+	if slices.ContainsFunc(b.weights, func(w float32) bool { return w != 1 }) {
+		header.weights = header.rows
+	}
+	t.words = append(t.words[:0], flat.Words(&header)...)
+	const ahead = 64
+	for lo := 0; lo < len(b.ends); lo += ahead {
+		keys, touched := t.keys[lo:min(lo+ahead, len(b.ends))], uint64(0)
+		for _, key := range keys { // touching the slots first lets their cache misses overlap
+			touched += t.slots[t.home(key)].Value
+		}
+		t.touched = touched
+		for i, key := range keys {
+			e := b.ends[lo+i]
+			t.words = append(t.words, t.intern(key, b.text[e.start:][:e.length]))
+		}
+	}
+	t.weigh(b)
+	t.words = append(t.words, flat.Cast[uint32](b.weights[:header.weights])...)
+	_, err := t.rows.Append(flat.Bytes(t.words))
+	return err
+}
+
+func (t *interner) home(key uint64) int {
+	return int(keyed.Below(keyed.Mix(key), uint64(len(t.slots))))
+}
+
+func (t *interner) textAt(value uint64) []byte {
+	record := t.text[value>>32:]
+	return record[2:][:binary.LittleEndian.Uint16(record)]
+}
+
+func (t *interner) intern(key uint64, text []byte) uint32 {
+	for i := t.home(key); ; i = (i + 1) & (len(t.slots) - 1) {
+		switch s := &t.slots[i]; {
+		case s.Value == 0:
+			t.used++
+			*s = extsort.Pair{Key: key, Value: uint64(t.used)}
+			if len(text) > 0 {
+				s.Value |= uint64(len(t.text)) << 32
+				t.text = append(binary.LittleEndian.AppendUint16(t.text, uint16(len(text))), text...)
+			}
+			return uint32(t.used - 1)
+		case s.Key != key || (s.Value>>32 == 0) != (len(text) == 0):
+		case len(text) == 0 || bytes.Equal(t.textAt(s.Value), text):
+			return uint32(s.Value) - 1
+		}
+	}
+}
+
+// weigh adds the rows of b to the balance of their file.
+func (t *interner) weigh(b *batch) {
+	for len(t.balance) <= b.file {
+		t.balance = append(t.balance, 0)
+	}
+	for i := 0; i < len(b.ends) && len(b.text) > 0 && !t.hasText; i++ {
+		if e := b.ends[i]; e.length > 0 { // 3.0 mirrors 3
+			spelling, v := ident.Classify(b.text[e.start:][:e.length])
+			if t.hasText = spelling == ident.Text; spelling == ident.Float {
+				t.keys[i] = uint64(v)
+			}
+		}
+	}
+	sum := t.balance[b.file]
+	for i, w := range b.weights {
+		if from, to := t.keys[2*i], t.keys[2*i+1]; w > 0 {
+			weight := uint64(math.Float32bits(w)) << 32
+			sum += keyed.With(keyed.Mix(from)+weight, to) - keyed.With(keyed.Mix(to)+weight, from)
+		}
+	}
+	t.balance[b.file] = sum
+}
+
+// makeRoom grows the table and the text for the given ids and bytes, or ends the chunk if the budget has no room.
+func (t *interner) makeRoom(ids, bytes int) error {
+	slots, text := max(len(t.slots), 1<<10), cap(t.text)
+	for 2*(t.used+ids) > slots {
+		slots *= 2
+	}
+	for len(t.text)+bytes+1 > text {
+		text = max(2*text, 1<<10)
+	}
+	more := int64(0)
+	if slots > len(t.slots) {
+		more += 16 * int64(slots)
+	}
+	if text > cap(t.text) {
+		more += int64(text)
+	}
+	if more == 0 {
+		return nil
+	}
+	if t.used > 0 && (more > t.space.Room() || text > 1<<32 || slots > 1<<31) {
+		if err := t.endChunk(); err != nil {
+			return err
+		}
+		clear(t.slots)
+		return t.makeRoom(ids, bytes)
+	}
+	if text > cap(t.text) {
+		grown, err := work.Alloc[byte](t.space, text, "the table of ids")
+		if err != nil {
+			return err
+		}
+		n := copy(grown, t.text)
+		work.Release(t.space, t.text)
+		t.text = grown[:max(1, n)] // offset 0 marks an integer
+	}
+	if slots > len(t.slots) {
+		return t.rehash(slots)
+	}
+	return nil
+}
+
+func (t *interner) rehash(slots int) error {
+	grown, err := work.Alloc[extsort.Pair](t.space, slots, "the table of ids")
+	if err != nil {
+		return err
+	}
+	old := t.slots
+	t.slots = grown
+	for _, s := range old {
+		if s.Value != 0 {
+			i := t.home(s.Key)
+			for grown[i].Value != 0 {
+				i = (i + 1) & (slots - 1)
+			}
+			grown[i] = s
+		}
+	}
+	work.Release(t.space, old)
+	return nil
+}
+
+func (t *interner) finish() error {
+	err := t.endChunk()
+	work.Release(t.space, t.slots)
+	work.Release(t.space, t.text)
+	t.slots, t.text = nil, nil
+	return err
+}

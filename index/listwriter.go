@@ -1,0 +1,122 @@
+package index
+
+import (
+	"encoding/binary"
+
+	"github.com/kithdb/kithdb/internal/work"
+	"github.com/kithdb/kithdb/storage"
+)
+
+const (
+	pagesAtOnce   = 16
+	encodeThreads = 8
+)
+
+// A ListWriter stores one sorted list for each node as a family of pages.
+type ListWriter struct {
+	out      *storage.Builder
+	family   byte
+	weighted bool
+	node     uint32 // whose list is open
+	pages    [pagesAtOnce]page
+	values   [pagesAtOnce][]byte
+	full     int
+	codecs   []pageCodec
+}
+
+// NewListWriter begins the family in out, encoding on the given threads.
+func NewListWriter(out *storage.Builder, family byte, weighted bool, threads int) *ListWriter {
+	return &ListWriter{out: out, family: family, weighted: weighted, codecs: make([]pageCodec, min(threads, encodeThreads))}
+}
+
+// Add appends an entry to the list of node. Calls come in rising order of node and then of entry.
+func (w *ListWriter) Add(node, to uint32, weight float32) error {
+	if node != w.node || len(w.pages[w.full].to) == pageArcs {
+		if err := w.makeRoom(node); err != nil {
+			return err
+		}
+	}
+	p := &w.pages[w.full]
+	if p.to = append(p.to, to); w.weighted {
+		p.weight = append(p.weight, weight)
+	}
+	return nil
+}
+
+func (w *ListWriter) makeRoom(node uint32) error {
+	if err := w.skipTo(node); err != nil {
+		return err
+	}
+	p := &w.pages[w.full]
+	if len(p.to) < pageArcs {
+		return nil
+	}
+	if len(p.ends) == 0 { // the list fills a page by itself
+		p.ends, p.continues = append(p.ends, pageArcs), true
+		return w.turn(p.part + 1)
+	}
+	// The open list moves to a page of its own. Its entries stay readable beyond the shortened slices.
+	start := p.ends[len(p.ends)-1]
+	to, weight := p.to[start:], p.weight[min(int(start), len(p.weight)):]
+	p.to, p.weight = p.to[:start], p.weight[:len(p.weight)-len(weight)]
+	err := w.turn(0)
+	p = &w.pages[w.full]
+	p.to, p.weight = append(p.to, to...), append(p.weight, weight...)
+	if err != nil {
+		return err
+	}
+	return w.makeRoom(node)
+}
+
+// skipTo ends the lists of all nodes before node.
+func (w *ListWriter) skipTo(node uint32) error {
+	for w.node < node {
+		p := &w.pages[w.full]
+		p.ends = append(p.ends, uint32(len(p.to)))
+		if w.node++; w.node%pageNodes == 0 || p.part > 0 {
+			if err := w.turn(0); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// turn ends the open page and begins the next.
+func (w *ListWriter) turn(part uint32) (err error) {
+	if w.full++; w.full == pagesAtOnce {
+		err = w.flush()
+	}
+	p := &w.pages[w.full]
+	*p = page{first: w.node, part: part, ends: p.ends[:0], to: p.to[:0], weight: p.weight[:0]}
+	return err
+}
+
+func (w *ListWriter) flush() error {
+	pages := w.pages[:w.full]
+	w.full = 0
+	err := work.For(len(w.codecs), len(pages), func(thread, i int) (err error) {
+		w.values[i], err = w.codecs[thread].encode(&pages[i], w.values[i][:0])
+		return err
+	})
+	for i := 0; err == nil && i < len(pages); i++ {
+		err = w.out.Add(pageKey(w.family, pages[i].last(), pages[i].part), w.values[i])
+	}
+	return err
+}
+
+// pageKey names a page by its last node, so that seeking a node finds its page.
+func pageKey(family byte, last, part uint32) []byte {
+	return binary.BigEndian.AppendUint32(storage.Key(family, last), part)
+}
+
+// Finish ends the family, which has lists for the given number of nodes.
+func (w *ListWriter) Finish(nodes uint32) error {
+	if err := w.skipTo(nodes); err != nil {
+		return err
+	}
+	if len(w.pages[w.full].ends) > 0 {
+		w.full++
+	}
+	return w.flush()
+}

@@ -1,0 +1,54 @@
+package membership
+
+import (
+	"encoding/binary"
+
+	"github.com/kithdb/kithdb/internal/ranking"
+	"github.com/kithdb/kithdb/internal/wire"
+)
+
+const (
+	summariesPerPage = 256
+	maxLeaders       = 5
+)
+
+// A Summary describes one community.
+type Summary struct {
+	Size       uint32  // members in the cover
+	Primary    uint32  // members whose strongest community it is
+	Links      int64   // between its members
+	Strength   float32 // β, in a model whose communities have one
+	Popularity float32 // the greatest In among the rows that name it
+}
+
+// A Community is a summary with the leading members: those with the most links times weight.
+type Community struct {
+	Summary
+	Leaders []uint32
+}
+
+func (s *Summary) encode(b []byte, leaders []ranking.Item) []byte {
+	for _, v := range [...]uint64{uint64(s.Size), uint64(s.Primary), uint64(s.Links), uint64(len(leaders))} {
+		b = binary.AppendUvarint(b, v)
+	}
+	for _, l := range leaders {
+		b = binary.AppendUvarint(b, uint64(l.Node))
+	}
+	return wire.AppendFloat32(wire.AppendFloat32(b, s.Strength), s.Popularity)
+}
+
+func (c *Community) decode(from *wire.Reader) {
+	c.Size, c.Primary, c.Links = uint32(from.Uvarint()), uint32(from.Uvarint()), int64(from.Uvarint())
+	c.Leaders = make([]uint32, min(from.Uvarint(), maxLeaders))
+	for i := range c.Leaders {
+		c.Leaders[i] = uint32(from.Uvarint())
+	}
+	c.Strength, c.Popularity = from.Float32(), from.Float32()
+}
+
+// A Cell of a block matrix describes the links from one block to another.
+type Cell struct {
+	Omega float32 // ω, the model's rate
+	Rate  float32 // links for each pair of nodes
+	Links float32
+}

@@ -1,0 +1,169 @@
+package index
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+
+	"github.com/kithdb/kithdb/internal/extsort"
+	"github.com/kithdb/kithdb/internal/flat"
+	"github.com/kithdb/kithdb/internal/work"
+	"github.com/kithdb/kithdb/storage"
+)
+
+// A runCursor reads one run of ids and collects their node numbers.
+type runCursor struct {
+	run     *idRun
+	r       *bufio.Reader
+	integer uint64
+	text    []byte // nil in a run of integers
+	numbers []uint32
+}
+
+func (c *runCursor) next() (more bool, err error) {
+	size := 8
+	if c.run.kind.isText() {
+		size = 2
+	}
+	head, err := c.r.Peek(size)
+	if errors.Is(err, io.EOF) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	if size == 8 {
+		c.integer = binary.LittleEndian.Uint64(head)
+		_, err = c.r.Discard(size)
+		return true, err
+	}
+	c.text = flat.Resize(c.text, int(binary.LittleEndian.Uint16(head)))
+	if _, err = c.r.Discard(size); err == nil {
+		_, err = io.ReadFull(c.r, c.text)
+	}
+	return true, err
+}
+
+func (c *runCursor) flush(to *work.Tape) error {
+	off, err := to.Append(flat.Bytes(c.numbers))
+	c.run.numbers = append(c.run.numbers, work.Extent{Off: off, Len: 4 * int64(len(c.numbers))})
+	c.numbers = c.numbers[:0]
+	return err
+}
+
+// writeDictionary merges the runs of all chunks, numbers the distinct ids and stores them.
+func (b *Builder) writeDictionary(out *storage.Builder) error {
+	t := b.interner
+	if b.info.WholeIDs = !t.hasText; b.info.WholeIDs && t.rounded != "" {
+		return fmt.Errorf("the id %s was %w, so digits are lost and distinct nodes may have merged; "+
+			"export the ids again as text", t.rounded, ErrRounded)
+	}
+	var integers, texts []*idRun
+	for _, c := range t.chunks {
+		for _, run := range c.runs {
+			switch {
+			case run.kind == integerRun, run.kind == floatAsIntegerRun && !t.hasText:
+				integers = append(integers, run)
+			case run.kind == textRun, run.kind == floatAsTextRun && t.hasText:
+				texts = append(texts, run)
+			}
+		}
+	}
+	w := &dictionaryWriter{out: out}
+	for _, runs := range [][]*idRun{integers, texts} {
+		if err := b.numberRuns(runs, w); err != nil {
+			return err
+		}
+	}
+	return w.flush()
+}
+
+func (b *Builder) numberRuns(runs []*idRun, w *dictionaryWriter) error {
+	if len(runs) == 0 {
+		return nil
+	}
+	tape := b.interner.ids
+	buffer := int(max(256, min(64<<10, b.space.Room()/4/int64(len(runs)))))
+	memory := int64(2 * buffer * len(runs))
+	if err := b.space.Take(memory, "merging the ids"); err != nil {
+		return err
+	}
+	defer b.space.Give(memory)
+	h := extsort.Heap[*runCursor]{Less: func(a, b *runCursor) bool { return a.integer < b.integer }}
+	if runs[0].kind.isText() {
+		h.Less = func(a, b *runCursor) bool { return bytes.Compare(a.text, b.text) < 0 }
+	}
+	for _, run := range runs {
+		c := &runCursor{run: run, r: tape.Reader(run.ids, buffer), numbers: make([]uint32, 0, buffer/4)}
+		if _, err := c.next(); err != nil {
+			return err
+		}
+		h.Cursors = append(h.Cursors, c)
+	}
+	h.Init()
+	var last runCursor
+	for first := true; len(h.Cursors) > 0; first = false {
+		c := h.Cursors[0]
+		if first || c.integer != last.integer || !bytes.Equal(c.text, last.text) {
+			last.integer, last.text = c.integer, append(last.text[:0], c.text...)
+			if err := b.newNode(w, int64(c.integer^signBit), c.text); err != nil {
+				return err
+			}
+		}
+		c.numbers = append(c.numbers, b.info.Nodes-1)
+		more, err := c.next()
+		if err == nil && (!more || len(c.numbers) == cap(c.numbers)) {
+			err = c.flush(tape)
+		}
+		if err != nil {
+			return err
+		}
+		h.Fix(more)
+	}
+	return nil
+}
+
+func (b *Builder) newNode(w *dictionaryWriter, integer int64, text []byte) error {
+	node := b.info.Nodes
+	if node == MaxNodes {
+		return fmt.Errorf("the graph has more than %d nodes, which is the limit", uint32(MaxNodes))
+	}
+	if b.info.Nodes++; node%(1<<16) == 0 {
+		if err := b.space.Report("numbering", "nodes", int64(node), 0); err != nil {
+			return err
+		}
+	}
+	if err := w.add(integer, text); err != nil || b.attributes == nil {
+		return err
+	}
+	if text == nil {
+		text = strconv.AppendInt(nil, integer, 10)
+	}
+	return b.attributes.addNode(text, node)
+}
+
+// loadNumbers fills numbers with the node number of each local number of a chunk.
+func (t *interner) loadNumbers(c chunk, numbers []uint32) error {
+	var bufs [2][]byte
+	for _, run := range c.runs {
+		off := run.locals.Off
+		for _, piece := range run.numbers {
+			nodes, err := t.ids.View(piece.Off, int(piece.Len), &bufs[0])
+			if err != nil {
+				return err
+			}
+			locals, err := t.ids.View(off, int(piece.Len), &bufs[1])
+			if err != nil {
+				return err
+			}
+			for i := 0; i < len(nodes); i += 4 {
+				numbers[binary.NativeEndian.Uint32(locals[i:])] = binary.NativeEndian.Uint32(nodes[i:])
+			}
+			off += piece.Len
+		}
+	}
+	return nil
+}

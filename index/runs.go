@@ -1,0 +1,134 @@
+package index
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"slices"
+
+	"github.com/kithdb/kithdb/internal/extsort"
+	"github.com/kithdb/kithdb/internal/ident"
+	"github.com/kithdb/kithdb/internal/work"
+)
+
+// Whether 3.0 is the node 3 is known only after the last row, so a chunk writes such ids twice, once each way,
+// and the dictionary merges the runs of the reading that holds.
+type runKind int
+
+const (
+	integerRun runKind = iota
+	textRun
+	floatAsIntegerRun
+	floatAsTextRun
+)
+
+func (k runKind) isText() bool { return k == textRun || k == floatAsTextRun }
+
+// signBit turns an int64 into a uint64 of the same order, and back.
+const signBit = 1 << 63
+
+// An idRun is some ids of one chunk, sorted.
+type idRun struct {
+	kind    runKind
+	ids     work.Extent   // eight bytes for an integer, or a two-byte length and the text
+	locals  work.Extent   // their local numbers
+	numbers []work.Extent // their node numbers, once the dictionary has given them
+}
+
+// endChunk writes the table's ids as runs. The table is left in disorder.
+func (t *interner) endChunk() error {
+	all := t.slots[:0]
+	for _, s := range t.slots {
+		if s.Value != 0 {
+			all = append(all, s)
+		}
+	}
+	integers, texts := divide(all, func(s *extsort.Pair) bool {
+		s.Key ^= signBit
+		return s.Value>>32 == 0
+	})
+	floats, texts := divide(texts, func(s *extsort.Pair) bool {
+		if t.hasText {
+			return false
+		}
+		spelling, v := ident.Classify(t.textAt(s.Value))
+		if s.Key = uint64(v) ^ signBit; spelling == ident.Rounded {
+			t.rounded = string(t.textAt(s.Value))
+		}
+		return spelling == ident.Float
+	})
+	c, tmp := chunk{size: t.used}, t.slots[len(all):]
+	for kind, ids := range [...][]extsort.Pair{integers, texts, floats, floats} {
+		if len(ids) == 0 {
+			continue
+		}
+		if runKind(kind).isText() {
+			t.sortText(ids, tmp, 0)
+		} else {
+			extsort.Radix(ids, tmp, t.space.Threads)
+		}
+		run, err := t.writeRun(runKind(kind), ids)
+		if err != nil {
+			return err
+		}
+		c.runs = append(c.runs, run)
+	}
+	t.chunks, t.used, t.text = append(t.chunks, c), 0, t.text[:min(1, len(t.text))]
+	return nil
+}
+
+// divide moves the slots that match to the front, calling match once for each.
+func divide(slots []extsort.Pair, match func(*extsort.Pair) bool) (yes, no []extsort.Pair) {
+	n := 0
+	for i := range slots {
+		if match(&slots[i]) {
+			slots[n], slots[i] = slots[i], slots[n]
+			n++
+		}
+	}
+	return slots[:n], slots[n:]
+}
+
+// sortText sorts distinct ids that agree in their first depth bytes, eight bytes at a time.
+func (t *interner) sortText(ids, tmp []extsort.Pair, depth int) {
+	if len(ids) <= 16 {
+		slices.SortFunc(ids, func(a, b extsort.Pair) int { return bytes.Compare(t.textAt(a.Value), t.textAt(b.Value)) })
+		return
+	}
+	for i := range ids {
+		var prefix [8]byte // no id holds a zero byte, so the padding sorts first
+		id := t.textAt(ids[i].Value)
+		copy(prefix[:], id[min(depth, len(id)):])
+		ids[i].Key = binary.BigEndian.Uint64(prefix[:])
+	}
+	extsort.Radix(ids, tmp, t.space.Threads)
+	for len(ids) > 0 {
+		n := 1
+		for n < len(ids) && ids[n].Key == ids[0].Key {
+			n++
+		}
+		t.sortText(ids[:n], tmp, depth+8)
+		ids = ids[n:]
+	}
+}
+
+func (t *interner) writeRun(kind runKind, ids []extsort.Pair) (*idRun, error) {
+	w := bufio.NewWriterSize(t.ids, 256<<10) // an error sticks to w until Flush
+	start := t.ids.Len()
+	for _, s := range ids {
+		if kind.isText() {
+			_, _ = w.Write(t.text[s.Value>>32:][:2+len(t.textAt(s.Value))])
+		} else {
+			_, _ = w.Write(binary.LittleEndian.AppendUint64(w.AvailableBuffer(), s.Key))
+		}
+	}
+	err := w.Flush()
+	middle := t.ids.Len()
+	for _, s := range ids {
+		_, _ = w.Write(binary.NativeEndian.AppendUint32(w.AvailableBuffer(), uint32(s.Value)-1))
+	}
+	return &idRun{
+		kind: kind, ids: work.Extent{Off: start, Len: middle - start}, locals: work.Extent{Off: middle, Len: 4 * int64(len(ids))},
+	}, errors.Join(err, w.Flush())
+}

@@ -1,0 +1,155 @@
+package motifs
+
+import (
+	"github.com/kithdb/kithdb/internal/work"
+)
+
+// Count returns the exact numbers of open and closed motifs, and stores nothing.
+//
+// Each link points from its end of lower degree to the other, so that a triangle has one node u with links to both
+// others, and no list is longer than √(2M). Then the triangles are Σ over links u→v of |out(u) ∩ out(v)|. The lists
+// out(v) are held in memory for as many v as fit, and the graph is scanned once for each such range.
+func Count(s *work.Space, g Graph) (Info, error) {
+	const what = "counting triangles"
+	info := Info{Nodes: g.Nodes}
+	threads := int(max(1, min(int64(s.Threads), s.Room()/4/(int64(g.Nodes)/8+32*int64(g.Longest)+1))))
+	scratch := int64(threads) * (int64(g.Nodes)/8 + 32*int64(g.Longest))
+	if err := s.Take(scratch, what); err != nil {
+		return info, err
+	}
+	defer s.Give(scratch)
+	degrees, err := work.Alloc[uint32](s, int(g.Nodes), what)
+	if err != nil {
+		return info, err
+	}
+	defer work.Release(s, degrees)
+	c := &counter{Graph: g, space: s, degrees: degrees}
+	lists := g.Open()
+	for node := range degrees {
+		list, _, err := lists.List(uint32(node))
+		if err != nil {
+			return info, err
+		}
+		degrees[node] = uint32(len(list))
+		info.Open += int64(len(list)) * int64(len(list)-1) / 2
+	}
+	// The lists grow from the front of one arena and their ends from its back.
+	words := max(int64(g.Longest)+2, min(g.Arcs/2+int64(g.Nodes)+2, s.Room()/4, 1<<32-1))
+	if c.arena, err = work.Alloc[uint32](s, int(words), what); err != nil {
+		return info, err
+	}
+	defer work.Release(s, c.arena)
+	for c.hi < g.Nodes {
+		if err := c.hold(); err != nil {
+			return info, err
+		}
+		closed, err := c.scan(threads)
+		if err != nil {
+			return info, err
+		}
+		info.Closed += closed
+	}
+	info.Open -= 3 * info.Closed
+	return info, nil
+}
+
+type counter struct {
+	Graph
+	space   *work.Space
+	degrees []uint32
+	arena   []uint32
+	lo, hi  uint32 // the nodes whose lists are held
+}
+
+// orient appends the links that point away from node.
+func (c *counter) orient(to []uint32, node uint32, list []uint32) []uint32 {
+	own := uint64(len(list))<<32 | uint64(node)
+	for _, j := range list {
+		if uint64(c.degrees[j])<<32|uint64(j) > own {
+			to = append(to, j)
+		}
+	}
+	return to
+}
+
+// hold fills the arena with the next range of lists.
+func (c *counter) hold() error {
+	lists, held, back := c.Open(), c.arena[:0], len(c.arena)-1
+	var out []uint32
+	c.arena[back] = 0
+	for c.lo = c.hi; c.hi < c.Nodes; c.hi++ {
+		list, _, err := lists.List(c.hi)
+		if err != nil {
+			return err
+		}
+		if out = c.orient(out[:0], c.hi, list); len(held)+len(out) >= back {
+			break
+		}
+		held, back = append(held, out...), back-1
+		c.arena[back] = uint32(len(held))
+	}
+	return nil
+}
+
+func (c *counter) held(node uint32) []uint32 {
+	back := len(c.arena) - 1 - int(node-c.lo)
+	return c.arena[c.arena[back]:c.arena[back-1]]
+}
+
+// scan counts the triangles whose middle node is held.
+func (c *counter) scan(threads int) (closed int64, err error) {
+	const stretch = 4096
+	type thread struct {
+		marks  []uint64
+		out    []uint32
+		closed int64
+	}
+	state := make([]thread, threads)
+	err = work.For(threads, (int(c.Nodes)+stretch-1)/stretch, func(t, i int) error {
+		th, lists := state[t], c.Open()
+		if th.marks == nil {
+			th.marks = make([]uint64, c.Nodes/64+1)
+		}
+		for u := i * stretch; u < min((i+1)*stretch, int(c.Nodes)); u++ {
+			if node := uint32(u); node >= c.lo && node < c.hi {
+				th.closed += c.through(c.held(node), th.marks)
+				continue
+			}
+			list, _, err := lists.List(uint32(u))
+			if err != nil {
+				return err
+			}
+			th.out = c.orient(th.out[:0], uint32(u), list)
+			th.closed += c.through(th.out, th.marks)
+		}
+		if state[t] = th; t > 0 {
+			return nil
+		}
+		return c.space.Report("counting triangles", "nodes", int64(i)*stretch, int64(c.Nodes))
+	})
+	for _, th := range state {
+		closed += th.closed
+	}
+	return closed, err
+}
+
+// through counts the links between the nodes of one oriented list that start at a held node.
+func (c *counter) through(out []uint32, marks []uint64) (closed int64) {
+	if len(out) < 2 {
+		return 0
+	}
+	for _, v := range out {
+		marks[v/64] |= 1 << (v % 64)
+	}
+	for _, v := range out {
+		if v >= c.lo && v < c.hi {
+			for _, w := range c.held(v) {
+				closed += int64(marks[w/64] >> (w % 64) & 1)
+			}
+		}
+	}
+	for _, v := range out {
+		marks[v/64] = 0
+	}
+	return closed
+}

@@ -1,0 +1,112 @@
+package motifs
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/kithdb/kithdb/internal/wire"
+	"github.com/kithdb/kithdb/storage"
+)
+
+// Kind is the kind of a motif index's artefact.
+const Kind = "motifs"
+
+const (
+	familyBlocks = 'M'
+	blockBytes   = 64 << 10 // of records, before compression
+)
+
+// Info describes a motif index, or with a Delta of 0 an exact count.
+type Info struct {
+	Sampling
+	Nodes  uint32 `json:"nodes"`
+	Open   int64  `json:"open"`
+	Closed int64  `json:"closed"`
+}
+
+// An Index reads a stored motif index. It is safe for concurrent use.
+type Index struct {
+	Info
+	artefact *storage.Artefact
+}
+
+// Open opens the index that e describes.
+func Open(s *storage.Store, e storage.Entry) (*Index, error) {
+	x := new(Index)
+	err := json.Unmarshal(e.Info, &x.Info)
+	if err == nil {
+		x.artefact, err = s.Artefact(e)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// Close releases the index.
+func (x *Index) Close() { x.artefact.Close() }
+
+// Blocks passes the compressed blocks in order, for as long as each returns nil.
+func (x *Index) Blocks(each func(block []byte) error) error {
+	var buf []byte
+	for next := uint32(0); next < x.Nodes; {
+		key, block, err := x.artefact.Seek(storage.Key(familyBlocks, next), &buf)
+		if err != nil {
+			return err
+		} else if first, _ := binary.Uvarint(block); len(key) != 5 || first != uint64(next) {
+			return x.artefact.Damaged(errors.New("a block of motifs is missing"))
+		}
+		next = binary.BigEndian.Uint32(key[1:]) + 1
+		if err := each(block); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A Source is a motif index, stored or in scratch. A block starts with its first centre, and the rest is one zstd frame.
+type Source struct {
+	Info
+	Blocks func(each func(block []byte) error) error
+}
+
+// Source returns the index as a Source.
+func (x *Index) Source() *Source { return &Source{x.Info, x.Blocks} }
+
+// Each passes the record of every centre in order. It is valid for one call.
+func (s *Source) Each(each func(*Record) error) error {
+	decoder, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true))
+	if err != nil {
+		return err
+	}
+	defer decoder.Close()
+	var (
+		record Record
+		plain  []byte
+	)
+	rings := &ringMaker{Sampling: s.Sampling}
+	return s.Blocks(func(block []byte) (err error) {
+		first, n := binary.Uvarint(block)
+		if plain, err = decoder.DecodeAll(block[n:], plain[:0]); err != nil {
+			return err
+		}
+		r := wire.Reader{Data: plain}
+		for record.Centre = uint32(first); len(r.Data) > 0; record.Centre++ {
+			if record.decode(&r, rings); r.Short {
+				return errors.New("a block of motifs is malformed")
+			}
+			if err := each(&record); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// StoreIn returns the function with which Build writes an index to an artefact.
+func StoreIn(out *storage.Builder) func(last uint32, block []byte) error {
+	return func(last uint32, block []byte) error { return out.Add(storage.Key(familyBlocks, last), block) }
+}

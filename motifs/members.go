@@ -1,0 +1,186 @@
+package motifs
+
+import (
+	"math/bits"
+
+	"github.com/kithdb/kithdb/internal/extsort"
+	"github.com/kithdb/kithdb/internal/flat"
+	"github.com/kithdb/kithdb/internal/work"
+)
+
+// A View is every motif that one node takes part in. Nodes names each of its partners once, the node's neighbours
+// first, and Words refer to them by position:
+//
+//	neighbours, the number of words of the motifs that the node owns, then groups
+//	group:  a, n, and n words of b<<1 | closed
+//
+// In an owned motif a and b are the leaves, and in the others a is the centre.
+type View struct {
+	Nodes []uint32
+	Words []uint32
+}
+
+// ViewHeader is the number of words before the groups.
+const ViewHeader = 2
+
+// Views passes the view of every node that want accepts, in order. One scan of the index sends each motif to its
+// two other members through an external sort, and a second one meets those letters with the node's own record.
+func Views(s *work.Space, g Graph, index *Source, want func(node uint32) bool, each func(node uint32, v *View) error) error {
+	hub := int64(g.Longest) * int64(index.Delta) * 16
+	if err := s.Take(hub, "the motifs of the largest hub"); err != nil {
+		return err
+	}
+	defer s.Give(hub)
+	mail, err := extsort.NewMailbox(s, g.Arcs+int64(g.Nodes), 17*(index.Open+index.Closed)+16*g.Arcs, s.Room()/2)
+	if err != nil {
+		return err
+	}
+	defer mail.Close()
+	if err := sendMotifs(s, index, want, mail); err != nil {
+		return err
+	}
+	lists, v, begun := g.Open(), &viewMaker{}, false
+	var node uint32
+	finish := func() error {
+		if !begun {
+			return nil
+		}
+		return each(node, v.finish())
+	}
+	err = byNode(mail, g.Nodes, func(next uint32) error {
+		if err := finish(); err != nil {
+			return err
+		}
+		if node, begun = next, want(next); !begun {
+			return nil
+		}
+		neighbours, _, err := lists.List(node)
+		if v.begin(neighbours); err == nil && node%(1<<14) == 0 {
+			err = s.Report("motifs: gathering", "nodes", int64(node), int64(g.Nodes))
+		}
+		return err
+	}, func(letter []uint32) error {
+		v.add(letter, letter[0] == node)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return finish()
+}
+
+// sendMotifs sends letters of a centre and groups: a, a count n, n nodes b, and their closed bits, 32 to a word.
+// The centre gets its own motifs grouped by first leaf, and each leaf gets one group whose a is the centre.
+func sendMotifs(s *work.Space, index *Source, want func(uint32) bool, mail *extsort.Mailbox) error {
+	var (
+		pairs  []partner
+		letter []uint32
+	)
+	group := func(r *Record, a uint32, pairs []partner) {
+		start, closed := len(letter), [MostDelta/32 + 1]uint32{}
+		letter = append(letter, a, 0)
+		n := uint32(0)
+		for _, q := range pairs {
+			if state := r.states[q.pair]; state != stateDuplicate {
+				letter = append(letter, r.ring[q.position])
+				closed[n/32] |= uint32(state) << (n % 32)
+				n++
+			}
+		}
+		if letter[start+1], letter = n, append(letter, closed[:(n+31)/32]...); n == 0 {
+			letter = letter[:start]
+		}
+	}
+	send := func(to uint32) error {
+		if len(letter) == 1 {
+			return nil
+		}
+		return mail.Send(to, flat.Bytes(letter))
+	}
+	return index.Each(func(r *Record) (err error) {
+		m := len(r.ring)
+		for p := 0; err == nil && p < m; p++ {
+			if want(r.ring[p]) {
+				letter, pairs = append(letter[:0], r.Centre), partners(pairs, p, m, len(r.states))
+				group(r, r.Centre, pairs)
+				err = send(r.ring[p])
+			}
+		}
+		if err == nil && r.Centre%(1<<14) == 0 {
+			err = s.Report("motifs: sending", "nodes", int64(r.Centre), int64(index.Nodes))
+		}
+		if err != nil || !want(r.Centre) {
+			return err
+		}
+		letter = append(letter[:0], r.Centre)
+		for p, a := range r.ring {
+			pairs = pairs[:0]
+			for t, q := p, p+1; t < len(r.states); t, q = t+m, q+1 {
+				pairs = append(pairs, partner{uint32(q % m), uint32(t)})
+			}
+			group(r, a, pairs)
+		}
+		return send(r.Centre)
+	})
+}
+
+// A viewMaker numbers the partners of one node through a hash table.
+type viewMaker struct {
+	view        View
+	own, others []uint32
+	slots       []uint32 // a position in view.Nodes, plus 1
+}
+
+func (v *viewMaker) begin(neighbours []uint32) {
+	v.view.Nodes, v.own, v.others = append(v.view.Nodes[:0], neighbours...), v.own[:0], v.others[:0]
+	v.view.Words = append(v.view.Words[:0], uint32(len(neighbours)))
+	v.rehash(16 * len(neighbours))
+}
+
+func (v *viewMaker) rehash(room int) {
+	v.slots = flat.Resize(v.slots, 1<<bits.Len(uint(min(room, 2*len(v.view.Nodes)+1024)|15)))
+	clear(v.slots)
+	for i, node := range v.view.Nodes {
+		*v.slot(node) = uint32(i) + 1
+	}
+}
+
+func (v *viewMaker) slot(node uint32) *uint32 {
+	for h := uint64(node*0x9e3779b1) * uint64(len(v.slots)) >> 32; ; h = (h + 1) & uint64(len(v.slots)-1) {
+		if s := &v.slots[h]; *s == 0 || v.view.Nodes[*s-1] == node {
+			return s
+		}
+	}
+}
+
+func (v *viewMaker) position(node uint32) uint32 {
+	s := v.slot(node)
+	if *s != 0 {
+		return *s - 1
+	}
+	v.view.Nodes = append(v.view.Nodes, node)
+	if *s = uint32(len(v.view.Nodes)); 2*len(v.view.Nodes) > len(v.slots) {
+		v.rehash(2 * len(v.slots))
+	}
+	return uint32(len(v.view.Nodes) - 1)
+}
+
+func (v *viewMaker) add(letter []uint32, own bool) {
+	to := &v.others
+	if own {
+		to = &v.own
+	}
+	for words := letter[1:]; len(words) > 0; {
+		n := words[1]
+		*to = append(*to, v.position(words[0]), n)
+		for i, b := range words[2:][:n] {
+			*to = append(*to, v.position(b)<<1|words[2+int(n)+i/32]>>(i%32)&1)
+		}
+		words = words[2+n+(n+31)/32:]
+	}
+}
+
+func (v *viewMaker) finish() *View {
+	v.view.Words = append(append(append(v.view.Words, uint32(len(v.own))), v.own...), v.others...)
+	return &v.view
+}

@@ -1,0 +1,105 @@
+// Package motifs builds and reads the index of δ-subsampled triangles, and counts all triangles exactly.
+//
+// An open motif is a centre with two neighbours that are not linked, and a closed one is a triangle. A centre keeps
+// at most δ(δ−1)/2 pairs of its neighbours, chosen along a ring so that no list of pairs is needed.
+package motifs
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/kithdb/kithdb/internal/keyed"
+)
+
+// The bounds and the default of δ. From 4 on, a ring that was sampled is longer than δ, so a record needs no flag.
+const (
+	LeastDelta = 4
+	UsualDelta = 15
+	MostDelta  = 200
+)
+
+// A Sampling is the δ and the seed that decide which motifs an index holds.
+type Sampling struct {
+	Delta int    `json:"delta"`
+	Seed  uint64 `json:"seed"`
+}
+
+// budget returns P, the most pairs that a centre keeps.
+func (s Sampling) budget() int { return s.Delta * (s.Delta - 1) / 2 }
+
+// pairs returns T, the pairs that a ring of m members keeps.
+func (s Sampling) pairs(m int) int { return min(s.budget(), m*(m-1)/2) }
+
+// A ringMaker is one thread's scratch for rings.
+type ringMaker struct {
+	Sampling
+	keyed []keyedNode
+	ring  []uint32
+}
+
+type keyedNode struct {
+	key  uint64
+	node uint32
+}
+
+// of returns the ring of a centre: up to δ neighbours as they are, or else the P with the least keys, by rising key.
+// The result is valid until the next call.
+func (r *ringMaker) of(centre uint32, neighbours []uint32) []uint32 {
+	if len(neighbours) <= r.Delta {
+		return neighbours
+	}
+	key, most := keyed.With(keyed.With(keyed.Mix(r.Seed), 2), uint64(centre)), r.budget()
+	byKey := func(a, b keyedNode) int { return cmp.Compare(a.key, b.key) }
+	r.keyed = r.keyed[:0]
+	bound := ^uint64(0)
+	for _, j := range neighbours {
+		if k := keyed.With(key, uint64(j)); k <= bound {
+			if r.keyed = append(r.keyed, keyedNode{k, j}); len(r.keyed) == 2*most {
+				slices.SortFunc(r.keyed, byKey)
+				r.keyed, bound = r.keyed[:most], r.keyed[most-1].key
+			}
+		}
+	}
+	slices.SortFunc(r.keyed, byKey)
+	r.ring = r.ring[:0]
+	for _, k := range r.keyed[:min(most, len(r.keyed))] {
+		r.ring = append(r.ring, k.node)
+	}
+	return r.ring
+}
+
+// Pair t of a ring of m members joins the positions p = t mod m and (p + 1 + t div m) mod m.
+
+// pairOf returns the number of the pair that joins two positions. The ring keeps it if that is below T.
+func pairOf(p, q, m int) int {
+	forth, back := q-p-1, p-q-1
+	if forth < 0 {
+		forth += m
+	} else {
+		back += m
+	}
+	return min(forth*m+p, back*m+q)
+}
+
+// A partner is the other position of one of a member's pairs.
+type partner struct{ position, pair uint32 }
+
+// partners lists the pairs of position p in a ring of m members that keeps the given pairs.
+func partners(to []partner, p, m, pairs int) []partner {
+	to = to[:0]
+	for row, ahead, behind := 0, p, p; row < pairs; row += m {
+		if ahead++; ahead == m {
+			ahead = 0
+		}
+		if behind--; behind < 0 {
+			behind = m - 1
+		}
+		if row+p < pairs {
+			to = append(to, partner{uint32(ahead), uint32(row + p)})
+		}
+		if row+behind < pairs {
+			to = append(to, partner{uint32(behind), uint32(row + behind)})
+		}
+	}
+	return to
+}
