@@ -1,0 +1,190 @@
+package algos
+
+import (
+	"math/bits"
+
+	"github.com/kithdb/kithdb/algos/engine"
+	"github.com/kithdb/kithdb/algos/model"
+	"github.com/kithdb/kithdb/index/membership"
+	"github.com/kithdb/kithdb/internal/extsort"
+	"github.com/kithdb/kithdb/internal/work"
+)
+
+const (
+	summaryMemory = "the summaries of the communities"
+	unnumbered    = ^uint32(0)
+)
+
+// describe counts the members and links of each community, numbers the communities, and returns the fit ready to store.
+func describe(p *model.Problem, r *model.Result) (*membership.Draft, error) {
+	e, nodes := p.Engine, p.Links.Graph.Nodes
+	e.Stage = "counting members"
+	g, err := p.Links.Whole()
+	if err != nil {
+		return nil, err
+	}
+	defer g.Close()
+	found, err := work.Alloc[membership.Summary](e.Space, r.K, summaryMemory)
+	if err != nil {
+		return nil, err
+	}
+	defer work.Release(e.Space, found)
+	d := &membership.Draft{Nodes: nodes, Trace: r.Trace}
+	if d.Entries, err = census(e, g, r, found); err != nil {
+		return nil, err
+	}
+	degrees, err := work.Alloc[uint32](e.Space, int(nodes), "the degrees")
+	if err == nil {
+		err = engine.Measure(e, g, degrees, func(_ uint32, l *engine.List) uint32 { return uint32(len(l.To)) })
+	}
+	if err != nil {
+		return nil, err
+	}
+	order, numbers, err := number(e.Space, found, p.Earlier)
+	if err != nil {
+		return nil, err
+	}
+	if d.Communities, err = work.Alloc[membership.Summary](e.Space, len(order), summaryMemory); err != nil {
+		return nil, err
+	}
+	for i, k := range order {
+		if d.Communities[i] = found[k]; r.Strength != nil {
+			d.Communities[i].Strength = r.Strength(k)
+		}
+		d.K += int(min(1, found[k].Size))
+	}
+	if r.Cell != nil {
+		d.Cell = func(from, to uint32) membership.Cell { return r.Cell(order[from], order[to]) }
+	}
+	d.Rows = func(each func(uint32, *membership.Row) error) error {
+		return r.Rows(func(node uint32, row *membership.Row) error {
+			row.Degree = degrees[node]
+			renumber(row, numbers)
+			return each(node, row)
+		})
+	}
+	return d, nil
+}
+
+// number orders the communities that have members, largest first. A warm start keeps every earlier number in its
+// place, with members or without. Numbers is the inverse of order, for the communities with members.
+func number(s *work.Space, found []membership.Summary, earlier *model.Earlier) (order, numbers []uint32, err error) {
+	both, err := work.Alloc[uint32](s, 2*len(found), summaryMemory)
+	if err != nil {
+		return nil, nil, err
+	}
+	keys, err := work.Alloc[uint64](s, 2*len(found), summaryMemory)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer work.Release(s, keys)
+	order, numbers = both[:0], both[len(found):]
+	bySize := keys[:0]
+	for k, c := range found {
+		if numbers[k] = unnumbered; earlier != nil && k < earlier.Fit.Numbers {
+			order = append(order, uint32(k))
+		} else if c.Size > 0 {
+			bySize = append(bySize, uint64(^c.Size)<<32|uint64(k))
+		}
+	}
+	extsort.Radix(bySize, keys[len(found):], 1)
+	for _, key := range bySize {
+		order = append(order, uint32(key))
+	}
+	for i, k := range order {
+		if found[k].Size > 0 {
+			numbers[k] = uint32(i)
+		}
+	}
+	return order, numbers, nil
+}
+
+// renumber gives a row the final numbers. Its share in a community without members goes to its other communities.
+func renumber(row *membership.Row, numbers []uint32) {
+	kept, cover, total := 0, uint8(0), float32(0)
+	for slot, e := range row.Entries() {
+		if k := numbers[e.Community]; k != unnumbered {
+			row.Slots[kept] = membership.Entry{Community: k, Weight: e.Weight}
+			cover |= row.Cover >> slot & 1 << kept
+			kept, total = kept+1, total+e.Weight
+		}
+	}
+	if kept < row.Len {
+		for slot := range kept {
+			row.Slots[slot].Weight /= total
+		}
+		row.Links *= total
+	}
+	row.Len, row.Cover = kept, cover
+}
+
+// A cover lists a node's communities, each plus 1, and then zeros.
+type cover [membership.Slots]uint32
+
+// census fills in the sizes and links of the communities, and returns the entries in all rows.
+func census(e *engine.Engine, g *engine.Graph, r *model.Result, found []membership.Summary) (entries int64, err error) {
+	covers, err := engine.NewRows[cover](e, g.Nodes)
+	if err != nil {
+		return 0, err
+	}
+	defer covers.Close()
+	err = covers.Fill(func(set func(uint32) (*cover, error)) error {
+		return r.Rows(func(node uint32, row *membership.Row) error {
+			c, err := set(node)
+			if entries += int64(row.Len); err != nil || row.Len == 0 {
+				return err
+			}
+			found[row.Slots[0].Community].Primary++
+			for i, left := 0, row.Cover; left != 0; i, left = i+1, left&(left-1) {
+				k := row.Slots[bits.TrailingZeros8(left)].Community
+				c[i] = k + 1
+				found[k].Size++
+			}
+			return nil
+		})
+	})
+	if err != nil {
+		return 0, err
+	}
+	pass, err := engine.NewPass(covers, g, linkCounter(len(found)))
+	if err != nil {
+		return 0, err
+	}
+	defer pass.Close()
+	ends, err := pass.Run()
+	for k := range ends {
+		found[k].Links = int64(ends.At(k)) / 2
+	}
+	return entries, err
+}
+
+// A linkCounter is the kernel that counts the link ends inside each of so many communities.
+type linkCounter int
+
+func (k linkCounter) Needs() engine.Needs { return engine.Needs{Cells: int(k)} }
+func (linkCounter) Commit(_, _ *cover)    {}
+func (linkCounter) EndWave()              {}
+
+func (linkCounter) Worker(int) engine.Update[cover] {
+	return func(n *engine.Node[cover], _ *cover, sums engine.Sums) bool {
+		for _, k := range n.Row {
+			if k == 0 {
+				break
+			}
+			ends := 0
+			for _, j := range n.To {
+				other := &n.Rows[j]
+				if other[0] == k {
+					ends++
+				}
+				for i := 1; i < len(other) && other[i] != 0; i++ {
+					if other[i] == k {
+						ends++
+					}
+				}
+			}
+			sums.Add(int(k-1), float64(ends))
+		}
+		return false
+	}
+}

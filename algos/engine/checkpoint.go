@@ -1,0 +1,151 @@
+package engine
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/binary"
+	"encoding/gob"
+	"errors"
+	"hash/crc32"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/kithdb/kithdb/internal/disk"
+	"github.com/kithdb/kithdb/internal/flat"
+	"github.com/kithdb/kithdb/internal/work"
+)
+
+// A checkpoint is one file with the latest state of a fit: a header, the state of the step that saved it, its
+// arrays and rows, and a checksum. A resumed fit asks for its last step first, and runs earlier steps only if that
+// was not saved.
+type checkpoint struct {
+	path  string
+	every time.Duration
+	due   time.Time
+	found *Saved
+}
+
+type checkpointHeader struct {
+	Step  string
+	Draws uint64
+}
+
+// A Part is an array or the rows of a checkpoint.
+type Part interface {
+	save(w io.Writer) error
+	load(r io.Reader) error
+}
+
+type array []byte
+
+// Array makes a Part of a slice that holds no pointers.
+func Array[T any](values []T) Part { return array(flat.Bytes(values)) }
+
+func (a array) save(w io.Writer) error {
+	_, err := w.Write(a)
+	return err
+}
+
+func (a array) load(r io.Reader) error {
+	_, err := io.ReadFull(r, a)
+	return err
+}
+
+// Saved is a checkpoint that is being resumed.
+type Saved struct {
+	header  checkpointHeader
+	tape    *work.Tape
+	r       *bufio.Reader
+	decoder *gob.Decoder
+}
+
+// UseCheckpoint makes Save write to path at most once in every period, and looks there for a fit to resume.
+// Only the leader touches the file; it shares what it finds. A damaged checkpoint is passed over.
+func (e *Engine) UseCheckpoint(path string, every time.Duration) (found bool, err error) {
+	e.checkpoint = checkpoint{path: path, every: every, due: time.Now().Add(every)}
+	var content io.Reader = bytes.NewReader(nil)
+	if f, err := os.Open(path); err == nil {
+		defer f.Close()
+		if e.Leader() {
+			content = verified(f)
+		}
+	}
+	if err := e.exchange(content); err != nil {
+		return false, err
+	}
+	tape := e.inboxes[0]
+	if e.inboxes = nil; tape.Len() == 0 {
+		return false, nil
+	}
+	s := &Saved{tape: tape, r: bufio.NewReaderSize(io.NewSectionReader(tape, 0, tape.Len()), 64<<10)}
+	s.decoder = gob.NewDecoder(s.r)
+	e.checkpoint.found = s
+	return true, s.decoder.Decode(&s.header)
+}
+
+// verified returns the content of f if it ends in its checksum, and otherwise nothing.
+func verified(f *os.File) io.Reader {
+	var stored [4]byte
+	sum := crc32.NewIEEE()
+	size, err := f.Seek(-4, io.SeekEnd)
+	if err == nil {
+		_, err = io.ReadFull(f, stored[:])
+	}
+	if err == nil {
+		_, err = io.Copy(sum, io.NewSectionReader(f, 0, size))
+	}
+	if err != nil || sum.Sum32() != binary.LittleEndian.Uint32(stored[:]) {
+		size = 0
+	}
+	return io.NewSectionReader(f, 0, size)
+}
+
+// Save writes a checkpoint of the named step, unless the last one is too recent. State is encoded with gob.
+func (e *Engine) Save(step string, state any, parts ...Part) error {
+	c, began := &e.checkpoint, time.Now()
+	if c.path == "" || !e.Leader() || began.Before(c.due) {
+		return nil
+	}
+	if err := disk.Mkdir(filepath.Dir(c.path)); err != nil {
+		return err
+	}
+	err := disk.Replace(c.path, c.path+".new", func(f io.Writer) error {
+		sum := crc32.NewIEEE()
+		w := bufio.NewWriterSize(io.MultiWriter(f, sum), 256<<10)
+		encoder := gob.NewEncoder(w)
+		err := errors.Join(encoder.Encode(checkpointHeader{step, e.draws}), encoder.Encode(state))
+		for i := 0; err == nil && i < len(parts); i++ {
+			err = parts[i].save(w)
+		}
+		if err = errors.Join(err, w.Flush()); err != nil {
+			return err
+		}
+		return binary.Write(f, binary.LittleEndian, sum.Sum32())
+	})
+	c.due = time.Now().Add(c.every)
+	return err
+}
+
+// Resume fills state and returns the checkpoint if the named step saved it, and otherwise returns nil.
+// The caller then makes its arrays and rows, and passes them to Load as it did to Save.
+func (e *Engine) Resume(step string, state any) (*Saved, error) {
+	s := e.checkpoint.found
+	if s == nil || s.header.Step != step {
+		return nil, nil
+	}
+	e.checkpoint.found, e.draws = nil, s.header.Draws
+	return s, s.decoder.Decode(state)
+}
+
+// Load fills the parts.
+func (s *Saved) Load(parts ...Part) error {
+	defer s.tape.Close()
+	for _, p := range parts {
+		if err := p.load(s.r); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,216 @@
+package engine
+
+import (
+	"bufio"
+	"encoding/binary"
+	"errors"
+
+	"github.com/kithdb/kithdb/internal/flat"
+	"github.com/kithdb/kithdb/internal/vec"
+	"github.com/kithdb/kithdb/internal/work"
+)
+
+// A halo brings rows that lie on disk to the spans that read them, by sequential reads and writes alone.
+//
+// When a wave has been committed its rows are in memory, and it sends them out: one file of messages, which has a
+// part for each span of the graph, with the row for each of that span's entries that names a node of the wave. A span
+// therefore finds the latest rows of its neighbours in 16 parts. The plan, made once, says which rows each part takes.
+// A pass moves each row twice for each link, however many nodes and waves there are.
+type halo[R any] struct {
+	rows     *Rows[R]
+	graph    *Graph
+	first    [Waves + 1]int // the number of each wave's first span
+	parts    []haloPart     // by span, then by sending wave
+	plans    [Waves]*work.Tape
+	messages [Waves]*work.Tape
+	stale    bool
+	wave     []R // the rows of one wave
+	used     []uint8
+}
+
+type haloPart struct {
+	plan, message int64
+	seats, bytes  uint32
+}
+
+// HaloBytes returns the memory that passes need when rows of the given size lie on disk.
+func HaloBytes(nodes uint32, entries int64, rowSize int) int64 {
+	s := NewSchedule(nodes)
+	spans := 2*entries/spanEntries + int64(s.blockOf(nodes)) + 1
+	return int64(s.waveSeats())*int64(rowSize+1) + spans*Waves*int64(flat.Size[haloPart]())
+}
+
+func newHalo[R any](r *Rows[R], g *Graph) (h *halo[R], err error) {
+	s := r.engine.Space
+	h = &halo[R]{rows: r, graph: g, stale: true}
+	for w, spans := range g.spans {
+		h.first[w+1] = h.first[w] + len(spans)
+	}
+	const what = "the rows of one wave"
+	if h.parts, err = work.Alloc[haloPart](s, Waves*h.first[Waves], what); err != nil {
+		return nil, err
+	}
+	if h.wave, err = work.Alloc[R](s, r.waveSeats(), what); err != nil {
+		return nil, err
+	}
+	if h.used, err = work.Alloc[uint8](s, r.waveSeats(), what); err != nil {
+		return nil, err
+	}
+	return h, h.plan()
+}
+
+// plan lists, for each wave, the seats whose rows each span needs.
+func (h *halo[R]) plan() (err error) {
+	g := h.graph
+	var (
+		writers [Waves]*bufio.Writer
+		seats   [Waves][]byte
+		written [Waves]int64
+		span    Span
+		buf     []byte
+	)
+	for w := range writers {
+		if h.plans[w], err = work.NewFileTape(h.rows.engine.Space); err != nil {
+			return err
+		}
+		writers[w] = bufio.NewWriterSize(h.plans[w], 64<<10)
+	}
+	for wave, spans := range g.spans {
+		for i := range spans {
+			if err := errors.Join(g.read(wave, i, &span, &buf), h.rows.engine.Space.Err()); err != nil {
+				return err
+			}
+			for _, j := range span.To {
+				w := g.Wave(j)
+				seats[w] = binary.NativeEndian.AppendUint32(seats[w], g.seat(j))
+			}
+			for w, list := range seats {
+				h.parts[(h.first[wave]+i)*Waves+w] = haloPart{plan: written[w], seats: uint32(len(list) / 4)}
+				_, _ = writers[w].Write(list) // an error sticks until Flush
+				written[w], seats[w] = written[w]+int64(len(list)), list[:0]
+			}
+		}
+	}
+	for _, w := range writers {
+		if err := w.Flush(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// refresh sends every wave's rows, if they have changed outside a pass.
+func (h *halo[R]) refresh(threads int) (err error) {
+	for wave := 0; h.stale && err == nil && wave < Waves; wave++ {
+		if err = h.loadWave(wave); err == nil {
+			err = h.send(wave, threads)
+		}
+	}
+	h.stale = err != nil
+	return err
+}
+
+func (h *halo[R]) loadWave(wave int) error {
+	_, err := h.rows.file.ReadAt(flat.Bytes(h.wave), h.rows.offset(wave, 0))
+	return err
+}
+
+func (h *halo[R]) storeWave(wave, threads int) error {
+	if _, err := h.rows.file.WriteAt(flat.Bytes(h.wave), h.rows.offset(wave, 0)); err != nil {
+		return err
+	}
+	return h.send(wave, threads)
+}
+
+func (h *halo[R]) send(wave, threads int) (err error) {
+	if old := h.messages[wave]; old != nil {
+		old.Close() // writing over a file would first read back its partial pages
+	}
+	if h.messages[wave], err = work.NewFileTape(h.rows.engine.Space); err != nil {
+		return err
+	}
+	for seat := range h.wave {
+		h.used[seat] = usedWords(&h.wave[seat])
+	}
+	const batch = 8 // spans whose parts are read and written together
+	scratch, spans := make([]struct{ plan, packed []byte }, threads), h.first[Waves]
+	return work.For(threads, (spans+batch-1)/batch, func(t, b int) error {
+		lo, hi := b*batch, min((b+1)*batch, spans)
+		first, last := &h.parts[lo*Waves+wave], &h.parts[(hi-1)*Waves+wave]
+		plan, err := h.plans[wave].View(first.plan, int(last.plan-first.plan)+4*int(last.seats), &scratch[t].plan)
+		if err != nil {
+			return err
+		}
+		seats, packed := flat.Cast[uint32](plan), scratch[t].packed[:0]
+		for span := lo; span < hi; span++ {
+			part, start := &h.parts[span*Waves+wave], len(packed)
+			packed, seats = h.packSeats(packed, seats[:part.seats]), seats[part.seats:]
+			part.message, part.bytes = int64(start), uint32(len(packed)-start)
+		}
+		scratch[t].packed = packed
+		off, err := h.messages[wave].Append(packed)
+		for span := lo; span < hi; span++ {
+			h.parts[span*Waves+wave].message += off
+		}
+		return errors.Join(err, h.rows.engine.Space.Err())
+	})
+}
+
+func (h *halo[R]) packSeats(packed []byte, seats []uint32) []byte {
+	const ahead = 32
+	for i, seat := range seats {
+		if i%ahead == 0 {
+			vec.Prefetch(h.wave, seats[min(i+ahead, len(seats)):min(i+2*ahead, len(seats))])
+		}
+		packed = pack(packed, &h.wave[seat], h.used[seat])
+	}
+	return packed
+}
+
+// A haloReader unpacks the messages to one span, on one thread.
+type haloReader[R any] struct {
+	bufs  [Waves][]byte
+	parts [Waves][]byte
+	rows  []R
+	index []uint32 // 0, 1, 2, …
+}
+
+func (r *haloReader[R]) begin(h *halo[R], s *Span) (err error) {
+	for w, part := range h.parts[(h.first[h.graph.Wave(s.First)]+s.index)*Waves:][:Waves] {
+		if r.parts[w], err = h.messages[w].View(part.message, int(part.bytes), &r.bufs[w]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// gather points the next node of the span at copies of its neighbours' rows.
+func (r *haloReader[R]) gather(s *Schedule, n *Node[R]) {
+	r.rows = flat.Resize(r.rows, len(n.To))
+	clear(r.rows)
+	for i, j := range n.To {
+		part := &r.parts[s.Wave(j)]
+		size := 4 * int((*part)[0])
+		copy(flat.Bytes(r.rows[i:i+1]), (*part)[1:1+size])
+		*part = (*part)[1+size:]
+	}
+	for len(r.index) < len(n.To) {
+		r.index = append(r.index, uint32(len(r.index)))
+	}
+	n.Rows, n.To = r.rows, r.index[:len(n.To)]
+}
+
+func (h *halo[R]) close() {
+	if h == nil {
+		return
+	}
+	for _, t := range append(h.plans[:], h.messages[:]...) {
+		if t != nil {
+			t.Close()
+		}
+	}
+	s := h.rows.engine.Space
+	work.Release(s, h.parts)
+	work.Release(s, h.wave)
+	work.Release(s, h.used)
+}

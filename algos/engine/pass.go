@@ -1,0 +1,202 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/kithdb/kithdb/internal/flat"
+	"github.com/kithdb/kithdb/internal/keyed"
+	"github.com/kithdb/kithdb/internal/vec"
+	"github.com/kithdb/kithdb/internal/work"
+)
+
+// A Node is what an update reads. It is valid for one call.
+type Node[R any] struct {
+	Number uint32
+	Key    uint64 // the only randomness: a hash of the seed, the pass and Number
+	Row    *R
+	List       // its To are indexes into Rows, and need not be node numbers
+	Rows   []R // as they stood when the wave began
+}
+
+// An Update sets next, which starts as a copy of the node's row, and reports whether it has changed it.
+type Update[R any] func(n *Node[R], next *R, sums Sums) bool
+
+// A Kernel is a model's part in a pass over rows.
+type Kernel[R any] interface {
+	Needs() Needs
+	// Worker returns one thread's update, with its own scratch for lists of up to longest entries and tags.
+	Worker(longest int) Update[R]
+	// Commit sees each changed row after its wave, in node order, on every rank.
+	Commit(old, next *R)
+	EndWave()
+}
+
+// Sums are statistics that are added up over a pass, in units of 2⁻²⁰. Integers add in any order, so each thread
+// and rank keeps its own. Add counts and log-likelihoods to them, never rates.
+type Sums []int64
+
+const sumUnit = 1 << 20
+
+// Add adds v to a cell.
+func (s Sums) Add(cell int, v float64) { s[cell] += int64(v * sumUnit) }
+
+// At returns the value of a cell.
+func (s Sums) At(cell int) float64 { return float64(s[cell]) / sumUnit }
+
+// A Pass runs one kernel over one graph, as often as asked.
+type Pass[R any] struct {
+	rows    *Rows[R]
+	graph   *Graph
+	kernel  Kernel[R]
+	threads []*passThread[R]
+	release func()
+	key     uint64
+}
+
+type passThread[R any] struct {
+	update Update[R]
+	node   Node[R]
+	sums   Sums
+	halo   haloReader[R]
+}
+
+// NewPass takes the memory for a kernel. While the pass is open, the caller takes no more.
+func NewPass[R any](rows *Rows[R], g *Graph, k Kernel[R]) (*Pass[R], error) {
+	e, needs := rows.engine, k.Needs()
+	if needs.PerThread(g.Longest) > e.Space.Room()-rows.Held() {
+		if err := rows.Spill(); err != nil {
+			return nil, err
+		}
+	}
+	if rows.file != nil {
+		needs.BytesPerEntry += 2*flat.Size[R]() + 8
+		needs.BytesPerThread += 2 * spanEntries * flat.Size[R]()
+		if rows.halo == nil || rows.halo.graph != g {
+			rows.halo.close()
+			var err error
+			if rows.halo, err = newHalo(rows, g); err != nil {
+				return nil, err
+			}
+		}
+	}
+	defer rows.pin()()
+	threads, release, err := e.hire(needs.PerThread(g.Longest))
+	if err != nil {
+		return nil, err
+	}
+	// Sums are large in some models, so they lie outside the Go heap. Their bytes were part of the hire.
+	stride := (needs.Cells + 15) &^ 7
+	e.Space.Give(8 * int64(needs.Cells*threads))
+	cells, err := work.Alloc[int64](e.Space, stride*threads, "the sums of a pass")
+	p := &Pass[R]{rows: rows, graph: g, kernel: k, release: func() {
+		work.Release(e.Space, cells)
+		e.Space.Give(-8 * int64(needs.Cells*threads))
+		release()
+	}}
+	for t := 0; err == nil && t < threads; t++ {
+		p.threads = append(p.threads, &passThread[R]{sums: cells[t*stride:][:needs.Cells]})
+	}
+	return p, err
+}
+
+// Run makes one pass. The sums are valid until the next call or Close.
+func (p *Pass[R]) Run() (Sums, error) {
+	r, e, h := p.rows, p.rows.engine, p.rows.halo
+	defer r.pin()()
+	p.key = e.Key()
+	for _, t := range p.threads {
+		clear(t.sums)
+	}
+	changed := false
+	steps := &plan{threads: len(p.threads), work: p.work}
+	steps.commit = func(out []uint32) error {
+		changed = true
+		p.commit(out)
+		return nil
+	}
+	steps.end = func(wave int) (err error) {
+		if h != nil && changed {
+			err = h.storeWave(wave, len(p.threads))
+		}
+		changed = false
+		p.kernel.EndWave()
+		return err
+	}
+	if h != nil {
+		if err := h.refresh(len(p.threads)); err != nil {
+			return nil, err
+		}
+		steps.begin = h.loadWave
+	}
+	if err := e.sweep(p.graph, steps); err != nil {
+		return nil, err
+	}
+	total := p.threads[0].sums
+	for _, t := range p.threads[1:] {
+		if t.update != nil {
+			for i, v := range t.sums {
+				total[i] += v
+			}
+		}
+	}
+	return total, e.addAcrossRanks(total)
+}
+
+// own returns the rows from node to the end of its block.
+func (p *Pass[R]) own(node uint32) []R {
+	if h := p.rows.halo; h != nil {
+		return h.wave[p.rows.seat(node):]
+	}
+	return p.rows.memory[node:]
+}
+
+// work appends the span's first node, and then the position and new row of each node that changes.
+func (p *Pass[R]) work(thread int, s *Span, out []uint32) ([]uint32, error) {
+	t, h, own := p.threads[thread], p.rows.halo, p.own(s.First)
+	if t.update == nil {
+		t.update = p.kernel.Worker(p.graph.Longest)
+	}
+	if h != nil {
+		if err := t.halo.begin(h, s); err != nil {
+			return nil, err
+		}
+	}
+	const ahead, cached = 24, 1 << 19
+	n, stride := &t.node, 1+flat.Size[R]()/4
+	fetch, fetched := len(p.rows.memory)*flat.Size[R]() > cached, 0
+	out = append(slices.Grow(out, 1+s.Len()*stride), s.First)
+	for i := range s.Len() {
+		n.Number, n.Row, n.Rows = s.First+uint32(i), &own[i], p.rows.memory
+		n.Key = keyed.With(p.key, uint64(n.Number))
+		if s.At(i, &n.List); h != nil {
+			t.halo.gather(&p.rows.Schedule, n)
+		} else if end := int(s.Off[i+1]) + ahead; fetch && end > fetched {
+			end = min(end+ahead/2, len(s.To))
+			vec.Prefetch(n.Rows, s.To[fetched:end])
+			fetched = end
+		}
+		record := out[len(out):][:stride]
+		next, _ := flat.Next[R](record[1:])
+		if record[0], *next = uint32(i), *n.Row; t.update(n, next, t.sums) {
+			out = out[:len(out)+stride]
+		}
+	}
+	if len(out) == 1 {
+		return out[:0], nil
+	}
+	return out, nil
+}
+
+func (p *Pass[R]) commit(out []uint32) {
+	own := p.own(out[0])
+	for out = out[1:]; len(out) > 0; {
+		old := &own[out[0]]
+		var next *R
+		next, out = flat.Next[R](out[1:])
+		p.kernel.Commit(old, next)
+		*old = *next
+	}
+}
+
+// Close frees the memory of the pass.
+func (p *Pass[R]) Close() { p.release() }

@@ -1,0 +1,164 @@
+package engine
+
+import (
+	"sync"
+
+	"github.com/kithdb/kithdb/internal/flat"
+	"github.com/kithdb/kithdb/internal/work"
+)
+
+// threadWork is the fewest words of lists in a wave for which waking a thread pays.
+const threadWork = 1 << 11
+
+// A Worker appends to out what it has to say about the nodes of a span. It only reads what other workers can see.
+type Worker func(s *Span, out []uint32) []uint32
+
+// A Step is a pass whose state lies in arrays of the caller's, the same on every rank.
+type Step struct {
+	Needs  Needs
+	Worker func() Worker // called once a thread
+	// Commit takes the output of each span when its wave has ended, in node order, on every rank.
+	Commit func(out []uint32)
+}
+
+// Sweep makes one pass of a step.
+func (e *Engine) Sweep(g *Graph, step Step) error {
+	threads, release, err := e.hire(step.Needs.PerThread(g.Longest))
+	if err != nil {
+		return err
+	}
+	defer release()
+	return e.sweep(g, &plan{threads: threads, work: lazily(threads, step.Worker), commit: func(out []uint32) error {
+		step.Commit(out)
+		return nil
+	}})
+}
+
+// lazily makes each thread's worker when the thread first has work.
+func lazily(threads int, newWorker func() Worker) func(int, *Span, []uint32) ([]uint32, error) {
+	workers := make([]Worker, threads)
+	return func(thread int, s *Span, out []uint32) ([]uint32, error) {
+		if workers[thread] == nil {
+			workers[thread] = newWorker()
+		}
+		return workers[thread](s, out), nil
+	}
+}
+
+// A plan is what every kind of pass comes down to.
+type plan struct {
+	threads    int
+	work       func(thread int, s *Span, out []uint32) ([]uint32, error)
+	commit     func(out []uint32) error
+	anyOrder   bool // commit may be called at once, one call at a time, because workers do not see its effect
+	begin, end func(wave int) error
+}
+
+// buffers are one thread's, padded so that two threads share no cache line.
+type buffers struct {
+	span Span
+	read []byte
+	out  []uint32
+	_    [64]byte
+}
+
+// A piece is the output of one span, which waits on a tape for the end of the wave.
+type piece struct {
+	first uint32
+	tape  *work.Tape
+	work.Extent
+}
+
+func (e *Engine) sweep(g *Graph, p *plan) error {
+	for len(e.buffers) < p.threads {
+		e.buffers, e.outboxes = append(e.buffers, new(buffers)), append(e.outboxes, work.NewTape(e.Space))
+	}
+	defer e.shrinkBuffers()
+	for wave := range Waves {
+		var err error
+		if p.begin != nil {
+			err = p.begin(wave)
+		}
+		if err == nil {
+			err = e.wave(g, wave, p)
+		}
+		if err == nil && p.end != nil {
+			err = p.end(wave)
+		}
+		if err == nil {
+			err = e.report(g.Entries*int64(wave+1)/Waves, g.Entries)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *Engine) wave(g *Graph, wave int, p *plan) error {
+	pieces := make([]piece, len(g.spans[wave]))
+	for _, t := range e.outboxes {
+		t.Reset()
+	}
+	var mu sync.Mutex
+	threads := min(p.threads, int(g.work[wave]/threadWork))
+	err := work.For(threads, len(pieces), func(t, i int) (err error) {
+		b := e.buffers[t]
+		if err = g.read(wave, i, &b.span, &b.read); err == nil {
+			b.out, err = p.work(t, &b.span, b.out[:0])
+		}
+		switch {
+		case err != nil || len(b.out) == 0:
+		case p.anyOrder && e.size == 1:
+			mu.Lock()
+			defer mu.Unlock()
+			err = p.commit(b.out)
+		default:
+			pieces[i] = piece{b.span.First, e.outboxes[t], work.Extent{Len: 4 * int64(len(b.out))}}
+			pieces[i].Off, err = e.outboxes[t].Append(flat.Bytes(b.out))
+		}
+		return err
+	})
+	if err == nil && e.size > 1 {
+		pieces, err = e.gatherPieces(pieces)
+	}
+	for i := 0; err == nil && i < len(pieces); i++ {
+		if piece := &pieces[i]; piece.Len > 0 {
+			var out []byte
+			if out, err = piece.tape.View(piece.Off, int(piece.Len), &e.buffers[0].read); err == nil {
+				err = p.commit(flat.Cast[uint32](out))
+			}
+		}
+	}
+	return err
+}
+
+// shrinkBuffers lets go of what a hub has made large, since the pass that paid for it is over.
+func (e *Engine) shrinkBuffers() {
+	for _, b := range e.buffers {
+		if b.span = (Span{}); cap(b.read)+4*cap(b.out) > threadBytes {
+			*b = buffers{}
+		}
+	}
+}
+
+// Measure makes one pass that sets values[i] to f of the list of node i, on every rank.
+// T holds no pointers, and its size is a multiple of four bytes.
+func Measure[T any](e *Engine, g *Graph, values []T, f func(node uint32, l *List) T) error {
+	return e.Sweep(g, Step{
+		Worker: func() Worker {
+			var l List
+			var v T
+			return func(s *Span, out []uint32) []uint32 {
+				out = append(out, s.First)
+				for i := range s.Len() {
+					s.At(i, &l)
+					v = f(s.First+uint32(i), &l)
+					out = append(out, flat.Words(&v)...)
+				}
+				return out
+			}
+		},
+		Commit: func(out []uint32) { copy(values[out[0]:], flat.Cast[T](out[1:])) },
+	})
+}

@@ -1,0 +1,102 @@
+package mmsb
+
+import (
+	"github.com/kithdb/kithdb/algos/engine"
+	"github.com/kithdb/kithdb/algos/model"
+	"github.com/kithdb/kithdb/algos/start"
+	"github.com/kithdb/kithdb/index"
+	"github.com/kithdb/kithdb/index/membership"
+	"github.com/kithdb/kithdb/internal/work"
+)
+
+// leastLinks stands in for a count of 0 where a row must keep its community.
+const leastLinks = 0.01
+
+// begin returns the first rows: those of a checkpoint, of an earlier fit, or of the start.
+func (f *fit) begin(p *model.Problem, g *engine.Graph) (*engine.Rows[row], error) {
+	e := p.Engine
+	saved, err := e.Resume("fit", &f.state)
+	if err != nil {
+		return nil, err
+	} else if saved != nil {
+		rows, err := f.allocate(e, g.Nodes)
+		if err != nil {
+			return nil, err
+		}
+		return rows, saved.Load(engine.Array(f.communities), engine.Array(f.rates), rows)
+	}
+	part, err := p.Start(g)
+	if err != nil {
+		return nil, err
+	}
+	defer work.Release(e.Space, part.Labels)
+	f.K, f.Weak = part.K, part.Weak
+	links, err := countLinks(e, g, part.Labels)
+	if err != nil {
+		return nil, err
+	}
+	defer work.Release(e.Space, links)
+	for _, l := range links {
+		f.Volume += float64(l.all)
+	}
+	rows, err := f.allocate(e, g.Nodes)
+	if err != nil {
+		return nil, err
+	}
+	var earlier func(uint32) (*membership.Row, error)
+	if p.Earlier != nil {
+		earlier = p.Earlier.Scan()
+	}
+	meanDegree := f.Volume / float64(g.Nodes)
+	err = rows.Update(func(node uint32, r *row) (err error) {
+		l := links[node]
+		if r.popularity = 1; f.variant == AMP {
+			r.popularity = float32((float64(l.all) + 0.5) / (meanDegree + 0.5))
+		}
+		if label := part.Labels[node]; label != start.None && l.all > 0 {
+			r.total = max(leastLinks, l.inside)
+			r.entries[0] = entry{label, r.total}
+			if earlier != nil {
+				err = r.inherit(earlier(node))
+			}
+		}
+		f.count(r, 1)
+		return err
+	})
+	f.step = 1
+	f.EndWave()
+	return rows, err
+}
+
+// inherit takes over a node's row from an earlier fit, if it had one.
+func (r *row) inherit(was *membership.Row, err error) error {
+	if err != nil || was.Len == 0 || was.Links == 0 {
+		return err
+	}
+	r.total, r.popularity = was.Links, was.Out
+	for i, e := range was.Entries() {
+		r.entries[i] = entry{e.Community, e.Weight * was.Links}
+	}
+	return nil
+}
+
+type linkCount struct{ inside, all float32 }
+
+// countLinks returns each node's link weight to its own label, and in all.
+func countLinks(e *engine.Engine, g *engine.Graph, labels []uint32) ([]linkCount, error) {
+	links, err := work.Alloc[linkCount](e.Space, len(labels), "the first rows")
+	if err != nil {
+		return nil, err
+	}
+	return links, engine.Measure(e, g, links, func(node uint32, l *engine.List) linkCount {
+		own, inside, all := labels[node], 0.0, 0.0
+		for i, j := range l.To {
+			y, same := float64(index.WeightAt(l.Weight, i)), 0
+			if labels[j] == own {
+				same = 1
+			}
+			inside, all = inside+y*float64(same), all+y
+		}
+		return linkCount{float32(inside), float32(all)}
+	})
+}

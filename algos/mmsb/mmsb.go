@@ -1,0 +1,164 @@
+// Package mmsb fits the edge models a-MMSB, AMP and aHDPR in their sparse form. Where links are rare all three are
+// one Poisson model,
+//
+//	y_ij ~ Poisson(w_i w_j (ε + Σ_k π_ik π_jk β_k)),
+//
+// and they differ only in the popularities w, in the price of a membership, and in pruning.
+package mmsb
+
+import (
+	"math"
+
+	"github.com/kithdb/kithdb/algos/engine"
+	"github.com/kithdb/kithdb/algos/model"
+	"github.com/kithdb/kithdb/index/membership"
+	"github.com/kithdb/kithdb/internal/flat"
+	"github.com/kithdb/kithdb/internal/work"
+)
+
+// A Variant is one of the three models.
+type Variant int
+
+// The variants.
+const (
+	AMMSB Variant = iota // w = 1
+	AMP                  // w is learned
+	AHDPR                // w = 1, with stick-breaking prices and pruning
+)
+
+const (
+	usualPasses = 30
+	settled     = 0.01 // the share of link ends that may still change community in a converged fit
+)
+
+// The memory of a fit.
+var (
+	RowBytes          = flat.Size[row]()
+	BytesPerCommunity = flat.Size[community]() + flat.Size[rate]() + 4
+)
+
+// An entry says that community k explains n of a node's links.
+type entry struct {
+	k uint32
+	n float32
+}
+
+// A row is a node's popularity and its entries, largest first, with n = 0 in the unused ones.
+type row struct {
+	popularity float32
+	total      float32 // Σ n
+	entries    [membership.Slots]entry
+}
+
+func (r *row) used() []entry {
+	for i := range r.entries {
+		if r.entries[i].n == 0 {
+			return r.entries[:i]
+		}
+	}
+	return r.entries[:]
+}
+
+// state is what a checkpoint holds beside the rows and the communities.
+type state struct {
+	K                  int
+	Weak, Converged    bool
+	Volume             float64 // 2M
+	Background         float64 // ε
+	Ends               float64 // Σ E_k
+	Popularity, Square float64 // W = Σ w and W₂ = Σ w²
+	Trace              []membership.Pass
+}
+
+type fit struct {
+	state
+	variant     Variant
+	threads     int
+	step        float64 // ρ
+	communities []community
+	rates       []rate
+}
+
+// Fit fits one variant.
+func Fit(p *model.Problem, v Variant) (*model.Result, error) {
+	g, err := p.Links.Undirected()
+	if err != nil {
+		return nil, err
+	}
+	f := &fit{variant: v, threads: p.Engine.Space.Threads}
+	rows, err := f.begin(p, g)
+	if err == nil {
+		err = f.run(p, g, rows)
+	}
+	if err != nil {
+		return nil, err
+	}
+	result := &model.Result{
+		K: f.K, Converged: f.Converged, Weak: f.Weak, Trace: f.Trace, Rows: model.RowsOf(rows, f.convert(p.Threshold)),
+		Form: membership.FormRate, Background: f.Background,
+		Strength: func(k uint32) float32 { return float32(max(0, f.communities[k].strength)) },
+	}
+	if v == AMP {
+		result.Form = membership.FormOdds
+	}
+	return result, nil
+}
+
+func (f *fit) allocate(e *engine.Engine, nodes uint32) (rows *engine.Rows[row], err error) {
+	const what = "the communities that the start found"
+	if f.communities, err = work.Alloc[community](e.Space, f.K, what); err != nil {
+		return nil, err
+	}
+	if f.rates, err = work.Alloc[rate](e.Space, f.K, what); err != nil {
+		return nil, err
+	}
+	return engine.NewRows[row](e, nodes)
+}
+
+func (f *fit) run(p *model.Problem, g *engine.Graph, rows *engine.Rows[row]) error {
+	e := p.Engine
+	pass, err := engine.NewPass(rows, g, f)
+	if err != nil {
+		return err
+	}
+	defer pass.Close()
+	for n := len(f.Trace) + 1; n <= p.PassesOr(usualPasses) && !f.Converged; n++ {
+		e.Stage, f.step = model.PassName(n), 1/math.Sqrt(float64(max(1, n-3)))
+		sums, err := pass.Run()
+		if err != nil {
+			return err
+		}
+		change := sums.At(cellChange) / f.Volume
+		f.Trace = append(f.Trace, membership.Pass{Pass: n, Objective: f.score(sums.At(cellLikelihood)), Change: change})
+		if f.Converged = change <= settled; f.variant == AHDPR && n > 1 && f.prune() {
+			f.Converged = false
+		}
+		if err := e.Save("fit", f.state, engine.Array(f.communities), engine.Array(f.rates), rows); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// convert returns the function that turns a row into memberships π_ik = n_ik/n_i and a cover.
+//
+// A node belongs to its first community, and to each other that has a third as many of its links and enough to be no
+// accident. That is 2.5 links in a sparse community. In a dense one links come in bunches, as one paper links an author
+// to all the others at once, so the bar rises with the density E_k/(U_k(U_k − 1)). A threshold on π replaces the rule.
+func (f *fit) convert(threshold float64) func(*row, *membership.Row) {
+	bars := f.rates // no longer needed as rates
+	for k, c := range f.communities {
+		bars[k].load = float32(2.5 + bunching*min(1, max(0, c.ends)/max(1, c.members*(c.members-1))))
+	}
+	return func(from *row, to *membership.Row) {
+		to.Links, to.Out, to.In, to.Cover = from.total, from.popularity, from.popularity, 1
+		for i, e := range from.used() {
+			to.Slots[i], to.Len = membership.Entry{Community: e.k, Weight: e.n / from.total}, i+1
+			if threshold == 0 && e.n >= bars[e.k].load && 3*e.n >= from.entries[0].n || threshold > 0 && float64(to.Slots[i].Weight) >= threshold {
+				to.Cover |= 1 << i
+			}
+		}
+	}
+}
+
+const bunching = 3

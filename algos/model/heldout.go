@@ -1,0 +1,54 @@
+package model
+
+import (
+	"slices"
+
+	"github.com/kithdb/kithdb/internal/extsort"
+	"github.com/kithdb/kithdb/internal/keyed"
+)
+
+// mostPairs is about how many held-out links of a large graph are scored.
+const mostPairs = 100_000
+
+// A Pair is two nodes, the lower first.
+type Pair struct{ A, B uint32 }
+
+// HeldOut returns the held-out links, or a sample of them, and as many pairs without a link, both in rising order.
+// A nearly complete graph may have fewer of those.
+func (l *Links) HeldOut() (links, others []Pair, err error) {
+	g := l.Graph
+	share := min(l.Holdout, mostPairs/float64(g.Edges))
+	lists := g.Links()
+	for a := range g.Nodes {
+		to, _, err := lists.List(a)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, b := range to {
+			if a < b && l.draw(a, b) < share {
+				links = append(links, Pair{a, b})
+			}
+		}
+	}
+	draws := keyed.Stream(l.key)
+	for round := 0; round < 100 && len(others) < len(links); round++ {
+		keys := make([]uint64, len(links)-len(others))
+		for i := range keys {
+			a, b := keyed.Below(draws.Uint64(), uint64(g.Nodes)), keyed.Below(draws.Uint64(), uint64(g.Nodes))
+			keys[i] = min(a, b)<<32 | max(a, b)
+		}
+		extsort.Radix(keys, make([]uint64, len(keys)), 1)
+		for _, key := range keys {
+			p := Pair{uint32(key >> 32), uint32(key)}
+			to, _, err := lists.List(p.A)
+			if err != nil {
+				return nil, nil, err
+			}
+			if _, linked := slices.BinarySearch(to, p.B); !linked && p.A != p.B {
+				others = append(others, p)
+			}
+		}
+	}
+	slices.SortStableFunc(others, func(p, q Pair) int { return int(p.A) - int(q.A) })
+	return links, others, nil
+}

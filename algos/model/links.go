@@ -1,0 +1,161 @@
+package model
+
+import (
+	"fmt"
+
+	"github.com/kithdb/kithdb/algos/engine"
+	"github.com/kithdb/kithdb/index"
+	"github.com/kithdb/kithdb/internal/keyed"
+	"github.com/kithdb/kithdb/motifs"
+)
+
+// Links is the graph as a fit may see it: without the held-out links.
+type Links struct {
+	Graph *index.Graph
+	// Holdout is the share of the links that is held out.
+	Holdout float64
+	// Weighted says whether Undirected keeps the stored weights.
+	Weighted bool
+
+	engine     *engine.Engine
+	key        uint64
+	undirected *engine.Graph
+	scale      float32
+}
+
+// NewLinks returns the view of g for one fit.
+func NewLinks(e *engine.Engine, g *index.Graph, holdout float64, weighted bool) *Links {
+	const purpose = 0x401d
+	return &Links{Graph: g, Holdout: holdout, Weighted: weighted && g.Weighted, engine: e, key: keyed.With(keyed.Mix(e.Seed()), purpose)}
+}
+
+// draw returns the number that decides whether a pair is held out. Both ends get the same, so nobody needs a list.
+func (l *Links) draw(a, b uint32) float64 {
+	return keyed.Unit(keyed.With(l.key, uint64(min(a, b))<<32|uint64(max(a, b))))
+}
+
+// A filter is a Lister without some of its entries.
+type filter struct {
+	from   index.Lister
+	keep   func(a, b uint32) bool
+	to     []uint32
+	weight []float32
+}
+
+func (f *filter) List(node uint32) ([]uint32, []float32, error) {
+	to, weight, err := f.from.List(node)
+	f.to, f.weight = f.to[:0], f.weight[:0]
+	for i, j := range to {
+		if f.keep(node, j) {
+			if f.to = append(f.to, j); len(weight) > 0 {
+				f.weight = append(f.weight, weight[i])
+			}
+		}
+	}
+	return f.to, f.weight, err
+}
+
+// Hide returns lists of the graph without the held-out links.
+func (l *Links) Hide(lists index.Lister) index.Lister {
+	if l.Holdout == 0 {
+		return lists
+	}
+	return &filter{from: lists, keep: func(a, b uint32) bool { return l.draw(a, b) >= l.Holdout }}
+}
+
+// Lister returns a reader of the undirected view.
+func (l *Links) Lister() index.Lister { return l.Hide(l.Graph.Links()) }
+
+// Undirected returns the undirected view, with any weights scaled to a mean of 1, because prices count in links.
+// The first call loads it.
+func (l *Links) Undirected() (_ *engine.Graph, err error) {
+	if l.undirected != nil {
+		return l.undirected, nil
+	}
+	if l.Weighted || l.Holdout > 0 {
+		w, err := l.Weigh(l.Lister())
+		if err != nil {
+			return nil, err
+		}
+		l.scale = float32(float64(w.Count) / w.Sum)
+	}
+	l.undirected, err = l.load(l.Lister)
+	return l.undirected, err
+}
+
+// Among loads the part of Undirected that lies between the nodes that keep accepts.
+func (l *Links) Among(keep func(node uint32) bool) (*engine.Graph, error) {
+	return l.load(func() index.Lister {
+		return &filter{from: l.Lister(), keep: func(a, b uint32) bool { return keep(a) && keep(b) }}
+	})
+}
+
+// Whole returns the undirected view with the held-out links, for describing a finished fit.
+func (l *Links) Whole() (*engine.Graph, error) {
+	if l.undirected != nil && l.Holdout == 0 {
+		return l.undirected, nil
+	}
+	l.Release()
+	return l.load(l.Graph.Links)
+}
+
+// Release frees Undirected.
+func (l *Links) Release() {
+	if l.undirected != nil {
+		l.undirected.Close()
+		l.undirected = nil
+	}
+}
+
+func (l *Links) load(open func() index.Lister) (*engine.Graph, error) {
+	return l.engine.Load(l.Graph.Nodes, l.Graph.Longest, func() engine.Reader {
+		lists := open()
+		return func(node uint32, list *engine.List) (err error) {
+			var weights []float32
+			if list.To, weights, err = lists.List(node); l.Weighted {
+				list.Weight = AppendScaled(list.Weight[:0], weights, l.scale)
+			}
+			return err
+		}
+	})
+}
+
+// AppendScaled appends weights times scale. None falls below what the engine's fixed-point sums can tell from zero.
+func AppendScaled(to, weights []float32, scale float32) []float32 {
+	for _, w := range weights {
+		to = append(to, max(w*scale, 1e-6))
+	}
+	return to
+}
+
+// Weights describe the entries of some lists.
+type Weights struct {
+	Count         int64
+	Sum, Squares  float64
+	HasFractional bool
+}
+
+// Weigh reads all lists. It refuses lists from which every link is held out.
+func (l *Links) Weigh(lists index.Lister) (w Weights, err error) {
+	for node := range l.Graph.Nodes {
+		to, weights, err := lists.List(node)
+		if err == nil && node%1024 == 0 {
+			err = l.engine.Space.Err()
+		}
+		if err != nil {
+			return w, err
+		}
+		for i := range to {
+			y := index.WeightAt(weights, i)
+			w.Count, w.Sum, w.Squares = w.Count+1, w.Sum+float64(y), w.Squares+float64(y)*float64(y)
+			w.HasFractional = w.HasFractional || y < 1<<24 && y != float32(int32(y))
+		}
+	}
+	if w.Count == 0 {
+		return w, fmt.Errorf("--holdout %v hides every link of this graph; lower it", l.Holdout)
+	}
+	return w, nil
+}
+
+// ForMotifs returns the graph that motifs are taken from.
+func (l *Links) ForMotifs() motifs.Graph { return motifs.Of(l.Graph, l.Lister) }

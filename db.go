@@ -1,0 +1,117 @@
+// Package kithdb is an embedded graph database that finds the communities and block structure of graphs larger
+// than memory.
+//
+// Open a store, ingest a file, fit a model, and ask for memberships by node id. Zero options are good defaults.
+// One writer at a time changes a store, and any number of goroutines and processes read it meanwhile. The library
+// prints nothing and changes no process-wide setting.
+package kithdb
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+
+	"github.com/kithdb/kithdb/algos"
+	"github.com/kithdb/kithdb/index"
+	"github.com/kithdb/kithdb/internal/work"
+	"github.com/kithdb/kithdb/storage"
+)
+
+// MinMemory is the smallest Options.Memory.
+const MinMemory = work.Minimum
+
+// Options apply to everything that is done through one DB.
+type Options struct {
+	// Memory bounds the bytes that kithdb adds to the process, its code included. It changes where data lies and
+	// never a result. The default is half of what the machine or its cgroup allows.
+	Memory int64
+	// Threads is the most threads that one call works on. It changes no result. The default is GOMAXPROCS.
+	Threads int
+}
+
+// Progress says how far one stage of a long call has come. A callback gets it from one goroutine at a time.
+type Progress = work.Progress
+
+// A DB is a handle on a store. It is safe for concurrent use.
+type DB struct {
+	store   *storage.Store
+	budget  *work.Budget
+	threads int
+}
+
+// Open returns a handle on the store in dir. If there is none, the first ingest makes it.
+// A folder that holds anything else is refused with ErrNotStore.
+func Open(dir string, o Options) (*DB, error) {
+	if o.Memory == 0 {
+		o.Memory = work.DefaultLimit()
+	}
+	switch {
+	case dir == "":
+		return nil, algos.Optionf("the name of the store is empty")
+	case o.Memory < MinMemory:
+		return nil, &work.BudgetError{What: "kithdb", Need: MinMemory, Have: o.Memory}
+	case o.Threads < 0:
+		return nil, algos.Optionf("--threads %d: there must be at least 1", o.Threads)
+	case o.Threads == 0:
+		o.Threads = runtime.GOMAXPROCS(0)
+	}
+	return open(dir, o.Memory-work.Reserve, o.Threads)
+}
+
+func open(dir string, budget int64, threads int) (*DB, error) {
+	const mostThreads = 1024
+	db := &DB{budget: work.NewBudget(budget), threads: min(threads, mostThreads)}
+	var err error
+	if db.store, err = storage.Open(dir, db.budget); err != nil {
+		return nil, err
+	}
+	return db, nil
+}
+
+// Close releases the store, with every Fit and Graph that is still open.
+func (db *DB) Close() error {
+	db.store.Close()
+	return nil
+}
+
+// Dir returns the store's folder.
+func (db *DB) Dir() string { return db.store.Dir() }
+
+// space starts a job whose scratch files go to dir.
+func (db *DB) space(ctx context.Context, dir string, progress func(Progress)) *work.Space {
+	s := work.NewSpace(ctx, db.budget, db.threads, dir)
+	s.Progress = progress
+	return s
+}
+
+// read calls f with the manifest, and again with a newer one if a writer removes what f is opening.
+func read[T any](db *DB, f func(m *storage.Manifest) (T, error)) (result T, err error) {
+	for range 100 {
+		var m *storage.Manifest
+		if m, err = db.store.Manifest(); err != nil {
+			return result, err
+		}
+		if result, err = f(m); !errors.Is(err, storage.ErrDropped) {
+			break
+		}
+	}
+	return result, err
+}
+
+// currentGraph returns the entry of the newest graph.
+func (db *DB) currentGraph(m *storage.Manifest) (storage.Entry, error) {
+	e, ok := m.Find(func(e storage.Entry) bool { return e.Kind == index.Kind })
+	if !ok {
+		return e, fmt.Errorf("%w at %s yet: its first ingest has not finished; run kithdb ingest", ErrNoStore, db.Dir())
+	}
+	return e, nil
+}
+
+func (db *DB) openGraph(m *storage.Manifest) (*index.Graph, error) {
+	e, err := db.currentGraph(m)
+	if err != nil {
+		return nil, err
+	}
+	return index.Open(db.store, e)
+}

@@ -1,0 +1,46 @@
+package kithdb
+
+import (
+	"errors"
+
+	"github.com/kithdb/kithdb/algos"
+	"github.com/kithdb/kithdb/algos/model"
+	"github.com/kithdb/kithdb/index"
+	"github.com/kithdb/kithdb/index/format"
+	"github.com/kithdb/kithdb/internal/work"
+	"github.com/kithdb/kithdb/query"
+	"github.com/kithdb/kithdb/query/export"
+	"github.com/kithdb/kithdb/storage"
+)
+
+// Errors about the store. Test for them with errors.Is.
+var (
+	ErrNoStore     = storage.ErrNoStore     // nothing has been ingested there
+	ErrNotStore    = storage.ErrNotStore    // the path holds something else
+	ErrNewerFormat = storage.ErrNewerFormat // a later kithdb wrote it
+	ErrDamaged     = storage.ErrDamaged     // bytes are missing or fail their checksum
+	ErrLocked      = storage.ErrLocked      // another writer holds it
+)
+
+// Errors of calls that write.
+var (
+	ErrOption     = algos.ErrOption              // an option is out of range, or does not go with another
+	ErrBudget     = work.ErrBudget               // Options.Memory is too small; the error is a *BudgetError
+	ErrInput      = format.ErrInput              // a file is malformed
+	ErrNoEdges    = index.ErrNoEdges             // the input has no link
+	ErrUnsuitable = model.ErrUnsuitable          // the model cannot describe this graph
+	ErrUnwritable = export.ErrUnwritable         // the export format cannot hold an id
+	ErrExists     = errors.New("already exists") // the graph, or a fit of that name; Replace overrides it
+)
+
+// Errors of questions.
+var (
+	ErrFitNotFound       = errors.New("no such fit")
+	ErrMotifsNotFound    = errors.New("no such motif index")
+	ErrNodeNotFound      = index.ErrNodeNotFound
+	ErrCommunityNotFound = query.ErrCommunityNotFound
+	ErrUnanswerable      = query.ErrUnanswerable // the question needs another model, or another limit
+)
+
+// A BudgetError gives the Options.Memory that a refused call needs.
+type BudgetError = work.BudgetError

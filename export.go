@@ -1,0 +1,53 @@
+package kithdb
+
+import (
+	"context"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kithdb/kithdb/algos"
+	"github.com/kithdb/kithdb/internal/disk"
+	"github.com/kithdb/kithdb/query/export"
+)
+
+// ExportOptions say what to write.
+type ExportOptions struct {
+	// Format is cmty, csv, jsonl, parquet or graphml. The default is what a file's name ends in, and otherwise cmty.
+	Format   string
+	Primary  bool // keep only each node's strongest community
+	Replace  bool // let ExportFile write over a file that exists
+	Progress func(Progress)
+}
+
+// An ExportReport says what was written.
+type ExportReport = export.Report
+
+// Export writes the whole fit to w.
+func (f *Fit) Export(ctx context.Context, w io.Writer, o ExportOptions) (ExportReport, error) {
+	if o.Format == "" {
+		o.Format = "cmty"
+	} else if !slices.Contains(export.Formats(), o.Format) {
+		return ExportReport{}, algos.Optionf("unknown format %q: choose from %s", o.Format, strings.Join(export.Formats(), ", "))
+	}
+	source := f.source(ctx, o.Primary, o.Progress)
+	defer source.Space.Close()
+	return source.Write(w, o.Format)
+}
+
+func (f *Fit) source(ctx context.Context, primary bool, progress func(Progress)) *export.Source {
+	return &export.Source{Space: f.db.space(ctx, f.db.store.ScratchDir(), progress), Graph: f.graph, Fit: f.stored, Primary: primary}
+}
+
+// ExportFile writes the fit to a file, whole or not at all. A file that exists gives fs.ErrExist, unless o.Replace is set.
+func (f *Fit) ExportFile(ctx context.Context, path string, o ExportOptions) (report ExportReport, err error) {
+	if ending := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")); o.Format == "" && slices.Contains(export.Formats(), ending) {
+		o.Format = ending
+	}
+	err = disk.Deliver(path, o.Replace, func(w io.Writer) (err error) {
+		report, err = f.Export(ctx, w, o)
+		return err
+	})
+	return report, err
+}

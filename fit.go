@@ -1,0 +1,226 @@
+package kithdb
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/kithdb/kithdb/algos"
+	"github.com/kithdb/kithdb/algos/engine"
+	"github.com/kithdb/kithdb/algos/model"
+	"github.com/kithdb/kithdb/index/membership"
+	"github.com/kithdb/kithdb/storage"
+)
+
+// Ranks joins the processes that make one fit together. Each calls Fit with the same options on the same store, or
+// a copy of it.
+type Ranks = engine.Ranks
+
+// FitOptions say what to fit. docs/models.md describes the models.
+type FitOptions struct {
+	Model  string // amp, unless From names a fit of another
+	K      int    // the most communities; 0 lets the data choose
+	Seed   uint64 // 0 stands for 1
+	Passes int    // the most passes; 0 is the model's own limit
+	// Holdout is the share of links to hide from the fit and score it on.
+	Holdout float64
+	// RandomStart starts from random labels, and needs K.
+	RandomStart bool
+	// From names an earlier fit of the same model to start from. It gives K, and its community numbers are kept.
+	From string
+
+	Link      string  // of a block model: dc, bernoulli or poisson
+	Delta     int     // of a triangle model: a centre keeps δ(δ−1)/2 pairs of neighbours
+	Threshold float64 // the weight from which a node counts as a member, in place of the model's own rule
+
+	// Published runs the algorithm of the model's paper on dense rows, in place of the sparse form.
+	Published  bool
+	Sampler    string  // link, node or pair
+	Tau, Kappa float64 // the step is (t + τ)^−κ
+
+	Name    string // the default is the model's name and a number
+	Replace bool   // take the place of a fit with this name
+
+	// CheckpointEvery is the least time between two checkpoints. The default is two seconds.
+	CheckpointEvery time.Duration
+	Progress        func(Progress)
+	Ranks           Ranks
+}
+
+func (o *FitOptions) options() *algos.Options {
+	return &algos.Options{
+		Model: o.Model, Published: o.Published, Seed: o.Seed, Holdout: o.Holdout,
+		Settings: model.Settings{
+			K: o.K, Passes: o.Passes, Random: o.RandomStart, Link: o.Link, Delta: o.Delta, Threshold: o.Threshold,
+			Sampler: o.Sampler, Tau: o.Tau, Kappa: o.Kappa,
+		},
+	}
+}
+
+// A Model names one of the models and says what it finds.
+type Model = algos.Model
+
+// Models lists the models, the default first.
+func Models() []Model { return algos.Models() }
+
+// Fit fits a model to the store's graph, publishes the result and opens it. If it is cancelled or the process dies,
+// the same call later goes on from its last checkpoint. With Ranks, every rank but the first returns a nil Fit.
+func (db *DB) Fit(ctx context.Context, o FitOptions) (*Fit, error) {
+	job := &algos.Job{Store: db.store, Ranks: o.Ranks, CheckpointEvery: o.CheckpointEvery}
+	if job.CheckpointEvery == 0 {
+		job.CheckpointEvery = 2 * time.Second
+	}
+	rank := 0
+	if o.Ranks != nil {
+		rank, _ = o.Ranks.Place()
+	}
+	manifest, err := db.store.Manifest()
+	scratch := db.store.ScratchDir()
+	if err == nil && rank == 0 {
+		if job.Writer, err = db.store.Write("fit", false); err == nil {
+			defer job.Writer.Close()
+			manifest, scratch = job.Writer.Manifest(), job.Writer.ScratchDir()
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	m, release, err := db.prepare(job, manifest, &o)
+	defer release()
+	if err == nil && rank == 0 {
+		job.Name, err = nameFit(manifest, job.Model, &o)
+	}
+	if err == nil && o.Ranks != nil {
+		err = agree(o.Ranks, job)
+	}
+	if err != nil {
+		return nil, err
+	}
+	job.Space = db.space(ctx, scratch, o.Progress)
+	entry, err := job.Run(m)
+	if job.Space.Close(); err != nil || rank > 0 {
+		return nil, err
+	}
+	err = job.Writer.Publish(func(m *storage.Manifest) {
+		m.Remove(isFit(job.Name))
+		m.Artefacts = append(m.Artefacts, entry)
+		dropUnused(m)
+	})
+	if err != nil {
+		return nil, err
+	}
+	job.Writer.DropCheckpoints(job.Key())
+	return db.OpenFit(job.Name)
+}
+
+// prepare opens what a job reads and resolves its options. Call release even after an error.
+func (db *DB) prepare(job *algos.Job, manifest *storage.Manifest, o *FitOptions) (m *algos.Model, release func(), err error) {
+	var earlier *Fit
+	release = func() {
+		if job.Graph != nil {
+			job.Graph.Close()
+		}
+		if earlier != nil {
+			_ = earlier.Close() // it only reads
+		}
+	}
+	if job.Graph, err = db.openGraph(manifest); err != nil {
+		return nil, release, err
+	}
+	job.Options = *o.options()
+	if o.From != "" {
+		if earlier, err = db.openFit(manifest, o.From); err != nil {
+			return nil, release, err
+		}
+		was := earlier.stored
+		if job.Model == "" {
+			job.Model = was.Model
+		} else if job.Model != was.Model {
+			return nil, release, algos.Optionf("--from %s is a fit of %s, and a fit of %s can start only from its own kind", o.From, was.Model, job.Model)
+		}
+		if job.Link == "" {
+			job.Link = was.Link
+		}
+		if job.Delta == 0 {
+			job.Delta = was.Delta
+		}
+		job.Earlier = &model.Earlier{Fit: was, Old: earlier.graph, New: job.Graph}
+	}
+	if m, err = job.Resolve(o.From != ""); err == nil && o.Ranks != nil && job.Published {
+		err = algos.Optionf("the published and batch forms run in one process; use kithdb fit")
+	}
+	return m, release, err
+}
+
+// agree makes sure that all ranks are about to make the same fit.
+func agree(ranks Ranks, job *algos.Job) error {
+	keys, err := ranks.AllGather([]byte(job.Key()))
+	for rank := 1; err == nil && rank < len(keys); rank++ {
+		if !bytes.Equal(keys[rank], keys[0]) {
+			return fmt.Errorf("ranks 0 and %d see different stores, options or builds of kithdb; give every rank the same", rank)
+		}
+	}
+	return err
+}
+
+// checkpointsName is what Drop takes to remove the checkpoints.
+const checkpointsName = "checkpoints"
+
+var validName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.+=-]{0,99}$`)
+
+func checkName(name string) error {
+	switch {
+	case name != "" && !validName.MatchString(name):
+		return algos.Optionf("--name %q: use up to 100 letters, digits and _ . + = -, starting with a letter or digit", name)
+	case name == checkpointsName || strings.HasPrefix(name, algos.MotifsPrefix):
+		return algos.Optionf("--name %q is kept for another use; choose another", name)
+	}
+	return nil
+}
+
+func isFit(name string) func(storage.Entry) bool {
+	return func(e storage.Entry) bool { return e.Kind == membership.Kind && (e.Name == name || name == "") }
+}
+
+// nameFit returns the name that was asked for, or the model's name with the next number.
+func nameFit(m *storage.Manifest, model string, o *FitOptions) (string, error) {
+	if o.Name != "" {
+		if _, taken := m.Find(isFit(o.Name)); taken && !o.Replace {
+			return "", fmt.Errorf("a fit named %s %w; choose another --name, or give --replace", o.Name, ErrExists)
+		}
+		return o.Name, checkName(o.Name)
+	}
+	last := int64(0)
+	for _, e := range m.OfKind(membership.Kind) {
+		if suffix, ok := strings.CutPrefix(e.Name, model+"-"); ok {
+			if n, err := strconv.ParseInt(suffix, 10, 60); err == nil {
+				last = max(last, n)
+			}
+		}
+	}
+	return fmt.Sprintf("%s-%d", model, last+1), nil
+}
+
+// An Estimate says what a fit will take.
+type Estimate = algos.Estimate
+
+// Estimate sizes a fit without making it.
+func (db *DB) Estimate(o FitOptions) (Estimate, error) {
+	return read(db, func(manifest *storage.Manifest) (Estimate, error) {
+		job := new(algos.Job)
+		m, release, err := db.prepare(job, manifest, &o)
+		defer release()
+		if err == nil {
+			err = errors.Join(job.CheckGraph(&job.Graph.Info), checkName(o.Name))
+		}
+		if err != nil {
+			return Estimate{}, err
+		}
+		return job.Estimate(m, db.budget.Size(), db.threads), nil
+	})
+}

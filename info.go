@@ -1,0 +1,105 @@
+package kithdb
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"github.com/kithdb/kithdb/index"
+	"github.com/kithdb/kithdb/index/membership"
+	"github.com/kithdb/kithdb/motifs"
+	"github.com/kithdb/kithdb/query"
+	"github.com/kithdb/kithdb/storage"
+)
+
+// Info describes a store: its newest graph, and what was made from it and from earlier ones.
+type Info struct {
+	Store  string `json:"store"`
+	Format int    `json:"format"`
+	GraphInfo
+	Motifs      []MotifInfo `json:"motifs"`
+	Fits        []FitInfo   `json:"fits"`        // oldest first
+	Checkpoints int         `json:"checkpoints"` // of fits that are running or were interrupted
+	Bytes       int64       `json:"bytes"`       // on disk
+}
+
+// Info describes the store as it stands now.
+func (db *DB) Info() (Info, error) {
+	m, err := db.store.Manifest()
+	if err != nil {
+		return Info{}, err
+	}
+	info, err := db.describe(m)
+	info.Checkpoints, info.Bytes = db.store.Checkpoints(), db.store.Size()
+	return info, err
+}
+
+// Fits describes the fits, oldest first. It reads only the manifest.
+func (db *DB) Fits() ([]FitInfo, error) {
+	info, err := read(db, db.describe)
+	return info.Fits, err
+}
+
+func (db *DB) describe(m *storage.Manifest) (Info, error) {
+	current, err := db.currentGraph(m)
+	if err != nil {
+		return Info{}, err
+	}
+	info := Info{Store: db.Dir(), Format: storage.FormatVersion, Motifs: []MotifInfo{}, Fits: []FitInfo{}}
+	graphs := map[string]GraphInfo{}
+	for _, e := range m.Artefacts { // a graph comes before what was made from it
+		var failed error
+		switch e.Kind {
+		case index.Kind:
+			var g index.Info
+			failed = json.Unmarshal(e.Info, &g)
+			info.GraphInfo = query.DescribeGraph(&g)
+			graphs[e.Dir] = info.GraphInfo
+		case motifs.Kind:
+			var x MotifInfo
+			x, failed = describeMotifs(e)
+			info.Motifs = append(info.Motifs, x)
+		case membership.Kind:
+			g := graphs[e.Parent]
+			fit := FitInfo{Name: e.Name, Nodes: g.Nodes, Edges: g.Edges, Older: e.Parent != current.Dir, Bytes: e.Bytes}
+			failed = json.Unmarshal(e.Info, &fit.Info)
+			info.Fits = append(info.Fits, fit)
+		}
+		err = errors.Join(err, failed)
+	}
+	return info, err
+}
+
+// A Comparison is one fit beside the others.
+type Comparison struct {
+	FitInfo
+	// Group numbers the sets of held-out pairs from 1, and is 0 for a fit without any. Rank orders the fits of one
+	// group by AUC from 1, and is 0 for a fit that is alone in its group. Figures of different groups do not compare.
+	Group int `json:"heldout_group"`
+	Rank  int `json:"heldout_rank"`
+}
+
+// Compare sets the fits side by side, oldest first.
+func (db *DB) Compare() ([]Comparison, error) {
+	fits, err := db.Fits()
+	all := make([]Comparison, len(fits))
+	var pairs []string
+	groups := map[int][]*Comparison{}
+	for i, fit := range fits {
+		if all[i].FitInfo = fit; fit.Heldout == nil {
+			continue
+		} else if !slices.Contains(pairs, fit.Heldout.Pairs) {
+			pairs = append(pairs, fit.Heldout.Pairs)
+		}
+		all[i].Group = slices.Index(pairs, fit.Heldout.Pairs) + 1
+		groups[all[i].Group] = append(groups[all[i].Group], &all[i])
+	}
+	for _, group := range groups {
+		slices.SortStableFunc(group, func(a, b *Comparison) int { return cmp.Compare(b.Heldout.AUC, a.Heldout.AUC) })
+		for i := 0; i < len(group) && len(group) > 1; i++ {
+			group[i].Rank = i + 1
+		}
+	}
+	return all, err
+}

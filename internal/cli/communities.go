@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"os"
+	"strconv"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/kithdb/kithdb"
+)
+
+const communityHeader = "COMMUNITY SIZE DENSITY LEADERS"
+
+func communityRow(c kithdb.Community) []string {
+	return []string{strconv.Itoa(c.Community), strconv.Itoa(c.Size), decimal(c.Density), texts(c.Leaders)}
+}
+
+func (a *app) communities() *cobra.Command {
+	c := command("communities STORE", "List the communities with their sizes, density and leading members", "kithdb communities dblp.kith -n 20", 1, 1)
+	limit := limitFlag(c, 0)
+	return a.onFit(c, func(_ context.Context, fit *kithdb.Fit, _ []string) error {
+		return list(a, fit.Communities(), *limit, communityHeader, communityRow)
+	})
+}
+
+func (a *app) community() *cobra.Command {
+	c := command("community STORE N...", "List the members of a community, or those that several share", `kithdb community dblp.kith 3
+kithdb community dblp.kith 3 7`, 2, -1)
+	limit := limitFlag(c, 0)
+	return a.onFit(c, func(_ context.Context, fit *kithdb.Fit, args []string) (err error) {
+		numbers := make([]int, len(args))
+		for i, arg := range args {
+			if numbers[i], err = strconv.Atoi(arg); err != nil {
+				return usagef("%q is not the number of a community; kithdb communities lists them", arg)
+			}
+		}
+		return list(a, fit.Members(numbers[0], numbers[1:]...), *limit, "ID WEIGHT", func(m kithdb.Member) []string {
+			return []string{text(m.ID), decimal(m.Weight)}
+		})
+	})
+}
+
+func (a *app) blocks() *cobra.Command {
+	c := command("blocks STORE", "Show the block matrix of a block model", `kithdb fit blogs.kith --model vem -k 4
+kithdb blocks blogs.kith`, 1, 1)
+	c.Long = c.Short + ": the links for each pair of nodes, from the block of a row to that of a column."
+	limit := c.Flags().IntP("limit", "n", 24, "most blocks in the table; --json gives all")
+	return a.onFit(c, func(_ context.Context, fit *kithdb.Fit, _ []string) error {
+		if a.json {
+			return list(a, fit.Blocks(), 0, "", nil)
+		}
+		shown := min(max(*limit, 1), fit.Info().Numbers)
+		var rates []float64
+		most := math.SmallestNonzeroFloat64
+		for b, err := range fit.Blocks() {
+			if err != nil {
+				return err
+			} else if b.From < shown && b.To < shown {
+				rates, most = append(rates, b.Rate), max(most, b.Rate)
+			}
+		}
+		a.printMatrix(rates, shown, most)
+		if all := fit.Info().Numbers; shown < all {
+			a.notef("these are the first %d of %d blocks; --limit shows more", shown, all)
+		}
+		return nil
+	})
+}
+
+func (a *app) printMatrix(rates []float64, k int, most float64) {
+	shade := term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == ""
+	a.printf("FROM\\TO")
+	for l := range k {
+		a.printf(" %8d ", l)
+	}
+	for i, rate := range rates {
+		if i%k == 0 {
+			a.printf("\n%7d", i/k)
+		}
+		cell := fmt.Sprintf(" %8s ", strconv.FormatFloat(rate, 'g', 3, 64))
+		if shade { // the 24 greys of a 256-colour terminal, by the square root so that faint rates show
+			grey := int(23 * math.Sqrt(rate/most))
+			cell = fmt.Sprintf("\x1b[48;5;%d;38;5;%dm%s\x1b[0m", 232+grey, []int{255, 232}[grey/12], cell)
+		}
+		a.printf("%s", cell)
+	}
+	a.printf("\n")
+}

@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/kithdb/kithdb"
+	"github.com/kithdb/kithdb/query/export"
+)
+
+func (a *app) export() *cobra.Command {
+	c := command("export STORE", "Write a whole fit for other tools", `kithdb export dblp.kith --format cmty > dblp.cmty
+kithdb export dblp.kith -o dblp.parquet
+kithdb export dblp.kith --primary -o labels.csv`, 1, 1)
+	c.Long = c.Short + `.
+
+  cmty     one community a line, with tabs between its members, as in SNAP
+  csv      id, community, weight: a row for each membership
+  parquet  the same columns
+  jsonl    a line for each node, as kithdb node --json prints it
+  graphml  the graph, with communities as node attributes`
+	o := kithdb.ExportOptions{Progress: a.progress.report}
+	choice(c, &o.Format, "format", "%s (default: the ending of the file, or cmty)", export.Formats()...)
+	path := c.Flags().StringP("output", "o", "", "the file to write, whole or not at all (default: standard output)")
+	c.Flags().BoolVar(&o.Primary, "primary", false, "keep only each node's strongest community")
+	c.Flags().BoolVar(&o.Replace, "replace", false, "write over the file if it exists")
+	return a.onFit(c, func(ctx context.Context, fit *kithdb.Fit, _ []string) (err error) {
+		var report kithdb.ExportReport
+		toFile := *path != "" && *path != "-"
+		if toFile {
+			report, err = fit.ExportFile(ctx, *path, o)
+		} else {
+			if term.IsTerminal(int(os.Stdout.Fd())) {
+				if o.Progress = nil; o.Format == "parquet" {
+					return errors.New("a terminal cannot show Parquet; name a file with -o")
+				}
+			}
+			if o.Format == "" && a.json {
+				o.Format = "jsonl"
+			}
+			report, err = fit.Export(ctx, a.out, o)
+		}
+		if err == nil && report.Guarded > 0 {
+			a.notef("%s a leading ' so that no spreadsheet runs it as a formula; parquet and jsonl keep ids as they are",
+				count(report.Guarded, "id has", "ids have"))
+		}
+		if err != nil || !toFile || !a.json {
+			return err
+		}
+		return a.printJSON(report)
+	})
+}
+
+func (a *app) score() *cobra.Command {
+	c := command("score STORE TRUTH", "Measure a fit against known communities", `kithdb score email.kith department-labels.txt
+kithdb score dblp.kith com-dblp.top5000.cmty.txt.gz --restrict`, 2, 2)
+	c.Long = c.Short + `. TRUTH has one community a line, or a node and its label on each.
+F1 and overlapping NMI score the cover. NMI, Rand and ARI score each node's strongest community, and need a truth
+that does not overlap.`
+	o := kithdb.ScoreOptions{Progress: a.progress.report}
+	c.Flags().BoolVar(&o.Restrict, "restrict", false, "the truth covers only some nodes: ignore the others")
+	c.Flags().BoolVar(&o.Primary, "primary", false, "score only each node's strongest community")
+	choice(c, &o.Layout, "format", "layout of the truth: %s (default: from the content)", "cmty", "labels")
+	header := textFlags(c, &o.Encoding, &o.Separator, &o.Member)
+	return a.onFit(c, func(ctx context.Context, fit *kithdb.Fit, args []string) error {
+		o.Header = header()
+		s, err := fit.Score(ctx, args[0], o)
+		if err != nil {
+			return err
+		}
+		return a.show(s, func() {
+			if a.printf("F1    %.4f\nONMI  %.4f\n", s.F1, s.ONMI); s.NMI != nil {
+				a.printf("NMI   %.4f\nRand  %.4f\nARI   %.4f\n", *s.NMI, *s.Rand, *s.ARI)
+			}
+			a.printf("The truth has %s in %s", count(s.Nodes, "node", "nodes"), count(s.Communities, "community", "communities"))
+			if s.NMI == nil {
+				a.printf(" that overlap, so NMI, Rand and ARI do not apply")
+			}
+			if a.printf(".\n"); s.Unassigned > 0 {
+				a.printf("%s no community in the fit.\n", count(s.Unassigned, "of them has", "of them have"))
+			}
+			if !o.Restrict && s.Nodes < fit.Info().Covered*9/10 {
+				a.printf("It covers only part of the graph; --restrict ignores the rest.\n")
+			}
+		})
+	})
+}

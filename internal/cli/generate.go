@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"context"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kithdb/kithdb/algos/generate"
+	"github.com/kithdb/kithdb/internal/disk"
+)
+
+// generation is the flags that all kinds of generated graph share.
+type generation struct {
+	nodes, k         int
+	seed             uint64
+	output, truth    string
+	scatter, replace bool
+}
+
+func (a *app) generate() *cobra.Command {
+	c := command("generate KIND", "Write a graph with planted communities, and its truth", `kithdb generate planted --nodes 100000 -o g.txt --truth g.truth
+kithdb generate overlap --nodes 5000 -k 100 --shared 0.3 | kithdb discover - --store g.kith
+kithdb generate blocks --nodes 2000 --matrix '0.001,0.02;0.02,0.001' -o bipartite.txt`, 0, 0)
+	c.Args, c.RunE = nil, func(*cobra.Command, []string) error {
+		return usagef("choose a kind of graph: planted, overlap or blocks")
+	}
+	g, f := new(generation), c.PersistentFlags()
+	f.IntVar(&g.nodes, "nodes", 1000, "number of nodes")
+	f.VarP((*positive)(&g.k), "k", "k", "number of communities (default: one for every 100 nodes, or 10 blocks)")
+	f.Uint64Var(&g.seed, "seed", 1, "seed of all random choices")
+	f.StringVarP(&g.output, "output", "o", "", "the file of edges (default: standard output)")
+	f.StringVar(&g.truth, "truth", "", "a file for the true communities, one a line")
+	f.BoolVar(&g.scatter, "scatter", false, "spread the ids over 40 bits, so that they say nothing about the communities")
+	f.BoolVar(&g.replace, "replace", false, "write over files that exist")
+	c.AddCommand(
+		a.generateOverlap(g, "planted", "Separate communities, with power-law sizes and degrees", 0),
+		a.generateOverlap(g, "overlap", "Overlapping communities, with power-law sizes and degrees", 0.3),
+		a.generateBlocks(g),
+	)
+	return c
+}
+
+func (a *app) generateOverlap(g *generation, kind, short string, shared float64) *cobra.Command {
+	c := command(kind, short, "kithdb generate "+kind+" --nodes 5000 -k 50 --degree 20 --noise 0.3 -o g.txt --truth g.truth", 0, 0)
+	var o generate.Overlap
+	c.Flags().Float64Var(&o.Degree, "degree", 20, "mean degree, counting the pairs that are drawn twice")
+	c.Flags().Float64Var(&o.Noise, "noise", 0.2, "share of links that ignore the communities")
+	if shared > 0 {
+		c.Flags().Float64Var(&o.Shared, "shared", shared, "share of nodes with several communities")
+		c.Flags().IntVar(&o.Memberships, "memberships", 2, "how many communities those have")
+	}
+	c.RunE = func(*cobra.Command, []string) error {
+		if o.Nodes, o.K, o.Seed = g.nodes, g.k, g.seed; o.K == 0 {
+			o.K = max(2, o.Memberships, g.nodes/100)
+		}
+		return a.writeGraph(c.Context(), g, o)
+	}
+	return c
+}
+
+func (a *app) generateBlocks(g *generation) *cobra.Command {
+	c := command("blocks", "Equal blocks with any matrix of link probabilities", `kithdb generate blocks --nodes 400 -k 10 --within 0.75 --between 0.25
+kithdb generate blocks --nodes 2000 --directed --matrix '0.006,0.010;0.002,0.006'`, 0, 0)
+	var b generate.Blocks
+	c.Flags().Float64Var(&b.Within, "within", 0.1, "probability of a link within a block")
+	c.Flags().Float64Var(&b.Between, "between", 0.002, "probability of a link between blocks")
+	matrix := c.Flags().String("matrix", "", "all probabilities: commas between columns, semicolons between rows")
+	c.Flags().BoolVar(&b.Directed, "directed", false, "draw each direction of a pair by itself")
+	c.RunE = func(*cobra.Command, []string) error {
+		for row := range strings.FieldsFuncSeq(*matrix, func(c rune) bool { return c == ';' }) {
+			var cells []float64
+			for cell := range strings.SplitSeq(row, ",") {
+				p, err := strconv.ParseFloat(strings.TrimSpace(cell), 64)
+				if err != nil {
+					return usagef("--matrix: %q is not a number", cell)
+				}
+				cells = append(cells, p)
+			}
+			b.Matrix = append(b.Matrix, cells)
+		}
+		if b.Nodes, b.K, b.Seed = g.nodes, g.k, g.seed; b.K == 0 {
+			if b.K = len(b.Matrix); b.K == 0 {
+				b.K = 10
+			}
+		}
+		return a.writeGraph(c.Context(), g, b)
+	}
+	return c
+}
+
+func (a *app) writeGraph(ctx context.Context, g *generation, graph generate.Graph) error {
+	if err := graph.Check(); err != nil {
+		return usagef("%v", err)
+	}
+	id := generate.InOrder
+	if g.scatter {
+		id = generate.Scattered(g.seed)
+	}
+	var rows int64
+	write := func(w io.Writer) (err error) {
+		if g.truth != "" {
+			err = disk.Deliver(g.truth, g.replace, func(w io.Writer) error { return generate.WriteTruth(w, graph, id) })
+		}
+		if err == nil {
+			rows, err = generate.WriteEdges(ctx, w, graph, id)
+		}
+		return err
+	}
+	if g.output == "" || g.output == "-" {
+		return write(a.out)
+	} else if err := disk.Deliver(g.output, g.replace, write); err != nil {
+		return err
+	}
+	return a.show(map[string]int64{"nodes": int64(g.nodes), "rows": rows}, func() {
+		a.printf("Wrote %s on %s to %s.\n", count(rows, "row", "rows"), count(g.nodes, "node", "nodes"), text(g.output))
+	})
+}

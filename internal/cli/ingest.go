@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kithdb/kithdb"
+)
+
+func (a *app) ingest() *cobra.Command {
+	c := command("ingest STORE FILE...", "Build a store's graph from files", `kithdb ingest dblp.kith com-dblp.ungraph.txt.gz
+zcat part-*.gz | kithdb ingest web.kith - --directed
+kithdb ingest dblp.kith new-edges.csv --append`, 1, -1)
+	c.Long = `Build a store's graph from edge lists (SNAP, KONECT, CSV, TSV), Matrix Market, GML, GraphML, Pajek, METIS or
+Parquet: plain, compressed or archived. Several files make one graph, and - is standard input.
+The layout is decided from the content and reported; the flags settle what that gets wrong.`
+	options, replace := a.ingestFlags(c), c.Flags().Bool("replace", false, "take the place of the stored graph; earlier fits keep theirs")
+	return a.onStore(c, func(ctx context.Context, db *kithdb.DB, files []string) error {
+		o := options()
+		o.Replace = *replace
+		report, err := db.IngestFiles(ctx, files, o)
+		if err != nil {
+			return err
+		}
+		return a.show(report, func() {
+			a.printIngest(db, &report)
+			a.printf("\nNext: kithdb fit %s\n", quoted(db.Dir()))
+		})
+	})
+}
+
+func describeGraph(g kithdb.GraphInfo) string {
+	kind := "undirected"
+	if g.Directed {
+		kind = "directed"
+	}
+	if g.Weighted {
+		kind += " weighted"
+	}
+	description := count(g.Nodes, "node", "nodes") + " and " + count(g.Edges, kind+" edge", kind+" edges")
+	if g.Attributes > 0 {
+		description += ", with " + count(g.Attributes, "attribute", "attributes")
+	}
+	return description
+}
+
+func (a *app) printIngest(db *kithdb.DB, r *kithdb.IngestReport) {
+	if r.Reused {
+		a.printf("Reused %s, which came from the same file: %s.\n", text(db.Dir()), describeGraph(r.GraphInfo))
+		return
+	}
+	for _, f := range r.Files {
+		a.printf("Read %s as %s", text(f.File), strings.Replace(f.Format, "edges", "an edge list", 1))
+		if len(f.Layout) > 0 {
+			a.printf(" (%s)", text(strings.Join(f.Layout, "; ")))
+		}
+		if a.printf("."); f.FirstEdge != nil {
+			a.printf(" First edge: %q to %q.", f.FirstEdge[0], f.FirstEdge[1])
+		}
+		a.printf("\n")
+		for _, note := range f.Notes {
+			a.printf("  Note: %s.\n", text(note))
+		}
+	}
+	a.printf("%s: %s merged as repeated or reversed, %s dropped", count(r.Rows, "row", "rows"), count(r.Merged, "row", "rows"),
+		count(r.SelfLoops, "self-loop", "self-loops"))
+	if r.ZeroWeights > 0 {
+		a.printf(", %s of weight 0 dropped", count(r.ZeroWeights, "row", "rows"))
+	}
+	if a.printf(".\n"); r.Mirrored > 0 {
+		a.printf("  Note: every edge is listed both ways with equal weights, so each weight counts once.\n")
+	}
+	if r.UnknownAttributed > 0 {
+		a.printf("  Note: the attributes of %s are ignored, because the graph has no such node.\n", count(r.UnknownAttributed, "unknown id", "unknown ids"))
+	}
+	a.printf("Stored %s in %s.\n", describeGraph(r.GraphInfo), text(db.Dir()))
+}
+
+func (a *app) motifs() *cobra.Command {
+	c := command("motifs STORE", "Build the triangle index, or count all triangles", `kithdb motifs dblp.kith
+kithdb motifs dblp.kith --delta all`, 1, 1)
+	delta := c.Flags().String("delta", "15", "a node keeps δ(δ−1)/2 pairs of neighbours; all counts exactly and stores nothing")
+	seed := c.Flags().Uint64("seed", 1, "seed of the sample")
+	return a.onStore(c, func(ctx context.Context, db *kithdb.DB, _ []string) error {
+		if *delta == "all" {
+			m, err := db.CountMotifs(ctx, a.progress.report)
+			if err != nil {
+				return err
+			}
+			return a.show(map[string]any{"delta": "all", "open": m.Open, "closed": m.Closed}, func() { a.printf("The graph has %s.\n", describeMotifs(m)) })
+		}
+		n, err := strconv.Atoi(*delta)
+		if err != nil || n == 0 {
+			return usagef("--delta %q: give a number from 4, or all", *delta)
+		}
+		m, err := db.IndexMotifs(ctx, kithdb.MotifOptions{Delta: n, Seed: *seed, Progress: a.progress.report})
+		if err != nil {
+			return err
+		}
+		return a.show(m, func() { a.printf("Index %s holds %s in %s.\n", m.Name, describeMotifs(m), size(m.Bytes)) })
+	})
+}
+
+func describeMotifs(m kithdb.MotifInfo) string {
+	return count(m.Closed, "closed triangle", "closed triangles") + " and " + count(m.Open, "open one", "open ones")
+}

@@ -1,0 +1,184 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/kithdb/kithdb"
+)
+
+// ids lists the arguments, with the lines of standard input in the place of "-".
+func ids(ctx context.Context, args []string) iter.Seq2[string, error] {
+	return func(yield func(string, error) bool) {
+		for _, arg := range args {
+			if arg != "-" {
+				if !yield(arg, nil) {
+					return
+				}
+				continue
+			}
+			lines := bufio.NewScanner(transform.NewReader(os.Stdin, unicode.BOMOverride(encoding.Nop.NewDecoder())))
+			for lines.Scan() {
+				if lines.Text() != "" && !yield(lines.Text(), ctx.Err()) {
+					return
+				}
+			}
+			if err := lines.Err(); err != nil {
+				yield("", fmt.Errorf("standard input: %w", err))
+				return
+			}
+		}
+	}
+}
+
+func (a *app) node() *cobra.Command {
+	c := command("node STORE ID...", "Show the memberships of nodes", `kithdb node dblp.kith 425956
+cut -f1 authors.tsv | kithdb node dblp.kith - --json`, 2, -1)
+	c.Long = c.Short + `, strongest first, with weights that sum to 1. An ID of - reads ids from
+standard input, one a line. A share in brackets is too small for the node to count among that community's members.`
+	return a.onFit(c, func(ctx context.Context, fit *kithdb.Fit, args []string) error {
+		var first error // an unknown id does not keep the others from their answers
+		unknown := 0
+		nodes := func(yield func(kithdb.Node, error) bool) {
+			for id, err := range ids(ctx, args) {
+				var node kithdb.Node
+				if err == nil {
+					node, err = fit.Node(id)
+				}
+				if errors.Is(err, kithdb.ErrNodeNotFound) {
+					if unknown++; first == nil {
+						first = err
+					}
+				} else if !yield(node, err) {
+					return
+				}
+			}
+		}
+		header := "ID DEGREE BRIDGENESS COMMUNITY:WEIGHT"
+		if fit.Info().Model == "amp" {
+			header = "ID DEGREE BRIDGENESS POPULARITY COMMUNITY:WEIGHT"
+		}
+		if err := list(a, nodes, 0, header, nodeRow); err != nil {
+			return err
+		} else if unknown > 1 {
+			return fmt.Errorf("%w, and %d more ids are unknown", first, unknown-1)
+		}
+		return first
+	})
+}
+
+func nodeRow(n kithdb.Node) []string {
+	row := []string{text(n.ID), strconv.Itoa(n.Degree), fmt.Sprintf("%.2f", n.Bridgeness)}
+	if n.Popularity != nil {
+		row = append(row, fmt.Sprintf("%.2f", *n.Popularity))
+	}
+	if len(n.Memberships) == 0 {
+		return append(row, "no community: the fit saw no link of this node")
+	}
+	shares := make([]string, len(n.Memberships))
+	for i, m := range n.Memberships {
+		if shares[i] = fmt.Sprintf("%d:%.3f", m.Community, m.Weight); !m.Member {
+			shares[i] = "(" + shares[i] + ")"
+		}
+	}
+	return append(row, strings.Join(shares, "  "))
+}
+
+func (a *app) neighbors() *cobra.Command {
+	c := command("neighbors STORE ID", "List a node's neighbours", `kithdb neighbors dblp.kith 425956
+kithdb neighbors web.kith 17 --direction in`, 2, 2)
+	c.Aliases = []string{"neighbours"}
+	var name string
+	choice(c, &name, "direction", "in a directed graph: %s (default: both)", "both", "out", "in")
+	a.fitFlag(c)
+	c.Flags().Lookup("fit").Usage = "read the graph that this fit was made on (default: the newest graph)"
+	limit := limitFlag(c, 0)
+	return a.onStore(c, func(_ context.Context, db *kithdb.DB, args []string) error {
+		direction, ok := map[string]kithdb.Direction{"": kithdb.Both, "both": kithdb.Both, "out": kithdb.Out, "in": kithdb.In}[name]
+		if !ok {
+			return usagef("--direction %q: choose both, out or in", name)
+		}
+		g, err := db.OpenGraph()
+		if err != nil {
+			return err
+		}
+		graph := g.Graph
+		if a.fitName != "" {
+			fit, err := a.openFit(db)
+			if err != nil {
+				return err
+			}
+			graph = fit.Graph()
+		}
+		if !graph.Info().Weighted {
+			return list(a, graph.Neighbors(args[0], direction), *limit, "ID", func(n kithdb.Neighbor) []string { return []string{text(n.ID)} })
+		}
+		return list(a, graph.Neighbors(args[0], direction), *limit, "ID WEIGHT", func(n kithdb.Neighbor) []string {
+			return []string{text(n.ID), fmt.Sprint(n.Weight)}
+		})
+	})
+}
+
+// limitFlag adds --limit, whose usual value of 0 means all.
+func limitFlag(c *cobra.Command, usual int) *int {
+	usage := "most rows to print"
+	if usual == 0 {
+		usage += " (default: all)"
+	}
+	c.Flags().VarP((*positive)(&usual), "limit", "n", usage)
+	return &usual
+}
+
+func scoredRow(s kithdb.Scored) []string { return []string{text(s.ID), decimal(s.Score)} }
+
+func (a *app) bridges() *cobra.Command {
+	c := command("bridges STORE", "List the nodes that span communities most", "kithdb bridges dblp.kith -n 5", 1, 1)
+	limit := limitFlag(c, 20)
+	return a.onFit(c, func(_ context.Context, fit *kithdb.Fit, _ []string) error {
+		nodes, err := fit.Bridges(*limit)
+		if err == nil && len(nodes) == 0 {
+			a.notef("no node has a share in two communities")
+		}
+		return list(a, values(nodes, err), 0, "ID BRIDGENESS", scoredRow)
+	})
+}
+
+func (a *app) similar() *cobra.Command {
+	c := command("similar STORE ID", "List the nodes whose memberships are most like a node's", "kithdb similar dblp.kith 425956", 2, 2)
+	limit := limitFlag(c, 10)
+	return a.onFit(c, func(ctx context.Context, fit *kithdb.Fit, args []string) error {
+		return list(a, values(fit.Similar(ctx, args[0], *limit)), 0, "ID COSINE", scoredRow)
+	})
+}
+
+func (a *app) predict() *cobra.Command {
+	c := command("predict STORE A B", "Give the probability of a link", "kithdb predict dblp.kith 0 1", 3, 3)
+	return a.onFit(c, func(_ context.Context, fit *kithdb.Fit, args []string) error {
+		p, err := fit.Predict(args[0], args[1])
+		if err != nil {
+			return err
+		}
+		return a.show(map[string]any{"from": args[0], "to": args[1], "probability": p}, func() { a.printf("%s\n", significant(p)) })
+	})
+}
+
+func (a *app) recommend() *cobra.Command {
+	c := command("recommend STORE ID", "List a node's likeliest missing links", "kithdb recommend dblp.kith 425956 -n 5", 2, 2)
+	limit := limitFlag(c, 10)
+	return a.onFit(c, func(ctx context.Context, fit *kithdb.Fit, args []string) error {
+		return list(a, values(fit.Recommend(ctx, args[0], *limit)), 0, "ID PROBABILITY", func(r kithdb.Recommendation) []string {
+			return []string{text(r.ID), significant(r.Probability)}
+		})
+	})
+}

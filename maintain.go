@@ -1,0 +1,94 @@
+package kithdb
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/kithdb/kithdb/index"
+	"github.com/kithdb/kithdb/index/membership"
+	"github.com/kithdb/kithdb/motifs"
+	"github.com/kithdb/kithdb/storage"
+)
+
+// A Checked is the verdict on one artefact.
+type Checked struct {
+	Kind    string `json:"kind"`
+	Name    string `json:"name"`
+	Dir     string `json:"dir"`
+	Bytes   int64  `json:"bytes"`
+	OK      bool   `json:"ok"`
+	Problem string `json:"problem,omitempty"`
+}
+
+// Check reads every stored byte and compares it with its checksum. It goes on past damage, and then returns the
+// verdicts with an error that wraps ErrDamaged and names each damaged artefact. Progress may be nil.
+func (db *DB) Check(ctx context.Context, progress func(Progress)) ([]Checked, error) {
+	m, err := db.store.Manifest()
+	if err != nil {
+		return nil, err
+	}
+	s := db.space(ctx, "", progress)
+	defer s.Close()
+	var done, total int64
+	for _, e := range m.Artefacts {
+		total += e.Bytes
+	}
+	verdicts := []Checked{}
+	var damage error
+	for _, e := range m.Artefacts {
+		a, err := db.store.Artefact(e)
+		if err == nil {
+			err = a.Check(func(bytes int64) error {
+				done += bytes
+				return s.Report("checking", "bytes", done, total)
+			})
+			a.Close()
+		}
+		verdict := Checked{Kind: e.Kind, Name: e.Name, Dir: e.Dir, Bytes: e.Bytes, OK: err == nil}
+		switch {
+		case errors.Is(err, storage.ErrDropped):
+			continue
+		case errors.Is(err, ErrDamaged):
+			verdict.Problem, damage = err.Error(), errors.Join(damage, err)
+		case err != nil:
+			return verdicts, err
+		}
+		verdicts = append(verdicts, verdict)
+	}
+	return verdicts, damage
+}
+
+// Drop removes a fit or a motif index by name, or with the name "checkpoints" all of those. Readers that have it open
+// keep their answers, and the last of them frees the space.
+func (db *DB) Drop(name string) error {
+	w, err := db.store.Write("drop", false)
+	if err != nil {
+		return err
+	}
+	defer w.Close()
+	if name == checkpointsName {
+		w.DropCheckpoints("")
+		return nil
+	}
+	named := func(e storage.Entry) bool { return e.Name == name && e.Kind != index.Kind }
+	if _, ok := w.Manifest().Find(named); !ok {
+		return fmt.Errorf("nothing to drop: %w", db.noFit(w.Manifest(), name))
+	}
+	return w.Publish(func(m *storage.Manifest) {
+		m.Remove(named)
+		dropUnused(m)
+	})
+}
+
+// dropUnused removes the older graphs that no fit was made on, and the motif indexes of all older graphs.
+func dropUnused(m *storage.Manifest) {
+	current, _ := m.Find(func(e storage.Entry) bool { return e.Kind == index.Kind })
+	used := map[string]bool{current.Dir: true}
+	for _, fit := range m.OfKind(membership.Kind) {
+		used[fit.Parent] = true
+	}
+	m.Remove(func(e storage.Entry) bool {
+		return e.Kind == index.Kind && !used[e.Dir] || e.Kind == motifs.Kind && e.Parent != current.Dir
+	})
+}

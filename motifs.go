@@ -1,0 +1,163 @@
+package kithdb
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"iter"
+
+	"github.com/kithdb/kithdb/algos"
+	"github.com/kithdb/kithdb/index"
+	"github.com/kithdb/kithdb/motifs"
+	"github.com/kithdb/kithdb/storage"
+)
+
+// MotifOptions choose a motif index.
+type MotifOptions struct {
+	Delta    int    // a centre keeps δ(δ−1)/2 pairs of its neighbours; the default is 15
+	Seed     uint64 // 0 stands for 1
+	Progress func(Progress)
+}
+
+func (o *MotifOptions) sampling() (motifs.Sampling, error) {
+	s := motifs.Sampling{Delta: o.Delta, Seed: max(o.Seed, 1)}
+	if s.Delta == 0 {
+		s.Delta = motifs.UsualDelta
+	}
+	return s, algos.CheckDelta(s.Delta)
+}
+
+// MotifInfo describes a motif index, or an exact count, which has only Open and Closed.
+type MotifInfo struct {
+	Name   string `json:"name,omitempty"`
+	Delta  int    `json:"delta"`
+	Seed   uint64 `json:"seed,omitempty"`
+	Open   int64  `json:"open"`   // centres with two neighbours that are not linked
+	Closed int64  `json:"closed"` // triangles
+	Bytes  int64  `json:"bytes"`
+}
+
+func describeMotifs(e storage.Entry) (MotifInfo, error) {
+	var i motifs.Info
+	err := json.Unmarshal(e.Info, &i)
+	return MotifInfo{e.Name, i.Delta, i.Seed, i.Open, i.Closed, e.Bytes}, err
+}
+
+// IndexMotifs builds the index of δ-subsampled triangles, unless the store has it. A fit that needs one builds it too.
+func (db *DB) IndexMotifs(ctx context.Context, o MotifOptions) (MotifInfo, error) {
+	sampling, err := o.sampling()
+	if err != nil {
+		return MotifInfo{}, err
+	}
+	if m, err := db.store.Manifest(); err == nil {
+		if entry, err := db.findMotifs(m, sampling); err == nil {
+			return describeMotifs(entry)
+		}
+	}
+	w, err := db.store.Write("motifs", false)
+	if err != nil {
+		return MotifInfo{}, err
+	}
+	defer w.Close()
+	g, err := db.openGraph(w.Manifest())
+	if err != nil {
+		return MotifInfo{}, err
+	}
+	defer g.Close()
+	s := db.space(ctx, w.ScratchDir(), o.Progress)
+	defer s.Close()
+	entry, err := algos.EnsureMotifs(s, w, g, sampling)
+	if err != nil {
+		return MotifInfo{}, err
+	}
+	return describeMotifs(entry)
+}
+
+// CountMotifs counts all open and closed motifs exactly, and stores nothing. Progress may be nil.
+func (db *DB) CountMotifs(ctx context.Context, progress func(Progress)) (MotifInfo, error) {
+	g, err := read(db, db.openGraph)
+	if err != nil {
+		return MotifInfo{}, err
+	}
+	defer g.Close()
+	s := db.space(ctx, db.store.ScratchDir(), progress)
+	defer s.Close()
+	count, err := motifs.Count(s, motifs.Of(g, g.Links))
+	return MotifInfo{Open: count.Open, Closed: count.Closed}, err
+}
+
+func (db *DB) findMotifs(m *storage.Manifest, s motifs.Sampling) (storage.Entry, error) {
+	graph, err := db.currentGraph(m)
+	if err != nil {
+		return graph, err
+	}
+	entry, ok := algos.FindMotifs(m, graph, s)
+	if !ok {
+		err = fmt.Errorf("%w with δ = %d and seed %d; build it with kithdb motifs", ErrMotifsNotFound, s.Delta, s.Seed)
+	}
+	return entry, err
+}
+
+// A Motif is a centre with two of its neighbours. Each triangle is listed under one of its three nodes.
+type Motif struct {
+	Centre, A, B string
+	Closed       bool // A and B are linked
+}
+
+// Motifs lists the motifs of a stored index, by centre.
+func (db *DB) Motifs(o MotifOptions) iter.Seq2[Motif, error] {
+	stopped := errors.New("the caller has had enough")
+	return func(yield func(Motif, error) bool) {
+		_, err := read(db, func(m *storage.Manifest) (none struct{}, err error) {
+			return none, db.eachMotif(m, &o, func(motif Motif) error {
+				if !yield(motif, nil) {
+					return stopped
+				}
+				return nil
+			})
+		})
+		if err != nil && !errors.Is(err, stopped) {
+			yield(Motif{}, err)
+		}
+	}
+}
+
+func (db *DB) eachMotif(m *storage.Manifest, o *MotifOptions, each func(Motif) error) error {
+	sampling, err := o.sampling()
+	if err != nil {
+		return err
+	}
+	entry, err := db.findMotifs(m, sampling)
+	if err != nil {
+		return err
+	}
+	g, err := db.openGraph(m)
+	if err != nil {
+		return err
+	}
+	defer g.Close()
+	stored, err := motifs.Open(db.store, entry)
+	if err != nil {
+		return err
+	}
+	defer stored.Close()
+	return stored.Source().Each(func(r *motifs.Record) (err error) {
+		r.Each(func(a, b uint32, closed bool) {
+			if err == nil {
+				err = emitMotif(g, [3]uint32{r.Centre, a, b}, closed, each)
+			}
+		})
+		return err
+	})
+}
+
+func emitMotif(g *index.Graph, nodes [3]uint32, closed bool, each func(Motif) error) (err error) {
+	var ids [3]string
+	for i, node := range nodes {
+		if ids[i], err = g.ID(node); err != nil {
+			return err
+		}
+	}
+	return each(Motif{ids[0], ids[1], ids[2], closed})
+}

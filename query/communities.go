@@ -1,0 +1,148 @@
+package query
+
+import (
+	"fmt"
+	"iter"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"github.com/kithdb/kithdb/index/membership"
+)
+
+// A Community is a summary of one community.
+type Community struct {
+	Community int      `json:"community"`
+	Size      int      `json:"size"`    // its members, who may be members of others too
+	Primary   int      `json:"primary"` // those for whom it is the strongest
+	Links     int64    `json:"links"`   // between its members
+	Density   float64  `json:"density"` // the share of their pairs that are linked
+	Leaders   []string `json:"leaders"` // the members with the most links times weight
+}
+
+func (f *Fit) summary(k int) (*membership.Community, error) {
+	if k < 0 || k >= f.fit.Numbers {
+		return nil, fmt.Errorf("community %d: %w; fit %s numbers them from 0 to %d", k, ErrCommunityNotFound, f.fit.Entry.Name, f.fit.Numbers-1)
+	}
+	return f.fit.Community(uint32(k))
+}
+
+// Community returns the summary of one community.
+func (f *Fit) Community(k int) (Community, error) {
+	s, err := f.summary(k)
+	if err != nil {
+		return Community{}, err
+	}
+	c := Community{Community: k, Size: int(s.Size), Primary: int(s.Primary), Links: s.Links, Leaders: make([]string, len(s.Leaders))}
+	if s.Size > 1 {
+		c.Density = float64(s.Links) / (float64(s.Size) * float64(s.Size-1) / 2)
+	}
+	for i := 0; err == nil && i < len(s.Leaders); i++ {
+		c.Leaders[i], err = f.graph.ID(s.Leaders[i])
+	}
+	return c, err
+}
+
+// Communities lists the communities that have members, by number: largest first, unless the fit was made from another.
+func (f *Fit) Communities() iter.Seq2[Community, error] {
+	return sequence(func(emit func(Community, error) bool) error {
+		for k := range f.fit.Numbers {
+			if c, err := f.Community(k); (c.Size > 0 || err != nil) && !emit(c, err) {
+				break
+			}
+		}
+		return nil
+	})
+}
+
+// A Member is a node in a community.
+type Member struct {
+	ID     string  `json:"id"`
+	Weight float64 `json:"weight"`
+}
+
+// Members lists the members of a community in the order of their ids. Given further communities, it lists the nodes
+// that are members of all, with the sum of their weights in them.
+func (f *Fit) Members(k int, also ...int) iter.Seq2[Member, error] {
+	return sequence(func(emit func(Member, error) bool) error {
+		if _, err := f.summary(k); err != nil {
+			return err
+		} else if len(also) > 0 {
+			return f.shared(append([]int{k}, also...), emit)
+		}
+		return f.fit.Members(uint32(k), func(nodes []uint32, weights []float32) bool {
+			for i, node := range nodes {
+				if id, err := f.graph.ID(node); !emit(Member{id, shortest(weights[i])}, err) {
+					return false
+				}
+			}
+			return true
+		})
+	})
+}
+
+// addTo returns a function that adds the pieces of a member list to a set.
+func addTo(set *roaring.Bitmap) func([]uint32, []float32) bool {
+	return func(nodes []uint32, _ []float32) bool {
+		set.AddMany(nodes)
+		return true
+	}
+}
+
+func (f *Fit) shared(communities []int, emit func(Member, error) bool) error {
+	var sets []*roaring.Bitmap
+	asked := roaring.New()
+	for _, k := range communities {
+		if _, err := f.summary(k); err != nil {
+			return err
+		} else if !asked.CheckedAdd(uint32(k)) {
+			continue
+		}
+		sets = append(sets, roaring.New())
+		if err := f.fit.Members(uint32(k), addTo(sets[len(sets)-1])); err != nil {
+			return err
+		}
+	}
+	var row membership.Row
+	for node := range roaring.Values(roaring.FastAnd(sets...)) {
+		if err := f.fit.Row(node, &row); err != nil {
+			return err
+		}
+		weight := float32(0)
+		for k := range roaring.Values(asked) {
+			weight += row.Weight(k)
+		}
+		if id, err := f.graph.ID(node); !emit(Member{id, shortest(min(weight, 1))}, err) {
+			break
+		}
+	}
+	return nil
+}
+
+// A Block is one cell of a block matrix.
+type Block struct {
+	From  int     `json:"from"`
+	To    int     `json:"to"`
+	Rate  float64 `json:"rate"`  // links, or their weight, for each pair of a node of From and a node of To
+	Links float64 `json:"links"` // in all
+}
+
+// Blocks lists the cells of the block matrix, row by row. Only the block models have one.
+func (f *Fit) Blocks() iter.Seq2[Block, error] {
+	return sequence(func(emit func(Block, error) bool) error {
+		if !f.fit.Blocks {
+			return fmt.Errorf("%w: %s has no block matrix; fit one with --model vem", ErrUnanswerable, f.fit.Model)
+		}
+		for k := range f.fit.Numbers {
+			cells, err := f.fit.Cells(uint32(k))
+			if err != nil {
+				return err
+			}
+			for l, c := range cells {
+				if !emit(Block{k, l, shortest(c.Rate), shortest(c.Links)}, nil) {
+					return nil
+				}
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,89 @@
+package query
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/kithdb/kithdb/index"
+	"github.com/kithdb/kithdb/index/membership"
+)
+
+// A Fit answers questions about one fit, from the graph that it was made on. It is safe for concurrent use.
+type Fit struct {
+	graph *index.Graph
+	fit   *membership.Fit
+	older bool
+}
+
+// NewFit returns the answers of a fit, which must stay open with its graph. Older says that the store has a newer graph.
+func NewFit(g *index.Graph, f *membership.Fit, older bool) *Fit { return &Fit{g, f, older} }
+
+// FitInfo describes a fit.
+type FitInfo struct {
+	Name string `json:"name"`
+	membership.Info
+	Nodes int64 `json:"nodes"` // of the graph that it was made on
+	Edges int64 `json:"edges"`
+	Older bool  `json:"older_graph"` // the store's graph has changed since
+	Bytes int64 `json:"bytes"`
+}
+
+// Info describes the fit.
+func (f *Fit) Info() FitInfo {
+	return FitInfo{f.fit.Entry.Name, f.fit.Info, int64(f.graph.Nodes), f.graph.Edges, f.older, f.fit.Entry.Bytes}
+}
+
+// Graph returns the graph that the fit was made on. It stays open as long as the fit does.
+func (f *Fit) Graph() *Graph { return NewGraph(f.graph) }
+
+// Trace returns the objective after each pass.
+func (f *Fit) Trace() ([]membership.Pass, error) { return f.fit.Trace() }
+
+// A Membership is a node's share in one community.
+type Membership struct {
+	Community int     `json:"community"`
+	Weight    float64 `json:"weight"`
+	Member    bool    `json:"member"` // the share is enough for the node to count among the community's members
+}
+
+// A Node is what a fit says about one node.
+type Node struct {
+	ID          string       `json:"id"`
+	Degree      int          `json:"degree"`
+	Memberships []Membership `json:"memberships"` // strongest first; the weights sum to 1; empty for a node without links
+	Bridgeness  float64      `json:"bridgeness"`
+	Popularity  *float64     `json:"popularity,omitempty"` // under AMP, the factor on the rate of its links; about 1 at the mean degree
+}
+
+// row returns the number and the row of a node.
+func (f *Fit) row(id string, row *membership.Row) (uint32, error) {
+	node, err := f.graph.Number(id)
+	if f.older && errors.Is(err, index.ErrNodeNotFound) {
+		err = fmt.Errorf("%w in the older graph that fit %s was made on", err, f.fit.Entry.Name)
+	}
+	if err != nil {
+		return 0, err
+	}
+	return node, f.fit.Row(node, row)
+}
+
+// Node returns the memberships of a node. An id that was never loaded gives ErrNodeNotFound.
+func (f *Fit) Node(id string) (Node, error) {
+	var row membership.Row
+	if _, err := f.row(id, &row); err != nil {
+		return Node{}, err
+	}
+	return NodeOf(f.fit, id, &row), nil
+}
+
+// NodeOf describes a row of a fit.
+func NodeOf(f *membership.Fit, id string, row *membership.Row) Node {
+	n := Node{ID: id, Degree: int(row.Degree), Memberships: make([]Membership, row.Len), Bridgeness: row.Bridgeness(f.K)}
+	for slot, e := range row.Entries() {
+		n.Memberships[slot] = Membership{int(e.Community), shortest(e.Weight), row.InCover(slot)}
+	}
+	if f.Form == membership.FormOdds || f.Form == membership.FormLogit {
+		n.Popularity = new(shortest(row.In))
+	}
+	return n
+}

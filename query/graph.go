@@ -1,0 +1,118 @@
+package query
+
+import (
+	"iter"
+
+	"github.com/kithdb/kithdb/index"
+)
+
+// A Graph answers questions about a stored graph. It is safe for concurrent use.
+type Graph struct{ graph *index.Graph }
+
+// NewGraph returns the answers of g, which must stay open.
+func NewGraph(g *index.Graph) *Graph { return &Graph{g} }
+
+// GraphInfo describes a graph.
+type GraphInfo struct {
+	Nodes      int64 `json:"nodes"`
+	Edges      int64 `json:"edges"` // in a directed graph, each direction counts
+	Directed   bool  `json:"directed"`
+	Weighted   bool  `json:"weighted"`
+	Attributes int   `json:"attributes"`
+}
+
+// DescribeGraph returns what users are told of a stored graph.
+func DescribeGraph(i *index.Info) GraphInfo {
+	return GraphInfo{int64(i.Nodes), i.Edges, i.Directed, i.Weighted, i.Attributes}
+}
+
+// Info describes the graph.
+func (g *Graph) Info() GraphInfo { return DescribeGraph(&g.graph.Info) }
+
+// A Direction chooses the links of a node in a directed graph. In an undirected one all three are the same.
+type Direction int
+
+// The directions.
+const (
+	Both Direction = iota
+	Out
+	In
+)
+
+// A Neighbor is the other end of a link.
+type Neighbor struct {
+	ID     string  `json:"id"`
+	Weight float64 `json:"weight"` // 1 in a graph without weights; with Both, the sum of the two directions
+}
+
+// Position returns the place of an id in the sorted order of ids: integers by value, then text. It gives adapters a
+// dense number for each node, which holds for this graph alone. An unknown id gives ErrNodeNotFound.
+func (g *Graph) Position(id string) (int64, error) {
+	node, err := g.graph.Number(id)
+	return int64(node), err
+}
+
+// IDAt is the inverse of Position.
+func (g *Graph) IDAt(position int64) (string, error) {
+	if position < 0 || position >= int64(g.graph.Nodes) {
+		return "", index.ErrNodeNotFound
+	}
+	return g.graph.ID(uint32(position))
+}
+
+// Links passes the positions of a node's neighbours in rising order, with the weights of the links, for as long as
+// each returns true.
+func (g *Graph) Links(position int64, d Direction, each func(neighbor int64, weight float64) bool) error {
+	if position < 0 || position >= int64(g.graph.Nodes) {
+		return index.ErrNodeNotFound
+	}
+	part := func(to []uint32, weights []float32) bool {
+		for i, j := range to {
+			if !each(int64(j), shortest(index.WeightAt(weights, i))) {
+				return false
+			}
+		}
+		return true
+	}
+	switch {
+	case d == In:
+		return g.graph.In().Parts(uint32(position), part)
+	case d == Out || !g.graph.Directed:
+		return g.graph.Out().Parts(uint32(position), part)
+	}
+	to, weights, err := g.graph.Links().List(uint32(position))
+	if err == nil {
+		part(to, weights)
+	}
+	return err
+}
+
+// Neighbors lists the neighbours of a node in the order of their ids.
+func (g *Graph) Neighbors(id string, d Direction) iter.Seq2[Neighbor, error] {
+	return sequence(func(emit func(Neighbor, error) bool) error {
+		position, err := g.Position(id)
+		if err != nil {
+			return err
+		}
+		return g.Links(position, d, func(neighbor int64, weight float64) bool {
+			id, err := g.IDAt(neighbor)
+			return emit(Neighbor{id, weight}, err)
+		})
+	})
+}
+
+// IDs lists the ids in order, from the first that does not sort before from. An empty from lists them all.
+func (g *Graph) IDs(from string) iter.Seq2[string, error] {
+	return sequence(func(emit func(string, error) bool) (err error) {
+		node := uint32(0)
+		if from != "" {
+			node, _, err = g.graph.Search(from)
+		}
+		for ids := g.graph.ScanIDs(); err == nil && node < g.graph.Nodes; node++ {
+			if id, err := ids.ID(node); !emit(string(id), err) {
+				break
+			}
+		}
+		return err
+	})
+}
