@@ -1,8 +1,12 @@
 package algos
 
 import (
+	"math"
+
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/mmsb"
+	"github.com/kithdb/kithdb/algos/sbm"
+	"github.com/kithdb/kithdb/algos/triangle"
 	"github.com/kithdb/kithdb/internal/work"
 )
 
@@ -21,6 +25,7 @@ type shape struct {
 	*Options
 	nodes, arcs, longest, k int64
 	attributes              int64
+	directed, warm          bool
 }
 
 // A cost is one family's part of an estimate.
@@ -46,10 +51,38 @@ func edgeCost(s *shape) cost {
 	}
 }
 
+func triangleCost(s *shape) cost {
+	variant, delta := triangle.PTM, int64(s.Delta)
+	if s.Model == "mmtm" {
+		variant, s.k = triangle.MMTM, min(s.k, triangle.MostMMTM)
+	}
+	tables, cells := triangle.TableBytes(variant, int(s.k))
+	motifs := min(s.nodes*delta*(delta-1)/2, s.arcs*delta/2)
+	// A hub has at most δ motifs for each link, and about half of its neighbours have so many links.
+	view := int(delta*delta + s.longest*(delta/2+2))
+	return cost{
+		resident: tables,
+		passing:  engine.Needs{Cells: cells, BytesPerThread: 9 * int(s.k), BytesPerEntry: triangle.BytesPerEntry + triangle.RowBytes}.PerThread(view),
+		rowBytes: triangle.RowBytes, entries: s.arcs + 5*motifs, seconds: float64(motifs) * 1.2e-6,
+	}
+}
+
+func blockCost(s *shape) cost {
+	if s.K == 0 && !s.warm { // the description length resolves about √M blocks at most, and usually far fewer
+		s.k = min(s.k, int64(math.Sqrt(float64(s.arcs)))/8+2, sbm.MostBlocks/4)
+	}
+	tables, cells := sbm.TableBytes(int(2*s.k), int(s.attributes), s.directed)
+	return cost{
+		resident: tables + sbm.LabelBytes*s.nodes,
+		passing:  engine.Needs{Cells: cells, BytesPerEntry: 2*sbm.RowBytes + 8}.PerThread(int(s.longest)),
+		rowBytes: sbm.RowBytes, entries: s.arcs, seconds: 300*(float64(s.arcs)*5e-9+float64(s.nodes)*150e-9) + float64(s.k*s.k*s.k)*40e-9,
+	}
+}
+
 // Estimate sizes the job, whose options are resolved.
 func (j *Job) Estimate(m *Model, budget int64, threads int) Estimate {
 	g, o := &j.Graph.Info, &j.Options
-	s := &shape{Options: o, nodes: int64(g.Nodes), arcs: g.Arcs(), longest: int64(g.Longest), attributes: int64(g.Attributes)}
+	s := &shape{Options: o, nodes: int64(g.Nodes), arcs: g.Arcs(), longest: int64(g.Longest), attributes: int64(g.Attributes), directed: g.Directed, warm: j.Earlier != nil}
 	if s.k = int64(o.K); j.Earlier != nil {
 		s.k = int64(j.Earlier.Fit.Numbers)
 	} else if s.k == 0 {

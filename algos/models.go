@@ -6,6 +6,8 @@ import (
 
 	"github.com/kithdb/kithdb/algos/mmsb"
 	"github.com/kithdb/kithdb/algos/model"
+	"github.com/kithdb/kithdb/algos/sbm"
+	"github.com/kithdb/kithdb/algos/triangle"
 )
 
 // A Model is one entry of the list.
@@ -28,16 +30,32 @@ type family struct {
 	cost                    func(*shape) cost
 }
 
-var edgeModels = &family{weights: true, cost: edgeCost}
+var (
+	edgeModels     = &family{weights: true, cost: edgeCost}
+	triangleModels = &family{motifs: true, cost: triangleCost}
+	blockModels    = &family{weights: true, blocks: true, cost: blockCost}
+)
 
 func bind[V any](fit func(*model.Problem, V) (*model.Result, error), variant V) func(*model.Problem) (*model.Result, error) {
 	return func(p *model.Problem) (*model.Result, error) { return fit(p, variant) }
+}
+
+func blockModel(name, finds string, a sbm.Algorithm) Model {
+	return Model{Name: name, Finds: finds, family: blockModels, sparse: bind(sbm.Fit, a), mostK: sbm.MostBlocks, instead: "amp"}
 }
 
 var models = []Model{
 	{Name: "amp", Finds: "overlapping communities, hubs and missing links", family: edgeModels, sparse: bind(mmsb.Fit, mmsb.AMP)},
 	{Name: "ammsb", Finds: "overlapping communities", family: edgeModels, sparse: bind(mmsb.Fit, mmsb.AMMSB)},
 	{Name: "ahdpr", Finds: "overlapping communities and their number", family: edgeModels, sparse: bind(mmsb.Fit, mmsb.AHDPR)},
+	{Name: "ptm", Finds: "overlapping communities, from triangles", family: triangleModels, sparse: bind(triangle.Fit, triangle.PTM)},
+	{
+		Name: "mmtm", Finds: "the same by Gibbs sampling, for at most 128 communities", family: triangleModels,
+		sparse: bind(triangle.Fit, triangle.MMTM), mostK: triangle.MostMMTM, instead: "ptm",
+	},
+	blockModel("vem", "any block structure, by variational EM", sbm.VEM),
+	blockModel("cem", "the same by classification EM", sbm.CEM),
+	blockModel("saem", "the same by stochastic-approximation EM", sbm.SAEM),
 }
 
 // Models returns all models, the default first.

@@ -87,7 +87,8 @@ func sendMotifs(s *work.Space, index *Source, want func(uint32) bool, mail *exts
 				n++
 			}
 		}
-		if letter[start+1], letter = n, append(letter, closed[:(n+31)/32]...); n == 0 {
+		letter[start+1] = n
+		if letter = append(letter, closed[:(n+31)/32]...); n == 0 {
 			letter = letter[:start]
 		}
 	}

@@ -128,6 +128,9 @@ func (e *Engine) Save(step string, state any, parts ...Part) error {
 	return err
 }
 
+// Resuming reports whether a checkpoint waits to be resumed.
+func (e *Engine) Resuming() bool { return e.checkpoint.found != nil }
+
 // Resume fills state and returns the checkpoint if the named step saved it, and otherwise returns nil.
 // The caller then makes its arrays and rows, and passes them to Load as it did to Save.
 func (e *Engine) Resume(step string, state any) (*Saved, error) {

@@ -33,11 +33,11 @@ type Collection struct {
 
 // Collect sorts the arcs that a pass over g emits into a new graph, within the budget.
 func (e *Engine) Collect(g *Graph, c Collection) (*Graph, error) {
-	threads, release, err := e.hire(c.Needs.PerThread(g.Longest))
+	crew, err := e.hire(c.Needs, g.Longest)
 	if err != nil {
 		return nil, err
 	}
-	defer release()
+	defer crew.release()
 	expect := g.Entries + int64(g.Nodes)/int64(e.size) + 1
 	sorter, err := extsort.NewSorter[extsort.Pair](e.Space, expect, e.Space.Room()/2)
 	if err != nil {
@@ -45,7 +45,7 @@ func (e *Engine) Collect(g *Graph, c Collection) (*Graph, error) {
 	}
 	defer sorter.Close()
 	w, shift := e.NewGraphWriter(c.Nodes), uint(bits.Len32(c.Nodes))
-	newWorker := func() Worker {
+	newWorker := func(int) Worker {
 		emit, arcs := c.Worker(), &Arcs{shift: shift}
 		return func(s *Span, out []uint32) []uint32 {
 			arcs.out = out
@@ -54,7 +54,7 @@ func (e *Engine) Collect(g *Graph, c Collection) (*Graph, error) {
 		}
 	}
 	var mine []extsort.Pair
-	err = e.sweep(g, &plan{threads: threads, work: lazily(threads, newWorker), anyOrder: true, commit: func(out []uint32) error {
+	err = e.sweep(g, &plan{threads: crew.threads, work: crew.lazily(newWorker), anyOrder: true, commit: func(out []uint32) error {
 		arcs := flat.Cast[extsort.Pair](out)
 		if e.size > 1 {
 			mine = mine[:0]

@@ -101,33 +101,3 @@ func (s *Schedule) blockEnd(node uint32) uint32 {
 func (e *Engine) owns(s *Schedule, node uint32) bool {
 	return e.size == 1 || int(s.blockOf(node)/Waves)%e.size == e.rank
 }
-
-// Needs is the memory of a step, beyond the graph and the rows.
-type Needs struct {
-	Cells          int // the length of Sums
-	BytesPerThread int
-	BytesPerEntry  int // of the longest list, on each thread
-}
-
-// threadBytes is what any thread needs for a span and its output.
-const threadBytes = 48 * spanEntries
-
-// PerThread returns the bytes that one thread needs on a graph whose longest list has this many entries.
-func (n Needs) PerThread(longest int) int64 {
-	const listAndOutput = 32
-	return threadBytes + int64(8*n.Cells+n.BytesPerThread) + int64(longest)*int64(n.BytesPerEntry+listAndOutput)
-}
-
-// hire takes the memory of as many threads as the budget has room for, and at least one.
-func (e *Engine) hire(perThread int64) (threads int, release func(), err error) {
-	room := e.Space.Budget.Free()
-	if room/2 < perThread*int64(e.Space.Threads) {
-		room = e.Space.Room()
-	}
-	threads = int(max(1, min(int64(e.Space.Threads), (room-room/8)/perThread)))
-	bytes := perThread * int64(threads)
-	if err := e.Space.Take(bytes, "a pass over the graph, with its largest hub and its communities"); err != nil {
-		return 0, nil, err
-	}
-	return threads, func() { e.Space.Give(bytes) }, nil
-}

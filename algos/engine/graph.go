@@ -183,14 +183,14 @@ type Reader func(node uint32, l *List) error
 
 // Load reads this rank's share of a graph whose lists have at most longest entries. It calls open once a thread.
 func (e *Engine) Load(nodes uint32, longest int, open func() Reader) (*Graph, error) {
-	threads, release, err := e.hire(Needs{BytesPerEntry: 32}.PerThread(longest))
+	c, err := e.hire(Needs{BytesPerEntry: 32}, longest)
 	if err != nil {
 		return nil, err
 	}
-	defer release()
+	defer c.release()
 	g := e.newGraph(nodes)
-	readers, writers := make([]Reader, threads), make([]*GraphWriter, threads)
-	err = work.For(threads, int(g.blockOf(nodes-1))+1, func(t, block int) error {
+	readers, writers := make([]Reader, c.threads), make([]*GraphWriter, c.threads)
+	err = work.For(c.threads, int(g.blockOf(nodes-1))+1, func(t, block int) error {
 		lo := uint32(block) * g.block
 		hi := g.blockEnd(lo)
 		if !e.owns(&g.Schedule, lo) {

@@ -6,7 +6,6 @@ import (
 	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/keyed"
 	"github.com/kithdb/kithdb/internal/vec"
-	"github.com/kithdb/kithdb/internal/work"
 )
 
 // A Node is what an update reads. It is valid for one call.
@@ -31,25 +30,13 @@ type Kernel[R any] interface {
 	EndWave()
 }
 
-// Sums are statistics that are added up over a pass, in units of 2⁻²⁰. Integers add in any order, so each thread
-// and rank keeps its own. Add counts and log-likelihoods to them, never rates.
-type Sums []int64
-
-const sumUnit = 1 << 20
-
-// Add adds v to a cell.
-func (s Sums) Add(cell int, v float64) { s[cell] += int64(v * sumUnit) }
-
-// At returns the value of a cell.
-func (s Sums) At(cell int) float64 { return float64(s[cell]) / sumUnit }
-
 // A Pass runs one kernel over one graph, as often as asked.
 type Pass[R any] struct {
 	rows    *Rows[R]
 	graph   *Graph
 	kernel  Kernel[R]
 	threads []*passThread[R]
-	release func()
+	crew    *crew
 	key     uint64
 }
 
@@ -80,23 +67,15 @@ func NewPass[R any](rows *Rows[R], g *Graph, k Kernel[R]) (*Pass[R], error) {
 		}
 	}
 	defer rows.pin()()
-	threads, release, err := e.hire(needs.PerThread(g.Longest))
+	c, err := e.hire(needs, g.Longest)
 	if err != nil {
 		return nil, err
 	}
-	// Sums are large in some models, so they lie outside the Go heap. Their bytes were part of the hire.
-	stride := (needs.Cells + 15) &^ 7
-	e.Space.Give(8 * int64(needs.Cells*threads))
-	cells, err := work.Alloc[int64](e.Space, stride*threads, "the sums of a pass")
-	p := &Pass[R]{rows: rows, graph: g, kernel: k, release: func() {
-		work.Release(e.Space, cells)
-		e.Space.Give(-8 * int64(needs.Cells*threads))
-		release()
-	}}
-	for t := 0; err == nil && t < threads; t++ {
-		p.threads = append(p.threads, &passThread[R]{sums: cells[t*stride:][:needs.Cells]})
+	p := &Pass[R]{rows: rows, graph: g, kernel: k, crew: c}
+	for t := range c.threads {
+		p.threads = append(p.threads, &passThread[R]{sums: c.sums(t)})
 	}
-	return p, err
+	return p, nil
 }
 
 // Run makes one pass. The sums are valid until the next call or Close.
@@ -104,9 +83,7 @@ func (p *Pass[R]) Run() (Sums, error) {
 	r, e, h := p.rows, p.rows.engine, p.rows.halo
 	defer r.pin()()
 	p.key = e.Key()
-	for _, t := range p.threads {
-		clear(t.sums)
-	}
+	clear(p.crew.cells)
 	changed := false
 	steps := &plan{threads: len(p.threads), work: p.work}
 	steps.commit = func(out []uint32) error {
@@ -131,15 +108,7 @@ func (p *Pass[R]) Run() (Sums, error) {
 	if err := e.sweep(p.graph, steps); err != nil {
 		return nil, err
 	}
-	total := p.threads[0].sums
-	for _, t := range p.threads[1:] {
-		if t.update != nil {
-			for i, v := range t.sums {
-				total[i] += v
-			}
-		}
-	}
-	return total, e.addAcrossRanks(total)
+	return p.crew.total()
 }
 
 // own returns the rows from node to the end of its block.
@@ -199,4 +168,4 @@ func (p *Pass[R]) commit(out []uint32) {
 }
 
 // Close frees the memory of the pass.
-func (p *Pass[R]) Close() { p.release() }
+func (p *Pass[R]) Close() { p.crew.release() }

@@ -23,23 +23,47 @@ type Step struct {
 
 // Sweep makes one pass of a step.
 func (e *Engine) Sweep(g *Graph, step Step) error {
-	threads, release, err := e.hire(step.Needs.PerThread(g.Longest))
+	c, err := e.hire(step.Needs, g.Longest)
 	if err != nil {
 		return err
 	}
-	defer release()
-	return e.sweep(g, &plan{threads: threads, work: lazily(threads, step.Worker), commit: func(out []uint32) error {
+	defer c.release()
+	return e.sweep(g, &plan{threads: c.threads, work: c.lazily(func(int) Worker { return step.Worker() }), commit: func(out []uint32) error {
 		step.Commit(out)
 		return nil
 	}})
 }
 
+// Tally makes one pass that changes nothing, and passes its sums to read. It calls worker once a thread.
+func (e *Engine) Tally(g *Graph, needs Needs, worker func(Sums) func(*Span), read func(Sums)) error {
+	c, err := e.hire(needs, g.Longest)
+	if err != nil {
+		return err
+	}
+	defer c.release()
+	err = e.sweep(g, &plan{threads: c.threads, work: c.lazily(func(thread int) Worker {
+		add := worker(c.sums(thread))
+		return func(s *Span, out []uint32) []uint32 {
+			add(s)
+			return out
+		}
+	})})
+	if err != nil {
+		return err
+	}
+	sums, err := c.total()
+	if err == nil {
+		read(sums)
+	}
+	return err
+}
+
 // lazily makes each thread's worker when the thread first has work.
-func lazily(threads int, newWorker func() Worker) func(int, *Span, []uint32) ([]uint32, error) {
-	workers := make([]Worker, threads)
+func (c *crew) lazily(newWorker func(thread int) Worker) func(int, *Span, []uint32) ([]uint32, error) {
+	workers := make([]Worker, c.threads)
 	return func(thread int, s *Span, out []uint32) ([]uint32, error) {
 		if workers[thread] == nil {
-			workers[thread] = newWorker()
+			workers[thread] = newWorker(thread)
 		}
 		return workers[thread](s, out), nil
 	}
@@ -119,7 +143,7 @@ func (e *Engine) wave(g *Graph, wave int, p *plan) error {
 		}
 		return err
 	})
-	if err == nil && e.size > 1 {
+	if err == nil && e.size > 1 && p.commit != nil {
 		pieces, err = e.gatherPieces(pieces)
 	}
 	for i := 0; err == nil && i < len(pieces); i++ {

@@ -43,11 +43,7 @@ func (f *fit) begin(p *model.Problem, g *engine.Graph) (*engine.Rows[row], error
 	if err != nil {
 		return nil, err
 	}
-	var earlier func(uint32) (*membership.Row, error)
-	if p.Earlier != nil {
-		earlier = p.Earlier.Scan()
-	}
-	meanDegree := f.Volume / float64(g.Nodes)
+	earlier, meanDegree := p.EarlierRows(), f.Volume/float64(g.Nodes)
 	err = rows.Update(func(node uint32, r *row) (err error) {
 		l := links[node]
 		if r.popularity = 1; f.variant == AMP {
@@ -56,9 +52,7 @@ func (f *fit) begin(p *model.Problem, g *engine.Graph) (*engine.Rows[row], error
 		if label := part.Labels[node]; label != start.None && l.all > 0 {
 			r.total = max(leastLinks, l.inside)
 			r.entries[0] = entry{label, r.total}
-			if earlier != nil {
-				err = r.inherit(earlier(node))
-			}
+			err = r.inherit(earlier(node))
 		}
 		f.count(r, 1)
 		return err

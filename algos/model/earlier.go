@@ -12,11 +12,15 @@ type Earlier struct {
 	Old, New *index.Graph
 }
 
-// Scan returns a function that gives the earlier row of each node, matched by id, or an empty row for a new node.
-// Nodes must come in rising order, and a row is valid until the next call.
-func (e *Earlier) Scan() func(node uint32) (*membership.Row, error) {
-	rows, oldIDs, newIDs := e.Fit.ScanRows(), e.Old.ScanIDs(), e.New.ScanIDs()
+// EarlierRows returns a function that gives the earlier row of each node, matched by id, or an empty row for a new
+// node or without an earlier fit. Nodes must come in rising order, and a row is valid until the next call.
+func (p *Problem) EarlierRows() func(node uint32) (*membership.Row, error) {
 	var row membership.Row
+	e := p.Earlier
+	if e == nil {
+		return func(uint32) (*membership.Row, error) { return &row, nil }
+	}
+	rows, oldIDs, newIDs := e.Fit.ScanRows(), e.Old.ScanIDs(), e.New.ScanIDs()
 	old := uint32(0)
 	return func(node uint32) (*membership.Row, error) {
 		if e.Old.Entry.Dir == e.New.Entry.Dir {

@@ -67,7 +67,7 @@ func (p *Problem) Start(g *engine.Graph) (start.Partition, error) {
 		return part, err
 	}
 	part.K = p.Earlier.Fit.Numbers
-	rowOf := p.Earlier.Scan()
+	rowOf := p.EarlierRows()
 	for node := range labels {
 		row, err := rowOf(uint32(node))
 		if err != nil {

@@ -6,3 +6,33 @@ package vec
 
 //go:noescape
 func prefetch(base *byte, size uintptr, indexes []uint32)
+
+//go:noescape
+func addRowsAVX2(dst []float32, table []float32, rows []uint32, scales []float32)
+
+//go:noescape
+func maxAVX2(x []float32) float32
+
+//go:noescape
+func dotAVX2(x []float32, y []float32) float32
+
+//go:noescape
+func distanceAVX2(x []float32, y []float32) float32
+
+//go:noescape
+func mulAVX2(dst []float32, x []float32, y []float32)
+
+//go:noescape
+func mulAddAVX2(dst []float32, s float32, x []float32, y []float32)
+
+//go:noescape
+func mixAVX2(dst []float32, s float32, x []float32, t float32, y []float32)
+
+//go:noescape
+func scaleAVX2(dst []float32, s float32, floor float32)
+
+//go:noescape
+func expAVX2(dst []float32, shift float32)
+
+//go:noescape
+func expDigammaAVX2(dst []float32, x []float32)

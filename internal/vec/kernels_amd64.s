@@ -24,3 +24,530 @@ loop:
 
 done:
 	RET
+
+// func addRowsAVX2(dst []float32, table []float32, rows []uint32, scales []float32)
+// Requires: AVX
+TEXT ·addRowsAVX2(SB), NOSPLIT, $0-96
+	MOVQ dst_base+0(FP), AX
+	MOVQ table_base+24(FP), CX
+	MOVQ rows_base+48(FP), DX
+	MOVQ scales_base+72(FP), BX
+	MOVQ dst_len+8(FP), SI
+	MOVQ rows_len+56(FP), DI
+	MOVQ SI, R8
+
+wide:
+	CMPQ    R8, $0x20
+	JL      wideDone
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y2
+	VMOVUPS 96(AX), Y3
+	XORQ    R9, R9
+	JMP     wideTest
+
+wideRow:
+	MOVL         (DX)(R9*4), R10
+	IMULQ        SI, R10
+	VBROADCASTSS (BX)(R9*4), Y4
+	VMULPS       (CX)(R10*4), Y4, Y5
+	VADDPS       Y5, Y0, Y0
+	VMULPS       32(CX)(R10*4), Y4, Y5
+	VADDPS       Y5, Y1, Y1
+	VMULPS       64(CX)(R10*4), Y4, Y5
+	VADDPS       Y5, Y2, Y2
+	VMULPS       96(CX)(R10*4), Y4, Y5
+	VADDPS       Y5, Y3, Y3
+	INCQ         R9
+
+wideTest:
+	CMPQ    R9, DI
+	JL      wideRow
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	SUBQ    $0x20, R8
+	JMP     wide
+
+wideDone:
+narrow:
+	CMPQ    R8, $0x08
+	JL      narrowDone
+	VMOVUPS (AX), Y0
+	XORQ    R9, R9
+	JMP     narrowTest
+
+narrowRow:
+	MOVL         (DX)(R9*4), R10
+	IMULQ        SI, R10
+	VBROADCASTSS (BX)(R9*4), Y1
+	VMULPS       (CX)(R10*4), Y1, Y1
+	VADDPS       Y1, Y0, Y0
+	INCQ         R9
+
+narrowTest:
+	CMPQ    R9, DI
+	JL      narrowRow
+	VMOVUPS Y0, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	SUBQ    $0x08, R8
+	JMP     narrow
+
+narrowDone:
+	VZEROUPPER
+	RET
+
+// func maxAVX2(x []float32) float32
+// Requires: AVX, SSE
+TEXT ·maxAVX2(SB), NOSPLIT, $0-28
+	MOVQ    x_base+0(FP), AX
+	VMOVUPS (AX), Y0
+	MOVQ    x_len+8(FP), CX
+	XORQ    DX, DX
+	JMP     test
+
+loop:
+	VMAXPS (AX)(DX*4), Y0, Y0
+	ADDQ   $0x08, DX
+
+test:
+	CMPQ         DX, CX
+	JL           loop
+	VEXTRACTF128 $0x01, Y0, X1
+	VMAXPS       X1, X0, X0
+	VPERMILPS    $0x0e, X0, X1
+	VMAXPS       X1, X0, X0
+	VPERMILPS    $0x01, X0, X1
+	VMAXPS       X1, X0, X0
+	VZEROUPPER
+	MOVSS        X0, ret+24(FP)
+	RET
+
+// func dotAVX2(x []float32, y []float32) float32
+// Requires: AVX, AVX2, SSE
+TEXT ·dotAVX2(SB), NOSPLIT, $0-52
+	MOVQ         x_base+0(FP), AX
+	MOVQ         y_base+24(FP), CX
+	MOVL         $0x00000000, DX
+	VMOVD        DX, X0
+	VBROADCASTSS X0, Y0
+	MOVQ         x_len+8(FP), DX
+	XORQ         BX, BX
+	JMP          test
+
+loop:
+	VMOVUPS (AX)(BX*4), Y1
+	VMULPS  (CX)(BX*4), Y1, Y1
+	VADDPS  Y1, Y0, Y0
+	ADDQ    $0x08, BX
+
+test:
+	CMPQ         BX, DX
+	JL           loop
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VPERMILPS    $0x0e, X0, X1
+	VADDPS       X1, X0, X0
+	VPERMILPS    $0x01, X0, X1
+	VADDPS       X1, X0, X0
+	VZEROUPPER
+	MOVSS        X0, ret+48(FP)
+	RET
+
+// func distanceAVX2(x []float32, y []float32) float32
+// Requires: AVX, AVX2, SSE
+TEXT ·distanceAVX2(SB), NOSPLIT, $0-52
+	MOVQ         x_base+0(FP), AX
+	MOVQ         y_base+24(FP), CX
+	MOVL         $0x00000000, DX
+	VMOVD        DX, X0
+	VBROADCASTSS X0, Y0
+	MOVL         $0x80000000, DX
+	VMOVD        DX, X1
+	VBROADCASTSS X1, Y1
+	MOVQ         x_len+8(FP), DX
+	XORQ         BX, BX
+	JMP          test
+
+loop:
+	VMOVUPS (AX)(BX*4), Y2
+	VSUBPS  (CX)(BX*4), Y2, Y2
+	VANDNPS Y2, Y1, Y2
+	VADDPS  Y2, Y0, Y0
+	ADDQ    $0x08, BX
+
+test:
+	CMPQ         BX, DX
+	JL           loop
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VPERMILPS    $0x0e, X0, X1
+	VADDPS       X1, X0, X0
+	VPERMILPS    $0x01, X0, X1
+	VADDPS       X1, X0, X0
+	VZEROUPPER
+	MOVSS        X0, ret+48(FP)
+	RET
+
+// func mulAVX2(dst []float32, x []float32, y []float32)
+// Requires: AVX
+TEXT ·mulAVX2(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ dst_len+8(FP), BX
+	XORQ SI, SI
+	JMP  test
+
+loop:
+	VMOVUPS (CX)(SI*4), Y0
+	VMULPS  (DX)(SI*4), Y0, Y0
+	VMOVUPS Y0, (AX)(SI*4)
+	ADDQ    $0x08, SI
+
+test:
+	CMPQ SI, BX
+	JL   loop
+	VZEROUPPER
+	RET
+
+// func mulAddAVX2(dst []float32, s float32, x []float32, y []float32)
+// Requires: AVX, AVX2, SSE
+TEXT ·mulAddAVX2(SB), NOSPLIT, $0-80
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+32(FP), CX
+	MOVQ         y_base+56(FP), DX
+	MOVSS        s+24(FP), X0
+	VBROADCASTSS X0, Y0
+	MOVQ         dst_len+8(FP), BX
+	XORQ         SI, SI
+	JMP          test
+
+loop:
+	VMULPS  (CX)(SI*4), Y0, Y1
+	VMULPS  (DX)(SI*4), Y1, Y1
+	VADDPS  (AX)(SI*4), Y1, Y1
+	VMOVUPS Y1, (AX)(SI*4)
+	ADDQ    $0x08, SI
+
+test:
+	CMPQ SI, BX
+	JL   loop
+	VZEROUPPER
+	RET
+
+// func mixAVX2(dst []float32, s float32, x []float32, t float32, y []float32)
+// Requires: AVX, AVX2, SSE
+TEXT ·mixAVX2(SB), NOSPLIT, $0-88
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+32(FP), CX
+	MOVQ         y_base+64(FP), DX
+	MOVSS        s+24(FP), X0
+	VBROADCASTSS X0, Y0
+	MOVSS        t+56(FP), X1
+	VBROADCASTSS X1, Y1
+	MOVQ         dst_len+8(FP), BX
+	XORQ         SI, SI
+	JMP          test
+
+loop:
+	VMULPS  (CX)(SI*4), Y0, Y2
+	VMULPS  (DX)(SI*4), Y1, Y3
+	VADDPS  Y3, Y2, Y2
+	VMOVUPS Y2, (AX)(SI*4)
+	ADDQ    $0x08, SI
+
+test:
+	CMPQ SI, BX
+	JL   loop
+	VZEROUPPER
+	RET
+
+// func scaleAVX2(dst []float32, s float32, floor float32)
+// Requires: AVX, AVX2, SSE
+TEXT ·scaleAVX2(SB), NOSPLIT, $0-32
+	MOVQ         dst_base+0(FP), AX
+	MOVSS        s+24(FP), X0
+	VBROADCASTSS X0, Y0
+	MOVSS        floor+28(FP), X1
+	VBROADCASTSS X1, Y1
+	MOVQ         dst_len+8(FP), CX
+	XORQ         DX, DX
+	JMP          test
+
+loop:
+	VMULPS  (AX)(DX*4), Y0, Y2
+	VMAXPS  Y1, Y2, Y2
+	VMOVUPS Y2, (AX)(DX*4)
+	ADDQ    $0x08, DX
+
+test:
+	CMPQ DX, CX
+	JL   loop
+	VZEROUPPER
+	RET
+
+DATA expConstants<>+0(SB)/4, $0xc2a00000
+DATA expConstants<>+4(SB)/4, $0xc2a00000
+DATA expConstants<>+8(SB)/4, $0xc2a00000
+DATA expConstants<>+12(SB)/4, $0xc2a00000
+DATA expConstants<>+16(SB)/4, $0xc2a00000
+DATA expConstants<>+20(SB)/4, $0xc2a00000
+DATA expConstants<>+24(SB)/4, $0xc2a00000
+DATA expConstants<>+28(SB)/4, $0xc2a00000
+DATA expConstants<>+32(SB)/4, $0x3fb8aa3b
+DATA expConstants<>+36(SB)/4, $0x3fb8aa3b
+DATA expConstants<>+40(SB)/4, $0x3fb8aa3b
+DATA expConstants<>+44(SB)/4, $0x3fb8aa3b
+DATA expConstants<>+48(SB)/4, $0x3fb8aa3b
+DATA expConstants<>+52(SB)/4, $0x3fb8aa3b
+DATA expConstants<>+56(SB)/4, $0x3fb8aa3b
+DATA expConstants<>+60(SB)/4, $0x3fb8aa3b
+DATA expConstants<>+64(SB)/4, $0x4b400000
+DATA expConstants<>+68(SB)/4, $0x4b400000
+DATA expConstants<>+72(SB)/4, $0x4b400000
+DATA expConstants<>+76(SB)/4, $0x4b400000
+DATA expConstants<>+80(SB)/4, $0x4b400000
+DATA expConstants<>+84(SB)/4, $0x4b400000
+DATA expConstants<>+88(SB)/4, $0x4b400000
+DATA expConstants<>+92(SB)/4, $0x4b400000
+DATA expConstants<>+96(SB)/4, $0x3f318000
+DATA expConstants<>+100(SB)/4, $0x3f318000
+DATA expConstants<>+104(SB)/4, $0x3f318000
+DATA expConstants<>+108(SB)/4, $0x3f318000
+DATA expConstants<>+112(SB)/4, $0x3f318000
+DATA expConstants<>+116(SB)/4, $0x3f318000
+DATA expConstants<>+120(SB)/4, $0x3f318000
+DATA expConstants<>+124(SB)/4, $0x3f318000
+DATA expConstants<>+128(SB)/4, $0xb95e8083
+DATA expConstants<>+132(SB)/4, $0xb95e8083
+DATA expConstants<>+136(SB)/4, $0xb95e8083
+DATA expConstants<>+140(SB)/4, $0xb95e8083
+DATA expConstants<>+144(SB)/4, $0xb95e8083
+DATA expConstants<>+148(SB)/4, $0xb95e8083
+DATA expConstants<>+152(SB)/4, $0xb95e8083
+DATA expConstants<>+156(SB)/4, $0xb95e8083
+DATA expConstants<>+160(SB)/4, $0x3ab60b61
+DATA expConstants<>+164(SB)/4, $0x3ab60b61
+DATA expConstants<>+168(SB)/4, $0x3ab60b61
+DATA expConstants<>+172(SB)/4, $0x3ab60b61
+DATA expConstants<>+176(SB)/4, $0x3ab60b61
+DATA expConstants<>+180(SB)/4, $0x3ab60b61
+DATA expConstants<>+184(SB)/4, $0x3ab60b61
+DATA expConstants<>+188(SB)/4, $0x3ab60b61
+DATA expConstants<>+192(SB)/4, $0x3c088889
+DATA expConstants<>+196(SB)/4, $0x3c088889
+DATA expConstants<>+200(SB)/4, $0x3c088889
+DATA expConstants<>+204(SB)/4, $0x3c088889
+DATA expConstants<>+208(SB)/4, $0x3c088889
+DATA expConstants<>+212(SB)/4, $0x3c088889
+DATA expConstants<>+216(SB)/4, $0x3c088889
+DATA expConstants<>+220(SB)/4, $0x3c088889
+DATA expConstants<>+224(SB)/4, $0x3d2aaaab
+DATA expConstants<>+228(SB)/4, $0x3d2aaaab
+DATA expConstants<>+232(SB)/4, $0x3d2aaaab
+DATA expConstants<>+236(SB)/4, $0x3d2aaaab
+DATA expConstants<>+240(SB)/4, $0x3d2aaaab
+DATA expConstants<>+244(SB)/4, $0x3d2aaaab
+DATA expConstants<>+248(SB)/4, $0x3d2aaaab
+DATA expConstants<>+252(SB)/4, $0x3d2aaaab
+DATA expConstants<>+256(SB)/4, $0x3e2aaaab
+DATA expConstants<>+260(SB)/4, $0x3e2aaaab
+DATA expConstants<>+264(SB)/4, $0x3e2aaaab
+DATA expConstants<>+268(SB)/4, $0x3e2aaaab
+DATA expConstants<>+272(SB)/4, $0x3e2aaaab
+DATA expConstants<>+276(SB)/4, $0x3e2aaaab
+DATA expConstants<>+280(SB)/4, $0x3e2aaaab
+DATA expConstants<>+284(SB)/4, $0x3e2aaaab
+DATA expConstants<>+288(SB)/4, $0x3f000000
+DATA expConstants<>+292(SB)/4, $0x3f000000
+DATA expConstants<>+296(SB)/4, $0x3f000000
+DATA expConstants<>+300(SB)/4, $0x3f000000
+DATA expConstants<>+304(SB)/4, $0x3f000000
+DATA expConstants<>+308(SB)/4, $0x3f000000
+DATA expConstants<>+312(SB)/4, $0x3f000000
+DATA expConstants<>+316(SB)/4, $0x3f000000
+DATA expConstants<>+320(SB)/4, $0x3f800000
+DATA expConstants<>+324(SB)/4, $0x3f800000
+DATA expConstants<>+328(SB)/4, $0x3f800000
+DATA expConstants<>+332(SB)/4, $0x3f800000
+DATA expConstants<>+336(SB)/4, $0x3f800000
+DATA expConstants<>+340(SB)/4, $0x3f800000
+DATA expConstants<>+344(SB)/4, $0x3f800000
+DATA expConstants<>+348(SB)/4, $0x3f800000
+DATA expConstants<>+352(SB)/4, $0x3f800000
+DATA expConstants<>+356(SB)/4, $0x3f800000
+DATA expConstants<>+360(SB)/4, $0x3f800000
+DATA expConstants<>+364(SB)/4, $0x3f800000
+DATA expConstants<>+368(SB)/4, $0x3f800000
+DATA expConstants<>+372(SB)/4, $0x3f800000
+DATA expConstants<>+376(SB)/4, $0x3f800000
+DATA expConstants<>+380(SB)/4, $0x3f800000
+GLOBL expConstants<>(SB), RODATA|NOPTR, $384
+
+DATA digammaConstants<>+0(SB)/4, $0x40400000
+DATA digammaConstants<>+4(SB)/4, $0x40400000
+DATA digammaConstants<>+8(SB)/4, $0x40400000
+DATA digammaConstants<>+12(SB)/4, $0x40400000
+DATA digammaConstants<>+16(SB)/4, $0x40400000
+DATA digammaConstants<>+20(SB)/4, $0x40400000
+DATA digammaConstants<>+24(SB)/4, $0x40400000
+DATA digammaConstants<>+28(SB)/4, $0x40400000
+DATA digammaConstants<>+32(SB)/4, $0x40000000
+DATA digammaConstants<>+36(SB)/4, $0x40000000
+DATA digammaConstants<>+40(SB)/4, $0x40000000
+DATA digammaConstants<>+44(SB)/4, $0x40000000
+DATA digammaConstants<>+48(SB)/4, $0x40000000
+DATA digammaConstants<>+52(SB)/4, $0x40000000
+DATA digammaConstants<>+56(SB)/4, $0x40000000
+DATA digammaConstants<>+60(SB)/4, $0x40000000
+DATA digammaConstants<>+64(SB)/4, $0x40600000
+DATA digammaConstants<>+68(SB)/4, $0x40600000
+DATA digammaConstants<>+72(SB)/4, $0x40600000
+DATA digammaConstants<>+76(SB)/4, $0x40600000
+DATA digammaConstants<>+80(SB)/4, $0x40600000
+DATA digammaConstants<>+84(SB)/4, $0x40600000
+DATA digammaConstants<>+88(SB)/4, $0x40600000
+DATA digammaConstants<>+92(SB)/4, $0x40600000
+DATA digammaConstants<>+96(SB)/4, $0x3f800000
+DATA digammaConstants<>+100(SB)/4, $0x3f800000
+DATA digammaConstants<>+104(SB)/4, $0x3f800000
+DATA digammaConstants<>+108(SB)/4, $0x3f800000
+DATA digammaConstants<>+112(SB)/4, $0x3f800000
+DATA digammaConstants<>+116(SB)/4, $0x3f800000
+DATA digammaConstants<>+120(SB)/4, $0x3f800000
+DATA digammaConstants<>+124(SB)/4, $0x3f800000
+DATA digammaConstants<>+128(SB)/4, $0xbbd27d28
+DATA digammaConstants<>+132(SB)/4, $0xbbd27d28
+DATA digammaConstants<>+136(SB)/4, $0xbbd27d28
+DATA digammaConstants<>+140(SB)/4, $0xbbd27d28
+DATA digammaConstants<>+144(SB)/4, $0xbbd27d28
+DATA digammaConstants<>+148(SB)/4, $0xbbd27d28
+DATA digammaConstants<>+152(SB)/4, $0xbbd27d28
+DATA digammaConstants<>+156(SB)/4, $0xbbd27d28
+DATA digammaConstants<>+160(SB)/4, $0x3d2aaaab
+DATA digammaConstants<>+164(SB)/4, $0x3d2aaaab
+DATA digammaConstants<>+168(SB)/4, $0x3d2aaaab
+DATA digammaConstants<>+172(SB)/4, $0x3d2aaaab
+DATA digammaConstants<>+176(SB)/4, $0x3d2aaaab
+DATA digammaConstants<>+180(SB)/4, $0x3d2aaaab
+DATA digammaConstants<>+184(SB)/4, $0x3d2aaaab
+DATA digammaConstants<>+188(SB)/4, $0x3d2aaaab
+DATA digammaConstants<>+192(SB)/4, $0xbf800000
+DATA digammaConstants<>+196(SB)/4, $0xbf800000
+DATA digammaConstants<>+200(SB)/4, $0xbf800000
+DATA digammaConstants<>+204(SB)/4, $0xbf800000
+DATA digammaConstants<>+208(SB)/4, $0xbf800000
+DATA digammaConstants<>+212(SB)/4, $0xbf800000
+DATA digammaConstants<>+216(SB)/4, $0xbf800000
+DATA digammaConstants<>+220(SB)/4, $0xbf800000
+GLOBL digammaConstants<>(SB), RODATA|NOPTR, $224
+
+// func expAVX2(dst []float32, shift float32)
+// Requires: AVX, AVX2, SSE
+TEXT ·expAVX2(SB), NOSPLIT, $0-28
+	MOVQ         dst_base+0(FP), AX
+	MOVSS        shift+24(FP), X0
+	VBROADCASTSS X0, Y0
+	MOVQ         dst_len+8(FP), CX
+	XORQ         DX, DX
+	JMP          test
+
+loop:
+	VADDPS  (AX)(DX*4), Y0, Y1
+	VMOVUPS expConstants<>+160(SB), Y5
+	VMAXPS  expConstants<>+0(SB), Y1, Y1
+	VMULPS  expConstants<>+32(SB), Y1, Y2
+	VADDPS  expConstants<>+64(SB), Y2, Y2
+	VSUBPS  expConstants<>+64(SB), Y2, Y3
+	VMULPS  expConstants<>+96(SB), Y3, Y4
+	VSUBPS  Y4, Y1, Y1
+	VMULPS  expConstants<>+128(SB), Y3, Y4
+	VSUBPS  Y4, Y1, Y1
+	VMULPS  Y1, Y5, Y5
+	VADDPS  expConstants<>+192(SB), Y5, Y5
+	VMULPS  Y1, Y5, Y5
+	VADDPS  expConstants<>+224(SB), Y5, Y5
+	VMULPS  Y1, Y5, Y5
+	VADDPS  expConstants<>+256(SB), Y5, Y5
+	VMULPS  Y1, Y5, Y5
+	VADDPS  expConstants<>+288(SB), Y5, Y5
+	VMULPS  Y1, Y5, Y5
+	VADDPS  expConstants<>+320(SB), Y5, Y5
+	VMULPS  Y1, Y5, Y5
+	VADDPS  expConstants<>+352(SB), Y5, Y5
+	VPSLLD  $0x17, Y2, Y2
+	VPADDD  Y2, Y5, Y5
+	VMOVUPS Y5, (AX)(DX*4)
+	ADDQ    $0x08, DX
+
+test:
+	CMPQ DX, CX
+	JL   loop
+	VZEROUPPER
+	RET
+
+// func expDigammaAVX2(dst []float32, x []float32)
+// Requires: AVX, AVX2
+TEXT ·expDigammaAVX2(SB), NOSPLIT, $0-48
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    x_base+24(FP), CX
+	VMOVUPS digammaConstants<>+96(SB), Y0
+	VMOVUPS digammaConstants<>+192(SB), Y1
+	MOVQ    dst_len+8(FP), DX
+	XORQ    BX, BX
+	JMP     test
+
+loop:
+	VMOVUPS (CX)(BX*4), Y2
+	VADDPS  digammaConstants<>+0(SB), Y2, Y5
+	VMULPS  Y2, Y5, Y3
+	VADDPS  Y2, Y5, Y5
+	VADDPS  digammaConstants<>+32(SB), Y3, Y4
+	VDIVPS  Y3, Y1, Y3
+	VDIVPS  Y4, Y1, Y4
+	VADDPS  Y4, Y3, Y3
+	VMULPS  Y5, Y3, Y3
+	VADDPS  digammaConstants<>+64(SB), Y2, Y2
+	VDIVPS  Y2, Y0, Y5
+	VMULPS  Y5, Y5, Y4
+	VMULPS  digammaConstants<>+128(SB), Y4, Y4
+	VADDPS  digammaConstants<>+160(SB), Y4, Y4
+	VMULPS  Y5, Y4, Y4
+	VADDPS  Y2, Y4, Y4
+	VMOVUPS expConstants<>+160(SB), Y7
+	VMAXPS  expConstants<>+0(SB), Y3, Y3
+	VMULPS  expConstants<>+32(SB), Y3, Y2
+	VADDPS  expConstants<>+64(SB), Y2, Y2
+	VSUBPS  expConstants<>+64(SB), Y2, Y5
+	VMULPS  expConstants<>+96(SB), Y5, Y6
+	VSUBPS  Y6, Y3, Y3
+	VMULPS  expConstants<>+128(SB), Y5, Y6
+	VSUBPS  Y6, Y3, Y3
+	VMULPS  Y3, Y7, Y7
+	VADDPS  expConstants<>+192(SB), Y7, Y7
+	VMULPS  Y3, Y7, Y7
+	VADDPS  expConstants<>+224(SB), Y7, Y7
+	VMULPS  Y3, Y7, Y7
+	VADDPS  expConstants<>+256(SB), Y7, Y7
+	VMULPS  Y3, Y7, Y7
+	VADDPS  expConstants<>+288(SB), Y7, Y7
+	VMULPS  Y3, Y7, Y7
+	VADDPS  expConstants<>+320(SB), Y7, Y7
+	VMULPS  Y3, Y7, Y7
+	VADDPS  expConstants<>+352(SB), Y7, Y7
+	VPSLLD  $0x17, Y2, Y2
+	VPADDD  Y2, Y7, Y7
+	VMULPS  Y7, Y4, Y4
+	VMOVUPS Y4, (AX)(BX*4)
+	ADDQ    $0x08, BX
+
+test:
+	CMPQ BX, DX
+	JL   loop
+	VZEROUPPER
+	RET

@@ -1,32 +1,286 @@
 // Command gen writes the assembly of package vec. It is a module of its own, so that users need no avo.
+// Each kernel does, eight lanes at a time, exactly what its twin in portable.go does.
 package main
 
 import (
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
+	"math"
+
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
 )
 
 func main() {
-	ConstraintExpr("!purego")
+	build.ConstraintExpr("!purego")
 	prefetch()
-	Generate()
+	addRows()
+	reductions()
+	elementwise()
+	exponentials()
+	build.Generate()
+}
+
+func function(name, signature string) {
+	build.TEXT(name, build.NOSPLIT, signature)
+	build.Pragma("noescape")
+}
+
+func base(param string) reg.Register { return build.Load(build.Param(param).Base(), build.GP64()) }
+
+func broadcast(param string) reg.VecVirtual {
+	all := build.YMM()
+	build.VBROADCASTSS(build.Load(build.Param(param), build.XMM()), all)
+	return all
+}
+
+func constant(v float32) reg.VecVirtual {
+	bits, one, all := build.GP32(), build.XMM(), build.YMM()
+	build.MOVL(operand.U32(math.Float32bits(v)), bits)
+	build.VMOVD(bits, one)
+	build.VBROADCASTSS(one, all)
+	return all
+}
+
+// each runs body on every eight values of the slice called over. At gives their place in any slice.
+func each(over string, body func(at func(slice reg.Register) operand.Mem)) {
+	n, i := build.Load(build.Param(over).Len(), build.GP64()), build.GP64()
+	build.XORQ(i, i)
+	build.JMP(operand.LabelRef("test"))
+	build.Label("loop")
+	body(func(slice reg.Register) operand.Mem { return operand.Mem{Base: slice, Index: i, Scale: 4} })
+	build.ADDQ(operand.Imm(8), i)
+	build.Label("test")
+	build.CMPQ(i, n)
+	build.JL(operand.LabelRef("loop"))
+}
+
+func load(from operand.Mem) reg.VecVirtual {
+	v := build.YMM()
+	build.VMOVUPS(from, v)
+	return v
+}
+
+func end() {
+	build.VZEROUPPER()
+	build.RET()
+}
+
+// fold returns the lanes combined as ((0,4),(2,6)),((1,5),(3,7)).
+func fold(lanes reg.VecVirtual, op func(...operand.Op)) {
+	low, other := lanes.AsX(), build.XMM()
+	build.VEXTRACTF128(operand.Imm(1), lanes, other)
+	op(other, low, low)
+	build.VPERMILPS(operand.Imm(0b1110), low, other)
+	op(other, low, low)
+	build.VPERMILPS(operand.Imm(1), low, other)
+	op(other, low, low)
+	build.VZEROUPPER()
+	build.Store(low, build.ReturnIndex(0))
+	build.RET()
 }
 
 func prefetch() {
-	TEXT("prefetch", NOSPLIT, "func(base *byte, size uintptr, indexes []uint32)")
-	Pragma("noescape")
-	base, size := Load(Param("base"), GP64()), Load(Param("size"), GP64())
-	index, n := Load(Param("indexes").Base(), GP64()), Load(Param("indexes").Len(), GP64())
-	Label("loop")
-	SUBQ(Imm(1), n)
-	JL(LabelRef("done"))
-	offset := GP64()
-	MOVL(Mem{Base: index}, offset.As32())
-	IMULQ(size, offset)
-	PREFETCHT0(Mem{Base: base, Index: offset, Scale: 1})
-	PREFETCHT0(Mem{Base: base, Index: offset, Scale: 1, Disp: 31})
-	ADDQ(Imm(4), index)
-	JMP(LabelRef("loop"))
-	Label("done")
-	RET()
+	function("prefetch", "func(base *byte, size uintptr, indexes []uint32)")
+	start, size := build.Load(build.Param("base"), build.GP64()), build.Load(build.Param("size"), build.GP64())
+	index, n, offset := base("indexes"), build.Load(build.Param("indexes").Len(), build.GP64()), build.GP64()
+	build.Label("loop")
+	build.SUBQ(operand.Imm(1), n)
+	build.JL(operand.LabelRef("done"))
+	build.MOVL(operand.Mem{Base: index}, offset.As32())
+	build.IMULQ(size, offset)
+	build.PREFETCHT0(operand.Mem{Base: start, Index: offset, Scale: 1})
+	build.PREFETCHT0(operand.Mem{Base: start, Index: offset, Scale: 1, Disp: 31})
+	build.ADDQ(operand.Imm(4), index)
+	build.JMP(operand.LabelRef("loop"))
+	build.Label("done")
+	build.RET()
+}
+
+// addRows holds 32 sums, and then 8, in registers across all rows.
+func addRows() {
+	function("addRowsAVX2", "func(dst, table []float32, rows []uint32, scales []float32)")
+	dst, table, rows, scales := base("dst"), base("table"), base("rows"), base("scales")
+	width, count := build.Load(build.Param("dst").Len(), build.GP64()), build.Load(build.Param("rows").Len(), build.GP64())
+	left, i, offset := build.GP64(), build.GP64(), build.GP64()
+	build.MOVQ(width, left)
+	for _, stretch := range []struct {
+		name      string
+		registers int
+	}{{"wide", 4}, {"narrow", 1}} {
+		label := func(part string) operand.LabelRef { return operand.LabelRef(stretch.name + part) }
+		build.Label(stretch.name)
+		build.CMPQ(left, operand.Imm(uint64(8*stretch.registers)))
+		build.JL(label("Done"))
+		sums := make([]reg.VecVirtual, stretch.registers)
+		for r := range sums {
+			sums[r] = load(operand.Mem{Base: dst, Disp: 32 * r})
+		}
+		build.XORQ(i, i)
+		build.JMP(label("Test"))
+		build.Label(string(label("Row")))
+		scale, term := build.YMM(), build.YMM()
+		build.MOVL(operand.Mem{Base: rows, Index: i, Scale: 4}, offset.As32())
+		build.IMULQ(width, offset)
+		build.VBROADCASTSS(operand.Mem{Base: scales, Index: i, Scale: 4}, scale)
+		for r, sum := range sums {
+			build.VMULPS(operand.Mem{Base: table, Index: offset, Scale: 4, Disp: 32 * r}, scale, term)
+			build.VADDPS(term, sum, sum)
+		}
+		build.INCQ(i)
+		build.Label(string(label("Test")))
+		build.CMPQ(i, count)
+		build.JL(label("Row"))
+		for r, sum := range sums {
+			build.VMOVUPS(sum, operand.Mem{Base: dst, Disp: 32 * r})
+		}
+		build.ADDQ(operand.U32(32*stretch.registers), dst)
+		build.ADDQ(operand.U32(32*stretch.registers), table)
+		build.SUBQ(operand.Imm(uint64(8*stretch.registers)), left)
+		build.JMP(label(""))
+		build.Label(string(label("Done")))
+	}
+	end()
+}
+
+func reductions() {
+	function("maxAVX2", "func(x []float32) float32")
+	x := base("x")
+	most := load(operand.Mem{Base: x})
+	each("x", func(at func(reg.Register) operand.Mem) { build.VMAXPS(at(x), most, most) })
+	fold(most, build.VMAXPS)
+
+	sumOf := func(name string, term func() func(v reg.VecVirtual, other operand.Mem)) {
+		function(name, "func(x, y []float32) float32")
+		x, y, sum, combine := base("x"), base("y"), constant(0), term()
+		each("x", func(at func(reg.Register) operand.Mem) {
+			v := load(at(x))
+			combine(v, at(y))
+			build.VADDPS(v, sum, sum)
+		})
+		fold(sum, build.VADDPS)
+	}
+	sumOf("dotAVX2", func() func(reg.VecVirtual, operand.Mem) {
+		return func(v reg.VecVirtual, y operand.Mem) { build.VMULPS(y, v, v) }
+	})
+	sumOf("distanceAVX2", func() func(reg.VecVirtual, operand.Mem) {
+		sign := constant(float32(math.Copysign(0, -1)))
+		return func(v reg.VecVirtual, y operand.Mem) {
+			build.VSUBPS(y, v, v)
+			build.VANDNPS(v, sign, v)
+		}
+	})
+}
+
+func elementwise() {
+	function("mulAVX2", "func(dst, x, y []float32)")
+	dst, x, y := base("dst"), base("x"), base("y")
+	each("dst", func(at func(reg.Register) operand.Mem) {
+		v := load(at(x))
+		build.VMULPS(at(y), v, v)
+		build.VMOVUPS(v, at(dst))
+	})
+	end()
+
+	function("mulAddAVX2", "func(dst []float32, s float32, x, y []float32)")
+	dst, x, y = base("dst"), base("x"), base("y")
+	s := broadcast("s")
+	each("dst", func(at func(reg.Register) operand.Mem) {
+		v := build.YMM()
+		build.VMULPS(at(x), s, v)
+		build.VMULPS(at(y), v, v)
+		build.VADDPS(at(dst), v, v)
+		build.VMOVUPS(v, at(dst))
+	})
+	end()
+
+	function("mixAVX2", "func(dst []float32, s float32, x []float32, t float32, y []float32)")
+	dst, x, y = base("dst"), base("x"), base("y")
+	s, t := broadcast("s"), broadcast("t")
+	each("dst", func(at func(reg.Register) operand.Mem) {
+		v, w := build.YMM(), build.YMM()
+		build.VMULPS(at(x), s, v)
+		build.VMULPS(at(y), t, w)
+		build.VADDPS(w, v, v)
+		build.VMOVUPS(v, at(dst))
+	})
+	end()
+
+	function("scaleAVX2", "func(dst []float32, s, floor float32)")
+	dst = base("dst")
+	s, floor := broadcast("s"), broadcast("floor")
+	each("dst", func(at func(reg.Register) operand.Mem) {
+		v := build.YMM()
+		build.VMULPS(at(dst), s, v)
+		build.VMAXPS(floor, v, v)
+		build.VMOVUPS(v, at(dst))
+	})
+	end()
+}
+
+// table puts constants in read-only memory, eight lanes each, because they outnumber the registers.
+func table(name string, values ...float32) []operand.Mem {
+	data, places := build.GLOBL(name, build.RODATA|build.NOPTR), make([]operand.Mem, len(values))
+	for i, v := range values {
+		places[i] = data.Offset(32 * i)
+		for lane := range 8 {
+			build.DATA(32*i+4*lane, operand.U32(math.Float32bits(v)))
+		}
+	}
+	return places
+}
+
+func exponentials() {
+	c := table("expConstants", -80, math.Log2E, 3<<22, 0.693359375, -2.12194440e-4, 1.0/720, 1.0/120, 1.0/24, 1.0/6, 0.5, 1, 1)
+	exp := func(x reg.VecVirtual) reg.VecVirtual {
+		shifted, n, term, sum := build.YMM(), build.YMM(), build.YMM(), load(c[5])
+		build.VMAXPS(c[0], x, x)
+		build.VMULPS(c[1], x, shifted)
+		build.VADDPS(c[2], shifted, shifted)
+		build.VSUBPS(c[2], shifted, n)
+		for _, part := range c[3:5] {
+			build.VMULPS(part, n, term)
+			build.VSUBPS(term, x, x)
+		}
+		for _, coefficient := range c[6:] {
+			build.VMULPS(x, sum, sum)
+			build.VADDPS(coefficient, sum, sum)
+		}
+		build.VPSLLD(operand.Imm(23), shifted, shifted)
+		build.VPADDD(shifted, sum, sum)
+		return sum
+	}
+	d := table("digammaConstants", 3, 2, 3.5, 1, -37.0/5760, 1.0/24, -1)
+
+	function("expAVX2", "func(dst []float32, shift float32)")
+	dst, shift := base("dst"), broadcast("shift")
+	each("dst", func(at func(reg.Register) operand.Mem) {
+		x := build.YMM()
+		build.VADDPS(at(dst), shift, x)
+		build.VMOVUPS(exp(x), at(dst))
+	})
+	end()
+
+	function("expDigammaAVX2", "func(dst, x []float32)")
+	dst, from, one, minusOne := base("dst"), base("x"), load(d[3]), load(d[6])
+	each("dst", func(at func(reg.Register) operand.Mem) {
+		x, p, q, sum, t, r := load(at(from)), build.YMM(), build.YMM(), build.YMM(), build.YMM(), build.YMM()
+		build.VADDPS(d[0], x, sum)
+		build.VMULPS(x, sum, p)
+		build.VADDPS(x, sum, sum)
+		build.VADDPS(d[1], p, q)
+		build.VDIVPS(p, minusOne, p)
+		build.VDIVPS(q, minusOne, q)
+		build.VADDPS(q, p, p)
+		build.VMULPS(sum, p, p)
+		build.VADDPS(d[2], x, t)
+		build.VDIVPS(t, one, r)
+		build.VMULPS(r, r, q)
+		build.VMULPS(d[4], q, q)
+		build.VADDPS(d[5], q, q)
+		build.VMULPS(r, q, q)
+		build.VADDPS(t, q, q)
+		build.VMULPS(exp(p), q, q)
+		build.VMOVUPS(q, at(dst))
+	})
+	end()
 }

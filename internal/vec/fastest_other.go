@@ -3,3 +3,5 @@
 package vec
 
 func prefetch(*byte, uintptr, []uint32) {}
+
+func fastest() Kernels[float32] { return Portable }

@@ -1,0 +1,296 @@
+// Package triangle fits the triangle models PTM and MMTM in their sparse form. Each member of a motif draws a role from
+// its memberships θ, and the three roles decide how likely the triple is to be a motif, and whether it is closed.
+package triangle
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/kithdb/kithdb/algos/engine"
+	"github.com/kithdb/kithdb/algos/model"
+	"github.com/kithdb/kithdb/algos/start"
+	"github.com/kithdb/kithdb/index/membership"
+	"github.com/kithdb/kithdb/internal/flat"
+	"github.com/kithdb/kithdb/internal/special"
+	"github.com/kithdb/kithdb/internal/work"
+	"github.com/kithdb/kithdb/motifs"
+)
+
+// A Variant is one of the two models.
+type Variant int
+
+// The variants.
+const (
+	PTM  Variant = iota // a distribution for each role that two or three members share; variational
+	MMTM                // a distribution for each triple of roles; Gibbs
+)
+
+// MostMMTM is the largest K of MMTM, whose tables have K³ cells.
+const MostMMTM = 128
+
+const (
+	usualPasses = 10
+	alpha       = 0.1  // the Dirichlet prior of a row
+	lambda      = 0.1  // and of the shapes in a class
+	settled     = 0.01 // the share of nodes whose strongest role may still change in a converged fit
+)
+
+// RowBytes is the size of a row.
+var RowBytes = flat.Size[row]()
+
+type entry struct {
+	role   uint32
+	weight float32
+}
+
+// A row lists roles by falling weight. The weights sum to 1, and are 0 in the unused entries.
+type row struct {
+	cover   uint32 // bit i is set if the node counts as a member of role i; known after the last pass
+	entries [membership.Slots]entry
+}
+
+func (r *row) used() []entry {
+	for i := range r.entries {
+		if r.entries[i].weight == 0 {
+			return r.entries[:i]
+		}
+	}
+	return r.entries[:]
+}
+
+func (r *row) pure() bool { return r.entries[1].weight == 0 }
+
+// of returns the weight of a role.
+func (r *row) of(role uint32) float64 {
+	for i := range r.entries {
+		if e := &r.entries[i]; e.role == role || e.weight == 0 {
+			return float64(e.weight)
+		}
+	}
+	return 0
+}
+
+// The kinds of motif, as one member sees them.
+const (
+	centre = iota // open, and the member is its centre
+	leaf          // open, and the first partner is its centre
+	full          // closed
+)
+
+// A table is the part of a model that turns counts of motifs into weights.
+type table interface {
+	cells() int
+	// rebuild sets the weights from the counts and the roles' shares π, and sets lift to D_x, the mean lift that role x meets.
+	rebuild(counts, share, lift []float64)
+	// message sets m[s] = Σ_yz a_y b_z W[x, y, z] for each candidate x of u.
+	message(u *updater, kind int, a, b *row, m []float64)
+	// count adds n like motifs of kind centre or full to the sums, and returns the log of the weight of one.
+	count(u *updater, kind int, own, a, b *row, n float64, sums engine.Sums) float64
+}
+
+// state is what a checkpoint holds beside the rows and the counts.
+type state struct {
+	K       int
+	Weak    bool
+	Counted bool // pass 0 is done
+	Trace   []membership.Pass
+}
+
+type fit struct {
+	state
+	variant Variant
+	table   table
+	counts  []float64 // the table's cells, then n_x = Σ_i (motifs of i) θ_ix for each role
+	share   []float64
+	lift    []float64
+
+	pass, passes int
+	threshold    float64
+}
+
+// Fit fits one variant.
+func Fit(p *model.Problem, v Variant) (*model.Result, error) {
+	index, err := Index(p)
+	if err != nil {
+		return nil, err
+	}
+	f := &fit{variant: v, passes: p.PassesOr(usualPasses), threshold: p.Threshold}
+	rows, err := f.begin(p)
+	if err != nil {
+		return nil, err
+	}
+	views, err := loadViews(p, index)
+	if err != nil {
+		return nil, err
+	}
+	defer views.Close()
+	if err := f.run(p.Engine, views, rows, index); err != nil {
+		return nil, err
+	}
+	work.Release(p.Engine.Space, f.counts)
+	return &model.Result{
+		K: f.K, Weak: f.Weak, Trace: f.Trace, Converged: f.Trace[len(f.Trace)-1].Change <= settled,
+		Rows: model.RowsOf(rows, func(from *row, to *membership.Row) {
+			to.Cover = uint8(from.cover)
+			for i, e := range from.used() {
+				to.Slots[i], to.Len = membership.Entry{Community: e.role, Weight: e.weight}, i+1
+			}
+		}),
+	}, nil
+}
+
+// Index returns the motifs of a problem, and refuses a graph that has none.
+func Index(p *model.Problem) (*motifs.Source, error) {
+	index, err := p.Motifs()
+	if err == nil && index.Open+index.Closed == 0 {
+		err = fmt.Errorf("%w: no node has two neighbours, so there is no motif to explain; use --model amp", model.ErrUnsuitable)
+	}
+	return index, err
+}
+
+// Start returns the first labels. For MMTM it refuses more than the tables can hold.
+func Start(p *model.Problem, v Variant) (start.Partition, error) {
+	g, err := p.Links.Undirected()
+	if err != nil {
+		return start.Partition{}, err
+	}
+	part, err := p.Start(g)
+	if err == nil && v == MMTM && part.K > MostMMTM {
+		err = fmt.Errorf("%w: it has about %d communities, and mmtm takes at most %d; use --model ptm, or give -k", model.ErrUnsuitable, part.K, MostMMTM)
+	}
+	return part, err
+}
+
+func (f *fit) begin(p *model.Problem) (*engine.Rows[row], error) {
+	e := p.Engine
+	saved, err := e.Resume("fit", &f.state)
+	var part start.Partition
+	if err == nil && saved == nil {
+		part, err = Start(p, f.variant)
+		f.K, f.Weak = part.K, part.Weak
+		defer work.Release(e.Space, part.Labels)
+	}
+	if err == nil {
+		err = f.allocate(e.Space)
+	}
+	if err != nil {
+		return nil, err
+	}
+	rows, err := engine.NewRows[row](e, p.Links.Graph.Nodes)
+	if err != nil {
+		return nil, err
+	} else if saved != nil {
+		return rows, saved.Load(engine.Array(f.counts), rows)
+	}
+	earlier := p.EarlierRows()
+	return rows, rows.Update(func(node uint32, r *row) error {
+		if label := part.Labels[node]; label != start.None {
+			r.entries[0] = entry{label, 1}
+		}
+		was, err := earlier(node)
+		for i, e := range was.Entries() {
+			r.entries[i] = entry{e.Community, e.Weight}
+		}
+		return err
+	})
+}
+
+// TableBytes returns the memory of a model's tables, and the cells of its sums.
+func TableBytes(v Variant, k int) (bytes int64, cells int) {
+	if v == MMTM {
+		cells = (&mmtm{k: k}).cells()
+		return int64(8*cells + 4*2*k*k*k + 24*k), cells + k
+	}
+	cells = (&ptm{k: k}).cells()
+	return int64(16*cells + 24*k), cells + k
+}
+
+func (f *fit) allocate(s *work.Space) (err error) {
+	const what = "the tables of the model"
+	if f.variant == MMTM {
+		t := &mmtm{k: f.K}
+		t.weights, err = work.Alloc[float32](s, 2*f.K*f.K*f.K, what)
+		f.table = t
+	} else {
+		t := &ptm{k: f.K}
+		t.weights, err = work.Alloc[float64](s, t.cells(), what)
+		f.table = t
+	}
+	if err == nil {
+		f.counts, err = work.Alloc[float64](s, f.table.cells()+3*f.K, what)
+	}
+	if err != nil {
+		return err
+	}
+	n := f.table.cells() + f.K
+	f.share, f.lift = f.counts[n:][:f.K], f.counts[n+f.K:]
+	return nil
+}
+
+func loadViews(p *model.Problem, index *motifs.Source) (*engine.Graph, error) {
+	w := p.Engine.NewGraphWriter(p.Links.Graph.Nodes)
+	var l engine.List
+	err := motifs.Views(p.Engine.Space, p.Links.ForMotifs(), index, w.Owns, func(node uint32, v *motifs.View) error {
+		l.To, l.Tag = v.Nodes, v.Words
+		return w.Add(node, &l)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return w.Finish()
+}
+
+// run makes pass 0, which only counts the start, and then the others. The counts are stepped once a pass, by
+// ρ = (t+1)^−½, because a small community can lie wholly inside one wave.
+func (f *fit) run(e *engine.Engine, views *engine.Graph, rows *engine.Rows[row], index *motifs.Source) error {
+	pass, err := engine.NewPass(rows, views, f)
+	if err != nil {
+		return err
+	}
+	defer pass.Close()
+	cells := f.table.cells()
+	for f.pass = len(f.Trace) + 1; f.pass <= f.passes; f.pass = len(f.Trace) + 1 {
+		if e.Stage = model.PassName(f.pass); !f.Counted {
+			e.Stage, f.pass = "counting motifs", 0
+		}
+		f.rebuild()
+		sums, err := pass.Run()
+		if err != nil {
+			return err
+		}
+		step := 1 / math.Sqrt(float64(f.pass+1))
+		for i := range f.counts[:cells+f.K] {
+			f.counts[i] += step * (sums.At(i) - f.counts[i])
+		}
+		if f.Counted {
+			f.Trace = append(f.Trace, membership.Pass{
+				Pass: f.pass, Objective: sums.At(cells+f.K+cellScore) / float64(index.Open+index.Closed),
+				Change: sums.At(cells+f.K+cellMoved) / float64(views.Nodes),
+			})
+		}
+		f.Counted = true
+		if err := e.Save("fit", f.state, engine.Array(f.counts), rows); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// The cells of a pass's sums that follow the counts.
+const (
+	cellScore = iota
+	cellMoved
+	extraCells
+)
+
+// rebuild sets π_x = (n_x + 1)/Σ_y (n_y + 1), and the table.
+func (f *fit) rebuild() {
+	cells, total := f.table.cells(), 0.0
+	for _, n := range f.counts[cells:][:f.K] {
+		total += special.Above0(n) + 1
+	}
+	for x, n := range f.counts[cells:][:f.K] {
+		f.share[x] = (special.Above0(n) + 1) / total
+	}
+	f.table.rebuild(f.counts[:cells], f.share, f.lift)
+}
