@@ -79,6 +79,30 @@ func blockCost(s *shape) cost {
 	}
 }
 
+// dense returns the cost of a published form: three tables of N×K, or for blocks two of twice the width, and the graph.
+func (s *shape) dense(f *family) cost {
+	if s.K == 0 { // Cliques would be far too many; the fit checks again when its start has counted them
+		s.k = min(s.k, int64(math.Sqrt(float64(s.nodes))))
+	}
+	width := float64(s.k + 8)
+	c := cost{resident: 12*s.nodes*(s.k+8) + 4*s.arcs + 24*s.nodes, seconds: 100 * float64(s.arcs+8*s.nodes) * width * 0.3e-9}
+	pairs := float64(s.nodes) * float64(s.nodes)
+	switch {
+	case f.motifs:
+		motifs := min(s.nodes*int64(s.Delta*(s.Delta-1)/2), s.arcs*int64(s.Delta)/2)
+		c.resident, c.seconds = c.resident+20*motifs, 100*float64(motifs)*width*8e-9
+	case s.Model == "mmsb":
+		c.resident, c.seconds = c.resident+4*s.nodes*s.k, 100*pairs*width*0.5e-9
+	case f.blocks:
+		c.resident, c.seconds = c.resident+4*s.nodes*s.k+64*s.k*s.k, 10*float64(s.nodes)*width*width*5e-9
+	case s.Model == "amp":
+		c.seconds += 50 * float64(s.arcs+100*s.nodes) * width * 3e-9
+	case s.Sampler != "link":
+		c.seconds = 10 * pairs * width * 10e-9
+	}
+	return c
+}
+
 // Estimate sizes the job, whose options are resolved.
 func (j *Job) Estimate(m *Model, budget int64, threads int) Estimate {
 	g, o := &j.Graph.Info, &j.Options
@@ -89,6 +113,9 @@ func (j *Job) Estimate(m *Model, budget int64, threads int) Estimate {
 		s.k = g.Cliques
 	}
 	c := m.family.cost(s)
+	if o.Published {
+		c = s.dense(m.family)
+	}
 	const censusRow, perCommunity = 32, 56
 	starting := startBytesPerNode*s.nodes + engine.Needs{BytesPerEntry: 48}.PerThread(g.Longest)
 	fitting := c.resident + max(12*s.nodes, c.passing+engine.HaloBytes(g.Nodes, c.entries, c.rowBytes))

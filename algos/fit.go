@@ -59,6 +59,9 @@ func (j *Job) Run(m *Model) (storage.Entry, error) {
 	if err := j.admit(m); err != nil {
 		return storage.Entry{}, err
 	}
+	if j.Published && m.family == edgeModels && j.Holdout == 0 && j.Graph.Edges >= 10_000 {
+		j.Holdout = 0.01 // the papers stop by held-out pairs
+	}
 	e, checkpoint := engine.New(j.Space, j.Seed, j.Ranks), ""
 	if j.Writer != nil {
 		checkpoint = j.Writer.CheckpointFile(j.Key())
@@ -111,7 +114,7 @@ func (m *Model) refusal(o *Options, err error) error {
 	case !o.Published || !errors.Is(err, work.ErrBudget):
 		return err
 	case m.sparse == nil:
-		return fmt.Errorf("%w, or the sparse form --model %s", err, m.instead)
+		return fmt.Errorf("%w, or the sparse form: --model vem", err)
 	}
 	return fmt.Errorf("%w, or the sparse form: --model %s without --published", err, m.Name)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/kithdb/kithdb/algos/mmsb"
 	"github.com/kithdb/kithdb/algos/model"
+	"github.com/kithdb/kithdb/algos/published"
 	"github.com/kithdb/kithdb/algos/sbm"
 	"github.com/kithdb/kithdb/algos/triangle"
 )
@@ -19,7 +20,7 @@ type Model struct {
 	sparse    func(*model.Problem) (*model.Result, error) // nil for a batch form
 	published func(*model.Problem) (*model.Result, error)
 	mostK     int      // 0 if there is no limit
-	instead   string   // the model to use beyond mostK, or beyond the budget
+	instead   string   // the model to use beyond mostK
 	samplers  []string // of the published form
 	steps     bool     // the published form has τ and κ
 }
@@ -41,21 +42,44 @@ func bind[V any](fit func(*model.Problem, V) (*model.Result, error), variant V) 
 }
 
 func blockModel(name, finds string, a sbm.Algorithm) Model {
-	return Model{Name: name, Finds: finds, family: blockModels, sparse: bind(sbm.Fit, a), mostK: sbm.MostBlocks, instead: "amp"}
+	return Model{
+		Name: name, Finds: finds, family: blockModels, sparse: bind(sbm.Fit, a), published: bind(published.Online, a),
+		mostK: sbm.MostBlocks, instead: "amp",
+	}
 }
 
 var models = []Model{
-	{Name: "amp", Finds: "overlapping communities, hubs and missing links", family: edgeModels, sparse: bind(mmsb.Fit, mmsb.AMP)},
-	{Name: "ammsb", Finds: "overlapping communities", family: edgeModels, sparse: bind(mmsb.Fit, mmsb.AMMSB)},
-	{Name: "ahdpr", Finds: "overlapping communities and their number", family: edgeModels, sparse: bind(mmsb.Fit, mmsb.AHDPR)},
-	{Name: "ptm", Finds: "overlapping communities, from triangles", family: triangleModels, sparse: bind(triangle.Fit, triangle.PTM)},
+	{
+		Name: "amp", Finds: "overlapping communities, hubs and missing links", family: edgeModels,
+		sparse: bind(mmsb.Fit, mmsb.AMP), published: published.AMP, steps: true,
+	},
+	{
+		Name: "ammsb", Finds: "overlapping communities", family: edgeModels,
+		sparse: bind(mmsb.Fit, mmsb.AMMSB), published: published.AMMSB, steps: true, samplers: []string{"link", "node", "pair"},
+	},
+	{
+		Name: "ahdpr", Finds: "overlapping communities and their number", family: edgeModels,
+		sparse: bind(mmsb.Fit, mmsb.AHDPR), published: published.AHDPR, steps: true, samplers: []string{"node", "pair"},
+	},
+	{
+		Name: "ptm", Finds: "overlapping communities, from triangles", family: triangleModels,
+		sparse: bind(triangle.Fit, triangle.PTM), published: published.PTM, steps: true,
+	},
 	{
 		Name: "mmtm", Finds: "the same by Gibbs sampling, for at most 128 communities", family: triangleModels,
-		sparse: bind(triangle.Fit, triangle.MMTM), mostK: triangle.MostMMTM, instead: "ptm",
+		sparse: bind(triangle.Fit, triangle.MMTM), published: published.MMTM, mostK: triangle.MostMMTM, instead: "ptm",
 	},
 	blockModel("vem", "any block structure, by variational EM", sbm.VEM),
 	blockModel("cem", "the same by classification EM", sbm.CEM),
 	blockModel("saem", "the same by stochastic-approximation EM", sbm.SAEM),
+	{
+		Name: "vem-batch", Finds: "blocks by batch variational EM, for small graphs", family: blockModels,
+		published: published.VEMBatch, mostK: sbm.MostBlocks, instead: "amp",
+	},
+	{
+		Name: "mmsb", Finds: "mixed memberships in any block structure, for small graphs", family: blockModels,
+		published: published.MMSB, mostK: sbm.MostBlocks, instead: "amp",
+	},
 }
 
 // Models returns all models, the default first.

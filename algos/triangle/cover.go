@@ -1,6 +1,10 @@
 package triangle
 
-import "github.com/kithdb/kithdb/algos/engine"
+import (
+	"github.com/kithdb/kithdb/algos/engine"
+	"os"
+	"strconv"
+)
 
 const (
 	leastMembership = 0.1
@@ -21,15 +25,27 @@ func (u *updater) cover(n *engine.Node[row], v view, r *row) uint32 {
 		} else if i == 0 || e.weight < leastMembership {
 			continue
 		}
-		support := 0.0
-		for _, j := range v.neighbours {
-			if other := &n.Rows[j]; other.of(e.role) >= leastMembership {
-				support++
-			}
-		}
-		if support >= leastSupport {
+		if s := support(n, v, e.role); s >= leastSupport+bunching*u.table.closure(u.counts, e.role) && ratio*s >= support(n, v, r.entries[0].role) {
 			cover |= 1 << i
 		}
 	}
 	return cover
+}
+
+// support counts the neighbours that have a role.
+func support(n *engine.Node[row], v view, role uint32) (count float64) {
+	for _, j := range v.neighbours {
+		if n.Rows[j].of(role) >= leastMembership {
+			count++
+		}
+	}
+	return count
+}
+
+var bunching, _ = strconv.ParseFloat(os.Getenv("BU"), 64)
+var ratio, _ = strconv.ParseFloat(os.Getenv("RA"), 64)
+
+// closedShare is the transitivity: a triangle closes three wedges.
+func closedShare(open, closed float64) float64 {
+	return (3*closed + lambda) / (3*closed + open + 2*lambda)
 }

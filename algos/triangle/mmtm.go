@@ -53,6 +53,11 @@ func (t *mmtm) rebuild(counts, share, lift []float64) {
 	}
 }
 
+func (t *mmtm) closure(counts []float64, role uint32) float64 {
+	x := int(role)
+	return closedShare(counts[t.openCell(x, x, x)], counts[t.fullCell(x, x, x)])
+}
+
 // line returns the weights of the node's roles against partners y and z, and the step from one role to the next.
 func (t *mmtm) line(kind int, y, z uint32) (weights []float32, step int) {
 	if kind == leaf {

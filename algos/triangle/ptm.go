@@ -75,6 +75,10 @@ func (t *ptm) rebuild(counts, share, lift []float64) {
 	}
 }
 
+func (t *ptm) closure(counts []float64, x uint32) float64 {
+	return closedShare(counts[perRole*x+open3], counts[perRole*x+full3])
+}
+
 // leastMessage keeps a message positive, since its formula subtracts large terms.
 const leastMessage = 1e-30
 

@@ -82,6 +82,8 @@ type table interface {
 	cells() int
 	// rebuild sets the weights from the counts and the roles' shares π, and sets lift to D_x, the mean lift that role x meets.
 	rebuild(counts, share, lift []float64)
+	// closure returns the share of closed motifs among those whose three members have role x.
+	closure(counts []float64, x uint32) float64
 	// message sets m[s] = Σ_yz a_y b_z W[x, y, z] for each candidate x of u.
 	message(u *updater, kind int, a, b *row, m []float64)
 	// count adds n like motifs of kind centre or full to the sums, and returns the log of the weight of one.
