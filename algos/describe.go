@@ -161,9 +161,9 @@ func census(e *engine.Engine, g *engine.Graph, r *model.Result, found []membersh
 // A linkCounter is the kernel that counts the link ends inside each of so many communities.
 type linkCounter int
 
-func (k linkCounter) Needs() engine.Needs { return engine.Needs{Cells: int(k)} }
-func (linkCounter) Commit(_, _ *cover)    {}
-func (linkCounter) EndWave()              {}
+func (k linkCounter) Needs() engine.Needs             { return engine.Needs{Cells: int(k)} }
+func (linkCounter) Commit(_, _ *cover, _ engine.Sums) {}
+func (linkCounter) EndWave([]engine.Sums)             {}
 
 func (linkCounter) Worker(int) engine.Update[cover] {
 	return func(n *engine.Node[cover], _ *cover, sums engine.Sums) bool {

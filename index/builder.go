@@ -31,6 +31,7 @@ type batch struct {
 	ends    []end // two a row
 	weights []float32
 	text    []byte
+	pairs   []int64 // more rows, of weight 1
 	file    int
 }
 
@@ -108,6 +109,16 @@ func (b *Builder) Edge(from, to []byte, weight float64) error {
 	return b.row(from, to, float32(weight))
 }
 
+// Pairs adds rows of a file without weights whose ids are integers: from, to, from, to, and so on.
+func (b *Builder) Pairs(ids []int64) error {
+	b.counts.Rows += int64(len(ids) / 2)
+	b.batch.pairs = append(b.batch.pairs, ids...)
+	if len(b.batch.pairs) >= 2*batchEdges {
+		return b.send()
+	}
+	return nil
+}
+
 func (b *Builder) row(from, to []byte, weight float32) error {
 	rows := b.batch
 	for _, id := range [2][]byte{from, to} {
@@ -150,7 +161,7 @@ func (b *Builder) send() error {
 	b.full <- b.batch
 	select {
 	case rows := <-b.idle:
-		*rows = batch{ends: rows.ends[:0], weights: rows.weights[:0], text: rows.text[:0]}
+		*rows = batch{ends: rows.ends[:0], weights: rows.weights[:0], text: rows.text[:0], pairs: rows.pairs[:0]}
 		b.batch = rows
 	case <-b.done:
 		b.batch = new(batch)

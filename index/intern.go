@@ -11,6 +11,7 @@ import (
 	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/ident"
 	"github.com/kithdb/kithdb/internal/keyed"
+	"github.com/kithdb/kithdb/internal/vec"
 	"github.com/kithdb/kithdb/internal/work"
 )
 
@@ -21,12 +22,15 @@ type interner struct {
 	seed  maphash.Seed
 	// A slot's Key is the integer or the hash of the text. Its Value is the offset of the text's record, 0 for an
 	// integer, above the local number plus 1. At most half of the slots are used.
-	slots   []extsort.Pair
-	text    []byte // records of a two-byte length and the id
-	used    int
-	keys    []uint64
-	words   []uint32
-	touched uint64
+	slots []extsort.Pair
+	text  []byte // records of a two-byte length and the id
+	used  int
+	keys  []uint64
+	words []uint32
+	// Small has the local number, plus 1, of each integer below its length, which needs no hashing and no sorting.
+	small    []uint32
+	smallEnd int
+	hashed   int
 
 	rows   *work.Tape // batches, each behind a batchHeader
 	ids    *work.Tape
@@ -50,7 +54,7 @@ func newInterner(s *work.Space) *interner {
 }
 
 func (t *interner) add(b *batch) error {
-	if err := t.makeRoom(len(b.ends), len(b.text)+2*len(b.ends)*min(1, len(b.text))); err != nil {
+	if err := t.makeRoom(len(b.ends)+len(b.pairs), len(b.text)+2*len(b.ends)*min(1, len(b.text))); err != nil {
 		return err
 	}
 	t.keys = flat.Resize(t.keys, len(b.ends))
@@ -59,25 +63,48 @@ func (t *interner) add(b *batch) error {
 			t.keys[i] = maphash.Bytes(t.seed, b.text[e.start:][:e.length])
 		}
 	}
-	header := batchHeader{rows: uint32(len(b.weights)), chunk: uint32(len(t.chunks)), file: uint32(b.file)}
-	if slices.ContainsFunc(b.weights, func(w float32) bool { return w != 1 }) {
-		header.weights = header.rows
+	weights := b.weights
+	if !slices.ContainsFunc(weights, func(w float32) bool { return w != 1 }) {
+		weights = nil
 	}
-	t.words = append(t.words[:0], flat.Words(&header)...)
-	const ahead = 64
-	for lo := 0; lo < len(b.ends); lo += ahead {
-		keys, touched := t.keys[lo:min(lo+ahead, len(b.ends))], uint64(0)
-		for _, key := range keys { // touching the slots first lets their cache misses overlap
-			touched += t.slots[t.home(key)].Value
-		}
-		t.touched = touched
-		for i, key := range keys {
-			e := b.ends[lo+i]
-			t.words = append(t.words, t.intern(key, b.text[e.start:][:e.length]))
-		}
+	err := t.write(b.file, t.keys, weights, func(i int) []byte { return b.text[b.ends[i].start:][:b.ends[i].length] })
+	if t.weigh(b); err != nil {
+		return err
 	}
-	t.weigh(b)
-	t.words = append(t.words, flat.Cast[uint32](b.weights[:header.weights])...)
+	return t.write(b.file, flat.Cast[uint64](b.pairs), nil, nil)
+}
+
+// write interns ids, given their keys and, unless all are integers, their text, and writes them as rows.
+func (t *interner) write(file int, keys []uint64, weights []float32, textOf func(i int) []byte) error {
+	if len(keys) == 0 {
+		return nil
+	}
+	header := batchHeader{uint32(len(keys) / 2), uint32(len(weights)), uint32(len(t.chunks)), uint32(file)}
+	words := append(t.words[:0], flat.Words(&header)...)
+	const ahead = 32
+	var homes [ahead]uint32
+	for i, key := range keys {
+		var text []byte
+		if textOf != nil {
+			text = textOf(i)
+		}
+		if key < uint64(len(t.small)) && len(text) == 0 {
+			if t.small[key] == 0 {
+				t.used++
+				t.small[key], t.smallEnd = uint32(t.used), max(t.smallEnd, int(key)+1)
+			}
+			words = append(words, t.small[key]-1)
+			continue
+		}
+		if next := keys[min(i+ahead, len(keys)):min(i+2*ahead, len(keys))]; i%ahead == 0 {
+			for j, key := range next {
+				homes[j] = uint32(t.home(key))
+			}
+			vec.Prefetch(t.slots, homes[:len(next)])
+		}
+		words = append(words, t.intern(key, text))
+	}
+	t.words = append(words, flat.Cast[uint32](weights)...)
 	_, err := t.rows.Append(flat.Bytes(t.words))
 	return err
 }
@@ -95,7 +122,7 @@ func (t *interner) intern(key uint64, text []byte) uint32 {
 	for i := t.home(key); ; i = (i + 1) & (len(t.slots) - 1) {
 		switch s := &t.slots[i]; {
 		case s.Value == 0:
-			t.used++
+			t.used, t.hashed = t.used+1, t.hashed+1
 			*s = extsort.Pair{Key: key, Value: uint64(t.used)}
 			if len(text) > 0 {
 				s.Value |= uint64(len(t.text)) << 32
@@ -134,8 +161,14 @@ func (t *interner) weigh(b *batch) {
 
 // makeRoom grows the table and the text for the given ids and bytes, or ends the chunk if the budget has no room.
 func (t *interner) makeRoom(ids, bytes int) error {
+	if t.small == nil {
+		var err error
+		if t.small, err = work.Alloc[uint32](t.space, int(min(t.space.Room()/64, 1<<24)), "the table of ids"); err != nil {
+			return err
+		}
+	}
 	slots, text := max(len(t.slots), 1<<10), cap(t.text)
-	for 2*(t.used+ids) > slots {
+	for 2*(t.hashed+ids) > slots {
 		slots *= 2
 	}
 	for len(t.text)+bytes+1 > text {
@@ -151,7 +184,7 @@ func (t *interner) makeRoom(ids, bytes int) error {
 	if more == 0 {
 		return nil
 	}
-	if t.used > 0 && (more > t.space.Room() || text > 1<<32 || slots > 1<<31) {
+	if t.hashed > 0 && (more > t.space.Room() || text > 1<<32 || slots > 1<<31) {
 		if err := t.endChunk(); err != nil {
 			return err
 		}
@@ -197,6 +230,7 @@ func (t *interner) finish() error {
 	err := t.endChunk()
 	work.Release(t.space, t.slots)
 	work.Release(t.space, t.text)
-	t.slots, t.text = nil, nil
+	work.Release(t.space, t.small)
+	t.slots, t.text, t.small = nil, nil, nil
 	return err
 }

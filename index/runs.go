@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"iter"
 	"slices"
 
 	"github.com/kithdb/kithdb/internal/extsort"
@@ -68,14 +69,32 @@ func (t *interner) endChunk() error {
 		} else {
 			extsort.Radix(ids, tmp, t.space.Threads)
 		}
-		run, err := t.writeRun(runKind(kind), ids)
+		run, err := t.writeRun(runKind(kind), slices.Values(ids))
 		if err != nil {
 			return err
 		}
 		c.runs = append(c.runs, run)
 	}
-	t.chunks, t.used, t.text = append(t.chunks, c), 0, t.text[:min(1, len(t.text))]
+	if t.smallEnd > 0 {
+		run, err := t.writeRun(integerRun, t.smallIDs)
+		if err != nil {
+			return err
+		}
+		c.runs = append(c.runs, run)
+		clear(t.small[:t.smallEnd])
+	}
+	t.chunks, t.text = append(t.chunks, c), t.text[:min(1, len(t.text))]
+	t.used, t.hashed, t.smallEnd = 0, 0, 0
 	return nil
+}
+
+// smallIDs yields the small integers as sorted slots.
+func (t *interner) smallIDs(yield func(extsort.Pair) bool) {
+	for id, local := range t.small[:t.smallEnd] {
+		if local != 0 && !yield(extsort.Pair{Key: uint64(id) ^ signBit, Value: uint64(local)}) {
+			return
+		}
+	}
 }
 
 // divide moves the slots that match to the front, calling match once for each.
@@ -113,10 +132,10 @@ func (t *interner) sortText(ids, tmp []extsort.Pair, depth int) {
 	}
 }
 
-func (t *interner) writeRun(kind runKind, ids []extsort.Pair) (*idRun, error) {
+func (t *interner) writeRun(kind runKind, ids iter.Seq[extsort.Pair]) (*idRun, error) {
 	w := bufio.NewWriterSize(t.ids, 256<<10) // an error sticks to w until Flush
 	start := t.ids.Len()
-	for _, s := range ids {
+	for s := range ids {
 		if kind.isText() {
 			_, _ = w.Write(t.text[s.Value>>32:][:2+len(t.textAt(s.Value))])
 		} else {
@@ -125,10 +144,9 @@ func (t *interner) writeRun(kind runKind, ids []extsort.Pair) (*idRun, error) {
 	}
 	err := w.Flush()
 	middle := t.ids.Len()
-	for _, s := range ids {
+	for s := range ids {
 		_, _ = w.Write(binary.NativeEndian.AppendUint32(w.AvailableBuffer(), uint32(s.Value)-1))
 	}
-	return &idRun{
-		kind: kind, ids: work.Extent{Off: start, Len: middle - start}, locals: work.Extent{Off: middle, Len: 4 * int64(len(ids))},
-	}, errors.Join(err, w.Flush())
+	err = errors.Join(err, w.Flush())
+	return &idRun{kind: kind, ids: work.Extent{Off: start, Len: middle - start}, locals: work.Extent{Off: middle, Len: t.ids.Len() - middle}}, err
 }

@@ -54,7 +54,7 @@ func (e *Engine) Collect(g *Graph, c Collection) (*Graph, error) {
 		}
 	}
 	var mine []extsort.Pair
-	err = e.sweep(g, &plan{threads: crew.threads, work: crew.lazily(newWorker), anyOrder: true, commit: func(out []uint32) error {
+	err = e.sweep(g, &plan{threads: crew.threads, work: crew.lazily(newWorker), anyOrder: true, commit: func(_ int, out []uint32) error {
 		arcs := flat.Cast[extsort.Pair](out)
 		if e.size > 1 {
 			mine = mine[:0]

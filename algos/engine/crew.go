@@ -5,6 +5,7 @@ import "github.com/kithdb/kithdb/internal/work"
 // Needs is the memory of a step, beyond the graph and the rows.
 type Needs struct {
 	Cells          int // the length of Sums
+	Totals         int // the length of the changes to a kernel's totals
 	BytesPerThread int
 	BytesPerEntry  int // of the longest list, on each thread
 }
@@ -19,7 +20,7 @@ func (n Needs) PerThread(longest int) int64 {
 }
 
 // stride is the cells of a thread's sums with padding, so that two threads share no cache line.
-func (n Needs) stride() int { return (n.Cells + 15) &^ 7 }
+func (n Needs) stride() int { return (n.Cells + n.Totals + 15) &^ 7 }
 
 // Sums are statistics that are added up over a pass, in units of 2⁻²⁰. Integers add in any order, so each thread
 // and rank keeps its own. Add counts and log-likelihoods to them, never rates.
@@ -29,6 +30,20 @@ const sumUnit = 1 << 20
 
 // Add adds v to a cell.
 func (s Sums) Add(cell int, v float64) { s[cell] += int64(v * sumUnit) }
+
+// AddTimes adds v to a cell sign times. What was added with 1 is taken out exactly with −1.
+func (s Sums) AddTimes(cell int, v float64, sign int64) { s[cell] += sign * int64(v*sumUnit) }
+
+// Take moves the first len(s) cells from offset on out of each of the tables, and adds them to s.
+func (s Sums) Take(tables []Sums, offset int) {
+	for _, table := range tables {
+		part := table[offset:][:len(s)]
+		for i, v := range part {
+			s[i] += v
+		}
+		clear(part)
+	}
+}
 
 // At returns the value of a cell.
 func (s Sums) At(cell int) float64 { return float64(s[cell]) / sumUnit }
@@ -56,6 +71,10 @@ func (e *Engine) hire(needs Needs, longest int) (c *crew, err error) {
 }
 
 func (c *crew) sums(thread int) Sums { return c.cells[thread*c.needs.stride():][:c.needs.Cells] }
+
+func (c *crew) totals(thread int) Sums {
+	return c.cells[thread*c.needs.stride()+c.needs.Cells:][:c.needs.Totals]
+}
 
 // total adds up the sums of all threads and ranks, in those of the first thread.
 func (c *crew) total() (Sums, error) {

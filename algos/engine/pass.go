@@ -2,6 +2,7 @@ package engine
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/keyed"
@@ -25,9 +26,10 @@ type Kernel[R any] interface {
 	Needs() Needs
 	// Worker returns one thread's update, with its own scratch for lists of up to longest entries and tags.
 	Worker(longest int) Update[R]
-	// Commit sees each changed row after its wave, in node order, on every rank.
-	Commit(old, next *R)
-	EndWave()
+	// Commit sees each changed row after its wave, on every rank and in any order, and adds the change to the totals.
+	Commit(old, next *R, totals Sums)
+	// EndWave takes the wave's changes to the totals, one table a thread, and must leave them zero.
+	EndWave(changes []Sums)
 }
 
 // A Pass runs one kernel over one graph, as often as asked.
@@ -37,6 +39,7 @@ type Pass[R any] struct {
 	kernel  Kernel[R]
 	threads []*passThread[R]
 	crew    *crew
+	totals  []Sums
 	key     uint64
 }
 
@@ -74,6 +77,7 @@ func NewPass[R any](rows *Rows[R], g *Graph, k Kernel[R]) (*Pass[R], error) {
 	p := &Pass[R]{rows: rows, graph: g, kernel: k, crew: c}
 	for t := range c.threads {
 		p.threads = append(p.threads, &passThread[R]{sums: c.sums(t)})
+		p.totals = append(p.totals, c.totals(t))
 	}
 	return p, nil
 }
@@ -83,20 +87,21 @@ func (p *Pass[R]) Run() (Sums, error) {
 	r, e, h := p.rows, p.rows.engine, p.rows.halo
 	defer r.pin()()
 	p.key = e.Key()
-	clear(p.crew.cells)
-	changed := false
-	steps := &plan{threads: len(p.threads), work: p.work}
-	steps.commit = func(out []uint32) error {
-		changed = true
-		p.commit(out)
+	for _, t := range p.threads {
+		clear(t.sums)
+	}
+	var changed atomic.Bool
+	steps := &plan{threads: len(p.threads), work: p.work, together: true}
+	steps.commit = func(thread int, out []uint32) error {
+		changed.Store(true)
+		p.commit(out, p.totals[thread])
 		return nil
 	}
 	steps.end = func(wave int) (err error) {
-		if h != nil && changed {
+		if h != nil && changed.Swap(false) {
 			err = h.storeWave(wave, len(p.threads))
 		}
-		changed = false
-		p.kernel.EndWave()
+		p.kernel.EndWave(p.totals)
 		return err
 	}
 	if h != nil {
@@ -156,13 +161,13 @@ func (p *Pass[R]) work(thread int, s *Span, out []uint32) ([]uint32, error) {
 	return out, nil
 }
 
-func (p *Pass[R]) commit(out []uint32) {
+func (p *Pass[R]) commit(out []uint32, totals Sums) {
 	own := p.own(out[0])
 	for out = out[1:]; len(out) > 0; {
 		old := &own[out[0]]
 		var next *R
 		next, out = flat.Next[R](out[1:])
-		p.kernel.Commit(old, next)
+		p.kernel.Commit(old, next, totals)
 		*old = *next
 	}
 }

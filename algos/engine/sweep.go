@@ -28,7 +28,7 @@ func (e *Engine) Sweep(g *Graph, step Step) error {
 		return err
 	}
 	defer c.release()
-	return e.sweep(g, &plan{threads: c.threads, work: c.lazily(func(int) Worker { return step.Worker() }), commit: func(out []uint32) error {
+	return e.sweep(g, &plan{threads: c.threads, work: c.lazily(func(int) Worker { return step.Worker() }), commit: func(_ int, out []uint32) error {
 		step.Commit(out)
 		return nil
 	}})
@@ -73,7 +73,8 @@ func (c *crew) lazily(newWorker func(thread int) Worker) func(int, *Span, []uint
 type plan struct {
 	threads    int
 	work       func(thread int, s *Span, out []uint32) ([]uint32, error)
-	commit     func(out []uint32) error
+	commit     func(thread int, out []uint32) error
+	together   bool // commits may run on all threads at once
 	anyOrder   bool // commit may be called at once, one call at a time, because workers do not see its effect
 	begin, end func(wave int) error
 }
@@ -136,7 +137,7 @@ func (e *Engine) wave(g *Graph, wave int, p *plan) error {
 		case p.anyOrder && e.size == 1:
 			mu.Lock()
 			defer mu.Unlock()
-			err = p.commit(b.out)
+			err = p.commit(t, b.out)
 		default:
 			pieces[i] = piece{b.span.First, e.outboxes[t], work.Extent{Len: 4 * int64(len(b.out))}}
 			pieces[i].Off, err = e.outboxes[t].Append(flat.Bytes(b.out))
@@ -146,15 +147,21 @@ func (e *Engine) wave(g *Graph, wave int, p *plan) error {
 	if err == nil && e.size > 1 && p.commit != nil {
 		pieces, err = e.gatherPieces(pieces)
 	}
-	for i := 0; err == nil && i < len(pieces); i++ {
-		if piece := &pieces[i]; piece.Len > 0 {
-			var out []byte
-			if out, err = piece.tape.View(piece.Off, int(piece.Len), &e.buffers[0].read); err == nil {
-				err = p.commit(flat.Cast[uint32](out))
-			}
-		}
+	if err != nil {
+		return err
+	} else if !p.together {
+		threads = 1
 	}
-	return err
+	return work.For(threads, len(pieces), func(t, i int) error {
+		if pieces[i].Len == 0 {
+			return nil
+		}
+		out, err := pieces[i].tape.View(pieces[i].Off, int(pieces[i].Len), &e.buffers[t].read)
+		if err != nil {
+			return err
+		}
+		return p.commit(t, flat.Cast[uint32](out))
+	})
 }
 
 // shrinkBuffers lets go of what a hub has made large, since the pass that paid for it is over.

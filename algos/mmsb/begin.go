@@ -23,7 +23,7 @@ func (f *fit) begin(p *model.Problem, g *engine.Graph) (*engine.Rows[row], error
 		if err != nil {
 			return nil, err
 		}
-		return rows, saved.Load(engine.Array(f.communities), engine.Array(f.rates), rows)
+		return rows, saved.Load(engine.Array(f.totals), engine.Array(f.rates), rows)
 	}
 	part, err := p.Start(g)
 	if err != nil {
@@ -50,15 +50,15 @@ func (f *fit) begin(p *model.Problem, g *engine.Graph) (*engine.Rows[row], error
 			r.popularity = float32((float64(l.all) + 0.5) / (meanDegree + 0.5))
 		}
 		if label := part.Labels[node]; label != start.None && l.all > 0 {
-			r.total = max(leastLinks, l.inside)
+			r.total, r.length, r.unrest = max(leastLinks, l.inside), 1, shifted
 			r.entries[0] = entry{label, r.total}
 			err = r.inherit(earlier(node))
 		}
-		f.count(r, 1)
+		f.count(f.totals, r, 1)
 		return err
 	})
 	f.step = 1
-	f.EndWave()
+	f.EndWave(nil)
 	return rows, err
 }
 
@@ -67,7 +67,7 @@ func (r *row) inherit(was *membership.Row, err error) error {
 	if err != nil || was.Len == 0 || was.Links == 0 {
 		return err
 	}
-	r.total, r.popularity = was.Links, was.Out
+	r.total, r.popularity, r.length = was.Links, was.Out, uint16(was.Len)
 	for i, e := range was.Entries() {
 		r.entries[i] = entry{e.Community, e.Weight * was.Links}
 	}

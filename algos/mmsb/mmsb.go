@@ -34,7 +34,7 @@ const (
 // The memory of a fit.
 var (
 	RowBytes          = flat.Size[row]()
-	BytesPerCommunity = flat.Size[community]() + flat.Size[rate]() + 4
+	BytesPerCommunity = 2*8*perCommunity + flat.Size[rate]() + 4
 )
 
 // An entry says that community k explains n of a node's links.
@@ -47,36 +47,37 @@ type entry struct {
 type row struct {
 	popularity float32
 	total      float32 // Σ n
+	likelihood float32 // its part of Σ y ln r, as of its last update
+	length     uint16
+	unrest     uint16
 	entries    [membership.Slots]entry
 }
 
-func (r *row) used() []entry {
-	for i := range r.entries {
-		if r.entries[i].n == 0 {
-			return r.entries[:i]
-		}
-	}
-	return r.entries[:]
-}
+func (r *row) used() []entry { return r.entries[:r.length] }
+
+// What a row's last update did to it, and so who has reason to be updated again.
+const (
+	calm    = iota
+	stirred // its popularity moved: the node itself
+	shifted // its memberships moved: its neighbours too
+)
 
 // state is what a checkpoint holds beside the rows and the communities.
 type state struct {
-	K                  int
-	Weak, Converged    bool
-	Volume             float64 // 2M
-	Background         float64 // ε
-	Ends               float64 // Σ E_k
-	Popularity, Square float64 // W = Σ w and W₂ = Σ w²
-	Trace              []membership.Pass
+	K               int
+	Weak, Converged bool
+	Volume          float64 // 2M
+	Background      float64 // ε
+	Trace           []membership.Pass
 }
 
 type fit struct {
 	state
-	variant     Variant
-	threads     int
-	step        float64 // ρ
-	communities []community
-	rates       []rate
+	variant Variant
+	threads int
+	step    float64 // ρ
+	totals  engine.Sums
+	rates   []rate
 }
 
 // Fit fits one variant.
@@ -96,7 +97,7 @@ func Fit(p *model.Problem, v Variant) (*model.Result, error) {
 	result := &model.Result{
 		K: f.K, Converged: f.Converged, Weak: f.Weak, Trace: f.Trace, Rows: model.RowsOf(rows, f.convert(p.Threshold)),
 		Form: membership.FormRate, Background: f.Background,
-		Strength: func(k uint32) float32 { return float32(max(0, f.communities[k].strength)) },
+		Strength: func(k uint32) float32 { return max(0, f.rates[k].strength) },
 	}
 	if v == AMP {
 		result.Form = membership.FormOdds
@@ -106,7 +107,7 @@ func Fit(p *model.Problem, v Variant) (*model.Result, error) {
 
 func (f *fit) allocate(e *engine.Engine, nodes uint32) (rows *engine.Rows[row], err error) {
 	const what = "the communities that the start found"
-	if f.communities, err = work.Alloc[community](e.Space, f.K, what); err != nil {
+	if f.totals, err = work.Alloc[int64](e.Space, f.cells(), what); err != nil {
 		return nil, err
 	}
 	if f.rates, err = work.Alloc[rate](e.Space, f.K, what); err != nil {
@@ -129,11 +130,11 @@ func (f *fit) run(p *model.Problem, g *engine.Graph, rows *engine.Rows[row]) err
 			return err
 		}
 		change := sums.At(cellChange) / f.Volume
-		f.Trace = append(f.Trace, membership.Pass{Pass: n, Objective: f.score(sums.At(cellLikelihood)), Change: change})
+		f.Trace = append(f.Trace, membership.Pass{Pass: n, Objective: f.score(), Change: change})
 		if f.Converged = change <= settled; f.variant == AHDPR && n > 1 && f.prune() {
 			f.Converged = false
 		}
-		if err := e.Save("fit", f.state, engine.Array(f.communities), engine.Array(f.rates), rows); err != nil {
+		if err := e.Save("fit", f.state, engine.Array(f.totals), engine.Array(f.rates), rows); err != nil {
 			return err
 		}
 	}
@@ -146,9 +147,11 @@ func (f *fit) run(p *model.Problem, g *engine.Graph, rows *engine.Rows[row]) err
 // accident. That is 2.5 links in a sparse community. In a dense one links come in bunches, as one paper links an author
 // to all the others at once, so the bar rises with the density E_k/(U_k(U_k − 1)). A threshold on π replaces the rule.
 func (f *fit) convert(threshold float64) func(*row, *membership.Row) {
-	bars := f.rates // no longer needed as rates
-	for k, c := range f.communities {
-		bars[k].load = float32(2.5 + bunching*min(1, max(0, c.ends)/max(1, c.members*(c.members-1))))
+	const bunching = 3
+	bars := f.rates // whose loads are no longer needed
+	for k := range bars {
+		size := f.of(k, members)
+		bars[k].load = float32(2.5 + bunching*min(1, f.of(k, ends)/max(1, size*(size-1))))
 	}
 	return func(from *row, to *membership.Row) {
 		to.Links, to.Out, to.In, to.Cover = from.total, from.popularity, from.popularity, 1
@@ -160,5 +163,3 @@ func (f *fit) convert(threshold float64) func(*row, *membership.Row) {
 		}
 	}
 }
-
-const bunching = 3

@@ -7,15 +7,15 @@ import (
 )
 
 const (
-	rounds       = 4
+	rounds       = 3
 	leastMessage = 0.05
 	leastEntry   = 0.02
+	restless     = 0.05 // the share of its links that must change community for a node to count as having moved
 )
 
 // The cells of a pass's sums.
 const (
 	cellChange = iota
-	cellLikelihood
 	cells
 )
 
@@ -53,17 +53,17 @@ type updater struct {
 }
 
 // BytesPerEntry is the scratch for each link of a hub: its terms, and a candidate.
-const BytesPerEntry = 8*membership.Slots + 8 + 80
+const BytesPerEntry = 8*membership.Slots + 8 + 88
 
 // Needs implements engine.Kernel.
 func (f *fit) Needs() engine.Needs {
-	return engine.Needs{Cells: cells, BytesPerThread: 4 * f.K, BytesPerEntry: BytesPerEntry}
+	return engine.Needs{Cells: cells, Totals: f.cells(), BytesPerThread: 4 * f.K, BytesPerEntry: BytesPerEntry}
 }
 
 // Worker implements engine.Kernel.
 func (f *fit) Worker(longest int) engine.Update[row] {
 	u := &updater{
-		fit: f, at: make([]uint32, f.K), candidates: make([]candidate, 1, min(longest, f.K)+2*membership.Slots),
+		fit: f, at: make([]uint32, f.K), candidates: make([]candidate, 1, 1+min(membership.Slots*(longest+1), f.K)),
 		terms: make([]term, 0, membership.Slots*longest), links: make([]mixedLink, 0, longest),
 	}
 	return u.update
@@ -71,34 +71,57 @@ func (f *fit) Worker(longest int) engine.Update[row] {
 
 func (u *updater) offer(k uint32) uint32 {
 	at := uint32(len(u.candidates))
-	u.at[k], u.candidates = at, append(u.candidates, candidate{k: k, rate: u.rates[k]})
+	u.at[k], u.candidates = at, u.candidates[:at+1]
+	c := &u.candidates[at]
+	*c = candidate{}
+	if c.k, c.rate = k, u.rates[k]; c.rate.strength < 0 {
+		c.rate.strength = 0
+	}
 	return at
 }
 
 func (u *updater) update(n *engine.Node[row], next *row, sums engine.Sums) bool {
-	if n.Row.total == 0 {
+	if n.Row.length == 0 || u.isSettled(n) {
 		return false
 	}
-	degree, likelihood := u.listen(n)
+	degree, lnRates := u.listen(n)
 	u.shareOut()
 	change, expected := u.rewrite(n.Row, next)
 	lnW := 0.0
 	if w := float64(n.Row.popularity); u.variant == AMP {
 		// Half a guarded Newton step on ln w, whose prior is Normal(0, 1), towards the degree x that the model expects.
-		x := w * (expected + u.Background*(u.Popularity-w))
+		x := w * (expected + u.Background*(u.totals.At(popularity)-w))
 		lnW = special.Ln(w)
 		next.popularity = float32(w * special.Exp(0.5*(degree-x-lnW)/(degree+special.Above0(x-degree)+1)))
 	}
 	sums.Add(cellChange, change)
-	sums.Add(cellLikelihood, likelihood/2+degree*lnW)
+	next.likelihood, next.unrest = float32(lnRates/2+degree*lnW), calm
+	if change > restless*degree {
+		next.unrest = shifted
+	} else if step := float64(next.popularity / n.Row.popularity); step > 1+2*restless || step < 1-2*restless {
+		next.unrest = stirred
+	}
 	return true
+}
+
+// isSettled reports whether a node can skip a pass: its last update changed little, and at most a quarter of its
+// neighbours have moved since.
+func (u *updater) isSettled(n *engine.Node[row]) bool {
+	if n.Row.unrest != calm || u.rates[n.Row.entries[0].k].strength < 0 {
+		return false
+	}
+	moved := 0
+	for _, j := range n.To {
+		moved += int(n.Rows[j].unrest / shifted)
+	}
+	return 4*moved <= len(n.To)
 }
 
 // listen collects the candidates and the neighbours' messages, and returns Σ y and Σ y ln(z + ε), where
 // z = Σ_k π_ik π_jk β_k. A message is the neighbour's row without what this very link put there:
 //
 //	e_k = y π_ik π_jk β_k / (z + ε)      p_jk = min(1, (max(0, n_jk − e_k) + 0.01 π_jk) / (max(0, n_j − Σ e_k) + 0.01))
-func (u *updater) listen(n *engine.Node[row]) (degree, likelihood float64) {
+func (u *updater) listen(n *engine.Node[row]) (degree, lnRates float64) {
 	u.candidates = u.candidates[:1]
 	perLink := 1 / float64(n.Row.total)
 	for _, e := range n.Row.used() {
@@ -112,7 +135,7 @@ func (u *updater) listen(n *engine.Node[row]) (degree, likelihood float64) {
 		if len(n.Weight) > 0 {
 			y = float64(n.Weight[i])
 		}
-		if r.entries[1].n == 0 { // p = 1
+		if r.length == 1 { // p = 1
 			place := at[r.entries[0].k]
 			if place == 0 {
 				place = u.offer(r.entries[0].k)
@@ -128,7 +151,11 @@ func (u *updater) listen(n *engine.Node[row]) (degree, likelihood float64) {
 			z *= perTotal
 			echo := y / (z + eps)
 			scale := perTotal / (special.Above0(total-echo*z) + leastLinks)
+			least := float32(leastMessage / ((total + leastLinks) * scale)) // no smaller entry can reach leastMessage
 			for _, e := range entries {
+				if e.n < least {
+					break
+				}
 				place := at[e.k]
 				p := float64(e.n) * (special.Above0(total-echo*u.candidates[place].pull) + leastLinks) * scale
 				if p < leastMessage {
@@ -145,13 +172,13 @@ func (u *updater) listen(n *engine.Node[row]) (degree, likelihood float64) {
 			links = append(links, mixedLink{uint32(len(terms)), float32(y)})
 		}
 		if degree += y; y != 1 {
-			likelihood += y * special.Ln(z+eps)
+			lnRates += y * special.Ln(z+eps)
 		} else if product *= z + eps; product < 1e-200 || product > 1e200 {
-			likelihood, product = likelihood+special.Ln(product), 1
+			lnRates, product = lnRates+special.Ln(product), 1
 		}
 	}
 	u.terms, u.links = terms, links
-	return degree, likelihood + special.Ln(product)
+	return degree, lnRates + special.Ln(product)
 }
 
 // shareOut divides the links among the candidates, which begin at their votes a_k = Σ_j y p_jk. Each round is
@@ -234,6 +261,7 @@ func gate(cs []candidate) {
 // rewrite steps the row, n_ik ← (1 − ρ) n_ik + ρ n_k, and keeps the largest entries. It returns the link ends that
 // changed community, and Σ_k π_ik β_k (T_k − w_i π_ik(old)), the node's expected links in communities for w = 1.
 func (u *updater) rewrite(old, next *row) (change, expected float64) {
+	next.entries = [membership.Slots]entry{}
 	kept := next.entries[:0]
 	for i := range u.candidates[1:] {
 		c := &u.candidates[i+1]
@@ -257,9 +285,6 @@ func (u *updater) rewrite(old, next *row) (change, expected float64) {
 	if len(kept) == 0 {
 		kept = append(kept, entry{old.entries[0].k, leastLinks})
 	}
-	for i := len(kept); i < membership.Slots && next.entries[i].n != 0; i++ {
-		next.entries[i] = entry{}
-	}
 	total, oldShare := 0.0, float64(old.popularity)/float64(old.total)
 	for _, e := range kept {
 		c, n := &u.candidates[u.at[e.k]], float64(e.n)
@@ -269,6 +294,6 @@ func (u *updater) rewrite(old, next *row) (change, expected float64) {
 	for i := range u.candidates[1:] {
 		u.at[u.candidates[i+1].k] = 0
 	}
-	next.total = float32(total)
+	next.total, next.length = float32(total), uint16(len(kept))
 	return change, expected / total
 }

@@ -21,13 +21,12 @@ const settled = 0.001
 // An em is the kernel of passes with one set of blocks.
 type em struct {
 	*fit
-	t       tables
-	pass    *engine.Pass[row]
-	mode    mode
-	step    float32 // of SAEM's mean
-	changed bool    // a row, in this wave
-	rowsOf  []uint32
-	scales  []float32
+	t      tables
+	pass   *engine.Pass[row]
+	mode   mode
+	step   float32 // of SAEM's mean
+	rowsOf []uint32
+	scales []float32
 }
 
 // withEM calls use with a kernel for the present blocks.
@@ -47,45 +46,42 @@ func (f *fit) withEM(use func(*em) error) (err error) {
 
 // Needs implements engine.Kernel. The last cell counts the nodes that moved.
 func (m *em) Needs() engine.Needs {
-	return engine.Needs{Cells: len(m.stats.stepped) + 1, BytesPerThread: 64 * m.t.width, BytesPerEntry: 8}
+	return engine.Needs{Cells: len(m.stats.stepped) + 1, Totals: 2 * m.t.k, BytesPerThread: 64 * m.t.width, BytesPerEntry: 8}
 }
 
-// book adds a row to the totals, or with sign −1 takes it out.
-func (s *stats) book(r *row, sign float64) {
+// book adds a row to some totals, or with sign −1 takes it out.
+func book(totals engine.Sums, r *row, sign int64) {
 	for _, e := range r.now.used() {
-		share := sign * float64(e.share())
-		s.totals[e.block] += share * float64(r.theta[0])
-		s.totals[s.k+int(e.block)] += share * float64(r.theta[1])
+		totals.AddTimes(int(e.block), float64(e.share())*float64(r.theta[0]), sign)
+		totals.AddTimes(len(totals)/2+int(e.block), float64(e.share())*float64(r.theta[1]), sign)
 	}
 }
 
 // Commit implements engine.Kernel.
-func (m *em) Commit(old, next *row) {
-	m.stats.book(old, -1)
-	m.stats.book(next, 1)
-	m.changed = true
+func (m *em) Commit(old, next *row, totals engine.Sums) {
+	book(totals, old, -1)
+	book(totals, next, 1)
 }
 
 // EndWave sets the field h_k = Σ_l C_kl U_l, through which all non-links enter. It must follow every wave:
 // a field that is a pass old lets nodes flock into one block.
-func (m *em) EndWave() {
-	for side := 0; side < m.sides && m.changed; side++ {
+func (m *em) EndWave(changes []engine.Sums) {
+	m.stats.totals.Take(changes, 0)
+	for side := 0; side < m.sides && m.mode != tallying; side++ {
 		for l := range m.t.k {
-			m.rowsOf[l], m.scales[l] = m.t.costs+uint32(side*m.t.k+l), float32(m.stats.totals[(m.sides-1-side)*m.t.k+l])
+			m.rowsOf[l], m.scales[l] = m.t.costs+uint32(side*m.t.k+l), float32(m.stats.totals.At((m.sides-1-side)*m.t.k+l))
 		}
 		field := m.t.row(m.t.fields + uint32(side))
 		clear(field)
 		vec.Fast.AddRows(field, m.t.values, m.rowsOf, m.scales)
 	}
-	m.changed = false
 }
 
 // once makes one pass, steps the statistics towards its sums, and returns the share of nodes that moved.
 func (m *em) once(mode mode, step float64) (moved float64, err error) {
 	if m.mode, m.step = mode, float32(step); mode != tallying {
 		m.maximise(&m.t)
-		m.changed = true
-		m.EndWave()
+		m.EndWave(nil)
 	}
 	sums, err := m.pass.Run()
 	if err != nil || mode == arriving {
@@ -149,7 +145,7 @@ func (f *fit) setRows(of func(node uint32) (mixture, error)) (err error) {
 		if r.now, err = of(node); f.algorithm == SAEM {
 			r.mean = r.now
 		}
-		f.stats.book(r, 1)
+		book(f.stats.totals, r, 1)
 		return err
 	})
 }

@@ -3,6 +3,7 @@ package sbm
 import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/index"
+	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/vec"
 	"github.com/kithdb/kithdb/internal/work"
 )
@@ -13,12 +14,12 @@ const tableMemory = "the block tables"
 type stats struct {
 	k          int
 	all        []float64
-	stepped    []float64 // what follows, up to totals
-	links      []float64 // E_kl = Σ_ij A_ij τ_ik τ_jl; when undirected it is symmetric, and E_kk counts each edge twice
-	sizes      []float64 // n_k = Σ_i τ_ik
-	attributes []float64 // F_ak = Σ_i x_ia τ_ik
-	selves     []float64 // Q_kl = Σ_i τ_ik τ_il, for bernoulli only
-	totals     []float64 // U_k = Σ_i θ_i τ_ik, out and then in; these follow every wave
+	stepped    []float64   // what follows, up to totals
+	links      []float64   // E_kl = Σ_ij A_ij τ_ik τ_jl; when undirected it is symmetric, and E_kk counts each edge twice
+	sizes      []float64   // n_k = Σ_i τ_ik
+	attributes []float64   // F_ak = Σ_i x_ia τ_ik
+	selves     []float64   // Q_kl = Σ_i τ_ik τ_il, for bernoulli only
+	totals     engine.Sums // U_k = Σ_i θ_i τ_ik, out and then in; these follow every wave
 }
 
 func (g *graph) cellsOf(k int) int {
@@ -54,7 +55,7 @@ func (f *fit) newStats(k int) error {
 	if err != nil {
 		return err
 	}
-	s := &stats{k: k, all: all, stepped: all[:f.cellsOf(k)], totals: all[f.cellsOf(k):]}
+	s := &stats{k: k, all: all, stepped: all[:f.cellsOf(k)], totals: flat.Cast[int64](all[f.cellsOf(k):])}
 	s.links, s.sizes = all[:k*k], all[k*k:][:k]
 	s.attributes, s.selves = all[k*k+k:][:k*len(f.columns)], s.stepped[k*k+k+k*len(f.columns):]
 	f.stats = s

@@ -46,12 +46,13 @@ func threadsFor(s *work.Space, items int) int { return max(1, min(s.Threads, ite
 // coarsen makes one node of each group of m's graph. It takes over the sizes.
 func (m *mover) coarsen(e *engine.Engine, sizes []uint32) (*engine.Graph, error) {
 	defer work.Release(e.Space, sizes)
+	needs, sums := tallyNeeds(e.Space, len(sizes))
 	return e.Collect(m.graph, engine.Collection{
 		Nodes: uint32(len(sizes)),
-		Needs: engine.Needs{BytesPerEntry: tallyBytes},
+		Needs: needs,
 		Worker: func() func(*engine.Span, *engine.Arcs) {
 			var (
-				t      tally
+				t      = tally{sums: make([]float32, sums)}
 				l      engine.List
 				labels []uint32
 			)

@@ -7,7 +7,6 @@ import (
 	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/keyed"
 	"github.com/kithdb/kithdb/internal/special"
-	"github.com/kithdb/kithdb/internal/vec"
 )
 
 const (
@@ -25,9 +24,10 @@ type mover struct {
 	labels []uint32
 	groups []group
 
-	limit float64 // the most nodes in a group
-	floor int     // no move leaves fewer groups
-	price float64 // earned by emptying a group
+	limit   float64 // the most nodes in a group
+	waiting int     // if positive, nodes with more links than this sit the pass out
+	floor   int     // no move leaves fewer groups
+	price   float64 // earned by emptying a group
 
 	count   int // of groups
 	lnCount float64
@@ -50,7 +50,8 @@ type neighbour struct {
 // pass runs one pass, and reports whether it was quiet: 1% of the nodes moved, or fewer.
 func (m *mover) pass(e *engine.Engine) (quiet bool, err error) {
 	m.key, m.moved, m.lnCount = e.Key(), 0, special.Ln(float64(m.count))
-	err = e.Sweep(m.graph, engine.Step{Needs: engine.Needs{BytesPerEntry: tallyBytes}, Worker: m.worker, Commit: m.verify})
+	needs, sums := tallyNeeds(e.Space, len(m.groups))
+	err = e.Sweep(m.graph, engine.Step{Needs: needs, Worker: func() engine.Worker { return m.worker(sums) }, Commit: m.verify})
 	return m.moved <= int(m.graph.Nodes/100), err
 }
 
@@ -68,18 +69,20 @@ func (m *mover) stay(rest, self totals, x float64) float64 {
 	return math.Inf(1)
 }
 
-func (m *mover) worker() engine.Worker {
+func (m *mover) worker(sums int) engine.Worker {
 	var (
-		t      tally
+		t      = tally{sums: make([]float32, sums)}
 		l      engine.List
 		labels []uint32
-		rivals []uint32
 	)
 	return func(s *engine.Span, out []uint32) []uint32 {
 		labels = gather(labels, m.labels, s.To)
 		for i := range s.Len() {
 			s.At(i, &l)
 			node, around := s.First+uint32(i), labels[s.Off[i]:s.Off[i+1]]
+			if m.waiting > 0 && len(around) > m.waiting {
+				continue
+			}
 			own := m.labels[node]
 			x, degree := weigh(around, l.Weight, own)
 			if m.price == 0 && (degree-x < x/2 || degree == x) { // no other group could be a rival
@@ -93,21 +96,7 @@ func (m *mover) worker() engine.Worker {
 			if m.price > 0 {
 				votes = m.addStranger(votes, node, own)
 			}
-			n := 0
-			for _, v := range votes {
-				if float64(v.weight) >= x/2 {
-					votes[n] = v
-					n++
-				}
-			}
-			if n > 4 {
-				rivals = flat.Resize(rivals, n)
-				for r := range rivals {
-					rivals[r] = votes[r].label
-				}
-				vec.Prefetch(m.groups, rivals)
-			}
-			if best, ok := m.choose(votes[:n], node, self, x); ok {
+			if best, ok := m.choose(rivals(votes, x), node, self, x); ok {
 				out = m.propose(out, proposal{node: node, to: best.label, self: self.narrow(), own: float32(x), other: best.weight}, &l, around)
 			}
 		}
@@ -129,17 +118,30 @@ func (m *mover) addStranger(votes []vote, node, own uint32) []vote {
 	return append(votes, vote{label: label})
 }
 
+// rivals keeps the groups that have half as many of the node's links as its own.
+func rivals(votes []vote, own float64) []vote {
+	n, half := 0, float32(own/2)
+	for _, v := range votes {
+		if votes[n] = v; v.weight >= half {
+			n++
+		}
+	}
+	return votes[:n]
+}
+
 // choose returns the best rival, if one beats the node's own group. Ties go by hash.
 func (m *mover) choose(rivals []vote, node uint32, self totals, x float64) (best vote, ok bool) {
 	if len(rivals) == 0 {
 		return best, false
 	}
 	top := m.stay(m.groups[m.labels[node]].widen().without(self, x), self, x)
+	room := uint32(special.Above0(m.limit - self.size))
 	for _, v := range rivals {
-		to, weight := m.groups[v.label].widen(), float64(v.weight)
-		if to.size+self.size > m.limit {
+		g := &m.groups[v.label]
+		if g.size > room {
 			continue
 		}
+		to, weight := g.widen(), float64(v.weight)
 		gain := m.world.gain(to, self, weight)
 		if (gain > top || gain == top && keyed.With(m.key+uint64(node)<<32, uint64(v.label))&1 == 0) && m.allowed(to, self, weight) {
 			best, top, ok = v, gain, true

@@ -28,6 +28,7 @@ type Partition struct {
 type progress struct {
 	Linked         int
 	Volume, Spread float64
+	Weighted       bool
 	Round, Pass    int // round 0 grows the groups, and rounds 1 to 3 sort the nodes after a Fuse
 	Groups, Count  int
 }
@@ -39,6 +40,7 @@ type starter struct {
 	coarse *engine.Graph
 	labels []uint32
 	k      int
+	table  *logTable
 }
 
 // Run labels an undirected graph whose weights have a mean of 1, with at most k labels unless k is 0.
@@ -97,6 +99,7 @@ func (s *starter) begin() (groups []group, err error) {
 		g := &groups[i]
 		if s.labels[i] = None; g.volume > 0 {
 			s.Linked, s.Volume, s.Spread = s.Linked+1, s.Volume+float64(g.volume), s.Spread+float64(g.inside)
+			s.Weighted = s.Weighted || g.inside != g.volume
 			s.labels[i], g.inside, g.size = uint32(i), 0, 1
 		}
 	}
@@ -104,16 +107,28 @@ func (s *starter) begin() (groups []group, err error) {
 	return groups, err
 }
 
+// world returns the whole graph as a world.
+func (s *starter) world(naming float64) world {
+	if s.table == nil && !s.Weighted {
+		s.table = newLogTable(s.Volume)
+	}
+	w := newWorld(s.Volume, float64(s.Linked), naming)
+	w.table = s.table
+	return w
+}
+
 // moveNodes moves the nodes of the graph itself, and coarsens it. In the first round a group may hold 2 nodes, and
 // twice as many after each pass; without that limit one label would take two overlapping communities.
 func (s *starter) moveNodes(groups []group) error {
 	m := &mover{
-		graph: s.fine, world: newWorld(s.Volume, float64(s.Linked), 0), labels: s.labels, groups: groups,
+		graph: s.fine, world: s.world(0), labels: s.labels, groups: groups,
 		limit: float64(s.Linked), floor: s.k, count: s.Count,
 	}
 	for s.Pass < movePasses {
 		if s.Round == 0 {
+			// A hub has no place in a tiny group, and would be the dearest node to find one for.
 			m.limit = float64(int(2) << s.Pass)
+			m.waiting = int(m.limit * s.Volume / float64(s.Linked))
 		}
 		quiet, err := m.pass(s.engine)
 		if err != nil {
@@ -172,7 +187,7 @@ func (s *starter) fuse(limit float64, forced bool) error {
 func (s *starter) fuseLevel(limit, price float64) (err error) {
 	e, space := s.engine, s.engine.Space
 	m := &mover{
-		graph: s.coarse, coarse: true, world: newWorld(s.Volume, float64(s.Linked), 1), spread: s.Spread,
+		graph: s.coarse, coarse: true, world: s.world(1), spread: s.Spread,
 		limit: limit, floor: s.k, price: price, count: int(s.coarse.Nodes),
 	}
 	if m.groups, err = groupsOf(e, s.coarse); err != nil {
@@ -214,7 +229,7 @@ func (s *starter) fuseLevel(limit, price float64) (err error) {
 func (s *starter) weak() (bool, error) {
 	groups, err := groupsOf(s.engine, s.coarse)
 	defer work.Release(s.engine.Space, groups)
-	w, sum := newWorld(s.Volume, float64(s.Linked), 1), 0.0
+	w, sum := s.world(1), 0.0
 	for _, g := range groups {
 		sum += w.worth(g.widen()) + g.widen().credit(special.Ln(float64(len(groups))))
 	}

@@ -36,11 +36,12 @@ func (t totals) credit(lnGroups float64) float64 { return 2 * lnGroups * t.insid
 // A world is the set of N nodes and V link ends within which groups are valued.
 type world struct {
 	volume, perVolume, lnSize float64
-	naming                    float64 // the weight of the cost of naming members
+	naming                    float64   // the weight of the cost of naming members
+	table                     *logTable // nil unless all totals are whole numbers
 }
 
 func newWorld(volume, size, naming float64) world {
-	return world{volume, 1 / volume, special.Ln(size), naming}
+	return world{volume, 1 / volume, special.Ln(size), naming, nil}
 }
 
 // worth is the description length that a group saves by having a link rate of its own, less the cost of naming its
@@ -58,8 +59,44 @@ func (w *world) worth(t totals) (worth float64) {
 	return worth
 }
 
+const tabled = 1 << 13
+
+// A logTable holds the logarithms that the worth of a small group is made of.
+type logTable [tabled]struct {
+	entropy         float64 // ½ x ln x
+	inside, outside float64 // ½ ln(V/v²) and ½ ln(V/(v(V − v)))
+}
+
+func newLogTable(volume float64) *logTable {
+	table := new(logTable)
+	for i := 1; i < min(tabled, int(volume)+1); i++ {
+		v, t := float64(i), &table[i]
+		t.entropy, t.inside, t.outside = v*special.Ln(v)/2, special.Ln(volume/(v*v))/2, special.Ln(volume/(v*(volume-v+1e-9)))/2
+	}
+	return table
+}
+
+// links looks up the first term of worth.
+func (w *world) links(t totals) float64 {
+	if t.inside <= t.volume*t.volume*w.perVolume {
+		return 0
+	}
+	v, outside := &w.table[int(t.volume)&(tabled-1)], t.volume-t.inside
+	return w.table[int(t.inside)&(tabled-1)].entropy + w.table[int(outside)&(tabled-1)].entropy + t.inside*v.inside + outside*v.outside
+}
+
 // gain is the rise in the worth of t when a joins it over links of weight x.
-func (w *world) gain(t, a totals, x float64) float64 { return w.worth(t.with(a, x)) - w.worth(t) }
+func (w *world) gain(t, a totals, x float64) float64 {
+	joined := t.with(a, x)
+	if w.table == nil || joined.volume >= tabled {
+		return w.worth(joined) - w.worth(t)
+	}
+	gain := w.links(joined) - w.links(t)
+	if w.naming > 0 {
+		gain -= a.size*w.lnSize - 2*(w.table[uint(int(joined.size))%tabled].entropy-w.table[uint(int(t.size))%tabled].entropy)
+	}
+	return gain
+}
 
 // apart is the evidence that a and b, with link weight x between them, are two communities. Groups that are each
 // other's main contact are never apart. Others are valued as if the pair were the whole graph, with spread, the

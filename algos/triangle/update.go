@@ -48,10 +48,10 @@ func (f *fit) Needs() engine.Needs {
 }
 
 // Commit implements engine.Kernel. The triangle models keep no totals between waves.
-func (f *fit) Commit(_, _ *row) {}
+func (f *fit) Commit(_, _ *row, _ engine.Sums) {}
 
 // EndWave implements engine.Kernel.
-func (f *fit) EndWave() {}
+func (f *fit) EndWave([]engine.Sums) {}
 
 // Worker implements engine.Kernel.
 func (f *fit) Worker(int) engine.Update[row] {

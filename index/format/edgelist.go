@@ -35,6 +35,22 @@ func readEdgeList(r *reading) error {
 	}
 	weights := weightParser{commaIsDecimal: t.split.sep == ';'}
 	need, widest := max(c.source, c.target)+1, len(t.header)
+	if c == (columns{0, 1, -1}) && !r.Bipartite {
+		var ids []int64
+		t.shortcut = func() error {
+			for first == nil || first.skip(0) {
+				if ids = t.lines.integerPairs(ids[:0], t.split.sep); len(ids) == 0 {
+					break
+				} else if first != nil {
+					first.skip(len(ids) / 2)
+				}
+				if err := r.sink.Pairs(ids); err != nil {
+					return err
+				}
+			}
+			return nil
+		}
+	}
 	err = t.each(func(fields [][]byte) (err error) {
 		if len(fields) > widest {
 			if t.header != nil && t.split.sep != '\t' && (c.weight >= 0 || t.split.sep != spaces) {
@@ -132,8 +148,14 @@ func newCountLine(rows [][]string) *countLine {
 	return &countLine{fields: rows[0], nodes: nodes, edges: edges, least: 1, distinct: map[string]struct{}{}}
 }
 
+// skip counts some rows, and reports whether ids no longer matter.
+func (c *countLine) skip(rows int) bool {
+	c.rows += int64(rows)
+	return c.rows > c.edges || len(c.distinct) > countedIDs
+}
+
 func (c *countLine) see(from, to []byte) {
-	if c.rows++; c.rows > c.edges || len(c.distinct) > countedIDs {
+	if c.skip(1) {
 		return
 	}
 	for _, id := range [2][]byte{from, to} {

@@ -64,6 +64,8 @@ type Input struct {
 type Sink interface {
 	Node(id []byte) error
 	Edge(from, to []byte, weight float64) error
+	// Pairs takes edges of a file without weights whose ids are plain integers: from, to, from, to, and so on.
+	Pairs(ids []int64) error
 }
 
 // A Report says how a file was read.

@@ -26,6 +26,8 @@ type table struct {
 	line     int64  // of the row just returned
 	joined   []byte
 	skipped  int64 // comments between rows
+	// Shortcut, if set, may take lines that are simple enough before each row is read in the general way.
+	shortcut func() error
 }
 
 // openTable decides the layout. Known reports whether a row holds column names that the caller knows.
@@ -118,6 +120,11 @@ func (t *table) joinQuoted(line []byte) ([][]byte, error) {
 // each passes every row. It gives the row's line to an error that has none.
 func (t *table) each(f func(fields [][]byte) error) error {
 	for {
+		if t.shortcut != nil && len(t.sample) == 0 {
+			if err := t.shortcut(); err != nil {
+				return err
+			}
+		}
 		fields, err := t.next()
 		if err != nil {
 			if errors.Is(err, io.EOF) {

@@ -1,0 +1,59 @@
+package format
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+// integerPairs takes the lines ahead for as long as they are two plain integers with one separator between them,
+// which nearly all lines of a large dump are, and appends the integers.
+func (l *lineReader) integerPairs(ids []int64, sep byte) []int64 {
+	const most, margin = 4096, 48
+	rest := l.rest
+	if l.afterCR && len(rest) > 0 && rest[0] == '\n' {
+		rest = rest[1:]
+	}
+	for len(ids) < most && len(rest) >= margin {
+		from, n := leadingInteger(rest)
+		if n == 0 || rest[n] != sep && (sep != spaces || rest[n] != '\t') {
+			break
+		}
+		to, m := leadingInteger(rest[n+1:])
+		if n += 1 + m; rest[n] == '\r' {
+			n++
+		}
+		if m == 0 || rest[n] != '\n' {
+			break
+		}
+		ids, rest = append(ids, from, to), rest[n+1:]
+	}
+	if len(ids) > 0 {
+		l.rest, l.afterCR, l.number = rest, false, l.number+int64(len(ids)/2)
+	}
+	return ids
+}
+
+var powersOfTen = [...]int64{1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
+
+// leadingInteger reads up to 16 digits without a leading zero, eight at a time, and returns how many there were.
+func leadingInteger(text []byte) (value int64, digits int) {
+	if value, digits = eightDigits(text); digits == 8 {
+		low, more := eightDigits(text[8:])
+		value, digits = value*powersOfTen[more]+low, digits+more
+	}
+	if text[0] == '0' && digits > 1 {
+		return 0, 0
+	}
+	return value, digits
+}
+
+// eightDigits reads the digits among the first eight bytes, all in one word.
+func eightDigits(text []byte) (value int64, digits int) {
+	const each = 0x0101010101010101
+	word := binary.LittleEndian.Uint64(text) ^ '0'*each
+	digits = bits.TrailingZeros64((word|(word+6*each))&(0xf0*each)) / 8
+	word <<= 64 - 8*digits
+	word = (word*10 + word>>8) & 0x00ff00ff00ff00ff
+	word = (word*100 + word>>16) & 0x0000ffff0000ffff
+	return int64((word*10000 + word>>32) & 0xffffffff), digits
+}
