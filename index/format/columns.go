@@ -60,7 +60,7 @@ func (o *Options) namesEdges(names []string) bool {
 		}
 	}
 	_, _, ok := knownEnds(names)
-	return ok || findColumn(names, "weight") >= 2
+	return ok || slices.ContainsFunc(names[2:], func(name string) bool { return strings.EqualFold(name, "weight") })
 }
 
 func findColumn(header []string, name string) int {

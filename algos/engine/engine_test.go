@@ -1,0 +1,119 @@
+package engine
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	. "github.com/kithdb/kithdb/internal/testkit"
+)
+
+type testRow [24]uint32
+
+// mixing is a kernel in which every row depends on the order of the waves, on every neighbour, and on the totals.
+type mixing struct{ total Sums }
+
+func (k *mixing) Needs() Needs                      { return Needs{Cells: 1, Totals: 1} }
+func (k *mixing) Commit(old, next *testRow, t Sums) { t.Add(0, float64(next[0]%7)-float64(old[0]%7)) }
+func (k *mixing) EndWave(changes []Sums)            { k.total.Take(changes, 0) }
+
+func (k *mixing) Worker(int) Update[testRow] {
+	return func(n *Node[testRow], next *testRow, sums Sums) bool {
+		*next = mix(n.Number, n.Rows, n.To, k.total.At(0))
+		sums.Add(0, float64(next[0]%5))
+		return true
+	}
+}
+
+func mix(node uint32, rows []testRow, to []uint32, total float64) (next testRow) {
+	next[0] = node + uint32(total)
+	for _, j := range to {
+		for _, word := range rows[j] {
+			next[0] = next[0]*31 + word
+		}
+	}
+	next[next[0]%24] |= 1
+	return next
+}
+
+func TestAPassEqualsThePlainSchedule(t *testing.T) {
+	const nodes = 40_000
+	r, lists := rand.New(rand.NewPCG(1, 1)), make([][]uint32, nodes)
+	for i := range lists {
+		for range r.IntN(12) + i%20_000/19_999*spanEntries {
+			lists[i] = append(lists[i], r.Uint32N(nodes))
+		}
+	}
+	want, total, wantSum := make([]testRow, nodes), 0.0, 0.0
+	for pass := range 2 * Waves {
+		before, totalBefore := slices.Clone(want), total
+		for i := range want {
+			if i/(nodes/128)%Waves == pass%Waves {
+				want[i] = mix(uint32(i), before, lists[i], totalBefore)
+				total, wantSum = total+float64(want[i][0]%7)-float64(before[i][0]%7), wantSum+float64(want[i][0]%5)
+			}
+		}
+	}
+	for _, c := range []struct {
+		budget        int64
+		threads       int
+		spill, onDisk bool
+	}{{1 << 30, 1, false, false}, {1 << 30, 5, false, false}, {4800 << 10, 1, false, true}, {1 << 30, 3, true, true}} {
+		e := New(Space(t, c.budget, c.threads), 1, nil)
+		g := Must(e.Load(nodes, spanEntries+12, func() Reader {
+			return func(node uint32, l *List) error {
+				l.To = lists[node]
+				return nil
+			}
+		}))
+		rows, k, sum := Must(NewRows[testRow](e, nodes)), &mixing{make(Sums, 1)}, 0.0
+		for range 2 {
+			pass := Must(NewPass(rows, g, k))
+			sum += Must(pass.Run()).At(0)
+			if pass.Close(); c.spill {
+				Check(t, e.Space.MakeRoom(c.budget))
+			}
+		}
+		if (rows.halo != nil) != c.onDisk || sum != wantSum {
+			t.Errorf("%+v: on disk is %v, and the sum is %v, want %v", c, rows.halo != nil, sum, wantSum)
+		}
+		Check(t, rows.Each(func(node uint32, row *testRow) error {
+			if *row != want[node] {
+				t.Fatalf("%+v: row %d differs", c, node)
+			}
+			return nil
+		}))
+	}
+}
+
+func TestCollectAddsRepeatedArcs(t *testing.T) {
+	const nodes, groups = 30_000, 300
+	neighbour := func(node, i uint32) uint32 { return (node*node + 977*i) % nodes }
+	var want [groups][groups]float32
+	for node := range uint32(nodes) {
+		for i := range uint32(8) {
+			want[node%groups][neighbour(node, i)%groups] += 0.25
+		}
+	}
+	for _, budget := range []int64{1 << 20, 1 << 30} {
+		e := New(Space(t, budget, 2), 1, nil)
+		g := Must(e.Load(nodes, 8, func() Reader { return func(uint32, *List) error { return nil } }))
+		coarse := Must(e.Collect(g, Collection{Nodes: groups, Finish: func(uint32, *List) {}, Worker: func() func(*Span, *Arcs) {
+			return func(s *Span, arcs *Arcs) {
+				for x := range uint32(8 * s.Len()) {
+					arcs.Add((s.First+x/8)%groups, neighbour(s.First+x/8, x%8)%groups, 0.25)
+				}
+			}
+		}}))
+		var got [groups][groups]float32
+		Check(t, Measure(e, coarse, got[:], func(_ uint32, l *List) (row [groups]float32) {
+			for i, j := range l.To {
+				row[j] = l.Weight[i]
+			}
+			return row
+		}))
+		if got != want {
+			t.Errorf("budget %d: the coarse graph differs", budget)
+		}
+	}
+}

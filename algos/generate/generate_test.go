@@ -1,0 +1,58 @@
+package generate
+
+import (
+	"math"
+	"slices"
+	"testing"
+)
+
+func TestBlocksHaveTheirRates(t *testing.T) {
+	for _, b := range []Blocks{
+		{Nodes: 900, K: 3, Within: 0.3, Between: 0.05},
+		{Nodes: 900, K: 3, Directed: true, Matrix: [][]float64{{0, 1, 0.1}, {0.02, 0.5, 0}, {0.2, 0.2, 0.9}}},
+	} {
+		var counts [3][3]float64
+		seen := map[[2]uint64]bool{}
+		for i, j := range b.Edges() {
+			if counts[i/300][j/300]++; !b.Directed {
+				counts[j/300][i/300]++
+				i, j = min(i, j), max(i, j)
+			}
+			if i == j || seen[[2]uint64{i, j}] {
+				t.Fatalf("the pair %d, %d is a loop or a repeat", i, j)
+			}
+			seen[[2]uint64{i, j}] = true
+		}
+		for cell := range 9 {
+			k, l := cell/3, cell%3
+			want := map[bool]float64{true: b.Within, false: b.Between}[k == l]
+			if b.Matrix != nil {
+				want = b.Matrix[k][l]
+			}
+			if got := counts[k][l] / (300 * 300); math.Abs(got-want) > 0.008 {
+				t.Errorf("cell %d, %d has rate %v, want %v", k, l, got, want)
+			}
+		}
+	}
+}
+
+func TestOverlapAgreesWithItsTruth(t *testing.T) {
+	o := Overlap{Nodes: 5000, K: 100, Degree: 20, Noise: 0.2, Shared: 0.3, Memberships: 3, Seed: 4}
+	homes, shared := make([][]int, o.Nodes), 0
+	for k, node := range o.Truth() {
+		if slices.Contains(homes[node], k) {
+			t.Fatalf("node %d is listed twice in %d", node, k)
+		} else if homes[node] = append(homes[node], k); len(homes[node]) == 2 {
+			shared++
+		}
+	}
+	links, stray := 0.0, 0.0
+	for a, b := range o.Edges() {
+		if links++; !slices.ContainsFunc(homes[a], func(k int) bool { return slices.Contains(homes[b], k) }) {
+			stray++
+		}
+	}
+	if links != 50_000 || math.Abs(stray/links-0.195) > 0.01 || shared < 1490 || shared > 1500 {
+		t.Errorf("%v links, %v of them stray, and %d shared nodes", links, stray, shared)
+	}
+}

@@ -1,0 +1,161 @@
+package sbm
+
+import (
+	"math"
+	"math/rand/v2"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/kithdb/kithdb/algos/engine"
+	. "github.com/kithdb/kithdb/internal/testkit"
+	"github.com/kithdb/kithdb/internal/vec"
+)
+
+type matrix [][]float64
+
+func newMatrix(n int) matrix {
+	a := make(matrix, n)
+	for i := range a {
+		a[i] = make([]float64, n)
+	}
+	return a
+}
+
+func (a matrix) list(i int, directed bool) (l engine.List) {
+	for side := range map[bool]int{false: 1, true: 2}[directed] {
+		for j := range a {
+			if y := []float64{a[i][j], a[j][i]}[side]; y > 0 {
+				l.To, l.Weight = append(l.To, uint32(j)), append(l.Weight, float32(y))
+			}
+		}
+		if side == 0 && directed {
+			l.Tag = []uint32{uint32(len(l.To))}
+		}
+	}
+	return l
+}
+
+// labelled returns a counted fit with block = node mod k.
+func labelled(t *testing.T, a matrix, link link, directed bool, k int) *fit {
+	e, g := engine.New(Space(t, 1<<30, 2), 1, nil), &graph{link: link, directed: directed, sides: map[bool]int{false: 1, true: 2}[directed], scale: 1}
+	g.Graph = Must(e.Load(uint32(len(a)), 2*len(a), func() engine.Reader {
+		return func(node uint32, l *engine.List) error {
+			*l = a.list(int(node), directed)
+			return nil
+		}
+	}))
+	f := Must(newFit(e, g, VEM))
+	f.relabel(func(node int, _ uint16) uint16 { return uint16(node % k) })
+	Check(t, f.count(true))
+	return f
+}
+
+func randomMatrix(r *rand.Rand, link link, directed bool) matrix {
+	a := newMatrix(60)
+	for i := range a {
+		for j := range a {
+			if i != j && r.Float64() < 0.1+0.2*float64(i%5*(j%5)%3)/2 {
+				if a[i][j] = 1; link != bernoulli {
+					a[i][j] += float64(r.IntN(3))
+				}
+			}
+			if j < i && !directed {
+				a[i][j] = a[j][i]
+			}
+		}
+	}
+	return a
+}
+
+// graph-tool gives the same three lengths, once the terms that no partition changes are removed.
+func TestDescriptionLengthOfFootball(t *testing.T) {
+	a, text := newMatrix(115), Must(os.ReadFile(Shared(t, "data/football.gml")))
+	for _, m := range regexp.MustCompile(`source (\d+)\s+target (\d+)`).FindAllStringSubmatch(string(text), -1) {
+		i, j := Must(strconv.Atoi(m[1])), Must(strconv.Atoi(m[2]))
+		a[i][j], a[j][i] = 1, 1
+	}
+	for link, want := range map[link]float64{bernoulli: 2245.4744, poisson: 2280.4204, degreeCorrected: 3974.2129} {
+		if got := labelled(t, a, link, false, 5).length(); math.Abs(got-want) > 1e-4 {
+			t.Errorf("link %d: L = %.4f, want %.4f", link, got, want)
+		}
+	}
+}
+
+func TestAMergeCostsWhatItsPriceSays(t *testing.T) {
+	for seed := range uint64(6) {
+		link, directed := link(seed%3), seed >= 3
+		f := labelled(t, randomMatrix(rand.New(rand.NewPCG(seed, 1)), link, directed), link, directed, 5)
+		m := &merger{ruler: f.ruler()}
+		for block := range 5 {
+			m.owns = append(m.owns, m.own(block))
+		}
+		want := f.length() + m.price(1, 3) + m.global(4) - m.global(5)
+		f.relabel(func(_ int, label uint16) uint16 { return []uint16{0, 1, 2, 1, 4}[label] })
+		if Check(t, f.count(true)); math.Abs(f.length()-want) > 1e-6 {
+			t.Errorf("seed %d: L = %v after the merge, and the price said %v", seed, f.length(), want)
+		}
+	}
+}
+
+// fullScore sums the log-likelihood of node i in block k over every other node and its blocks. The Poisson links
+// count the node's pair with itself too, as their block totals do.
+func fullScore(f *fit, a matrix, rows []row, i, k int) float64 {
+	r := f.rates()
+	score := math.Log(f.stats.sizes[k] + 0.5)
+	for side := range f.sides {
+		for j := range a {
+			for _, e := range rows[j].now.used() {
+				y, omega := a[i][j], r.of(k, int(e.block))+r.floor
+				if side == 1 {
+					y, omega = a[j][i], r.of(int(e.block), k)+r.floor
+				}
+				if f.link != bernoulli {
+					score += float64(e.share()) * (y*math.Log(omega) - float64(rows[i].theta[side]*rows[j].theta[f.sides-1-side])*omega)
+				} else if j != i {
+					score += float64(e.share()) * (y*math.Log(omega) + (1-y)*math.Log1p(-omega))
+				}
+			}
+		}
+	}
+	return score
+}
+
+func TestTheSparseScoreEqualsTheSumOverAllNodes(t *testing.T) {
+	const k = 5
+	for seed := range uint64(6) {
+		r, link, directed := rand.New(rand.NewPCG(seed, 2)), link(seed%3), seed >= 3
+		a := randomMatrix(r, link, directed)
+		f := labelled(t, a, link, directed, k)
+		Check(t, f.setRows(func(node uint32) (mixture, error) {
+			return truncate([]chance{{node % k, 2}, {(node + 1 + r.Uint32N(k-1)) % k, r.Float32()}}), nil
+		}))
+		var rows []row
+		Check(t, f.rows.Each(func(_ uint32, r *row) error {
+			rows = append(rows, *r)
+			return nil
+		}))
+		Check(t, f.withEM(func(m *em) error {
+			Must(m.once(tallying, 1))
+			m.mode = updating
+			m.maximise(&m.t)
+			m.EndWave(nil)
+			u := &updater{em: m, scores: make([]float32, vec.Padded(k)), profiles: [2]profile{{weights: make([]float32, k)}, {weights: make([]float32, k)}}}
+			for i := range a {
+				n := &engine.Node[row]{Row: &rows[i], Rows: rows, List: a.list(i, directed)}
+				u.listen(n)
+				u.score(n)
+				var gaps []float64
+				for block := range k {
+					gaps = append(gaps, fullScore(f, a, rows, i, block)-float64(u.scores[block]))
+				}
+				if slices.Max(gaps)-slices.Min(gaps) > 2e-4 {
+					t.Fatalf("seed %d, node %d: the scores differ by more than a constant: %v", seed, i, gaps)
+				}
+			}
+			return nil
+		}))
+	}
+}

@@ -1,0 +1,86 @@
+package start
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/kithdb/kithdb/algos/engine"
+	. "github.com/kithdb/kithdb/internal/testkit"
+)
+
+func TestGainFollowsItsFormula(t *testing.T) {
+	const volume, size = 50_000, 4000
+	plain := func(g totals) (worth float64) {
+		if outside := g.volume - g.inside; g.inside/g.volume > g.volume/volume {
+			if worth = g.inside * math.Log(g.inside*volume/(g.volume*g.volume)) / 2; outside > 0 {
+				worth += outside * math.Log(outside*volume/(g.volume*(volume-g.volume))) / 2
+			}
+		}
+		return worth - g.size*math.Log(size/g.size)
+	}
+	r, w := rand.New(rand.NewPCG(1, 1)), newWorld(volume, size, 1)
+	for i := range 20_000 {
+		x := float64(1 + r.IntN(5))
+		random := func() totals {
+			inside := float64(2 * r.IntN(1<<r.IntN(13)))
+			return totals{inside, inside + x + float64(r.IntN(1<<r.IntN(13))), float64(1 + r.IntN(3))}
+		}
+		if a, b := random(), random(); math.Abs(w.gain(a, b, x)-plain(a.with(b, x))+plain(a)) > 1e-8 {
+			t.Fatalf("with table %v, %+v joining %+v gains %v", w.table != nil, b, a, w.gain(a, b, x))
+		}
+		if i == 10_000 {
+			w.table = newLogTable(volume)
+		}
+	}
+}
+
+func TestBothTalliesAgree(t *testing.T) {
+	r, hashed, dense := rand.New(rand.NewPCG(2, 2)), tally{}, tally{sums: make([]float32, 50)}
+	for range 1000 {
+		var labels []uint32
+		var weights []float32
+		for range r.IntN(80) {
+			labels, weights = append(labels, r.Uint32N(50)), append(weights, 0.1+r.Float32())
+		}
+		if weights = weights[:len(weights)*r.IntN(2)]; !slices.Equal(hashed.count(labels, weights, 7), dense.count(labels, weights, 7)) {
+			t.Fatalf("the votes on %v differ", labels)
+		}
+	}
+}
+
+// Neighbours in one wave move at once, so the totals stay exact only if the verification corrects for them.
+func TestMovesKeepTheTotalsExact(t *testing.T) {
+	const nodes = 3000
+	r, lists := rand.New(rand.NewPCG(3, 3)), make([][]uint32, nodes)
+	for a := range uint32(nodes) {
+		for b := a + 1; b < min(a+12, nodes); b++ {
+			if b == a+1 || r.IntN(2) == 0 {
+				lists[a], lists[b] = append(lists[a], b), append(lists[b], a)
+			}
+		}
+	}
+	e := engine.New(Space(t, 1<<30, 2), 1, nil)
+	s := &starter{engine: e, fine: Must(e.Load(nodes, 24, func() engine.Reader {
+		return func(node uint32, l *engine.List) error {
+			l.To = lists[node]
+			return nil
+		}
+	}))}
+	groups := Must(s.begin())
+	m := &mover{graph: s.fine, world: s.world(0), labels: s.labels, groups: groups, limit: 16, count: nodes}
+	Must(m.pass(e))
+	Must(m.pass(e))
+	want := make([]group, nodes)
+	for a, list := range lists {
+		g := &want[s.labels[a]]
+		g.size, g.volume = g.size+1, g.volume+float32(len(list))
+		for _, b := range list {
+			g.inside += float32(is(s.labels[a], s.labels[b]))
+		}
+	}
+	if m.count > nodes/2 || !slices.Equal(groups, want) {
+		t.Errorf("the totals of %d groups differ from a recount", m.count)
+	}
+}

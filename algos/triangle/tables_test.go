@@ -1,0 +1,123 @@
+package triangle
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/kithdb/kithdb/algos/engine"
+	. "github.com/kithdb/kithdb/internal/testkit"
+)
+
+const testK = 12
+
+func randomRow(r *rand.Rand) (made row) {
+	left := 256
+	for i, role := range r.Perm(testK)[:8] {
+		share := left - r.IntN(left)*r.IntN(2)*min(1, 7-i)
+		made.entries[i] = entry{uint32(role), float32(share) / 256}
+		if left -= share; left == 0 {
+			break
+		}
+	}
+	return made
+}
+
+// ptmCell returns the cell of a motif whose centre has role c, from the definition of the classes.
+func ptmCell(c, p, q int, closed bool) int {
+	pick := func(open, full int) int { return map[bool]int{false: open, true: full}[closed] }
+	switch {
+	case c == p && c == q:
+		return perRole*c + pick(open3, full3)
+	case c == p || c == q:
+		return perRole*c + pick(side2, full2)
+	case p == q:
+		return perRole*p + pick(ends2, full2)
+	}
+	return perRole*testK + pick(0, 1)
+}
+
+func testFit(t *testing.T, v Variant, r *rand.Rand) (*fit, *updater) {
+	f := &fit{state: state{K: testK}, variant: v}
+	Check(t, f.allocate(Space(t, 1<<20, 1)))
+	for i := range f.counts {
+		f.counts[i] = 1000 * r.ExpFloat64()
+	}
+	f.rebuild()
+	u := &updater{fit: f, place: make([]uint8, testK)}
+	for x := range uint32(testK) {
+		u.candidates, u.place[x] = append(u.candidates, candidate{role: x}), uint8(x+1)
+	}
+	return f, u
+}
+
+// weight returns the weight of a motif whose centre has role c.
+func weight(f *fit, c, p, q int, closed bool) float64 {
+	if t, ok := f.table.(*ptm); ok {
+		return t.weights[ptmCell(c, p, q, closed)]
+	}
+	t, total := f.table.(*mmtm), 1.0
+	for _, n := range f.counts[:t.cells()] {
+		total += n
+	}
+	cell, like := t.openCell, 0.0
+	if closed {
+		cell = t.fullCell
+	}
+	for _, o := range [][3]int{{c, p, q}, {c, q, p}, {p, c, q}, {p, q, c}, {q, c, p}, {q, p, c}} {
+		if o == [3]int{c, p, q} {
+			like++ // orders that cannot be told apart
+		}
+	}
+	count := f.counts[cell(c, p, q)] * like / 6
+	if !closed {
+		count = f.counts[cell(c, p, q)] / map[bool]float64{true: 3, false: 6}[p == q]
+	}
+	e := total * f.share[c] * f.share[p] * f.share[q]
+	return (count + min(lambda/6, 0.01*e)) / e
+}
+
+func TestTheSparseMessageEqualsTheFullSum(t *testing.T) {
+	for seed := range uint64(300) {
+		r, kind := rand.New(rand.NewPCG(seed, 1)), int(seed%3)
+		f, u := testFit(t, Variant(seed/3%2), r)
+		a, b, got := randomRow(r), randomRow(r), make([]float64, testK)
+		f.table.message(u, kind, &a, &b, got)
+		for x := range testK {
+			want := 0.0
+			for y := range testK {
+				for z := range testK {
+					if both := a.of(uint32(y)) * b.of(uint32(z)); both > 0 && kind == leaf {
+						want += both * weight(f, y, x, z, false)
+					} else if both > 0 {
+						want += both * weight(f, x, y, z, kind == full)
+					}
+				}
+			}
+			if math.Abs(got[x]/want-1) > 1e-6 {
+				t.Fatalf("seed %d: the message for role %d is %v, want %v", seed, x, got[x], want)
+			}
+		}
+	}
+}
+
+func TestPTMCountsEqualTheFullSum(t *testing.T) {
+	for seed := range uint64(300) {
+		r, kind := rand.New(rand.NewPCG(seed, 2)), []int{centre, full}[seed%2]
+		f, u := testFit(t, PTM, r)
+		own, a, b := randomRow(r), randomRow(r), randomRow(r)
+		want, total, got := make([]float64, f.table.cells()), 0.0, make(engine.Sums, f.table.cells())
+		for i := range testK * testK * testK {
+			x, y, z := i/testK/testK, i/testK%testK, i%testK
+			mass := own.of(uint32(x)) * a.of(uint32(y)) * b.of(uint32(z)) * weight(f, x, y, z, kind == full)
+			want[ptmCell(x, y, z, kind == full)] += mass
+			total += mass
+		}
+		f.table.count(u, kind, &own, &a, &b, 3, got)
+		for cell, mass := range want {
+			if math.Abs(got.At(cell)-3*mass/total) > 1e-5 {
+				t.Fatalf("seed %d: cell %d has %v, want %v", seed, cell, got.At(cell), 3*mass/total)
+			}
+		}
+	}
+}

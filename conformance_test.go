@@ -1,0 +1,241 @@
+package kithdb
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/kithdb/kithdb/algos/generate"
+	. "github.com/kithdb/kithdb/internal/testkit"
+)
+
+// forms lists every model in every form, so a new model joins the suite by being in the list of models.
+func forms() []FitOptions {
+	all := []FitOptions{
+		{Model: "vem", Link: "bernoulli"}, {Model: "vem", Link: "poisson"},
+		{Model: "ammsb", Published: true, Sampler: "node", Passes: 8}, {Model: "ammsb", Published: true, Sampler: "pair", Passes: 5},
+	}
+	for _, m := range Models() {
+		if all = append(all, FitOptions{Model: m.Name, Published: true, Passes: 6}); m.HasSparse() {
+			all = append(all, FitOptions{Model: m.Name})
+		}
+	}
+	return all
+}
+
+// checkAnswers requires that all the ways of asking agree with each other and with the graph.
+func checkAnswers(t *testing.T, fit *Fit) {
+	t.Helper()
+	members, neighbours := map[int][]string{}, map[string][]Neighbor{}
+	for _, id := range collect(t, fit.Graph().IDs("")) {
+		node, sum := Must(fit.Node(id)), 0.0
+		neighbours[id] = collect(t, fit.Graph().Neighbors(id, Both))
+		for i, m := range node.Memberships {
+			if sum += m.Weight; !(m.Weight > 0) || i > 0 && m.Weight > node.Memberships[i-1].Weight || i == 0 && !m.Member {
+				t.Fatalf("node %s has %+v", id, node.Memberships)
+			} else if m.Member {
+				members[m.Community] = append(members[m.Community], id)
+			}
+		}
+		if node.Degree != len(neighbours[id]) || math.Abs(sum-1) > 1e-6 && (node.Degree > 0 || sum != 0) {
+			t.Fatalf("node %s has degree %d and weights that sum to %v", id, node.Degree, sum)
+		}
+	}
+	communities := collect(t, fit.Communities())
+	if len(communities) != fit.Info().K || len(members) != fit.Info().K {
+		t.Fatalf("K is %d, but %d are listed and %d have members", fit.Info().K, len(communities), len(members))
+	}
+	for i, c := range communities {
+		var listed []string
+		ends := int64(0)
+		for _, m := range collect(t, fit.Members(c.Community)) {
+			listed = append(listed, m.ID)
+			for _, n := range neighbours[m.ID] {
+				if slices.Contains(members[c.Community], n.ID) {
+					ends++
+				}
+			}
+		}
+		if !slices.Equal(listed, members[c.Community]) || c.Size != len(listed) || 2*c.Links != ends || !slices.Contains(listed, c.Leaders[0]) {
+			t.Fatalf("community %+v lists %d members with %d link ends", c, len(listed), ends)
+		} else if i > 0 && c.Size > communities[i-1].Size && fit.Info().From == "" {
+			t.Fatalf("community %d is larger than the one before", i)
+		}
+	}
+	if trace := Must(fit.Trace()); len(trace) != fit.Info().Passes || len(trace) == 0 {
+		t.Errorf("%d passes, and a trace of %d", fit.Info().Passes, len(trace))
+	}
+}
+
+// cancelledAt returns a context that is cancelled at its nth check after the store has a checkpoint.
+func cancelledAt(db *DB, n int) context.Context { return &countdown{Context: ctx, db: db, left: n} }
+
+type countdown struct {
+	context.Context
+	sync.Mutex
+	db   *DB
+	left int
+}
+
+func (c *countdown) Err() error {
+	c.Lock()
+	defer c.Unlock()
+	if c.db != nil && c.db.store.Checkpoints() == 0 {
+		return nil
+	}
+	if c.db, c.left = nil, c.left-1; c.left < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+// resumed makes a fit that is cancelled again and again, a little later each time.
+func resumed(t *testing.T, db *DB, o FitOptions) *Fit {
+	o.CheckpointEvery = 1
+	for patience := 0; ; patience += 1 + patience/2 {
+		fit, err := db.Fit(cancelledAt(db, patience), o)
+		if !errors.Is(err, context.Canceled) {
+			Check(t, err)
+			return fit
+		}
+	}
+}
+
+func TestEveryModelConforms(t *testing.T) {
+	edges, truth := files(t, generate.Blocks{Nodes: 240, K: 4, Within: 0.3, Between: 0.01}, generate.Scattered(1))
+	lines := bytes.SplitAfter(append(Must(os.ReadFile(edges)), "alone\talone\n"...), []byte("\n"))
+	db := ingested(t, writeFile(t, "edges", bytes.Join(lines, nil)), IngestOptions{})
+	rand.New(rand.NewPCG(1, 1)).Shuffle(len(lines), func(i, j int) { lines[i], lines[j] = lines[j], lines[i] })
+	var reversed bytes.Buffer
+	for _, line := range lines {
+		if ends := strings.Fields(string(line)); len(ends) == 2 {
+			reversed.WriteString(ends[1] + " " + ends[0] + "\n")
+		}
+	}
+	other := openAt(t, t.TempDir(), 6<<20, 5)
+	Must(other.IngestReader(ctx, "shuffled", &reversed, IngestOptions{}))
+	for _, o := range forms() {
+		t.Run(o.name(), func(t *testing.T) {
+			o.K = 4
+			fit := fitted(t, db, o)
+			checkAnswers(t, fit)
+			if nmi := *Must(fit.Score(ctx, truth, ScoreOptions{})).NMI; nmi < 0.95 {
+				t.Errorf("NMI is %.3f", nmi)
+			}
+			if again := resumed(t, other, o); digest(again) != digest(fit) || !again.Info().Resumed {
+				t.Errorf("with other rows, threads and budget, and resumed (%v), the bytes differ", again.Info().Resumed)
+			}
+			o.Seed, o.RandomStart, o.Passes = 2, true, 2
+			checkAnswers(t, fitted(t, db, o))
+		})
+	}
+}
+
+func TestEveryModelCopesWithOddGraphs(t *testing.T) {
+	for name, text := range map[string]string{
+		"one link": "a b", "pairs": "1 2\n3 4\n5 6\n7 7", "path": "a b\nb c", "star": "0 1\n0 2\n0 3\n0 4\n0 5",
+		"clique": "1 2\n1 3\n1 4\n2 3\n2 4\n3 4", "wild weights": "from,to,weight\n1,2,1e-30\n2,3,1e29\n3,1,1\n3,4,7",
+	} {
+		for _, directed := range []bool{false, true} {
+			db := ingested(t, writeFile(t, "edges", []byte(text)), IngestOptions{Directed: directed})
+			for _, o := range forms() {
+				for _, o.K = range []int{0, 1, int(Must(db.Info()).Nodes)} {
+					fit, err := db.Fit(ctx, o)
+					if errors.Is(err, ErrUnsuitable) && (name == "one link" || name == "pairs") && strings.Contains(err.Error(), "--model amp") {
+						continue
+					} else if err != nil {
+						t.Fatalf("%s, %s, K = %d: %v", name, o.name(), o.K, err)
+					}
+					checkAnswers(t, fit)
+					Check(t, errors.Join(fit.Close(), db.Drop(fit.Info().Name)))
+				}
+			}
+		}
+	}
+}
+
+// A budget of 4 MiB sends the ids, the sorts, the lists, the coarse graphs, the motifs and the rows to disk.
+func TestASmallBudgetChangesNoByte(t *testing.T) {
+	edges, truth := files(t, generate.Overlap{Nodes: 60_000, K: 12, Degree: 8, Noise: 0.05, Shared: 0.1, Memberships: 2}, generate.Scattered(2))
+	roomy, tight := ingested(t, edges, IngestOptions{}), openAt(t, t.TempDir(), 4<<20, 3)
+	Must(tight.IngestFile(ctx, edges, IngestOptions{}))
+	for _, o := range []FitOptions{{Holdout: 0.05}, {Model: "ptm", K: 12, Delta: 5, Passes: 2}, {Model: "saem", K: 2, RandomStart: true, Passes: 4}} {
+		want := fitted(t, roomy, o)
+		o.CheckpointEvery = 1
+		got := fitted(t, tight, o)
+		if rows := 60_000 * 68; rows < int(tight.budget.Size())*3/4 {
+			t.Fatal("the rows would fit")
+		}
+		if digest(got) != digest(want) || exported(t, got, "cmty") != exported(t, want, "cmty") {
+			t.Errorf("%s: the bytes differ", o.name())
+		}
+		if a, b := Must(got.Score(ctx, truth, ScoreOptions{})), Must(want.Score(ctx, truth, ScoreOptions{})); a != b {
+			t.Errorf("%s: the scores are %+v and %+v", o.name(), a, b)
+		}
+	}
+}
+
+// A pipeRank is one of several goroutines that exchange their bytes through channels.
+type pipeRank struct {
+	rank  int
+	pipes [][]chan []byte // from, to
+}
+
+func (p pipeRank) Place() (rank, size int) { return p.rank, len(p.pipes) }
+
+func (p pipeRank) AllGather(mine []byte) (all [][]byte, _ error) {
+	for _, pipe := range p.pipes[p.rank] {
+		pipe <- slices.Clone(mine)
+	}
+	for _, from := range p.pipes {
+		all = append(all, <-from[p.rank])
+	}
+	return all, nil
+}
+
+// onRanks makes one fit on a rank for each store, and returns the first rank's result.
+func onRanks(t *testing.T, o FitOptions, dirs ...string) (*Fit, error) {
+	pipes, fits, errs := make([][]chan []byte, len(dirs)), make([]*Fit, len(dirs)), make([]error, len(dirs))
+	for from := range pipes {
+		for range pipes {
+			pipes[from] = append(pipes[from], make(chan []byte, 2))
+		}
+	}
+	var ranks sync.WaitGroup
+	for rank, dir := range dirs {
+		db, o := openAt(t, dir, []int64{1 << 30, 4 << 20}[rank%2], 1+rank), o
+		o.Ranks = pipeRank{rank, pipes}
+		ranks.Go(func() { fits[rank], errs[rank] = db.Fit(ctx, o) })
+	}
+	ranks.Wait()
+	return fits[0], errors.Join(errs...)
+}
+
+func TestRanksChangeNoByte(t *testing.T) {
+	db, _ := planted(t, generate.Overlap{Nodes: 900, K: 6, Degree: 14, Noise: 0.1, Shared: 0.2, Memberships: 2}, IngestOptions{})
+	for _, o := range forms() {
+		if o.K = 6; o.Published {
+			continue
+		}
+		want := digest(fitted(t, db, o))
+		if got, err := onRanks(t, o, db.Dir(), db.Dir(), copyStore(t, db.Dir())); err != nil || digest(got) != want {
+			t.Errorf("%s: the bytes differ on three ranks (%v)", o.name(), err)
+		}
+	}
+	want := digest(fitted(t, db, FitOptions{}))
+	_, _ = db.Fit(cancelledAt(db, 50), FitOptions{CheckpointEvery: 1})
+	if got, err := onRanks(t, FitOptions{}, db.Dir(), db.Dir()); err != nil || digest(got) != want || !got.Info().Resumed {
+		t.Errorf("resumed on two ranks, the bytes differ (%v)", err)
+	}
+	different := ingested(t, writeFile(t, "edges", []byte("1 2")), IngestOptions{})
+	if _, err := onRanks(t, FitOptions{}, db.Dir(), different.Dir()); err == nil || !strings.Contains(err.Error(), "different stores") {
+		t.Errorf("got %v", err)
+	}
+}

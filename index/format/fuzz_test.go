@@ -1,0 +1,134 @@
+package format
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/kithdb/kithdb/internal/work"
+)
+
+// A recorder lists the edges, and refuses to go on for ever where a few bytes declare billions of nodes.
+type recorder struct {
+	edges []string
+	nodes int
+}
+
+func (r *recorder) Node([]byte) error {
+	if r.nodes++; r.nodes > 1000 {
+		return errors.New("enough")
+	}
+	return nil
+}
+
+func (r *recorder) Edge(from, to []byte, weight float64) error {
+	r.edges = append(r.edges, fmt.Sprintf("%q %q %v", from, to, weight))
+	return nil
+}
+
+func (r *recorder) Pairs(ids []int64) error {
+	for pair := range slices.Chunk(ids, 2) {
+		_ = r.Edge(fmt.Append(nil, pair[0]), fmt.Append(nil, pair[1]), 1)
+	}
+	return nil
+}
+
+// fuzz requires that any bytes are read or refused as bad input.
+func fuzz(f *testing.F, read func(*work.Space, Input) error, seeds ...string) {
+	for _, seed := range seeds {
+		f.Add([]byte(seed))
+	}
+	dir := f.TempDir()
+	f.Fuzz(func(t *testing.T, data []byte) {
+		s := work.NewSpace(t.Context(), work.NewBudget(64<<20), 1, dir)
+		defer s.Close()
+		if err := read(s, Input{Name: "fuzz", Reader: bytes.NewReader(data)}); err != nil && !errors.Is(err, ErrInput) {
+			t.Error(err)
+		}
+	})
+}
+
+func as(format string) func(*work.Space, Input) error {
+	return func(s *work.Space, in Input) error {
+		_, err := Read(s, in, Options{Format: format}, new(recorder))
+		return err
+	}
+}
+
+func FuzzEdgeList(f *testing.F) {
+	fuzz(f, as(""), "# from to\n1 2\n2 3", "Title\nsource;target;weight\r\n\"a\"\"\";b;0,5", "3 2\n0\t1\n1\t2", ",a,b\n0,x,y", "sep=|\na|b {}", "\xff\xfea\x00,\x00b\x00")
+}
+
+func FuzzMatrixMarket(f *testing.F) {
+	fuzz(f, as("mtx"), "%%MatrixMarket matrix coordinate real symmetric\n3 3 2\n2 1 .5\n3 2 1", "%%MatrixMarket matrix array real general\n2 2\n0\n1\n1\n0")
+}
+
+func FuzzGML(f *testing.F) {
+	fuzz(f, as("gml"), "Creator \"x\" graph [ directed 1 # c\n node [ id \"a&amp;\" ] edge [ source 1 target 2 weight 3 value 1 ] ]")
+}
+
+func FuzzGraphML(f *testing.F) {
+	fuzz(f, as("graphml"), `<graphml><key id="w" attr.name="weight"><default>2</default></key><graph><node id="a"/>`+
+		`<edge source="a" target="b"><data key="w">1</data></edge></graph></graphml>`)
+}
+
+func FuzzPajek(f *testing.F) {
+	fuzz(f, as("pajek"), "*Vertices 3\n1 \"a\"\n*Arcs\n1 2 1.5\n*Edgeslist\n1 2 3", "*vertices 2\n*matrix\n0 1\n1 0\n*partition x")
+}
+
+func FuzzMETIS(f *testing.F) {
+	fuzz(f, as("metis"), "% c\n3 1\n2\n1\n\n", "2 1 111 2\n1 1 1 2 5\n1 1 1 1 5")
+}
+
+func FuzzNodeTables(f *testing.F) {
+	fuzz(f, func(s *work.Space, in Input) error {
+		again := *in.Reader.(*bytes.Reader)
+		return errors.Join(
+			ReadTruth(s, in, Options{}, "", func([]byte, uint32) error { return nil }),
+			ReadAttributes(s, Input{Reader: &again}, Options{}, func([]byte, string, string) error { return nil }))
+	}, "1\t2\t3\n4\t5", "node,label\n1,a\n2,a", "id;a;b\n1;;x")
+}
+
+// FuzzIntegerPairs compares the shortcut for plain rows with the general reader, which a swap of columns forces.
+func FuzzIntegerPairs(f *testing.F) {
+	f.Add("1 2\r\n12345678 1234567890123456\n12345678901234567 0\n07 1\r3 4\n5  6\n7\t8 9\n-1 2\n")
+	f.Fuzz(func(t *testing.T, rows string) {
+		text := "from to\n" + strings.Repeat("1 2\n", sampleRows) + rows + strings.Repeat("\n", 50)
+		var got [2]recorder
+		var errs [2]error
+		for i, o := range []Options{{}, {Source: "2", Target: "1"}} {
+			s := work.NewSpace(t.Context(), work.NewBudget(1<<20), 1, "")
+			_, errs[i] = Read(s, Input{Reader: strings.NewReader(text)}, o, swapped{&got[i], i == 1})
+		}
+		if (errs[0] == nil) != (errs[1] == nil) || !slices.Equal(got[0].edges, got[1].edges) {
+			t.Errorf("the shortcut reads %v (%v), and the general reader %v (%v)", got[0].edges[sampleRows:], errs[0], got[1].edges[sampleRows:], errs[1])
+		}
+	})
+}
+
+type swapped struct {
+	*recorder
+	swap bool
+}
+
+func (s swapped) Edge(from, to []byte, weight float64) error {
+	if s.swap {
+		from, to = to, from
+	}
+	return s.recorder.Edge(from, to, weight)
+}
+
+func TestALongLineOfATruthIsOneCommunity(t *testing.T) {
+	counts, s := map[uint32]int{}, work.NewSpace(t.Context(), work.NewBudget(1<<20), 1, "")
+	text := "1\t2\t3\n" + strings.Repeat("1234567\t", 400_000) + "8\n4\t5\n"
+	err := ReadTruth(s, Input{Reader: strings.NewReader(text)}, Options{}, "", func(_ []byte, community uint32) error {
+		counts[community]++
+		return nil
+	})
+	if fmt.Sprint(counts) != "map[0:3 1:400001 2:2]" {
+		t.Errorf("got %v, %v", counts, err)
+	}
+}

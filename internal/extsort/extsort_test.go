@@ -1,0 +1,103 @@
+package extsort
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"testing"
+
+	. "github.com/kithdb/kithdb/internal/testkit"
+)
+
+func byKey(a, b Pair) int { return cmp.Compare(a.Key, b.Key) }
+
+func randomPairs(r *rand.Rand, n int) []Pair {
+	pairs, shift, base := make([]Pair, n), r.IntN(64), r.Uint64()>>r.IntN(64)
+	for i := range pairs {
+		pairs[i] = Pair{base + r.Uint64()>>shift>>r.IntN(1+r.IntN(20)), uint64(i)}
+	}
+	return pairs
+}
+
+func TestRadixIsAStableSort(t *testing.T) {
+	for seed := range uint64(40) {
+		r := rand.New(rand.NewPCG(seed, 1))
+		got := randomPairs(r, r.IntN(1<<(1+seed%18))+int(seed%2)*150_000)
+		want := slices.SortedStableFunc(slices.Values(got), byKey)
+		if Radix(got, make([]Pair, len(got)), 1+int(seed%3)); !slices.Equal(got, want) {
+			t.Fatalf("seed %d: %d pairs are out of order", seed, len(got))
+		}
+	}
+}
+
+func TestSorterMergesAnyNumberOfRuns(t *testing.T) {
+	for seed, limit := range []int64{1, 64 << 10, 1 << 20, 1 << 30} {
+		s := Space(t, 1<<30, 2)
+		want := randomPairs(rand.New(rand.NewPCG(uint64(seed), 2)), 100_000)
+		sorter := Must(NewSorter[Pair](s, int64(len(want)), limit))
+		for chunk := range slices.Chunk(want, 777) {
+			Check(t, sorter.Add(chunk))
+		}
+		if spilled := len(sorter.runs) > 0; spilled != (limit < 1<<30) {
+			t.Errorf("limit %d: %d runs", limit, len(sorter.runs))
+		}
+		var got []Pair
+		Check(t, sorter.Drain(func(sorted []Pair) error {
+			got = append(got, sorted...)
+			return nil
+		}))
+		if !slices.IsSortedFunc(got, byKey) {
+			t.Errorf("limit %d: out of order", limit)
+		}
+		if slices.SortFunc(got, func(a, b Pair) int { return cmp.Compare(a.Value, b.Value) }); !slices.Equal(got, want) {
+			t.Errorf("limit %d: the records changed", limit)
+		}
+		if s.Budget.Free() != s.Budget.Size() {
+			t.Errorf("limit %d: memory is still held", limit)
+		}
+	}
+}
+
+func TestMailboxKeepsEachAddresseesOrder(t *testing.T) {
+	type letter struct {
+		to   uint32
+		body string
+	}
+	for _, limit := range []int64{1, 256 << 10, 1 << 30} {
+		r := rand.New(rand.NewPCG(3, 3))
+		mail := Must(NewMailbox(Space(t, 1<<30, 2), 30_000, 1<<20, limit))
+		var got, want []letter
+		for i := range 30_000 {
+			l := letter{r.Uint32N(500) << r.IntN(24), fmt.Sprintf("%0*d", r.IntN(30)+i%9_000/8_999*50_000, i)}
+			Check(t, mail.Send(l.to, []byte(l.body)))
+			want = append(want, l)
+		}
+		Check(t, mail.Drain(func(to uint32, body []byte) error {
+			got = append(got, letter{to, string(body)})
+			return nil
+		}))
+		if slices.SortStableFunc(want, func(a, b letter) int { return cmp.Compare(a.to, b.to) }); !slices.Equal(got, want) {
+			t.Errorf("limit %d: the letters differ", limit)
+		}
+	}
+}
+
+func TestJoinTellsApartTextsWithOneHash(t *testing.T) {
+	const texts = 300_000 // enough for several collisions of 32 bits
+	join := Must(NewJoin(Space(t, 1<<30, 1), 2*texts, 1<<20))
+	for i := range uint64(2 * texts) {
+		Check(t, join.Add(fmt.Appendf(nil, "%x", i%texts*0x9e3779b97f4a7c15), i))
+	}
+	groups := 0
+	Check(t, join.Drain(func(values []uint64) error {
+		if groups++; !reflect.DeepEqual(values, []uint64{values[0], values[0] + texts}) {
+			t.Fatalf("a group holds %v", values)
+		}
+		return nil
+	}))
+	if groups != texts {
+		t.Errorf("%d groups, want %d", groups, texts)
+	}
+}

@@ -1,0 +1,159 @@
+package motifs
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/kithdb/kithdb/index"
+	"github.com/kithdb/kithdb/internal/keyed"
+	. "github.com/kithdb/kithdb/internal/testkit"
+)
+
+type lists [][]uint32
+
+func (l lists) List(node uint32) ([]uint32, []float32, error) { return l[node], nil, nil }
+
+func (l lists) linked(a, b uint32) bool { return slices.Contains(l[a], b) }
+
+func (l lists) graph() Graph {
+	g := Graph{Nodes: uint32(len(l)), Open: func() index.Lister { return l }}
+	for _, list := range l {
+		g.Arcs, g.Longest = g.Arcs+int64(len(list)), max(g.Longest, len(list))
+	}
+	return g
+}
+
+func randomLists(r *rand.Rand) lists {
+	l, density := make(lists, 3+r.IntN(120)), r.Float64()*r.Float64()
+	for a := range l {
+		for b := range a {
+			if r.Float64() < density+0.5/float64(1+b*b) {
+				l[a], l[b] = append(l[a], uint32(b)), append(l[b], uint32(a))
+			}
+		}
+	}
+	return l
+}
+
+// A triple is a motif: the centre and its sorted leaves, or the sorted nodes of a triangle.
+type triple struct {
+	nodes  [3]uint32
+	closed bool
+}
+
+func tripleOf(centre, a, b uint32, closed bool) triple {
+	t := triple{[3]uint32{centre, min(a, b), max(a, b)}, closed}
+	if closed {
+		slices.Sort(t.nodes[:])
+	}
+	return t
+}
+
+func key(seed uint64, c, j uint32) uint64 {
+	return keyed.Mix(keyed.Mix(keyed.Mix(keyed.Mix(seed)^2)^uint64(c)) ^ uint64(j))
+}
+
+// kept puts the triples that any centre keeps into a set, straight from the definition.
+func kept(l lists, s Sampling) map[triple]int {
+	set, most := map[triple]int{}, s.Delta*(s.Delta-1)/2
+	for c, ring := range l {
+		if d := len(ring); d > s.Delta {
+			ring = slices.SortedFunc(slices.Values(ring), func(a, b uint32) int {
+				return cmp.Compare(key(s.Seed, uint32(c), a), key(s.Seed, uint32(c), b))
+			})[:min(d, most)]
+		}
+		for t, m := 0, len(ring); t < min(most, m*(m-1)/2); t++ {
+			a, b := ring[t%m], ring[(t%m+1+t/m)%m]
+			set[tripleOf(uint32(c), a, b, l.linked(a, b))] = 1
+		}
+	}
+	return set
+}
+
+func buildSource(t *testing.T, budget int64, l lists, s Sampling) (*Source, []byte) {
+	var blocks [][]byte
+	info := Must(Build(Space(t, budget, 2), l.graph(), s, func(_ uint32, block []byte) error {
+		blocks = append(blocks, slices.Clone(block))
+		return nil
+	}))
+	return &Source{info, func(each func([]byte) error) error {
+		for _, block := range blocks {
+			Check(t, each(block))
+		}
+		return nil
+	}}, bytes.Join(blocks, nil)
+}
+
+func TestTheIndexEqualsItsDefinition(t *testing.T) {
+	if key(1, 0, 1) != 0xc817a9bf84f9a191 {
+		t.Fatal("the keys have changed, and with them every stored index")
+	}
+	for seed := range uint64(60) {
+		r := rand.New(rand.NewPCG(seed, 1))
+		l, s := randomLists(r), Sampling{LeastDelta + r.IntN(14), seed}
+		source, data := buildSource(t, 1<<30, l, s)
+		got, want := map[triple]int{}, kept(l, s)
+		Check(t, source.Each(func(r *Record) error {
+			r.Each(func(a, b uint32, closed bool) { got[tripleOf(r.Centre, a, b, closed)]++ })
+			return nil
+		}))
+		if !maps.Equal(got, want) || source.Open+source.Closed != int64(len(want)) || len(want) > len(l)*s.budget() {
+			t.Fatalf("seed %d: %d motifs counted and %d listed, want %d, each once", seed, source.Open+source.Closed, len(got), len(want))
+		}
+		if _, small := buildSource(t, 100<<10, l, s); !bytes.Equal(small, data) {
+			t.Fatalf("seed %d: a small budget changes the bytes", seed)
+		}
+		checkViews(t, l, source, want)
+	}
+}
+
+// checkViews requires that each motif reaches each of its three members once, and is owned by one.
+func checkViews(t *testing.T, l lists, source *Source, want map[triple]int) {
+	owned, seen := map[triple]int{}, map[triple]int{}
+	Check(t, Views(Space(t, 128<<10, 1), l.graph(), source, func(uint32) bool { return true }, func(node uint32, v *View) error {
+		if !slices.Equal(v.Nodes[:v.Words[0]], l[node]) {
+			t.Fatalf("node %d has the wrong neighbours", node)
+		}
+		for at := uint32(ViewHeader); at < uint32(len(v.Words)); at += 2 + v.Words[at+1] {
+			for _, word := range v.Words[at+2:][:v.Words[at+1]] {
+				a, b, closed := v.Nodes[v.Words[at]], v.Nodes[word>>1], word&1 != 0
+				if at < ViewHeader+v.Words[1] {
+					owned[tripleOf(node, a, b, closed)]++
+				} else {
+					seen[tripleOf(a, node, b, closed)]++
+				}
+			}
+		}
+		return nil
+	}))
+	if !maps.Equal(owned, want) || !maps.EqualFunc(seen, want, func(n, _ int) bool { return n == 2 }) {
+		t.Fatalf("%d motifs are owned and %d seen, want %d", len(owned), len(seen), len(want))
+	}
+}
+
+func TestCountEqualsATripleLoop(t *testing.T) {
+	for seed := range uint64(30) {
+		l := randomLists(rand.New(rand.NewPCG(seed, 2)))
+		var open, closed int64
+		for c := range uint32(len(l)) {
+			for _, a := range l[c] {
+				for _, b := range l[c] {
+					if a < b && !l.linked(a, b) {
+						open++
+					} else if c < a && a < b {
+						closed++
+					}
+				}
+			}
+		}
+		for _, budget := range []int64{6 << 10, 1 << 30} {
+			if got := Must(Count(Space(t, budget, 2), l.graph())); got.Open != open || got.Closed != closed {
+				t.Fatalf("seed %d, budget %d: %d open and %d closed, want %d and %d", seed, budget, got.Open, got.Closed, open, closed)
+			}
+		}
+	}
+}
