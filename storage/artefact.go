@@ -17,14 +17,12 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-var serials atomic.Uint32
-
 // An Artefact reads one artefact, and keeps its files from being removed. It is safe for concurrent use.
 type Artefact struct {
 	store  *Store
 	entry  Entry
 	path   string
-	serial uint32 // tells its pages from others in the cache
+	serial uint32 // of its pages in the cache, which outlast it
 	index  artefactIndex
 	lock   *os.File
 	users  int // under store.mu
@@ -39,7 +37,11 @@ func (s *Store) Artefact(e Entry) (*Artefact, error) {
 		a.users++
 		return a, nil
 	}
-	a := &Artefact{store: s, entry: e, path: s.path(artefactsDir, filepath.Base(e.Dir)), serial: serials.Add(1), users: 1}
+	a := &Artefact{store: s, entry: e, path: s.path(artefactsDir, filepath.Base(e.Dir)), users: 1}
+	if a.serial = s.serials[e.Digest]; a.serial == 0 {
+		a.serial = uint32(len(s.serials) + 1)
+		s.serials[e.Digest] = a.serial
+	}
 	var err error
 	if a.lock, err = lockDir(a.path, unix.LOCK_SH); err == nil {
 		if err = a.readIndex(); err != nil {

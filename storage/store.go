@@ -47,13 +47,14 @@ type Store struct {
 	cache  *cache
 	tables *tablePool
 
-	mu   sync.Mutex
-	open map[string]*Artefact // by directory and digest
+	mu      sync.Mutex
+	open    map[string]*Artefact // by directory and digest
+	serials map[string]uint32    // by digest
 }
 
 // Open returns a handle on dir, whose cache and mapped tables stay within b. It writes nothing.
 func Open(dir string, b *work.Budget) (*Store, error) {
-	s := &Store{dir: dir, cache: newCache(b), tables: newTablePool(b), open: map[string]*Artefact{}}
+	s := &Store{dir: dir, cache: newCache(b), tables: newTablePool(b), open: map[string]*Artefact{}, serials: map[string]uint32{}}
 	if _, err := s.Manifest(); err != nil && !errors.Is(err, ErrNoStore) {
 		return nil, err
 	}

@@ -57,7 +57,7 @@ func Main(args []string) int {
 		{"Build and fit:", []*cobra.Command{a.discover(), a.ingest(), a.fit(nil), a.estimate(), a.motifs(), a.generate()}},
 		{"Ask:", []*cobra.Command{
 			a.node(), a.neighbors(), a.communities(), a.community(), a.bridges(), a.similar(), a.predict(), a.recommend(),
-			a.blocks(), a.export(), a.score(),
+			a.blocks(), a.export(), a.score(), a.serve(),
 		}},
 		{"Look after a store:", []*cobra.Command{a.info(), a.compare(), a.check(), a.drop()}},
 	} {

@@ -22,6 +22,7 @@ const (
 // A progress shows the present stage on standard error: as a bar on a terminal, and otherwise as a line now and then.
 type progress struct {
 	quiet *bool
+	muted bool // another rank shows it
 
 	mu       sync.Mutex
 	terminal bool
@@ -35,7 +36,7 @@ type progress struct {
 const barSteps = 1000
 
 func (p *progress) report(next kithdb.Progress) {
-	if *p.quiet {
+	if *p.quiet || p.muted {
 		return
 	} else if next.Unit == "" { // an event
 		p.clear()

@@ -1,0 +1,92 @@
+package web
+
+import (
+	"maps"
+	"reflect"
+	"strings"
+	"sync"
+	"time"
+)
+
+type object = map[string]any
+
+var parameters = map[string]struct{ kind, description string }{
+	"fit":       {"string", "The name of a fit. The default is the newest."},
+	"id":        {"string", "A node's id. In the query it takes the place of the one in the path, which cannot be . or .. in a browser."},
+	"community": {"integer", "A community's number."},
+	"with":      {"integer", "A second community: list only the members of both."},
+	"offset":    {"integer", "Where the page starts. Each page gives the next one's."},
+	"limit":     {"integer", "The most items, up to 1000."},
+	"prefix":    {"string", "How the ids start."},
+	"direction": {"string", "In a directed graph: both, out or in."},
+	"from":      {"string", "The id of one end."},
+	"to":        {"string", "The id of the other end."},
+	"first":     {"integer", "List only the cells of so many blocks."},
+}
+
+func parameter(name, in string) object {
+	p := parameters[name]
+	return object{"name": name, "in": in, "required": in == "path", "description": p.description, "schema": object{"type": p.kind}}
+}
+
+// describeAPI returns the OpenAPI description of the routes.
+var describeAPI = sync.OnceValue(func() object {
+	body := func(description string, t reflect.Type) object {
+		return object{"description": description, "content": object{"application/json": object{"schema": schemaOf(t)}}}
+	}
+	paths := object{}
+	for _, r := range routes {
+		list := []object{}
+		if _, rest, ok := strings.Cut(r.path, "{"); ok {
+			list = append(list, parameter(rest[:strings.Index(rest, "}")], "path"))
+		}
+		for _, name := range r.parameters {
+			list = append(list, parameter(name, "query"))
+		}
+		if r.reads != theStore {
+			list = append(list, parameter("fit", "query"))
+		}
+		paths[r.path] = object{"get": object{
+			"summary": r.summary, "parameters": list,
+			"responses": object{"200": body(r.summary, r.result), "default": body("What went wrong", reflect.TypeFor[Error]())},
+		}}
+	}
+	return object{
+		"openapi": "3.1.0", "info": object{"title": "kithdb", "version": "1", "description": "The read-only API of one store."},
+		"servers": []object{{"url": ".."}}, "paths": paths, "security": []object{{}, {"token": []string{}}},
+		"components": object{"securitySchemes": object{"token": object{"type": "http", "scheme": "bearer"}}},
+	}
+})
+
+// schemaOf returns the JSON schema of what encoding/json makes of t.
+func schemaOf(t reflect.Type) object {
+	switch kind := t.Kind(); {
+	case t == reflect.TypeFor[time.Time]():
+		return object{"type": "string", "format": "date-time"}
+	case kind == reflect.Pointer:
+		return object{"anyOf": []object{schemaOf(t.Elem()), {"type": "null"}}}
+	case kind == reflect.Slice || kind == reflect.Array:
+		return object{"type": "array", "items": schemaOf(t.Elem())}
+	case kind == reflect.Struct:
+		return object{"type": "object", "properties": propertiesOf(t)}
+	case kind == reflect.String:
+		return object{"type": "string"}
+	case kind == reflect.Bool:
+		return object{"type": "boolean"}
+	case kind == reflect.Float64:
+		return object{"type": "number"}
+	}
+	return object{"type": "integer"}
+}
+
+func propertiesOf(t reflect.Type) object {
+	properties := object{}
+	for field := range t.Fields() {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); field.Anonymous {
+			maps.Copy(properties, propertiesOf(field.Type))
+		} else if name != "" {
+			properties[name] = schemaOf(field.Type)
+		}
+	}
+	return properties
+}

@@ -1,0 +1,104 @@
+package web
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"math"
+	"net/http"
+	"net/url"
+	"strconv"
+
+	"github.com/kithdb/kithdb"
+	"github.com/kithdb/kithdb/query"
+)
+
+const (
+	usualLimit = 100
+	mostLimit  = 1000
+)
+
+// A request is one question, with what it reads already open.
+type request struct {
+	ctx    context.Context
+	db     *kithdb.DB
+	fit    *kithdb.Fit
+	graph  *query.Graph
+	http   *http.Request
+	values url.Values
+}
+
+func badRequest(format string, args ...any) error {
+	return &statusError{http.StatusBadRequest, fmt.Sprintf(format, args...)}
+}
+
+// text returns a parameter. The query wins over the path, which in a browser cannot hold an id such as "..".
+func (q *request) text(name string) string {
+	if q.values.Has(name) {
+		return q.values.Get(name)
+	}
+	return q.http.PathValue(name)
+}
+
+func (q *request) number(name string, usual, least, most int) (int, error) {
+	if q.text(name) == "" {
+		return usual, nil
+	}
+	n, err := strconv.Atoi(q.text(name))
+	if err != nil || n < least || n > most {
+		return 0, badRequest("%s must be a whole number from %d to %d", name, least, most)
+	}
+	return n, nil
+}
+
+func (q *request) community() (int, error) { return q.number("community", 0, 0, math.MaxInt) }
+
+// A Page is a stretch of a list.
+type Page[T any] struct {
+	Items []T  `json:"items"`
+	Next  *int `json:"next"` // the offset of the next page, or null after the last
+}
+
+// paged returns the stretch that offset and limit ask for. List starts at or before the offset, and says where.
+func paged[T any](q *request, list func(offset int) (iter.Seq2[T, error], int)) (Page[T], error) {
+	page := Page[T]{Items: []T{}}
+	limit, err := q.number("limit", usualLimit, 1, mostLimit)
+	if err != nil {
+		return page, err
+	}
+	offset, err := q.number("offset", 0, 0, math.MaxUint32)
+	if err != nil {
+		return page, err
+	}
+	items, at := list(offset)
+	for item, err := range items {
+		if err == nil && at%256 == 0 {
+			err = q.ctx.Err()
+		}
+		if err != nil {
+			return page, err
+		} else if len(page.Items) == limit {
+			page.Next = &at
+			break
+		} else if at >= offset {
+			page.Items = append(page.Items, item)
+		}
+		at++
+	}
+	return page, nil
+}
+
+// pageOf pages a list that can only be read from its start.
+func pageOf[T any](q *request, items iter.Seq2[T, error]) (Page[T], error) {
+	return paged(q, func(int) (iter.Seq2[T, error], int) { return items, 0 })
+}
+
+// ranked returns the one page of a ranking.
+func ranked[T any](q *request, rank func(limit int) ([]T, error)) (Page[T], error) {
+	limit, err := q.number("limit", 10, 1, query.MaxRanked)
+	if err != nil {
+		return Page[T]{}, err
+	}
+	items, err := rank(limit)
+	return Page[T]{Items: items}, err
+}

@@ -1,0 +1,144 @@
+package web
+
+import (
+	"iter"
+	"math"
+	"reflect"
+	"strings"
+
+	"github.com/kithdb/kithdb"
+)
+
+// A source is what a route has opened for it.
+type source int
+
+const (
+	theStore source = iota
+	aGraph          // the newest, or that of the fit that is named
+	aFit
+)
+
+// A route is one path of the API. The OpenAPI description is made from the same list that serves it.
+type route struct {
+	path, summary string
+	reads         source
+	parameters    []string
+	result        reflect.Type
+	answer        func(*request) (any, error)
+}
+
+func get[T any](path, summary string, reads source, parameters string, answer func(*request) (T, error)) route {
+	return route{"/api/" + path, summary, reads, strings.Fields(parameters), reflect.TypeFor[T](), func(q *request) (any, error) { return answer(q) }}
+}
+
+// A Prediction is the probability of one link.
+type Prediction struct {
+	From        string  `json:"from"`
+	To          string  `json:"to"`
+	Probability float64 `json:"probability"`
+}
+
+var routes = []route{
+	get("info", "The store: its graph, motif indexes and fits", theStore, "", info),
+	get("fits", "The fits side by side, oldest first", theStore, "", func(q *request) (Page[kithdb.Comparison], error) {
+		fits, err := q.db.Compare()
+		return Page[kithdb.Comparison]{Items: fits}, err
+	}),
+	get("trace", "A fit's objective after each pass", aFit, "", func(q *request) (Page[kithdb.Pass], error) {
+		passes, err := q.fit.Trace()
+		return Page[kithdb.Pass]{Items: passes}, err
+	}),
+	get("nodes", "The ids in order, for as long as they start with a prefix", aGraph, "prefix offset limit", ids),
+	get("nodes/{id}", "A node's memberships, strongest first", aFit, "id", func(q *request) (kithdb.Node, error) { return q.fit.Node(q.text("id")) }),
+	get("nodes/{id}/neighbors", "A node's neighbours", aGraph, "id direction offset limit", neighbors),
+	get("nodes/{id}/neighborhood", "A sample of a node's neighbours, with their memberships and links", aFit, "id", neighborhood),
+	get("nodes/{id}/similar", "The nodes with the most similar memberships", aFit, "id limit", func(q *request) (Page[kithdb.Scored], error) {
+		return ranked(q, func(limit int) ([]kithdb.Scored, error) { return q.fit.Similar(q.ctx, q.text("id"), limit) })
+	}),
+	get("nodes/{id}/recommend", "A node's likeliest missing links", aFit, "id limit", func(q *request) (Page[kithdb.Recommendation], error) {
+		return ranked(q, func(limit int) ([]kithdb.Recommendation, error) { return q.fit.Recommend(q.ctx, q.text("id"), limit) })
+	}),
+	get("predict", "The probability of a link", aFit, "from to", func(q *request) (p Prediction, err error) {
+		if p.From, p.To = q.text("from"), q.text("to"); p.From == "" || p.To == "" {
+			return p, badRequest("give the two nodes as from and to")
+		}
+		p.Probability, err = q.fit.Predict(p.From, p.To)
+		return p, err
+	}),
+	get("bridges", "The nodes that span communities most", aFit, "limit", func(q *request) (Page[kithdb.Scored], error) { return ranked(q, q.fit.Bridges) }),
+	get("communities", "The communities by number", aFit, "offset limit", communities),
+	get("communities/{community}", "One community", aFit, "", func(q *request) (kithdb.Community, error) {
+		k, err := q.community()
+		if err != nil {
+			return kithdb.Community{}, err
+		}
+		return q.fit.Community(k)
+	}),
+	get("communities/{community}/members", "A community's members", aFit, "with offset limit", members),
+	get("communities/{community}/map", "A community and those that it touches most, from a sample", aFit, "", localMap),
+	get("map", "The largest communities with their overlaps and links, from a sample", aFit, "", wholeMap),
+	get("blocks", "The cells of the block matrix, row by row", aFit, "first offset limit", blocks),
+}
+
+func info(q *request) (kithdb.Info, error) {
+	info, err := q.db.Info()
+	info.Store = info.Store[strings.LastIndex(strings.TrimRight(info.Store, "/"), "/")+1:]
+	return info, err
+}
+
+// where keeps the items that pass a test, and with until ends at the first that does not.
+func where[T any](items iter.Seq2[T, error], until bool, test func(T) bool) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		for item, err := range items {
+			if passes := err != nil || test(item); passes && !yield(item, err) || !passes && until {
+				return
+			}
+		}
+	}
+}
+
+func ids(q *request) (Page[string], error) {
+	prefix := q.text("prefix")
+	return pageOf(q, where(q.graph.IDs(prefix), true, func(id string) bool { return strings.HasPrefix(id, prefix) }))
+}
+
+func neighbors(q *request) (Page[kithdb.Neighbor], error) {
+	direction, ok := map[string]kithdb.Direction{"": kithdb.Both, "both": kithdb.Both, "out": kithdb.Out, "in": kithdb.In}[q.text("direction")]
+	if !ok {
+		return Page[kithdb.Neighbor]{}, badRequest("direction must be both, out or in")
+	}
+	return pageOf(q, q.graph.Neighbors(q.text("id"), direction))
+}
+
+func communities(q *request) (Page[kithdb.Community], error) {
+	return paged(q, func(offset int) (iter.Seq2[kithdb.Community, error], int) {
+		return func(yield func(kithdb.Community, error) bool) {
+			for k, end := offset, q.fit.Info().Numbers; k < end && yield(q.fit.Community(k)); {
+				k++
+			}
+		}, offset
+	})
+}
+
+func members(q *request) (page Page[kithdb.Member], err error) {
+	k, err := q.community()
+	if err != nil {
+		return page, err
+	}
+	switch other, err := q.number("with", k, 0, math.MaxInt); {
+	case err != nil:
+		return page, err
+	case other != k:
+		return pageOf(q, q.fit.Members(k, other))
+	}
+	return pageOf(q, q.fit.Members(k))
+}
+
+func blocks(q *request) (Page[kithdb.Block], error) {
+	first, err := q.number("first", math.MaxInt, 1, math.MaxInt)
+	if err != nil {
+		return Page[kithdb.Block]{}, err
+	}
+	rows := where(q.fit.Blocks(), true, func(b kithdb.Block) bool { return b.From < first })
+	return pageOf(q, where(rows, false, func(b kithdb.Block) bool { return b.To < first }))
+}

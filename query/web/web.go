@@ -1,0 +1,155 @@
+// Package web serves a store over HTTP: a read-only JSON API, and an explorer that works offline.
+package web
+
+import (
+	"context"
+	"embed"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"path"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/kithdb/kithdb"
+)
+
+//go:embed static
+var static embed.FS
+
+const (
+	atOnce      = 4 // requests that are being worked on, which bounds their memory
+	requestTime = 15 * time.Second
+	keptOpen    = 3 * time.Second
+)
+
+type handler struct {
+	db    *kithdb.DB
+	mux   *http.ServeMux
+	turns chan struct{}
+	kept  sync.Map // the names of the fits that are being kept open
+}
+
+// Handler returns the API and the explorer of a store. It sees new fits as they are published. Mount it under a
+// prefix with http.StripPrefix. It checks nobody's right to read: that is for the host, or for a [Server].
+func Handler(db *kithdb.DB) http.Handler {
+	h := &handler{db: db, mux: http.NewServeMux(), turns: make(chan struct{}, atOnce)}
+	for _, route := range routes {
+		h.mux.HandleFunc("GET "+route.path, func(w http.ResponseWriter, r *http.Request) {
+			answer, err := h.answer(r, &route)
+			respond(w, answer, err)
+		})
+	}
+	h.mux.HandleFunc("GET /api/openapi.json", func(w http.ResponseWriter, _ *http.Request) { respond(w, describeAPI(), nil) })
+	h.mux.HandleFunc("GET /api/", func(w http.ResponseWriter, _ *http.Request) {
+		respond(w, nil, &statusError{http.StatusNotFound, "no such path; openapi.json lists them"})
+	})
+	files, _ := fs.Sub(static, "static") // the name is valid
+	h.mux.Handle("GET /", http.FileServerFS(files))
+	return h
+}
+
+func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	header := w.Header()
+	header.Set("Content-Security-Policy", "default-src 'self'; img-src 'self' data:; frame-ancestors 'self'; base-uri 'none'")
+	header.Set("X-Content-Type-Options", "nosniff")
+	header.Set("Referrer-Policy", "no-referrer")
+	header.Set("Cache-Control", "no-cache")
+	if whole, _, _ := strings.Cut(r.RequestURI, "?"); r.URL.Path == "" && !strings.HasSuffix(whole, "/") {
+		header.Set("Location", "./"+path.Base(whole)+"/") // the page's links are relative
+		w.WriteHeader(http.StatusFound)
+		return
+	} else if !strings.HasPrefix(r.URL.Path, "/") { // the prefix that was stripped ended in a slash
+		r = r.Clone(r.Context())
+		r.URL.Path, r.URL.RawPath = "/"+r.URL.Path, "/"+r.URL.EscapedPath()
+	}
+	h.mux.ServeHTTP(w, r)
+}
+
+func (h *handler) answer(r *http.Request, route *route) (any, error) {
+	ctx, cancel := context.WithTimeout(r.Context(), requestTime)
+	defer cancel()
+	select {
+	case h.turns <- struct{}{}:
+		defer func() { <-h.turns }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	values, err := url.ParseQuery(r.URL.RawQuery)
+	if err != nil {
+		return nil, badRequest("the query is malformed: %v", err)
+	}
+	q := &request{ctx: ctx, db: h.db, http: r, values: values}
+	if name := values.Get("fit"); route.reads == aFit || route.reads == aGraph && name != "" {
+		if q.fit, err = h.db.OpenFit(name); err != nil {
+			return nil, err
+		}
+		defer h.release(q.fit)
+		q.graph = q.fit.Graph()
+	} else if route.reads == aGraph {
+		g, err := h.db.OpenGraph()
+		if err != nil {
+			return nil, err
+		}
+		defer g.Close()
+		q.graph = g.Graph
+	}
+	return route.answer(q)
+}
+
+// release closes a fit, but keeps one handle on each open for a moment, so that the next request finds its tables mapped.
+func (h *handler) release(fit *kithdb.Fit) {
+	name := fit.Info().Name
+	if _, kept := h.kept.LoadOrStore(name, true); kept {
+		_ = fit.Close() // it only reads
+		return
+	}
+	time.AfterFunc(keptOpen, func() {
+		h.kept.Delete(name)
+		_ = fit.Close()
+	})
+}
+
+type statusError struct {
+	status  int
+	message string
+}
+
+func (e *statusError) Error() string { return e.message }
+
+// explain returns the status of an error, and what a client may be told of it, which is never a path on the server.
+func explain(err error) *statusError {
+	switch known, ok := errors.AsType[*statusError](err); {
+	case ok:
+		return known
+	case errors.Is(err, kithdb.ErrNodeNotFound), errors.Is(err, kithdb.ErrCommunityNotFound):
+		return &statusError{http.StatusNotFound, err.Error()}
+	case errors.Is(err, kithdb.ErrFitNotFound):
+		return &statusError{http.StatusNotFound, "no such fit; api/fits lists them"}
+	case errors.Is(err, kithdb.ErrNoStore):
+		return &statusError{http.StatusNotFound, "the store has no graph yet"}
+	case errors.Is(err, kithdb.ErrUnanswerable):
+		return &statusError{http.StatusBadRequest, err.Error()}
+	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
+		return &statusError{http.StatusServiceUnavailable, "the request took too long"}
+	}
+	return &statusError{http.StatusInternalServerError, "the store cannot be read; kithdb check says why"}
+}
+
+// Error is the body of every answer whose status is not 200.
+type Error struct {
+	Error string `json:"error"`
+}
+
+func respond(w http.ResponseWriter, answer any, err error) {
+	w.Header().Set("Content-Type", "application/json")
+	if err != nil {
+		failure := explain(err)
+		w.WriteHeader(failure.status)
+		answer = Error{failure.message}
+	}
+	_ = json.NewEncoder(w).Encode(answer) // it fails only when the client has gone
+}
