@@ -1,0 +1,66 @@
+// Command kithdb-gizmo runs one of Cayley's Gizmo queries on a kithdb store, and prints the results as JSON lines.
+package main
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/cayleygraph/cayley/graph"
+	"github.com/cayleygraph/cayley/query"
+	"github.com/cayleygraph/cayley/query/gizmo"
+
+	"github.com/kithdb/kithdb/query/cayley"
+)
+
+const usage = `Usage: kithdb-gizmo [--fit NAME] STORE QUERY
+
+A node is <ID> and a community <kithdb:community/N>. The predicates are <kithdb:link>, <kithdb:memberOf> and
+<kithdb:strongest>. For example:
+
+  kithdb-gizmo dblp.kith 'g.V("<0>").out("<kithdb:link>").all()'
+
+`
+
+func main() {
+	fit := flag.String("fit", "", "the fit to read (default: the newest)")
+	flag.Usage = func() {
+		fmt.Fprint(os.Stderr, usage)
+		flag.PrintDefaults()
+	}
+	if flag.Parse(); flag.NArg() != 2 {
+		flag.Usage()
+		os.Exit(2)
+	}
+	out := bufio.NewWriter(os.Stdout)
+	if err := errors.Join(run(context.Background(), out, flag.Arg(0), *fit, flag.Arg(1)), out.Flush()); err != nil {
+		fmt.Fprintln(os.Stderr, "kithdb-gizmo:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, out io.Writer, store, fit, text string) error {
+	quads, err := graph.NewQuadStore(cayley.Type, store, graph.Options{"fit": fit})
+	if err != nil {
+		return err
+	}
+	defer quads.Close()
+	results, err := gizmo.NewSession(quads).Execute(ctx, text, query.Options{Collation: query.JSON})
+	if err != nil {
+		return err
+	}
+	defer results.Close()
+	lines := json.NewEncoder(out)
+	lines.SetEscapeHTML(false)
+	for results.Next(ctx) {
+		if err := lines.Encode(results.Result()); err != nil {
+			return err
+		}
+	}
+	return results.Err()
+}

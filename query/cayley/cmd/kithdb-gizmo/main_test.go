@@ -1,0 +1,75 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/cayleygraph/cayley/graph"
+	"github.com/cayleygraph/cayley/writer"
+	"github.com/cayleygraph/quad"
+
+	"github.com/kithdb/kithdb"
+	. "github.com/kithdb/kithdb/internal/testkit"
+	"github.com/kithdb/kithdb/query/cayley"
+)
+
+func sample(t *testing.T) (dir string, fit *kithdb.Fit) {
+	db := Must(kithdb.Open(t.TempDir(), kithdb.Options{}))
+	t.Cleanup(func() { Check(t, db.Close()) })
+	Must(db.IngestFile(t.Context(), Root()+"/examples/sample.txt", kithdb.IngestOptions{}))
+	Must(db.IngestReader(t.Context(), "odd ids", strings.NewReader("kithdb:link 7\nkithdb:community/0 7"), kithdb.IngestOptions{Append: true}))
+	return db.Dir(), Must(db.Fit(t.Context(), kithdb.FitOptions{}))
+}
+
+func expect(t *testing.T, dir, query string, want []string) {
+	t.Helper()
+	var out bytes.Buffer
+	Check(t, run(t.Context(), &out, dir, "", query))
+	got := strings.Fields(out.String())
+	slices.Sort(got)
+	if slices.Sort(want); !slices.Equal(got, want) {
+		t.Errorf("%s gives %v, want %v", query, got, want)
+	}
+}
+
+func line(id string) string { return fmt.Sprintf(`{"id":"%s"}`, cayley.Node(id)) }
+
+func TestGizmoAgreesWithTheGoAPI(t *testing.T) {
+	dir, fit := sample(t)
+	for _, id := range []string{"7", "123", "400", "kithdb:link"} {
+		var want []string
+		for n, err := range fit.Graph().Neighbors(id, kithdb.Both) {
+			if Check(t, err); Must(fit.Node(n.ID)).Memberships[0].Community == Must(fit.Node(id)).Memberships[0].Community {
+				want = append(want, line(n.ID))
+			}
+		}
+		if len(want) == 0 {
+			t.Fatalf("node %s has no such neighbour", id)
+		}
+		expect(t, dir, fmt.Sprintf(`var v = g.V("%s"); v.out("<kithdb:link>").and(v.out("<kithdb:strongest>").in("<kithdb:strongest>")).all()`, cayley.Node(id)), want)
+	}
+	var members []string
+	for m, err := range fit.Members(2) {
+		Check(t, err)
+		members = append(members, line(m.ID))
+	}
+	expect(t, dir, `g.V().has("<kithdb:memberOf>", "<kithdb:community/2>").all()`, members)
+	expect(t, dir, `g.emit(g.V().in("<kithdb:link>").count())`, []string{fmt.Sprint(2 * fit.Info().Edges)})
+	expect(t, dir, `g.V("<nobody>", "<kithdb:community/9999>").out().all()`, nil)
+}
+
+func TestEveryQuadIsListedAndNoneCanBeWritten(t *testing.T) {
+	dir, _ := sample(t)
+	quads := Must(graph.NewQuadStore(cayley.Type, dir, nil))
+	defer quads.Close()
+	if all := Must(quad.ReadAll(graph.NewQuadStoreReader(quads))); int64(len(all)) != Must(quads.Stats(t.Context(), true)).Quads.Value {
+		t.Errorf("%d quads are listed", len(all))
+	}
+	if err := Must(writer.NewSingle(quads, graph.IgnoreOpts{})).AddQuad(quad.MakeIRI("a", "b", "c", "")); !errors.Is(err, cayley.ErrReadOnly) {
+		t.Errorf("got %v", err)
+	}
+}
