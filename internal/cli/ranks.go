@@ -12,7 +12,8 @@ import (
 // A Cluster is the processes of one job.
 type Cluster interface {
 	kithdb.Ranks
-	Finalize()
+	// Exit leaves the job and ends the process.
+	Exit(status int)
 }
 
 // A party is a cluster in which any rank can call the fit off. Every message ends in a byte that is 0 for data or else
@@ -69,7 +70,6 @@ func MainOnRanks(args []string, join func() (Cluster, error)) int {
 			}
 			return exitFailure
 		}
-		defer p.Finalize()
 	}
 	rank := 0
 	if p.Cluster != nil {
@@ -91,6 +91,9 @@ func MainOnRanks(args []string, join func() (Cluster, error)) int {
 	}
 	if err != nil && rank == 0 {
 		fmt.Fprintf(os.Stderr, "kithdb-mpi: %v\n", err)
+	}
+	if p.Cluster != nil {
+		p.Exit(status)
 	}
 	return status
 }

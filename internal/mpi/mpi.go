@@ -24,6 +24,7 @@ type World struct {
 	allGather  func(send unsafe.Pointer, n int32, kind uintptr, receive unsafe.Pointer, each int32, sameKind, comm uintptr) int32
 	allGatherV func(send unsafe.Pointer, n int32, kind uintptr, receive unsafe.Pointer, counts, offsets *int32, sameKind, comm uintptr) int32
 	finalize   func() int32
+	exit       func(status int32)
 
 	counts, offsets []int32
 	received        []uint64
@@ -72,7 +73,7 @@ func Init() (*World, error) {
 	)
 	for name, function := range map[string]any{
 		"MPI_Init_thread": &initThread, "MPI_Comm_rank": &rank, "MPI_Comm_size": &size,
-		"MPI_Allgather": &w.allGather, "MPI_Allgatherv": &w.allGatherV, "MPI_Finalize": &w.finalize,
+		"MPI_Allgather": &w.allGather, "MPI_Allgatherv": &w.allGatherV, "MPI_Finalize": &w.finalize, "exit": &w.exit,
 	} {
 		address, err := purego.Dlsym(library, name)
 		if err != nil {
@@ -121,5 +122,9 @@ func (w *World) AllGather(mine []byte) ([][]byte, error) {
 	return parts, nil
 }
 
-// Finalize leaves the job, when every rank does.
-func (w *World) Finalize() { w.finalize() }
+// Exit leaves the job, when every rank does, and ends the process. It goes through the C library, because MPICH takes
+// leave of its launcher in an exit handler, without which the launcher kills the other ranks.
+func (w *World) Exit(status int) {
+	w.finalize()
+	w.exit(int32(status))
+}

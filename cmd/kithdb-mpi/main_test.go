@@ -1,0 +1,116 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/kithdb/kithdb"
+	"github.com/kithdb/kithdb/algos/generate"
+	. "github.com/kithdb/kithdb/internal/testkit"
+)
+
+// TestMain lets the test binary be a rank, which leaves its process id where the test can find it.
+func TestMain(m *testing.M) {
+	if dir := os.Getenv("KITHDB_RANK_PIDS"); dir != "" {
+		Must(0, os.WriteFile(filepath.Join(dir, "rank"+os.Getenv("PMI_RANK")+os.Getenv("OMPI_COMM_WORLD_RANK")), fmt.Append(nil, os.Getpid()), 0o666))
+		main()
+	}
+	m.Run()
+}
+
+// mpiexec returns a job that runs in a network namespace with only loopback, under the MPI that is first on PATH.
+// The ranks talk over TCP, as they would between machines.
+func mpiexec(t *testing.T, pids string, args ...string) *exec.Cmd {
+	launcher, unshare := Program(t, "mpiexec"), Program(t, "unshare")
+	if Program(t, "ip"); exec.Command(unshare, "-rn", "true").Run() != nil {
+		Skip(t, "the right to make a network namespace")
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
+	t.Cleanup(cancel)
+	job := exec.CommandContext(ctx, unshare, append([]string{"-rn", "sh", "-c", `ip link set lo up && exec "$@"`, "sh", launcher}, args...)...)
+	job.Env = append(os.Environ(), "KITHDB_RANK_PIDS="+pids, "LD_LIBRARY_PATH="+filepath.Join(filepath.Dir(launcher), "..", "lib"),
+		"MPIR_CVAR_NOLOCAL=1", "UCX_TLS=tcp,self", "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
+		"PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe")
+	return job
+}
+
+func fitOn(t *testing.T, ranks int, pids string, args ...string) *exec.Cmd {
+	return mpiexec(t, pids, append([]string{"-n", strconv.Itoa(ranks), os.Args[0], "fit", "--threads", "1"}, args...)...)
+}
+
+func store(t *testing.T, nodes int) *kithdb.DB {
+	var edges bytes.Buffer
+	Must(generate.WriteEdges(t.Context(), &edges, generate.Overlap{Nodes: nodes, K: nodes / 100, Degree: 14, Noise: 0.2, Shared: 0.2, Memberships: 2}, generate.InOrder))
+	db := Must(kithdb.Open(t.TempDir(), kithdb.Options{}))
+	t.Cleanup(func() { Check(t, db.Close()) })
+	Must(db.IngestReader(t.Context(), "edges", &edges, kithdb.IngestOptions{}))
+	return db
+}
+
+func exported(t *testing.T, fit *kithdb.Fit) string {
+	var out strings.Builder
+	Must(fit.Export(t.Context(), &out, kithdb.ExportOptions{Format: "jsonl"}))
+	return out.String()
+}
+
+func TestRanksGiveTheBytesOfOneProcess(t *testing.T) {
+	db := store(t, 300)
+	for _, model := range []string{"amp", "ahdpr", "ptm", "vem"} {
+		want := exported(t, Must(db.Fit(t.Context(), kithdb.FitOptions{Model: model, K: 3})))
+		for ranks := 1; ranks <= 3; ranks++ {
+			out, err := fitOn(t, ranks, t.TempDir(), db.Dir(), "--model", model, "-k", "3").CombinedOutput()
+			if err != nil || exported(t, Must(db.OpenFit(fmt.Sprintf("%s-%d", model, ranks+1)))) != want || bytes.Count(out, []byte("Fit ")) != 1 {
+				t.Errorf("%s on %d ranks: %v\n%s", model, ranks, err, out)
+			}
+		}
+	}
+}
+
+func TestAKilledRankLosesNothing(t *testing.T) {
+	db, pids := store(t, 60_000), t.TempDir()
+	want := exported(t, Must(db.Fit(t.Context(), kithdb.FitOptions{})))
+	job := fitOn(t, 2, pids, db.Dir(), "--checkpoint-every", "1ms")
+	Check(t, job.Start())
+	for end := time.Now().Add(time.Minute); Must(db.Info()).Checkpoints == 0 && time.Now().Before(end); {
+		time.Sleep(time.Millisecond)
+	}
+	Check(t, syscall.Kill(Must(strconv.Atoi(string(Must(os.ReadFile(filepath.Join(pids, "rank1")))))), syscall.SIGKILL))
+	if job.Wait() == nil {
+		t.Fatal("the job outlived its rank")
+	}
+	Must(db.Check(t.Context(), nil))
+	if out, err := fitOn(t, 3, pids, db.Dir()).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	if fit := Must(db.OpenFit("amp-2")); !fit.Info().Resumed || exported(t, fit) != want {
+		t.Errorf("resumed is %v, or the bytes differ", fit.Info().Resumed)
+	}
+}
+
+func TestAFailureEndsTheJobWithOneMessage(t *testing.T) {
+	one, other := store(t, 300).Dir(), store(t, 400).Dir()
+	split := func(second ...string) *exec.Cmd {
+		return mpiexec(t, t.TempDir(), append([]string{"-n", "1", os.Args[0], "fit", one, ":", "-n", "2", os.Args[0], "fit"}, second...)...)
+	}
+	lacking := fitOn(t, 3, t.TempDir(), one)
+	lacking.Env = append(lacking.Env, "KITHDB_MPI_LIBRARY=libnothing.so")
+	for want, job := range map[string]*exec.Cmd{
+		"different stores": split(other), "rank 1: no store at": split(one + "/nothing"), "no MPI library": lacking,
+		"unknown model": fitOn(t, 3, t.TempDir(), one, "--model", "leiden"),
+	} {
+		out, err := job.CombinedOutput()
+		if exit, ok := errors.AsType[*exec.ExitError](err); !ok || !exit.Exited() || bytes.Count(out, []byte("kithdb-mpi:")) != 1 || !bytes.Contains(out, []byte(want)) {
+			t.Errorf("want %q once; got %v\n%s", want, err, out)
+		}
+	}
+}

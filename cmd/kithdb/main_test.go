@@ -1,0 +1,31 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/kithdb/kithdb/internal/testkit"
+)
+
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"kithdb": main}) }
+
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata",
+		Setup: func(env *testscript.Env) error {
+			return os.CopyFS(env.WorkDir+"/examples", os.DirFS(testkit.Root()+"/examples"))
+		},
+		// "exits N ARG..." runs kithdb and requires that status.
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": func(ts *testscript.TestScript, _ bool, args []string) {
+			err := ts.Exec("kithdb", args[1:]...)
+			if exit, ok := errors.AsType[*exec.ExitError](err); !ok || strconv.Itoa(exit.ExitCode()) != args[0] {
+				ts.Fatalf("got %v, want status %s", err, args[0])
+			}
+		}},
+	})
+}
