@@ -19,8 +19,10 @@ import (
 // forms lists every model in every form, so a new model joins the suite by being in the list of models.
 func forms() []FitOptions {
 	all := []FitOptions{
-		{Model: "vem", Link: "bernoulli"}, {Model: "vem", Link: "poisson"},
-		{Model: "ammsb", Published: true, Sampler: "node", Passes: 8}, {Model: "ammsb", Published: true, Sampler: "pair", Passes: 5},
+		{Model: "vem", Link: "bernoulli"},
+		{Model: "vem", Link: "poisson"},
+		{Model: "ammsb", Published: true, Sampler: "node", Passes: 8},
+		{Model: "ammsb", Published: true, Sampler: "pair", Passes: 5},
 	}
 	for _, m := range Models() {
 		if all = append(all, FitOptions{Model: m.Name, Published: true, Passes: 6}); m.HasSparse() {

@@ -37,7 +37,7 @@ func (db *DB) Discover(ctx context.Context, path string, in IngestOptions, o Fit
 		report, err = db.ingestFiles(ctx, []string{path}, in, options.CheckGraph)
 	}
 	if errors.Is(err, ErrExists) {
-		err = fmt.Errorf("%s %w, and came from another file or other options; name a new store with --store, or give --replace", db.Dir(), ErrExists)
+		err = fmt.Errorf("%s %w, and came from other content or with other options; name a new store with --store, or give --replace", db.Dir(), ErrExists)
 	}
 	if err != nil {
 		return report, nil, err
@@ -48,8 +48,10 @@ func (db *DB) Discover(ctx context.Context, path string, in IngestOptions, o Fit
 
 func (db *DB) reuse(path string, o IngestOptions) (IngestReport, error) {
 	if path != "-" {
-		if _, err := os.Stat(path); err != nil {
+		if info, err := os.Stat(path); err != nil {
 			return IngestReport{}, err
+		} else if info.IsDir() {
+			return IngestReport{}, fmt.Errorf("%w: %s is a folder, and discover reads a file; for a store, run kithdb fit", ErrInput, path)
 		}
 	}
 	g, err := read(db, db.openGraph)

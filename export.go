@@ -42,8 +42,14 @@ func (f *Fit) source(ctx context.Context, primary bool, progress func(Progress))
 
 // ExportFile writes the fit to a file, whole or not at all. A file that exists gives fs.ErrExist, unless o.Replace is set.
 func (f *Fit) ExportFile(ctx context.Context, path string, o ExportOptions) (report ExportReport, err error) {
-	if ending := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")); o.Format == "" && slices.Contains(export.Formats(), ending) {
+	switch ending := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")); {
+	case slices.Contains([]string{"gz", "zst", "bz2", "xz", "zip"}, ending):
+		return report, algos.Optionf("an export is not compressed, so it cannot be named %s; pipe it through a compressor", path)
+	case o.Format != "":
+	case slices.Contains(export.Formats(), ending):
 		o.Format = ending
+	case slices.Contains([]string{"gml", "gexf", "net", "dot", "mtx", "json", "xml", "xls", "xlsx"}, ending):
+		return report, algos.Optionf("there is no format %s: choose from %s", ending, strings.Join(export.Formats(), ", "))
 	}
 	err = disk.Deliver(path, o.Replace, func(w io.Writer) (err error) {
 		report, err = f.Export(ctx, w, o)

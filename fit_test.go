@@ -17,7 +17,7 @@ import (
 	. "github.com/kithdb/kithdb/internal/testkit"
 )
 
-func nmi(t *testing.T, fit *Fit, truth string) float64 {
+func nmi(fit *Fit, truth string) float64 {
 	return *Must(fit.Score(ctx, truth, ScoreOptions{})).NMI
 }
 
@@ -90,7 +90,7 @@ func TestAWarmStartKeepsTheNumbers(t *testing.T) {
 				kept++
 			}
 		}
-		if a, b := nmi(t, warm, truth), nmi(t, cold, truth); kept < len(ids)*98/100 || a < b-0.02 {
+		if a, b := nmi(warm, truth), nmi(cold, truth); kept < len(ids)*98/100 || a < b-0.02 {
 			t.Errorf("%s: %d of %d nodes keep their number, and NMI is %.3f against %.3f", name, kept, len(ids), a, b)
 		}
 		if Check(t, db.Drop(name+"-1")); len(Must(db.store.Manifest()).OfKind("graph")) != 1 {
@@ -143,8 +143,8 @@ func TestWeightsInAnyUnitGiveTheRightK(t *testing.T) {
 	} {
 		db, truth := weighted(t, weight)
 		for _, link := range []string{"poisson", "dc"} {
-			if fit := fitted(t, db, FitOptions{Model: "vem", Link: link}); fit.Info().K != 4 || nmi(t, fit, truth) < 0.98 {
-				t.Errorf("%s, %s: %d blocks, and NMI %.3f", name, link, fit.Info().K, nmi(t, fit, truth))
+			if fit := fitted(t, db, FitOptions{Model: "vem", Link: link}); fit.Info().K != 4 || nmi(fit, truth) < 0.98 {
+				t.Errorf("%s, %s: %d blocks, and NMI %.3f", name, link, fit.Info().K, nmi(fit, truth))
 			}
 		}
 	}
@@ -162,8 +162,8 @@ func TestAttributesShapeTheBlocks(t *testing.T) {
 	for _, text := range [][]byte{table, pairs} {
 		db := ingested(t, edges, IngestOptions{})
 		report := Must(db.IngestFiles(ctx, nil, IngestOptions{Append: true, Attributes: writeFile(t, "attributes", text)}))
-		if fit := fitted(t, db, FitOptions{Model: "vem"}); report.UnknownAttributed != 1 || fit.Info().K != 3 || nmi(t, fit, truth) < 0.99 {
-			t.Errorf("%d unknown ids, %d blocks, and NMI %.3f", report.UnknownAttributed, fit.Info().K, nmi(t, fit, truth))
+		if fit := fitted(t, db, FitOptions{Model: "vem"}); report.UnknownAttributed != 1 || fit.Info().K != 3 || nmi(fit, truth) < 0.99 {
+			t.Errorf("%d unknown ids, %d blocks, and NMI %.3f", report.UnknownAttributed, fit.Info().K, nmi(fit, truth))
 		}
 		if notes := fitted(t, db, FitOptions{}).Info().Notes; !strings.Contains(notes[0], "ignores the attributes") {
 			t.Errorf("amp says %v", notes)

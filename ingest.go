@@ -224,10 +224,11 @@ func (in *ingestion) build(db *DB, w *storage.Writer, accept func(*index.Info) e
 	}
 	defer out.Close()
 	info, counts, err := in.builder.Finish(out)
-	if err == nil && accept != nil {
+	if err != nil {
+		return e, r, in.blameFiles(err)
+	}
+	if err = in.checkSpelling(&info); err == nil && accept != nil {
 		err = accept(&info)
-	} else if err != nil {
-		err = in.blameFiles(err)
 	}
 	if err == nil {
 		e, err = out.Finish()
@@ -257,6 +258,22 @@ func (in *ingestion) fill(feed func(*ingestion) error) (err error) {
 			return in.builder.Attribute(id, index.Attribute{Column: column, Value: value})
 		})
 	})
+}
+
+// checkSpelling reports ids that are stored otherwise than they were written, and refuses text beside such ids,
+// which would have left them as they were.
+func (in *ingestion) checkSpelling(info *index.Info) error {
+	if info.Respelled && len(in.files) > 0 {
+		last := &in.files[len(in.files)-1]
+		last.Notes = append(last.Notes, "every id is a whole number, so one written like 3.0 or 1e+05 is stored as 3 or 100000")
+	}
+	if in.old != nil && in.old.Respelled {
+		if info.Respelled = true; !info.WholeIDs {
+			return fmt.Errorf("%w: the store has ids like 3.0 as the number 3, and among text ids they would stay as written; "+
+				"ingest all the files in one go with --replace", ErrInput)
+		}
+	}
+	return nil
 }
 
 // blameFiles names the files in a refusal that concerns their rows as a whole.

@@ -219,8 +219,16 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		`{"nodes": [], "links": []}`:                       "JSON",
 		tarred("a.txt", "b.txt")("1 2"):                    "a.txt, b.txt.*--member",
 		gzipped(gzipped(gzipped(gzipped(gzipped("1 2"))))): "packed more than",
-		"1 1\n": "no edges",
-		"":      "no edges",
+		",a,b,c\na,0,1,1\nb,1,0,1\nc,1,1,0\n":              "adjacency matrix",
+		",1,2,3\n1,0,1,1\n2,1,0,1\n3,1,1,0\n":              "adjacency matrix",
+		"0 2.5 1\n2.5 0 1\n1 1 0\n":                        "adjacency matrix",
+		"1 2 3 4\n2 3\n3 4 5\n":                            "adjacency list",
+		"A pp B\nB pp C\nC pp A\n":                         "--source 1 --target 3",
+		"id,user_id,friend_id\n1,10,20\n2,20,30\n":         "--source 2 --target 3",
+		"source,target\n1,2\n2,NA\n":                       "line 3: .*missing value",
+		long + "7 NULL\n":                                  "line 5001: .*missing value",
+		"1 1\n":                                            "no edges",
+		"":                                                 "no edges",
 	} {
 		if _, err := graphOf(t, IngestOptions{}, content); !errors.Is(err, ErrInput) || !regexp.MustCompile(want).MatchString(err.Error()) {
 			t.Errorf("%.40q: got %v", content, err)
@@ -233,6 +241,10 @@ func TestOverrides(t *testing.T) {
 		o       IngestOptions
 		content string
 	}{
+		"a,b\nb,c\nc,a\n":                  {IngestOptions{}, `"V1" "V2"` + "\n" + `"1" "a" "b"` + "\n" + `"2" "b" "c"` + "\n" + `"3" "c" "a"`},
+		"A,B\nB,C\nC,A\n":                  {IngestOptions{Source: "1", Target: "3"}, "A pp B\nB pp C\nC pp A\n"},
+		"NA,ZA\nZA,1\n":                    {IngestOptions{}, "from,to\nNA,ZA\nZA,1"},
+		"1,2\n2,3\n3,1\n":                  {IngestOptions{}, "1 2 0.5\n2 3 1\n3 1 0"},
 		"café,b\n":                         {IngestOptions{Encoding: "windows-1252"}, "caf\xe9,b\n"},
 		"1,2\n":                            {IngestOptions{Member: "b.txt"}, tarred("a.txt", "b.txt")("1 2")},
 		"a,b\nb,c\n":                       {IngestOptions{Header: WithHeader, Separator: ":"}, "x:y\na:b\nb:c"},

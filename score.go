@@ -18,7 +18,9 @@ type ScoreOptions struct {
 	Primary  bool // score each node's strongest community, and not the cover
 	// Layout is cmty for one community a line, or labels for a node and its label on each. The default is to tell
 	// from the content, as it is for the rest.
-	Layout                      string
+	Layout string
+	// Label names the column of labels in a table with several, or counts it from 1.
+	Label                       string
 	Encoding, Separator, Member string
 	Header                      Header
 	Progress                    func(Progress)
@@ -42,7 +44,7 @@ func (f *Fit) Score(ctx context.Context, path string, o ScoreOptions) (Scores, e
 		return Scores{}, err
 	}
 	err = withFile(path, func(file format.Input) error {
-		return format.ReadTruth(source.Space, file, layout, o.Layout, func(id []byte, community uint32) error {
+		return format.ReadTruth(source.Space, file, layout, o.Layout, o.Label, func(id []byte, community uint32) error {
 			if f.graph.WholeIDs {
 				id = ident.Respell(id)
 			}

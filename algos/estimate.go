@@ -128,7 +128,7 @@ func (j *Job) Estimate(m *Model, budget int64, threads int) Estimate {
 	}
 	e := Estimate{
 		Memory:      max(work.Minimum, least+work.Reserve),
-		Comfortable: work.Reserve + least + (lists+max(64*s.arcs, rows+(censusRow+64)*s.nodes))*4/3,
+		Comfortable: max(work.Minimum, work.Reserve+least+(lists+max(64*s.arcs, rows+(censusRow+64)*s.nodes))*4/3),
 		Disk:        48*s.nodes + rows/2, // the result and a checkpoint
 		Seconds:     0.01 + (float64(s.arcs)*startSeconds+c.seconds)*(0.2+0.8/float64(threads)),
 		K:           int(s.k),

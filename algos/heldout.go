@@ -19,7 +19,7 @@ func scoreHeldOut(fit *membership.Fit, view *model.Links) (*membership.Heldout, 
 	if err != nil {
 		return nil, err
 	} else if len(links) == 0 || len(others) == 0 {
-		return nil, fmt.Errorf("--holdout %v leaves %d links and %d non-links to score, and both are needed; raise it or leave it out",
+		return nil, fmt.Errorf("--holdout %v leaves too few pairs to score (links: %d, non-links: %d); raise it or leave it out",
 			view.Holdout, len(links), len(others))
 	}
 	onLinks, err := probabilities(fit, links)

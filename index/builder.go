@@ -175,9 +175,11 @@ func (b *Builder) send() error {
 
 // EndFile ends the rows of one file, and says whether they had weights. All files of a graph must agree on that.
 func (b *Builder) EndFile(weighted bool) error {
-	if b.files > 0 && weighted != b.info.Weighted {
-		return errors.New("some of the edges have weights and others have none; " +
-			"name the weights with --weight COLUMN, or ignore them all with --weight none")
+	if b.files > 0 && weighted && !b.info.Weighted {
+		return errors.New("these edges have weights and the earlier ones have none; ignore them with --weight none")
+	} else if b.files > 0 && !weighted && b.info.Weighted {
+		return errors.New("these edges have no weights and the earlier ones have; name their weights with --weight COLUMN, " +
+			"or ingest all the files in one go with --weight none")
 	}
 	b.info.Weighted = weighted
 	err := b.send()

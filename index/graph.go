@@ -35,7 +35,8 @@ type Info struct {
 	// Cliques is Σ 1/(d+1) over the nodes with links: the number of communities if each were a clique.
 	// It sizes the memory of a fit before any community is known.
 	Cliques    int64 `json:"cliques"`
-	WholeIDs   bool  `json:"whole_ids"` // every id is a whole number
+	WholeIDs   bool  `json:"whole_ids"`           // every id is a whole number
+	Respelled  bool  `json:"respelled,omitempty"` // and some were written like 3.0 or 1e+05
 	Attributes int   `json:"attributes"`
 	// Source identifies the files and options that the graph was read from.
 	Source string `json:"source,omitempty"`

@@ -64,6 +64,7 @@ func (b *Builder) writeDictionary(out *storage.Builder) error {
 	var integers, texts []*idRun
 	for _, c := range t.chunks {
 		for _, run := range c.runs {
+			b.info.Respelled = b.info.Respelled || run.kind == floatAsIntegerRun && !t.hasText
 			switch {
 			case run.kind == integerRun, run.kind == floatAsIntegerRun && !t.hasText:
 				integers = append(integers, run)

@@ -251,7 +251,7 @@ func beginAssortative(p *model.Problem, sticks bool) (*assortative[float32], *mo
 	if err != nil {
 		return nil, nil, err
 	}
-	m := newAssortative(r, fast(r.header.K), r.graph)
+	m := newAssortative(r, fast(r.K), r.graph)
 	if r.failed != nil {
 		return nil, nil, r.failed
 	} else if sticks {
@@ -296,7 +296,7 @@ func fitAssortative(p *model.Problem, sticks bool) (*model.Result, error) {
 		return nil, err
 	}
 	m.shrinkTo(m.scalars[0].k)
-	r.header.K = m.k
+	r.K = m.k
 	result := r.result(m.shares, byLinks)
 	result.Form, result.Background = membership.FormRate, epsilon
 	result.Strength = func(k uint32) float32 { return float32(m.strength(int(k))) }

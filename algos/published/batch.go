@@ -21,7 +21,7 @@ func beginBatch(p *model.Problem) (*run, *blockModel, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	m := newBlockModel(r, r.graph, r.header.K)
+	m := newBlockModel(r, r.graph, r.K)
 	for node := 0; node < m.nodes() && r.failed == nil && r.saved == nil; node++ {
 		m.place(node, r.firstLabel(node))
 	}

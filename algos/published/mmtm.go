@@ -126,7 +126,7 @@ func MMTM(p *model.Problem) (*model.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := newCollapsed(r, r.header.K, r.graph.nodes(), all)
+	m := newCollapsed(r, r.K, r.graph.nodes(), all)
 	sums := table[float32](r, len(m.own))
 	if r.failed != nil {
 		return nil, r.failed

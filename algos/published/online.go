@@ -198,9 +198,9 @@ func blockStart(nodes []uint32, link string) func(*run) (start.Partition, error)
 // firstLabel returns a node's block at the start.
 func (r *run) firstLabel(node int) int {
 	if r.labels == nil {
-		return int(keyed.Below(keyed.With(^r.Engine.Seed(), uint64(node)), uint64(r.header.K)))
+		return int(keyed.Below(keyed.With(^r.Engine.Seed(), uint64(node)), uint64(r.K)))
 	}
-	return int(r.labels[node]) % r.header.K
+	return int(r.labels[node]) % r.K
 }
 
 // Online fits a Bernoulli blockmodel one node at a time, with an M-step after each (Zanghi, Ambroise and Miele 2008;
@@ -219,7 +219,7 @@ func Online(p *model.Problem, a sbm.Algorithm) (*model.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := newBlockModel(r, r.graph, r.header.K)
+	m := newBlockModel(r, r.graph, r.K)
 	answer, mean, limit := m.z, newBlockCounts(m.k), p.PassesOr(onlinePasses)
 	parts := []engine.Part{engine.Array(m.z), engine.Array(m.all), engine.Array(mean.all)}
 	if a == sbm.SAEM { // it reads running means of the counts, and reports the mean posterior

@@ -271,7 +271,7 @@ func PTM(p *model.Problem) (*model.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := newParsimonious(r, fast(r.header.K), r.graph.nodes(), all)
+	m := newParsimonious(r, fast(r.K), r.graph.nodes(), all)
 	if r.failed != nil {
 		return nil, r.failed
 	} else if r.saved == nil {

@@ -87,7 +87,7 @@ func begin(p *model.Problem, seed func(*run) (start.Partition, error)) (r *run, 
 		return r, err
 	}
 	part, err := seed(r)
-	r.labels, r.header.K, r.Weak = part.Labels, part.K, part.Weak
+	r.labels, r.K, r.Weak = part.Labels, part.K, part.Weak
 	p.Links.Release()
 	return r, err
 }
@@ -166,9 +166,9 @@ func (r *run) cancelled() bool { return r != nil && r.Engine.Space.Err() != nil 
 // entry of a row counts for the cover, unless the user has given a threshold.
 func (r *run) result(shares func(node int, to []float64), member func(row *membership.Row, slot int) bool) *model.Result {
 	return &model.Result{
-		K: r.header.K, Converged: r.Converged, Weak: r.Weak, Trace: r.Trace,
+		K: r.K, Converged: r.Converged, Weak: r.Weak, Trace: r.Trace,
 		Rows: func(each func(uint32, *membership.Row) error) error {
-			all := make([]float64, r.header.K)
+			all := make([]float64, r.K)
 			for node := range r.graph.nodes() {
 				row := membership.Row{Out: 1, In: 1, Cover: 1, Links: float32(len(r.graph.of(node)))}
 				if row.Links > 0 {

@@ -22,8 +22,9 @@ func each(dst []float64, f func(i int) float64) {
 	}
 }
 
-// exact returns vectors in float64, with no floor.
-func exact(k int) *space[float64] {
+// exact returns vectors of three communities in float64, with no floor.
+func exact() *space[float64] {
+	const k = 3
 	sum := func(n int, f func(int) float64) float64 {
 		terms := make([]float64, n)
 		each(terms, f)
@@ -91,7 +92,7 @@ func (g *graph) eachPair(visit visitor) {
 
 // fullBatch returns the bound of a-MMSB or aHDPR at the start and after each of ten steps on all pairs.
 func fullBatch(g *graph, sticks bool) []float64 {
-	m := newAssortative(nil, exact(3), g)
+	m := newAssortative(nil, exact(), g)
 	if m.isStructured = true; sticks {
 		m.useSticks()
 	}
@@ -124,7 +125,7 @@ func allMotifs(g *graph) (all []motif) {
 }
 
 func fullBatchPTM(g *graph) (bounds []float64) {
-	m := newParsimonious(nil, exact(3), g.nodes(), allMotifs(g))
+	m := newParsimonious(nil, exact(), g.nodes(), allMotifs(g))
 	m.seed(thirds(g), 0)
 	for range 11 {
 		m.beginStep(false)
@@ -156,7 +157,7 @@ func mixedBounds(g *graph) (bounds []float64) {
 	for node := range g.nodes() {
 		first.place(node, node/10)
 	}
-	m := newMixed(nil, exact(3), first)
+	m := newMixed(nil, exact(), first)
 	for range 30 {
 		bounds = append(bounds, m.iterate(func() bool { return false }))
 	}
@@ -165,7 +166,7 @@ func mixedBounds(g *graph) (bounds []float64) {
 
 // testAMP returns AMP with random rows, popularities and strengths.
 func testAMP(g *graph) *popular[float64] {
-	r, m := rand.New(rand.NewPCG(1, 1)), newPopular(newAssortative(nil, exact(3), g))
+	r, m := rand.New(rand.NewPCG(1, 1)), newPopular(newAssortative(nil, exact(), g))
 	for node := range g.nodes() {
 		m.t[node] = r.NormFloat64()
 		m.expect(m.row(m.a, node), []float64{3 * r.Float64(), 3 * r.Float64(), 1, 0, 0, 0, 0, 0})
@@ -207,8 +208,11 @@ func TestBoundsOnKarate(t *testing.T) {
 	g := karate(t)
 	ammsb, ptm := fullBatch(g, false), fullBatchPTM(g)
 	for _, c := range []struct{ got, want, within float64 }{
-		{ammsb[0], -449.4445, 1e-4}, {ammsb[10], -345.3225, 1e-4}, {fullBatch(g, true)[10], -347.2866, 1e-4},
-		{ptm[0], -731.601, 1e-3}, {ptm[10], -653.164, 1e-3},
+		{ammsb[0], -449.4445, 1e-4},
+		{ammsb[10], -345.3225, 1e-4},
+		{fullBatch(g, true)[10], -347.2866, 1e-4},
+		{ptm[0], -731.601, 1e-3},
+		{ptm[10], -653.164, 1e-3},
 	} {
 		if math.Abs(c.got-c.want) > c.within {
 			t.Errorf("got %.4f, want %.4f", c.got, c.want)
@@ -241,7 +245,7 @@ func TestSamplersAreUnbiased(t *testing.T) {
 
 func TestThePairUpdateEqualsTheSumOverBothDraws(t *testing.T) {
 	g := planted()
-	m := newAssortative(nil, exact(3), g)
+	m := newAssortative(nil, exact(), g)
 	m.seed(thirds(g), 0)
 	m.beginStep()
 	g.eachPair(func(i, j, y int, _ float64) {
@@ -274,7 +278,7 @@ func TestThePairUpdateEqualsTheSumOverBothDraws(t *testing.T) {
 
 func TestThePTMUpdateEqualsTheSumOverThreeRoles(t *testing.T) {
 	g := planted()
-	m := newParsimonious(nil, exact(3), g.nodes(), allMotifs(g))
+	m := newParsimonious(nil, exact(), g.nodes(), allMotifs(g))
 	m.seed(nil, 7)
 	for _, x := range m.motifs[:200] {
 		m.beginStep(false)
@@ -367,7 +371,7 @@ func TestMMTMSamplesItsJoint(t *testing.T) {
 				cell = fmt.Sprint(roles[i][0])
 				p /= float64(strings.Count(string(class), string(roles[i][:1])))
 			}
-			draw(fmt.Sprint(class), cell, float64(1+len(slices.Compact(slices.Clone(class)))))
+			draw(fmt.Sprint(string(class)), cell, float64(1+len(slices.Compact(slices.Clone(class)))))
 		}
 		mass += p
 		for i, v := range agree(roles) {

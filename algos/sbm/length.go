@@ -66,9 +66,10 @@ func (r *ruler) block(n, e, out, in float64) float64 {
 			length -= e * math.Ln2
 		}
 	}
-	if r.link == degreeCorrected {
+	switch r.link {
+	case degreeCorrected:
 		length += r.factorial(out) + r.factorial(in)
-	} else if r.link == poisson {
+	case poisson:
 		length += (out + in) * special.Ln(n)
 	}
 	return length + r.cell(e, pairs)

@@ -19,9 +19,10 @@ const (
 )
 
 func (v verdict) tell(p *model.Problem) {
-	if v == oneBlock {
+	switch v {
+	case oneBlock:
 		p.Notef("one block is the shortest description of this graph; give -k to split it all the same")
-	} else if v == faint {
+	case faint:
 		p.Notef("the structure is faint: one block describes this graph as briefly as %d do", p.K)
 	}
 }

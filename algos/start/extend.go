@@ -12,7 +12,7 @@ import (
 func Extend(e *engine.Engine, g *engine.Graph, p *Partition, among func(keep func(node uint32) bool) (*engine.Graph, error)) error {
 	e.Stage = "placing new nodes"
 	const enough = 1.0 / 3
-	for pass := 0; pass < 3; pass++ {
+	for range 3 {
 		if left, err := adopt(e, g, p.Labels, enough); err != nil || left == 0 {
 			return err
 		}

@@ -15,7 +15,8 @@ type group struct {
 // totals are a group widened for arithmetic: I, v and n.
 type totals struct{ inside, volume, size float64 }
 
-func (g group) widen() totals  { return totals{float64(g.inside), float64(g.volume), float64(g.size)} }
+func (g group) widen() totals { return totals{float64(g.inside), float64(g.volume), float64(g.size)} }
+
 func (t totals) narrow() group { return group{float32(t.inside), float32(t.volume), uint32(t.size)} }
 
 // with joins a to t, and without takes it out. The link weight between a and the rest is x.

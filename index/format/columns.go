@@ -10,9 +10,21 @@ import (
 // The known names of a pair of columns are a word for each end, alone or around a word for a node.
 var (
 	endWords = [][2]string{
-		{"source", "target"}, {"from", "to"}, {"src", "dst"}, {"src", "dest"}, {"src", "trg"}, {"src", "tgt"},
-		{"source", "destination"}, {"source", "dest"}, {"origin", "destination"}, {"start", "end"},
-		{"sender", "receiver"}, {"sender", "recipient"}, {"citing", "cited"}, {"follower", "followee"}, {"head", "tail"},
+		{"source", "target"},
+		{"from", "to"},
+		{"src", "dst"},
+		{"src", "dest"},
+		{"src", "trg"},
+		{"src", "tgt"},
+		{"source", "destination"},
+		{"source", "dest"},
+		{"origin", "destination"},
+		{"start", "end"},
+		{"sender", "receiver"},
+		{"sender", "recipient"},
+		{"citing", "cited"},
+		{"follower", "followee"},
+		{"head", "tail"},
 	}
 	nodeWords = []string{"node", "id", "nodeid", "vertex", "name", "user", "userid", "protein", "gene", "author", "actor", "person"}
 	// endMarks tell the ends apart only after a word for a node, since a and b, or 1 and 2, are ordinary ids.
@@ -74,12 +86,18 @@ func findColumn(header []string, name string) int {
 type columns struct{ source, target, weight int }
 
 // chooseColumns applies the options and the known names to a header, which may be nil, and notes what is left over.
-func (r *reading) chooseColumns(header []string, width int) (c columns, err error) {
+// Rows is a sample, which may be empty.
+func (r *reading) chooseColumns(header []string, rows [][]string) (c columns, err error) {
 	c = columns{0, 1, findColumn(header, "weight")}
 	if source, target, ok := knownEnds(header); ok {
 		c.source, c.target = source, target
 	} else if len(header) > 2 && (header[0] == "" || plain(header[0]) == "unnamed0") {
 		c.source, c.target = 1, 2
+	}
+	if _, _, known := knownEnds(header); !known && r.Source == "" && r.Target == "" && (c.source == 0 || len(rows) > 2 && isMatrix(header, rows)) {
+		if err := refuseLookalike(header, rows); err != nil {
+			return c, err
+		}
 	}
 	for _, o := range []struct {
 		flag, value string
@@ -105,20 +123,25 @@ func (r *reading) chooseColumns(header []string, width int) (c columns, err erro
 	if r.report.Weighted = c.weight >= 0; r.report.Weighted {
 		r.describe("weights in column %d", c.weight+1)
 	}
-	for i := range max(width, len(header)) {
-		r.noteIgnored(c, header, i)
+	for i := range header {
+		r.noteIgnored(c, header, rows, i)
 	}
 	return c, nil
 }
 
-func (r *reading) noteIgnored(c columns, header []string, i int) {
-	switch {
-	case i == c.source || i == c.target || i == c.weight:
-	case i >= len(header) || header[i] == "":
-		r.note("column %d is ignored; --weight %[1]d would use it as weights", i+1)
-	case strings.ContainsAny(header[i], " \t"):
-		r.note("column %q is ignored; --weight %d would use it as weights", header[i], i+1)
-	default:
-		r.note("column %q is ignored; --weight %[1]s would use it as weights", header[i])
+func (r *reading) noteIgnored(c columns, header []string, rows [][]string, i int) {
+	if i == c.source || i == c.target || i == c.weight {
+		return
+	}
+	name, flag := strconv.Itoa(i+1), strconv.Itoa(i+1)
+	if i < len(header) && header[i] != "" {
+		if name = strconv.Quote(header[i]); !strings.ContainsAny(header[i], " \t") {
+			flag = header[i]
+		}
+	}
+	if all(rows, func(row []string) bool { return i >= len(row) || isNumber(row[i]) && strings.Count(row[i], "-") < 2 }) {
+		r.note("column %s is ignored; --weight %s would use it as weights", name, flag)
+	} else {
+		r.note("column %s is ignored", name)
 	}
 }

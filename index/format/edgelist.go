@@ -29,10 +29,12 @@ func readEdgeList(r *reading) error {
 			t.sample = t.sample[1:]
 		}
 	}
-	c, err := r.chooseColumns(t.header, 0)
+	rows = t.rows()
+	c, err := r.chooseColumns(t.header, rows)
 	if err != nil {
 		return err
 	}
+	numbered := r.Source == "" && r.Target == "" && hasNumberedEnds(rows, c)
 	weights := weightParser{commaIsDecimal: t.split.sep == ';'}
 	need, widest := max(c.source, c.target)+1, len(t.header)
 	if c == (columns{0, 1, -1}) && !r.Bipartite {
@@ -58,11 +60,15 @@ func readEdgeList(r *reading) error {
 					len(fields), len(t.header))
 			}
 			if widest = len(fields); widest > 2 {
-				r.noteIgnored(c, t.header, slices.Max([]int{2, len(t.header)}))
+				r.noteIgnored(c, t.header, rows, max(2, len(t.header)))
 			}
 		}
 		if len(fields) < need || len(fields[c.source]) == 0 || len(fields[c.target]) == 0 {
 			return missingEnd(fields, c, t.split.sep)
+		}
+		if numbered && (isMissing(string(fields[c.source])) || isMissing(string(fields[c.target]))) {
+			return fmt.Errorf("the edge from %.40q to %.40q has a missing value for an end; remove such rows or, if that is an id, "+
+				"give --source %d --target %d", fields[c.source], fields[c.target], c.source+1, c.target+1)
 		}
 		weight := 1.0
 		if c.weight >= len(fields) {
@@ -82,7 +88,7 @@ func readEdgeList(r *reading) error {
 		err = weights.finish()
 	}
 	if t.skipped > 0 {
-		r.note("%d line(s) among the rows start with # or %% and were skipped as comments", t.skipped)
+		r.note("lines among the rows that start with # or %% were skipped as comments (%d); an id that starts so needs quotes", t.skipped)
 	}
 	if err != nil || first == nil {
 		return err

@@ -87,7 +87,7 @@ func FuzzNodeTables(f *testing.F) {
 	fuzz(f, func(s *work.Space, in Input) error {
 		again := *in.Reader.(*bytes.Reader)
 		return errors.Join(
-			ReadTruth(s, in, Options{}, "", func([]byte, uint32) error { return nil }),
+			ReadTruth(s, in, Options{}, "", "", func([]byte, uint32) error { return nil }),
 			ReadAttributes(s, Input{Reader: &again}, Options{}, func([]byte, string, string) error { return nil }))
 	}, "1\t2\t3\n4\t5", "node,label\n1,a\n2,a", "id;a;b\n1;;x")
 }
@@ -124,7 +124,7 @@ func (s swapped) Edge(from, to []byte, weight float64) error {
 func TestALongLineOfATruthIsOneCommunity(t *testing.T) {
 	counts, s := map[uint32]int{}, work.NewSpace(t.Context(), work.NewBudget(1<<20), 1, "")
 	text := "1\t2\t3\n" + strings.Repeat("1234567\t", 400_000) + "8\n4\t5\n"
-	err := ReadTruth(s, Input{Reader: strings.NewReader(text)}, Options{}, "", func(_ []byte, community uint32) error {
+	err := ReadTruth(s, Input{Reader: strings.NewReader(text)}, Options{}, "", "", func(_ []byte, community uint32) error {
 		counts[community]++
 		return nil
 	})

@@ -133,6 +133,8 @@ func (g *gmlReader) setValue(key string) {
 		g.report.Directed = string(g.token) == "1"
 	case key == "id" && g.within("node"):
 		to = &g.id
+	case key == "label" && g.within("node") && g.report.Notes == nil && !bytes.Equal(g.token, g.id):
+		g.note("nodes are named by their id, and their labels are ignored")
 	case key == "source" && edge:
 		to = &g.source
 	case key == "target" && edge:

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/kithdb/kithdb/internal/ident"
 )
 
@@ -44,7 +46,7 @@ func (t *table) decideLayout(r *reading, known func([]string) bool) error {
 			t.header, t.repeat, title = rows[at], []byte(t.sample[at].text), at
 		}
 		if t.sample = t.sample[at+1:]; title > 0 {
-			r.describe("%d title line(s) skipped", title)
+			r.describe("%s skipped", english.Plural(title, "title line", ""))
 		}
 	}
 	return nil
@@ -111,6 +113,9 @@ func (t *table) commentHeader(known func([]string) bool, row []string) []string 
 
 // wordsAboveNumbers returns the last of the leading rows of words, if the rows below them hold numbers, or -1.
 func wordsAboveNumbers(rows [][]string) int {
+	if hasRowNames(rows[0], rows[1:]) && all(rows[0], isName) {
+		return 0
+	}
 	first := slices.IndexFunc(rows, startsWithIntegers)
 	if first > 0 && first <= titleRows && all(rows[first:], func(row []string) bool { return len(row) < 2 || startsWithIntegers(row) }) {
 		if last := rows[first-1]; len(last) != len(rows[first]) || !slices.ContainsFunc(last[:2], isWhole) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/kithdb/kithdb/internal/work"
 )
@@ -106,11 +107,11 @@ const (
 )
 
 // ReadTruth passes each member of each true community, numbering the communities from 0 as they come.
-// Layout is TruthCommunities, TruthLabels, or empty to tell from the content.
-func ReadTruth(s *work.Space, in Input, o Options, layout string, each func(id []byte, community uint32) error) error {
+// Layout is TruthCommunities, TruthLabels, or empty to tell from the content. Label names or counts the column of labels.
+func ReadTruth(s *work.Space, in Input, o Options, layout, label string, each func(id []byte, community uint32) error) error {
 	return readNodeTable(s, in, o, true, func(t nodeTable) error {
-		if layout == TruthLabels || layout == "" && holdsLabels(t) {
-			return readLabels(s, t, each)
+		if layout == TruthLabels || layout == "" && (label != "" || holdsLabels(t)) {
+			return readLabels(s, t, label, each)
 		}
 		communities, line := uint32(0), int64(0)
 		return t.each(func(fields [][]byte) error {
@@ -146,9 +147,36 @@ func holdsLabels(t nodeTable) bool {
 	return len(labels) < len(t.sample)
 }
 
-func readLabels(s *work.Space, t nodeTable, each func([]byte, uint32) error) error {
+// labelColumn returns the column that was asked for, or the only one that can hold the labels.
+func labelColumn(header []string, asked string) (int, error) {
+	if asked != "" {
+		if column := findColumn(header, asked); column > 0 {
+			return column, nil
+		} else if n, _ := strconv.Atoi(asked); n > 1 && (header == nil || n <= len(header)) {
+			return n - 1, nil
+		}
+		return 0, fmt.Errorf("--label %s names no column: give a number from 2, or a name in the header (%s)", asked, strings.Join(header, ", "))
+	}
+	var known []int
+	for i, name := range header {
+		if i > 0 && slices.Contains(labelWords, plain(name)) {
+			known = append(known, i)
+		}
+	}
+	if len(header) <= 2 {
+		return 1, nil
+	} else if len(known) == 1 {
+		return known[0], nil
+	}
+	return 0, fmt.Errorf("any of the columns %s could hold the communities; name one with --label", strings.Join(header[1:], ", "))
+}
+
+func readLabels(s *work.Space, t nodeTable, label string, each func([]byte, uint32) error) error {
 	numbers := map[string]uint32{}
-	column := max(1, slices.IndexFunc(t.header, func(name string) bool { return slices.Contains(labelWords, plain(name)) }))
+	column, err := labelColumn(t.header, label)
+	if err != nil {
+		return err
+	}
 	return t.each(func(fields [][]byte) error {
 		if len(fields[0]) == 0 {
 			return errors.New("the node field is empty")

@@ -77,9 +77,10 @@ func (p *pajekReader) begin(fields [][]byte) (err error) {
 }
 
 func (p *pajekReader) readRow(fields [][]byte) error {
-	if p.section == "" {
+	switch p.section {
+	case "":
 		return errors.New("expected *Vertices")
-	} else if p.section == "matrix" {
+	case "matrix":
 		return p.readCells(fields)
 	}
 	undirected := strings.HasPrefix(p.section, "edges")

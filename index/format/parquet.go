@@ -148,7 +148,7 @@ func appendDecimal(text []byte, v parquet.Value, kind string) ([]byte, error) {
 
 func readParquet(r *reading) error {
 	return r.withParquet(func(t *parquetTable) error {
-		c, err := r.chooseColumns(t.names, 0)
+		c, err := r.chooseColumns(t.names, nil)
 		if err != nil {
 			return err
 		}

@@ -143,7 +143,7 @@ func command(use, short, example string, least, most int) *cobra.Command {
 	c := &cobra.Command{Use: use, Short: short, Example: "  " + strings.ReplaceAll(example, "\n", "\n  ")}
 	c.Args = func(_ *cobra.Command, args []string) error {
 		if len(args) < least || most >= 0 && len(args) > most {
-			return fmt.Errorf("%d argument(s) given, and the usage is: %s", len(args), c.UseLine())
+			return fmt.Errorf("%s given, and the usage is: %s", count(len(args), "argument", "arguments"), c.UseLine())
 		}
 		return nil
 	}
@@ -170,7 +170,11 @@ func (a *app) withDB(dir string, use func(*kithdb.DB) error) error {
 // onStore makes c open the store that its first argument names, and pass run the other arguments.
 func (a *app) onStore(c *cobra.Command, run func(ctx context.Context, db *kithdb.DB, args []string) error) *cobra.Command {
 	c.RunE = func(_ *cobra.Command, args []string) error {
-		return a.withDB(args[0], func(db *kithdb.DB) error { return run(c.Context(), db, args[1:]) })
+		err := a.withDB(args[0], func(db *kithdb.DB) error { return run(c.Context(), db, args[1:]) })
+		if errors.Is(err, kithdb.ErrNotStore) {
+			err = fmt.Errorf("%w (the usage is: %s)", err, c.UseLine())
+		}
+		return err
 	}
 	return c
 }

@@ -1,10 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"iter"
 	"math"
 	"os"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -31,6 +34,7 @@ func (a *app) community() *cobra.Command {
 	c := command("community STORE N...", "List the members of a community, or those that several share", `kithdb community dblp.kith 3
 kithdb community dblp.kith 3 7`, 2, -1)
 	limit := limitFlag(c, 0)
+	c.Flags().Lookup("limit").Usage = "list only so many, the strongest first (default: all, by id)"
 	return a.onFit(c, func(_ context.Context, fit *kithdb.Fit, args []string) (err error) {
 		numbers := make([]int, len(args))
 		for i, arg := range args {
@@ -38,10 +42,31 @@ kithdb community dblp.kith 3 7`, 2, -1)
 				return usagef("%q is not the number of a community; kithdb communities lists them", arg)
 			}
 		}
-		return list(a, fit.Members(numbers[0], numbers[1:]...), *limit, "ID WEIGHT", func(m kithdb.Member) []string {
-			return []string{text(m.ID), decimal(m.Weight)}
-		})
+		members, header := fit.Members(numbers[0], numbers[1:]...), "ID WEIGHT"
+		if *limit > 0 {
+			members = values(strongest(members, *limit))
+		}
+		if len(numbers) > 1 {
+			header = "ID SUMMED_WEIGHT"
+		}
+		return list(a, members, 0, header, func(m kithdb.Member) []string { return []string{text(m.ID), decimal(m.Weight)} })
 	})
+}
+
+// strongest returns the n members of most weight, holding at most twice as many.
+func strongest(members iter.Seq2[kithdb.Member, error], n int) (best []kithdb.Member, _ error) {
+	trim := func() []kithdb.Member {
+		slices.SortStableFunc(best, func(a, b kithdb.Member) int { return cmp.Compare(b.Weight, a.Weight) })
+		return best[:min(n, len(best))]
+	}
+	for m, err := range members {
+		if err != nil {
+			return nil, err
+		} else if best = append(best, m); len(best)/2 >= n {
+			best = trim()
+		}
+	}
+	return trim(), nil
 }
 
 func (a *app) blocks() *cobra.Command {

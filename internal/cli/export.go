@@ -19,7 +19,7 @@ kithdb export dblp.kith --primary -o labels.csv`, 1, 1)
 	c.Long = c.Short + `.
 
   cmty     one community a line, with tabs between its members, as in SNAP
-  csv      id, community, weight: a row for each membership
+  csv      id, community, weight: a row for each share of a node, however small
   parquet  the same columns
   jsonl    a line for each node, as kithdb node --json prints it
   graphml  the graph, with communities as node attributes`
@@ -65,6 +65,7 @@ that does not overlap.`
 	c.Flags().BoolVar(&o.Restrict, "restrict", false, "the truth covers only some nodes: ignore the others")
 	c.Flags().BoolVar(&o.Primary, "primary", false, "score only each node's strongest community")
 	choice(c, &o.Layout, "format", "layout of the truth: %s (default: from the content)", "cmty", "labels")
+	c.Flags().StringVar(&o.Label, "label", "", "the column of labels, by name or number, in a table with several")
 	header := textFlags(c, &o.Encoding, &o.Separator, &o.Member)
 	return a.onFit(c, func(ctx context.Context, fit *kithdb.Fit, args []string) error {
 		o.Header = header()

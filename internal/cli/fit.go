@@ -103,7 +103,7 @@ func (a *app) printFit(db *kithdb.DB, fit *kithdb.Fit) error {
 	}
 	a.printf("Fit %s found %s in %v (%s%s).\n", info.Name, found, seconds(info.Seconds), state, count(info.Passes, "pass", "passes"))
 	if extra := info.Memberships - info.Covered; extra > 0 {
-		a.printf("Communities overlap: there are %s beyond each node's strongest.\n", count(extra, "membership", "memberships"))
+		a.printf("Communities overlap, with %s beyond each node's strongest.\n", count(extra, "membership", "memberships"))
 	}
 	if alone := info.Nodes - info.Covered; alone > 0 {
 		a.printf("%s no community, for lack of links.\n", count(alone, "node has", "nodes have"))

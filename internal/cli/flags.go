@@ -31,8 +31,8 @@ func (b *byteSize) Set(text string) error {
 		text += "iB"
 	}
 	n, err := humanize.ParseBytes(text)
-	if err != nil || n == 0 || n > math.MaxInt64/8 {
-		return errors.New("give a size such as 256MiB or 4GiB")
+	if err != nil || n < 1<<20 || n > math.MaxInt64/8 {
+		return errors.New("give a size with its unit, such as 256MiB or 4GiB")
 	}
 	*b = byteSize(n)
 	return nil

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"strconv"
 	"strings"
 
@@ -21,9 +22,12 @@ The layout is decided from the content and reported; the flags settle what that 
 	return a.onStore(c, func(ctx context.Context, db *kithdb.DB, files []string) error {
 		o := options()
 		o.Replace = *replace
+		_, before := db.Info()
 		report, err := db.IngestFiles(ctx, files, o)
 		if err != nil {
 			return err
+		} else if o.Append && errors.Is(before, kithdb.ErrNoStore) {
+			a.notef("there was no store at %s to append to, so this is a new one", text(db.Dir()))
 		}
 		return a.show(report, func() {
 			a.printIngest(db, &report)

@@ -72,7 +72,7 @@ standard input, one a line. A share in brackets is too small for the node to cou
 		if err := list(a, nodes, 0, header, nodeRow); err != nil {
 			return err
 		} else if unknown > 1 {
-			return fmt.Errorf("%w, and %d more ids are unknown", first, unknown-1)
+			return fmt.Errorf("%w, and %s unknown", first, count(unknown-1, "more id is", "more ids are"))
 		}
 		return first
 	})

@@ -38,7 +38,8 @@ var describeAPI = sync.OnceValue(func() object {
 	for _, r := range routes {
 		list := []object{}
 		if _, rest, ok := strings.Cut(r.path, "{"); ok {
-			list = append(list, parameter(rest[:strings.Index(rest, "}")], "path"))
+			name, _, _ := strings.Cut(rest, "}")
+			list = append(list, parameter(name, "path"))
 		}
 		for _, name := range r.parameters {
 			list = append(list, parameter(name, "query"))

@@ -68,7 +68,8 @@ func TestTheAPIAnswersAsTheLibraryDoes(t *testing.T) {
 		}
 	}
 	var got, want []kithdb.Member
-	for member := range fit.Members(1) {
+	for member, err := range fit.Members(1) {
+		Check(t, err)
 		want = append(want, member)
 	}
 	for next := new(0); next != nil; {
@@ -145,9 +146,14 @@ func TestTheServerGuardsTheStore(t *testing.T) {
 		server, host, authorization string
 		want                        int
 	}{
-		{open, "localhost:1", "", 200}, {open, "[::1]:80", "", 200}, {open, "example.test", "", 403}, {open, "127.0.0.1.example.test", "", 403},
-		{closed, "example.test", "Bearer secret", 200}, {closed, "example.test", "Basic eDpzZWNyZXQ=", 200},
-		{closed, "localhost", "", 401}, {closed, "localhost", "Bearer secre", 401},
+		{open, "localhost:1", "", 200},
+		{open, "[::1]:80", "", 200},
+		{open, "example.test", "", 403},
+		{open, "127.0.0.1.example.test", "", 403},
+		{closed, "example.test", "Bearer secret", 200},
+		{closed, "example.test", "Basic eDpzZWNyZXQ=", 200},
+		{closed, "localhost", "", 401},
+		{closed, "localhost", "Bearer secre", 401},
 	} {
 		if _, status := fetch[any](c.server+"api/info", c.host, c.authorization); status != c.want {
 			t.Errorf("%+v gives %d", c, status)
