@@ -30,6 +30,8 @@ def igraph_rival(tool: str, edges: str) -> Rival:
     def fit(graph: Any) -> Any:
         if tool == "leiden":
             return graph.community_leiden(objective_function="modularity", n_iterations=2).membership
+        if tool == "cpm":
+            return graph.community_leiden(objective_function="CPM", resolution=0.1, n_iterations=2).membership
         return graph.community_infomap(trials=1).membership if tool == "infomap" else []
 
     def labels(graph: Any, found: Any) -> Iterable[tuple[int, int]]:

@@ -1,0 +1,54 @@
+# The modules of the repository: the product, the Cayley backend, and the generator of the vector kernels.
+MODULES := . query/cayley internal/vec/gen
+FUZZTIME ?= 2m
+export PATH := $(PATH):$(CURDIR)/.tools/bin
+
+.PHONY: build test test-long fuzz lint generate bench bench-peers bench-paper bench-models bench-scale bench-ranks
+
+build:
+	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/...
+
+# Tests that lack a public file or a program are skipped, and listed at the end.
+test:
+	@skips=$$(mktemp); export KITHDB_SKIPS=$$skips; \
+	go test -count=1 ./... && go -C query/cayley test -count=1 ./...; status=$$?; \
+	sort $$skips; echo "$$(wc -l <$$skips) skipped"; rm $$skips; exit $$status
+
+test-long:
+	go test -count=1 -timeout 1h -run Kill . -kills 200
+	go test -count=1 -run Clients ./query/web -load 30s
+	go test -count=1 -race -timeout 1h ./query/... ./storage ./internal/... ./algos/engine
+
+fuzz:
+	@for package in ./index/format ./internal/ident; do \
+		for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
+			go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1s $$package || exit; \
+		done; \
+	done
+
+lint: query/web/node_modules
+	@for module in $(MODULES); do (cd $$module && go vet ./... && golangci-lint run) || exit; done
+	GOOS=darwin GOARCH=arm64 go vet ./...
+	npm --prefix query/web run --silent check
+	ruff check --no-cache bench
+	mypy --strict --ignore-missing-imports --cache-dir /dev/null bench
+
+query/web/node_modules: query/web/package-lock.json
+	npm --prefix query/web ci
+	touch $@
+
+generate: query/web/node_modules
+	go generate ./internal/vec
+	npm --prefix query/web run vendor
+
+bench: build
+	go run ./bench $(BENCHFLAGS) own
+
+bench-peers: build .tools/peers
+	go run ./bench $(BENCHFLAGS) peers
+
+bench-paper bench-models bench-scale bench-ranks: bench-%: build
+	go run ./bench $(BENCHFLAGS) $*
+
+.tools/peers:
+	micromamba create -y -q -p $(CURDIR)/$@ -c conda-forge python-igraph=1.0 networkit=11.2 graph-tool-base=2.98

@@ -1,0 +1,79 @@
+package main
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/kithdb/kithdb"
+)
+
+// own measures kithdb against itself.
+func own() {
+	t := newTable("own", 1, "Measurement | First | Second | Ratio")
+	pair := func(name string, a, b float64) { t.row("%s | %.3f s | %.3f s | %.2f", name, a, b, a/b) }
+	store := ingested(data(dblp))
+	fit := func(flags string) func() result {
+		return func() result { return kith("fit", store, "--name fit --replace", flags) }
+	}
+	r := inTurn(fit("--threads 1"), fit("--threads 2"), discover(data(dblp), "--threads 1"), discover(data(dblp), "--threads 2"))
+	pair("com-dblp `fit`: one thread, two", r[0].Wall, r[1].Wall)
+	pair("com-dblp `discover`: one thread, two", r[2].Wall, r[3].Wall)
+	serial := serialShare(r[0], r[1])
+
+	db := must(kithdb.Open(store, kithdb.Options{Threads: *threads}))
+	defer db.Close()
+	r = inTurn(func() result { return firstPass(db, 25_000) }, func() result { return firstPass(db, 100) })
+	pair("com-dblp, the first pass: K = 25,000, K = 100", r[0].Wall, r[1].Wall)
+
+	astro := fresh("astro")
+	kith("ingest", astro, data("ca-AstroPh.csv"))
+	for _, model := range []string{"ammsb --published", "vem"} {
+		args := command("fit", astro, "-k 100 --name fit --replace --model", model)
+		portable, kernels := run(append([]string{"env GODEBUG=cpu.avx2=off"}, args...)...), run(args...)
+		pair("ca-AstroPh `"+model+" -k 100`, CPU: portable, AVX2", portable.CPU, kernels.CPU)
+	}
+	t.done()
+
+	t = newTable("questions", 1, "On com-dblp | Result")
+	t.row("Serial share of `fit`, and the speed-up that it leaves 32 cores | %.0f%%, %.1f", 100*serial, 1/(serial+(1-serial)/32))
+	f := must(db.OpenFit("fit"))
+	var ids []string
+	for id, err := range f.Graph().IDs("") {
+		ids = append(ids, must(id, err))
+	}
+	rand.New(rand.NewPCG(1, 1)).Shuffle(len(ids), func(i, j int) { ids[i], ids[j] = ids[j], ids[i] })
+	began := time.Now()
+	for _, id := range ids {
+		must(f.Node(id))
+	}
+	t.row("Random `Fit.Node` calls a second, on one thread | %.0f", float64(len(ids))/time.Since(began).Seconds())
+	for _, question := range []string{"node", "similar", "recommend"} {
+		var cpu []float64
+		for _, id := range ids[:101] {
+			cpu = append(cpu, kith(question, store, id, "--fit fit").CPU)
+		}
+		slices.Sort(cpu)
+		t.row("`kithdb %s`, CPU of the whole process for the median node | %.1f ms", question, 1000*cpu[len(cpu)/2])
+	}
+	t.done()
+}
+
+// serialShare solves Amdahl's law, T₂ = T₁·(s + (1 − s)/2), for s.
+func serialShare(one, two result) float64 { return max(0, 2*two.Wall/one.Wall-1) }
+
+// firstPass times the one pass in which no node has settled, by the fit's reports of progress.
+func firstPass(db *kithdb.DB, k int) result {
+	var began, ended time.Time
+	f := must(db.Fit(context.Background(), kithdb.FitOptions{K: k, Passes: 1, Name: "pass", Replace: true, Progress: func(p kithdb.Progress) {
+		if strings.HasPrefix(p.Stage, "pass") {
+			if ended = time.Now(); began.IsZero() {
+				began = ended
+			}
+		}
+	}}))
+	check(f.Close())
+	return result{Wall: ended.Sub(began).Seconds()}
+}

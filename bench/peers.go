@@ -1,0 +1,141 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"github.com/kithdb/kithdb"
+)
+
+const dblp = "com-dblp.ungraph.txt.gz"
+
+var rivalNames = map[string]string{
+	"leiden": "igraph Leiden", "cpm": "igraph Leiden, CPM 0.1", "infomap": "igraph Infomap", "plm": "NetworKit PLM",
+}
+
+// rival runs bench/rivals.py, which times itself and leaves its communities in found(tool).
+func rival(tool, edges string, k ...string) result {
+	python := cmp.Or(os.Getenv("KITHDB_PEERS"), ".tools/peers") + "/bin/python"
+	return decode[result](run(append([]string{python, "bench/rivals.py", tool, edges, found(tool), strconv.Itoa(*threads)}, k...)...))
+}
+
+func found(tool string) string { return temp(tool + ".cmty") }
+
+// plain writes a graph as the rivals read it fastest: unpacked, without a header, and with each edge once.
+func plain(file string) string {
+	db := must(kithdb.Open(ingested(file), kithdb.Options{}))
+	defer db.Close()
+	g := must(db.OpenGraph())
+	f := must(os.Create(temp(filepath.Base(file) + ".plain")))
+	out := bufio.NewWriter(f)
+	for id, err := range g.IDs("") {
+		check(err)
+		for n, err := range g.Neighbors(id, kithdb.Both) {
+			if check(err); cmp.Or(len(id)-len(n.ID), cmp.Compare(id, n.ID)) < 0 {
+				fmt.Fprintf(out, "%s\t%s\n", id, n.ID)
+			}
+		}
+	}
+	check(cmp.Or(out.Flush(), f.Close()))
+	return f.Name()
+}
+
+// quality scores a file of communities with the independent scorer.
+func quality(communities, truth string, flags ...string) map[string]float64 {
+	return figures(run(append(append([]string{filepath.Join(shared, "tools", "score")}, flags...), data(truth+".truth"), communities)...).out)
+}
+
+func exported(store string, flags ...string) string {
+	kith(append([]string{"export", store, "--replace -o", found("kithdb")}, flags...)...)
+	return found("kithdb")
+}
+
+func discover(file string, flags ...string) func() result {
+	return func() result { return kith(append([]string{"discover", file, "--store", fresh("found")}, flags...)...) }
+}
+
+func peers() {
+	edges := plain(data(dblp))
+	peersOnDBLP(edges)
+	peersOnSmallGraphs()
+	peersOnBlocks()
+
+	t := newTable("speed", 2, "Job | Rival | kithdb, s | Rival, s | Times as fast | kithdb, MiB | Rival, MiB")
+	row := func(job, name string, r []result, seconds func(result) float64) {
+		t.row("%s | %s | %.2f | %.2f | %.2f | %.0f | %.0f", job, name, seconds(r[0]), seconds(r[1]), seconds(r[1])/seconds(r[0]), r[0].mebibytes(), r[1].mebibytes())
+	}
+	wall := func(r result) float64 { return r.Wall }
+	for _, g := range [][2]string{{"Slashdot", data("soc-Slashdot0902.txt.gz")}, {"cnr-2000", data("cnr-2000.txt.zst")}, {"10 million planted edges", generated(1_000_000)}} {
+		file := plain(g[1])
+		row("`discover`, "+g[0], "NetworKit load and PLM", inTurn(discover(g[1]), func() result { return rival("plm", file) }), wall)
+	}
+	store := temp("graph.kith")
+	row("`ingest`, com-dblp unpacked", "igraph `Read_Ncol`", inTurn(
+		func() result { return kith("ingest", fresh("graph"), edges) }, func() result { return rival("ncol", edges) }), wall)
+	row("`motifs --delta all`, com-dblp, CPU", "NetworKit triangles, without its load", inTurn(
+		func() result { return kith("motifs", store, "--delta all") }, func() result { return rival("triangles", edges) }),
+		func(r result) float64 { return cmp.Or(r.FitCPU, r.CPU) })
+	t.done()
+}
+
+func peersOnDBLP(edges string) {
+	of := func(tool string) func() result { return func() result { return rival(tool, edges) } }
+	runs := append(inTurn(discover(data(dblp)), of("leiden"), of("cpm"), of("plm")), rival("infomap", edges))
+	t := newTable("dblp", 1, "Tool | Wall, s | Times kithdb's | CPU, s | Peak, MiB | F1 | Overlapping NMI")
+	var points []point
+	add := func(name string, r result, communities string) {
+		q := quality(communities, "com-dblp", "--restrict")
+		t.row("%s | %.2f | %.1f | %.2f | %.0f | %.3f | %.3f", name, r.Wall, r.Wall/runs[0].Wall, r.CPU, r.mebibytes(), q["f1"], q["onmi"])
+		points = append(points, point{name, r.Wall, q["onmi"]})
+	}
+	add("kithdb", runs[0], exported(temp("found.kith")))
+	add("kithdb, strongest only", runs[0], exported(temp("found.kith"), "--primary"))
+	for i, tool := range []string{"leiden", "cpm", "plm", "infomap"} {
+		add(rivalNames[tool], runs[i+1], found(tool))
+	}
+	t.done()
+	chart := "bin/quality.svg"
+	if *writeDocs {
+		chart = "docs/quality.svg"
+	}
+	check(os.WriteFile(chart, drawChart(points), 0o666))
+}
+
+func peersOnSmallGraphs() {
+	t := newTable("quality", 2, "Graph | Measure | kithdb | igraph Leiden | igraph Infomap | NetworKit PLM")
+	for _, g := range []struct{ name, file, measure, scoring, export string }{
+		{"football", "football.gml", "nmi", "", "--primary"},
+		{"polblogs", "polblogs.gml", "nmi", "", "--primary"},
+		{"email-Eu-core", "email-Eu-core.txt", "nmi", "", "--primary"},
+		{"lfr-1000", "lfr-1000.txt", "onmi", "", ""},
+		{"facebook", "facebook_combined.txt.gz", "onmi", "--restrict", ""},
+		{"amazon-sub", "amazon-sub.txt", "onmi", "", ""},
+		{"youtube-sub", "youtube-sub.txt", "onmi", "", ""},
+	} {
+		discover(data(g.file))()
+		cells := []any{g.name, map[string]string{"nmi": "NMI", "onmi": "overlapping NMI"}[g.measure], quality(exported(temp("found.kith"), g.export), g.name, g.scoring)[g.measure]}
+		edges := plain(data(g.file))
+		for _, tool := range []string{"leiden", "infomap", "plm"} {
+			rival(tool, edges)
+			cells = append(cells, quality(found(tool), g.name, g.scoring)[g.measure])
+		}
+		t.row("%s | %s | %.3f | %.3f | %.3f | %.3f", cells...)
+	}
+	t.done()
+}
+
+func peersOnBlocks() {
+	t := newTable("blocks", 2, "Graph | Tool | Fit, s | Peak, MiB | NMI")
+	for _, g := range [][3]string{{"polblogs", "polblogs.gml", "2"}, {"email-Eu-core", "email-Eu-core.txt", "42"}} {
+		edges := plain(data(g[1]))
+		store := ingested(edges)
+		r := inTurn(func() result { return kith("fit", store, "--model vem -k", g[2]) }, func() result { return rival("graph-tool", edges, g[2]) })
+		t.row("%s, K = %s | kithdb `vem` | %.2f | %.0f | %.3f", g[0], g[2], r[0].Wall, r[0].mebibytes(), quality(exported(store, "--primary"), g[0])["nmi"])
+		t.row("%s, K = %s | graph-tool | %.2f | %.0f | %.3f", g[0], g[2], r[1].FitWall, r[1].mebibytes(), quality(found("graph-tool"), g[0])["nmi"])
+	}
+	t.done()
+}
