@@ -95,10 +95,10 @@ func refuseRowKey(header []string, rows [][]string) error {
 		"or --source 1 --target 2", header[0], header[1], header[2])
 }
 
-// isMissing reports whether field is how R, pandas or a database writes a missing value.
+// isMissing reports whether field is how R, pandas, a spreadsheet or a database writes a missing value.
 func isMissing(field string) bool {
 	switch field {
-	case "NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None", `\N`:
+	case "NA", "N/A", "n/a", "<NA>", "NaN", "nan", "inf", "Inf", "NULL", "null", "None", `\N`, "-", "?", "#N/A", "#REF!", "#VALUE!", "#DIV/0!":
 		return true
 	}
 	return false

@@ -14,18 +14,36 @@ import (
 
 var (
 	pairWords  = []string{"attribute", "attr", "feature", "word", "term", "tag", "keyword"}
+	idWords    = []string{"node", "id", "nodeid", "vertex"}
 	labelWords = []string{"community", "label", "class", "group", "cluster", "block", "department", "truth"}
 )
 
-// namesNodes reports whether a row is the header of a table that starts with the node.
+// namesNodes reports whether a row is the header of a table about nodes.
 func namesNodes(names []string) bool {
 	if len(names) < 2 {
 		return false
 	}
 	second := plain(names[1])
-	return slices.Contains(nodeWords, plain(names[0])) && isName(names[1]) ||
+	return slices.Contains(nodeWords, plain(names[0])) && isName(names[1]) || nodeColumn(names) > 0 && all(names[1:], isName) ||
 		isName(names[0]) && len(names) == 2 && (slices.Contains(pairWords, second) || slices.Contains(labelWords, second))
 }
+
+// nodeColumn returns the column that is named like an id, or else the first.
+func nodeColumn(header []string) int {
+	return max(0, slices.IndexFunc(header, func(name string) bool { return slices.Contains(idWords, plain(name)) }))
+}
+
+// otherColumns returns the columns of a row but the node's, and but the row numbers that a data frame leaves unnamed.
+func otherColumns(header []string, width int) (columns []int) {
+	for i, node := 0, nodeColumn(header); i < width; i++ {
+		if i != node && (i > 0 || header[0] != "") {
+			columns = append(columns, i)
+		}
+	}
+	return columns
+}
+
+var errNoNode = errors.New("the node field is empty")
 
 // A nodeTable is delimited text or Parquet.
 type nodeTable struct {
@@ -68,16 +86,20 @@ func readNodeTable(s *work.Space, in Input, o Options, long bool, read func(node
 // empty, or a table with one row a node and a categorical column each. An empty cell is a missing value.
 func ReadAttributes(s *work.Space, in Input, o Options, each func(id []byte, column, value string) error) error {
 	return readNodeTable(s, in, o, false, func(t nodeTable) error {
-		pairs := len(t.header) == 2 && slices.Contains(pairWords, plain(t.header[1])) ||
+		node, others := nodeColumn(t.header), otherColumns(t.header, len(t.header))
+		pairs := len(others) == 1 && slices.Contains(pairWords, plain(t.header[others[0]])) ||
 			t.header == nil && all(t.sample, func(row []string) bool { return len(row) <= 2 })
 		rows := 0
 		err := t.each(func(fields [][]byte) error {
-			if rows++; len(fields[0]) == 0 {
-				return errors.New("the node field is empty")
-			} else if pairs && len(fields) > 2 || t.header != nil && len(fields) > len(t.header) {
+			if rows++; node >= len(fields) || len(fields[node]) == 0 {
+				return errNoNode
+			} else if pairs && t.header == nil && len(fields) > 2 || t.header != nil && len(fields) > len(t.header) {
 				return fmt.Errorf("the row has %d fields, which is more than the rows above it; quote any value that holds the separator", len(fields))
 			}
-			for i := 1; i < len(fields); i++ {
+			if t.header == nil && len(others) < len(fields)-1 {
+				others = otherColumns(nil, len(fields))
+			}
+			for _, i := range others {
 				column := ""
 				if t.header != nil && !pairs {
 					column = t.header[i]
@@ -85,8 +107,8 @@ func ReadAttributes(s *work.Space, in Input, o Options, each func(id []byte, col
 				if column == "" && !pairs {
 					column = "column " + strconv.Itoa(i+1)
 				}
-				if len(fields[i]) > 0 {
-					if err := each(fields[0], column, string(fields[i])); err != nil {
+				if i < len(fields) && len(fields[i]) > 0 {
+					if err := each(fields[node], column, string(fields[i])); err != nil {
 						return err
 					}
 				}
@@ -150,36 +172,32 @@ func holdsLabels(t nodeTable) bool {
 // labelColumn returns the column that was asked for, or the only one that can hold the labels.
 func labelColumn(header []string, asked string) (int, error) {
 	if asked != "" {
-		if column := findColumn(header, asked); column > 0 {
+		if column := findColumn(header, asked); column >= 0 {
 			return column, nil
-		} else if n, _ := strconv.Atoi(asked); n > 1 && (header == nil || n <= len(header)) {
+		} else if n, _ := strconv.Atoi(asked); n > 0 && (header == nil || n <= len(header)) {
 			return n - 1, nil
 		}
-		return 0, fmt.Errorf("--label %s names no column: give a number from 2, or a name in the header (%s)", asked, strings.Join(header, ", "))
+		return 0, fmt.Errorf("--label %s names no column: give a number from 1, or a name in the header (%s)", asked, strings.Join(header, ", "))
 	}
-	var known []int
-	for i, name := range header {
-		if i > 0 && slices.Contains(labelWords, plain(name)) {
-			known = append(known, i)
-		}
-	}
-	if len(header) <= 2 {
-		return 1, nil
+	others := otherColumns(header, max(2, len(header)))
+	known := slices.DeleteFunc(slices.Clone(others), func(i int) bool { return i >= len(header) || !slices.Contains(labelWords, plain(header[i])) })
+	if len(others) == 1 {
+		return others[0], nil
 	} else if len(known) == 1 {
 		return known[0], nil
 	}
-	return 0, fmt.Errorf("any of the columns %s could hold the communities; name one with --label", strings.Join(header[1:], ", "))
+	return 0, fmt.Errorf("the columns are %s; name the one that holds the communities with --label", strings.Join(header, ", "))
 }
 
 func readLabels(s *work.Space, t nodeTable, label string, each func([]byte, uint32) error) error {
-	numbers := map[string]uint32{}
+	numbers, node := map[string]uint32{}, nodeColumn(t.header)
 	column, err := labelColumn(t.header, label)
 	if err != nil {
 		return err
 	}
 	return t.each(func(fields [][]byte) error {
-		if len(fields[0]) == 0 {
-			return errors.New("the node field is empty")
+		if node >= len(fields) || len(fields[node]) == 0 {
+			return errNoNode
 		} else if len(fields) <= column || len(fields[column]) == 0 {
 			return nil // a node without a label
 		}
@@ -192,6 +210,6 @@ func readLabels(s *work.Space, t nodeTable, label string, each func([]byte, uint
 			number = uint32(len(numbers))
 			numbers[string(fields[column])] = number
 		}
-		return each(fields[0], number)
+		return each(fields[node], number)
 	})
 }
