@@ -1,0 +1,132 @@
+package kithdb_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"os"
+
+	"gonum.org/v1/gonum/graph"
+	"gonum.org/v1/gonum/graph/topo"
+
+	"github.com/kithdb/kithdb"
+	"github.com/kithdb/kithdb/query/gonumgraph"
+	"github.com/kithdb/kithdb/query/web"
+)
+
+var ctx = context.Background()
+
+func tempDir() string {
+	dir, err := os.MkdirTemp("", "kithdb")
+	if err != nil {
+		log.Fatal(err)
+	}
+	return dir
+}
+
+// sample returns a store with a fit of the sample graph, and the function that removes it.
+func sample() (*kithdb.DB, *kithdb.Fit, func()) {
+	dir := tempDir()
+	db, err := kithdb.Open(dir, kithdb.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	_, fit, err := db.Discover(ctx, "examples/sample.txt", kithdb.IngestOptions{}, kithdb.FitOptions{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	return db, fit, func() { _, _ = db.Close(), os.RemoveAll(dir) }
+}
+
+func Example() {
+	dir := tempDir()
+	defer os.RemoveAll(dir)
+
+	db, err := kithdb.Open(dir, kithdb.Options{Memory: 256 << 20})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer db.Close()
+	if _, err := db.IngestFile(ctx, "examples/sample.txt", kithdb.IngestOptions{}); err != nil {
+		log.Fatal(err)
+	}
+	fit, err := db.Fit(ctx, kithdb.FitOptions{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	node, err := fit.Node("42")
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(fit.Info().K, "communities; node 42 is mostly in", node.Memberships[0].Community)
+	// Output: 12 communities; node 42 is mostly in 10
+}
+
+func ExampleDB_IngestEdges() {
+	db, _, remove := sample()
+	defer remove()
+
+	edges := func(yield func(kithdb.Edge, error) bool) {
+		for _, friend := range []string{"42", "43", "44"} {
+			if !yield(kithdb.Edge{From: "newcomer", To: friend}, nil) {
+				return
+			}
+		}
+	}
+	if _, err := db.IngestEdges(ctx, edges, kithdb.IngestOptions{Append: true}); err != nil {
+		log.Fatal(err)
+	}
+	fit, err := db.Fit(ctx, kithdb.FitOptions{From: "amp-1"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(fit.Info().Name, "covers", fit.Info().Covered, "nodes")
+	// Output: amp-2 covers 601 nodes
+}
+
+func ExampleFit_members() {
+	_, fit, remove := sample()
+	defer remove()
+
+	both := 0
+	for _, err := range fit.Members(0, 1) {
+		if err != nil {
+			log.Fatal(err)
+		}
+		both++
+	}
+	_, err := fit.Node("nobody")
+	fmt.Println(both, errors.Is(err, kithdb.ErrNodeNotFound))
+	// Output: 3 true
+}
+
+func Example_handler() {
+	db, _, remove := sample()
+	defer remove()
+
+	mux := http.NewServeMux()
+	mux.Handle("/graph/", http.StripPrefix("/graph", web.Handler(db)))
+
+	answer := httptest.NewRecorder()
+	mux.ServeHTTP(answer, httptest.NewRequest(http.MethodGet, "/graph/api/nodes/42", nil))
+	fmt.Println(answer.Code)
+	// Output: 200
+}
+
+func Example_gonum() {
+	db, _, remove := sample()
+	defer remove()
+
+	stored, err := db.OpenGraph()
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer stored.Close()
+	g := gonumgraph.New(stored)
+	components := topo.ConnectedComponents(g.(graph.Undirected))
+	fmt.Println(len(components), g.Err())
+	// Output: 1 <nil>
+}
