@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -22,7 +21,7 @@ var ctx = context.Background()
 func tempDir() string {
 	dir, err := os.MkdirTemp("", "kithdb")
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	return dir
 }
@@ -32,11 +31,11 @@ func sample() (*kithdb.DB, *kithdb.Fit, func()) {
 	dir := tempDir()
 	db, err := kithdb.Open(dir, kithdb.Options{})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	_, fit, err := db.Discover(ctx, "examples/sample.txt", kithdb.IngestOptions{}, kithdb.FitOptions{})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	return db, fit, func() { _, _ = db.Close(), os.RemoveAll(dir) }
 }
@@ -47,19 +46,19 @@ func Example() {
 
 	db, err := kithdb.Open(dir, kithdb.Options{Memory: 256 << 20})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer db.Close()
 	if _, err := db.IngestFile(ctx, "examples/sample.txt", kithdb.IngestOptions{}); err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	fit, err := db.Fit(ctx, kithdb.FitOptions{})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	node, err := fit.Node("42")
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	fmt.Println(fit.Info().K, "communities; node 42 is mostly in", node.Memberships[0].Community)
 	// Output: 12 communities; node 42 is mostly in 10
@@ -77,11 +76,11 @@ func ExampleDB_IngestEdges() {
 		}
 	}
 	if _, err := db.IngestEdges(ctx, edges, kithdb.IngestOptions{Append: true}); err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	fit, err := db.Fit(ctx, kithdb.FitOptions{From: "amp-1"})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	fmt.Println(fit.Info().Name, "covers", fit.Info().Covered, "nodes")
 	// Output: amp-2 covers 601 nodes
@@ -94,7 +93,7 @@ func ExampleFit_members() {
 	both := 0
 	for _, err := range fit.Members(0, 1) {
 		if err != nil {
-			log.Fatal(err)
+			panic(err)
 		}
 		both++
 	}
@@ -122,7 +121,7 @@ func Example_gonum() {
 
 	stored, err := db.OpenGraph()
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer stored.Close()
 	g := gonumgraph.New(stored)

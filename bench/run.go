@@ -68,9 +68,9 @@ func fresh(name string) string {
 	return temp(name + ".kith")
 }
 
-func ingested(file string, flags ...string) string {
+func ingested(file string) string {
 	store := fresh("graph")
-	kith(append([]string{"ingest", store, file}, flags...)...)
+	kith("ingest", store, file)
 	return store
 }
 
