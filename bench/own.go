@@ -4,7 +4,6 @@ import (
 	"context"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/kithdb/kithdb"
@@ -64,16 +63,14 @@ func own() {
 // serialShare solves Amdahl's law, T₂ = T₁·(s + (1 − s)/2), for s.
 func serialShare(one, two result) float64 { return max(0, 2*two.Wall/one.Wall-1) }
 
-// firstPass times the one pass in which no node has settled, by the fit's reports of progress.
+// firstPass times the one pass in which no node has settled: from its first wave to that of the second pass.
 func firstPass(db *kithdb.DB, k int) result {
-	var began, ended time.Time
-	f := must(db.Fit(context.Background(), kithdb.FitOptions{K: k, Passes: 1, Name: "pass", Replace: true, Progress: func(p kithdb.Progress) {
-		if strings.HasPrefix(p.Stage, "pass") {
-			if ended = time.Now(); began.IsZero() {
-				began = ended
-			}
+	began := map[string]time.Time{}
+	f := must(db.Fit(context.Background(), kithdb.FitOptions{K: k, Passes: 2, Name: "pass", Replace: true, Progress: func(p kithdb.Progress) {
+		if began[p.Stage].IsZero() {
+			began[p.Stage] = time.Now()
 		}
 	}}))
 	check(f.Close())
-	return result{Wall: ended.Sub(began).Seconds()}
+	return result{Wall: began["pass 2"].Sub(began["pass 1"]).Seconds()}
 }

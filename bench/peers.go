@@ -1,12 +1,12 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"github.com/kithdb/kithdb"
 )
@@ -26,22 +26,29 @@ func rival(tool, edges string, k ...string) result {
 func found(tool string) string { return temp(tool + ".cmty") }
 
 // plain writes a graph as the rivals read it fastest: unpacked, without a header, and with each edge once.
+// Beside it lies a copy with the nodes numbered from 0, for the loaders that take ids as positions.
 func plain(file string) string {
 	db := must(kithdb.Open(ingested(file), kithdb.Options{}))
 	defer db.Close()
 	g := must(db.OpenGraph())
-	f := must(os.Create(temp(filepath.Base(file) + ".plain")))
-	out := bufio.NewWriter(f)
+	var ids []string
 	for id, err := range g.IDs("") {
-		check(err)
-		for n, err := range g.Neighbors(id, kithdb.Both) {
-			if check(err); cmp.Or(len(id)-len(n.ID), cmp.Compare(id, n.ID)) < 0 {
-				fmt.Fprintf(out, "%s\t%s\n", id, n.ID)
-			}
-		}
+		ids = append(ids, must(id, err))
 	}
-	check(cmp.Or(out.Flush(), f.Close()))
-	return f.Name()
+	var named, numbered []byte
+	for from := range int64(len(ids)) {
+		check(g.Links(from, kithdb.Both, func(to int64, _ float64) bool {
+			if from < to {
+				named, numbered = fmt.Appendf(named, "%s\t%s\n", ids[from], ids[to]), fmt.Appendf(numbered, "%d\t%d\n", from, to)
+			}
+			return true
+		}))
+	}
+	path := temp(filepath.Base(file) + ".plain")
+	for ending, content := range map[string][]byte{"": named, ".numbered": numbered, ".ids": []byte(strings.Join(ids, "\n"))} {
+		check(os.WriteFile(path+ending, content, 0o666))
+	}
+	return path
 }
 
 // quality scores a file of communities with the independent scorer.

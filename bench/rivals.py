@@ -1,7 +1,8 @@
 """Run one rival on one plain edge list: rivals.py TOOL EDGES OUT THREADS [K].
 
 Prints the seconds of the load and of the fit as JSON, without the start-up of Python and of the imports,
-and writes the communities to OUT, one a line. Each tool uses its fastest loader.
+and writes the communities to OUT, one a line. Each tool uses its fastest loader. All but ncol read EDGES.numbered,
+whose nodes are the line numbers of EDGES.ids, from 0.
 """
 
 import json
@@ -62,7 +63,7 @@ def networkit_rival(tool: str, edges: str, threads: int) -> Rival:
 
 def graph_tool_rival(edges: str, threads: int, k: int) -> Rival:
     import graph_tool
-    import graph_tool.inference
+    import graph_tool.all  # its inference cannot be imported before its drawing
     import numpy
 
     graph_tool.openmp_set_num_threads(threads)
@@ -83,6 +84,7 @@ def graph_tool_rival(edges: str, threads: int, k: int) -> Rival:
 def main() -> None:
     tool, edges, out, threads = sys.argv[1], sys.argv[2], sys.argv[3], int(sys.argv[4])
     random.seed(1)
+    ids_file, edges = edges + ".ids", edges if tool == "ncol" else edges + ".numbered"
     if tool in ("plm", "triangles"):
         rival = networkit_rival(tool, edges, threads)
     elif tool == "graph-tool":
@@ -96,10 +98,12 @@ def main() -> None:
     done, done_cpu = time.perf_counter(), time.process_time()
     with open("/proc/self/status", encoding="ascii") as status:  # the peak so far, before the output is built
         peak = next(int(line.split()[1]) for line in status if line.startswith("VmHWM"))
+    with open(ids_file, encoding="utf-8") as names:
+        ids = names.read().splitlines()
     communities: dict[int, list[str]] = defaultdict(list)
     for node, label in rival.labels(graph, found):
-        communities[label].append(str(node))
-    with open(out, "w", encoding="ascii") as lines:
+        communities[label].append(ids[node])
+    with open(out, "w", encoding="utf-8") as lines:
         lines.writelines("\t".join(members) + "\n" for members in communities.values())
     figures = {"Wall": done - began, "CPU": done_cpu - began_cpu, "FitWall": done - loaded, "FitCPU": done_cpu - loaded_cpu}
     print(json.dumps(figures | {"Peak": peak << 10}))

@@ -22,16 +22,17 @@ type Engine struct {
 	// Stage names what the passes are for, in reports of progress.
 	Stage string
 
-	seed       uint64
-	draws      uint64
-	ranks      Ranks
-	rank, size int
-	outboxes   []*work.Tape // by thread
-	inboxes    []*work.Tape // by rank
-	buffers    []*buffers   // by thread
-	message    []byte
-	checkpoint checkpoint
-	reported   time.Time
+	seed          uint64
+	draws         uint64
+	ranks         Ranks
+	rank, size    int
+	outboxes      []*work.Tape // by thread
+	inboxes       []*work.Tape // by rank
+	buffers       []*buffers   // by thread
+	message       []byte
+	checkpoint    checkpoint
+	reported      time.Time
+	reportedStage string
 }
 
 // New returns an engine. Ranks is nil for a lone process.
@@ -55,10 +56,10 @@ func (e *Engine) Key() uint64 {
 
 // report passes on progress, though no faster than anyone could read it, and returns why to stop, if there is a reason.
 func (e *Engine) report(done, total int64) error {
-	if time.Since(e.reported) < 20*time.Millisecond {
+	if e.Stage == e.reportedStage && time.Since(e.reported) < 20*time.Millisecond {
 		return e.Space.Err()
 	}
-	e.reported = time.Now()
+	e.reported, e.reportedStage = time.Now(), e.Stage
 	return e.Space.Report(e.Stage, "links", done, total)
 }
 

@@ -103,8 +103,7 @@ func (m *assortative[T]) seed(labels []uint32, key uint64) {
 
 // pairSums returns Σ m_ik m_jk over the links, and over the non-links.
 func (m *assortative[T]) pairSums(shares []T) (links, others []float64) {
-	links, others = make([]float64, m.k), make([]float64, m.k)
-	sums, around := make([]float64, m.k), m.scratch[0]
+	all, squares, linked, around := m.newColumns(), m.newColumns(), m.newColumns(), m.scratch[0]
 	for node := range m.nodes() {
 		clear(around)
 		for _, j := range m.of(node) {
@@ -112,12 +111,14 @@ func (m *assortative[T]) pairSums(shares []T) (links, others []float64) {
 				m.add(around, 1, m.row(shares, int(j)))
 			}
 		}
-		for k, v := range m.row(shares, node)[:m.k] {
-			sums[k], others[k], links[k] = sums[k]+float64(v), others[k]-float64(v)*float64(v), links[k]+float64(v)*float64(around[k])
-		}
+		own := m.row(shares, node)
+		all.add(own, m.ones)
+		squares.add(own, own)
+		linked.add(own, around)
 	}
-	for k, sum := range sums {
-		others[k] = max(0, (sum*sum+others[k])/2-links[k])
+	links, others = linked.totals(), squares.totals()
+	for k, sum := range all.totals() {
+		others[k] = max(0, (sum*sum-others[k])/2-links[k])
 	}
 	return links, others
 }

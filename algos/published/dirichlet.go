@@ -57,6 +57,34 @@ func (s *space[T]) widen(to []float64, x []T) []float64 {
 	return to
 }
 
+// columns sums many vectors on the kernels, and every so often moves the sums to float64 so that none is lost.
+type columns[T number] struct {
+	*space[T]
+	recent []T
+	sums   []float64
+	added  int
+}
+
+func (s *space[T]) newColumns() *columns[T] {
+	return &columns[T]{space: s, recent: s.vector(), sums: make([]float64, s.k)}
+}
+
+// add adds x·y.
+func (c *columns[T]) add(x, y []T) {
+	c.MulAdd(c.recent, 1, x, y)
+	if c.added++; c.added%64 == 0 {
+		c.totals()
+	}
+}
+
+func (c *columns[T]) totals() []float64 {
+	for k := range c.sums {
+		c.sums[k] += float64(c.recent[k])
+	}
+	clear(c.recent)
+	return c.sums
+}
+
 func total(x []float64) (sum float64) {
 	for _, v := range x {
 		sum += v

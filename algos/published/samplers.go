@@ -78,7 +78,7 @@ func (m *assortative[T]) linkPass(step float64) {
 	for node := range m.nodes() {
 		m.touch(node)
 	}
-	mine, onLinks := m.scratch[1], make([]float64, m.k)
+	mine, ends := m.scratch[1], m.newColumns()
 	for node := range m.nodes() {
 		a, shares := m.row(m.a, node), m.row(m.target, node)
 		m.Mul(mine, a, m.pairs[1].f)
@@ -90,18 +90,17 @@ func (m *assortative[T]) linkPass(step float64) {
 				m.MulAdd(m.row(m.target, int(j)), scale, mine, other)
 			}
 		}
-		for k, v := range shares[:m.k] {
-			onLinks[k] += float64(v) / 2
-		}
+		ends.add(shares, m.ones)
 		m.Scale(shares, 1/T(max(1, len(m.of(node)))), 0)
 	}
 	_, offLinks := m.pairSums(m.target)
 	weights := m.filled(float64(m.nodes() - 1))
-	for k := range m.k {
+	for k, sum := range ends.totals() {
+		onLinks := sum / 2
 		if m.scalars[0].annealing {
-			weights[k] *= T(float64(len(m.to)) / 2 / (float64(m.k) * (1 + onLinks[k])))
+			weights[k] *= T(float64(len(m.to)) / 2 / (float64(m.k) * (1 + onLinks)))
 		}
-		m.pairs[0].both[k], m.pairs[1].both[k] = T(offLinks[k]), T(onLinks[k])
+		m.pairs[0].both[k], m.pairs[1].both[k] = T(offLinks[k]), T(onLinks)
 	}
 	for node := range m.nodes() {
 		m.Mul(m.row(m.target, node), m.row(m.target, node), weights)
