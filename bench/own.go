@@ -30,9 +30,9 @@ func own() {
 	astro := fresh("astro")
 	kith("ingest", astro, data("ca-AstroPh.csv"))
 	for _, model := range []string{"ammsb --published", "vem"} {
-		args := command("fit", astro, "-k 100 --name fit --replace --model", model)
-		portable, kernels := run(append([]string{"env GODEBUG=cpu.avx2=off"}, args...)...), run(args...)
-		pair("ca-AstroPh `"+model+" -k 100`, CPU: portable, AVX2", portable.CPU, kernels.CPU)
+		args := command("fit", astro, "--threads 1 -k 100 --name fit --replace --model", model)
+		r = inTurn(func() result { return run(append([]string{"env GODEBUG=cpu.avx2=off"}, args...)...) }, func() result { return run(args...) })
+		pair("ca-AstroPh `"+model+" -k 100`, one thread: portable, AVX2", r[0].Wall, r[1].Wall)
 	}
 	t.done()
 

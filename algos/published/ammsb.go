@@ -104,13 +104,14 @@ func (m *assortative[T]) seed(labels []uint32, key uint64) {
 // pairSums returns Σ m_ik m_jk over the links, and over the non-links.
 func (m *assortative[T]) pairSums(shares []T) (links, others []float64) {
 	all, squares, linked, around := m.newColumns(), m.newColumns(), m.newColumns(), m.scratch[0]
+	var ones []T
 	for node := range m.nodes() {
 		clear(around)
-		for _, j := range m.of(node) {
-			if int(j) > node {
-				m.add(around, 1, m.row(shares, int(j)))
-			}
+		later := m.after(node)
+		for len(ones) < len(later) {
+			ones = append(ones, 1)
 		}
+		m.AddRows(around, shares, later, ones[:len(later)])
 		own := m.row(shares, node)
 		all.add(own, m.ones)
 		squares.add(own, own)

@@ -34,6 +34,13 @@ func (g *graph) linked(a, b int) bool {
 	return found
 }
 
+// after returns the neighbours that come after node, so that each link is met once.
+func (g *graph) after(node int) []uint32 {
+	list := g.of(node)
+	at, _ := slices.BinarySearch(list, uint32(node))
+	return list[at:]
+}
+
 // density returns D = 2M/(N(N − 1)).
 func (g *graph) density() float64 {
 	return float64(len(g.to)) / float64(g.nodes()) / float64(g.nodes()-1)

@@ -31,6 +31,11 @@ func exact() *space[float64] {
 		return total(terms)
 	}
 	return newSpace(&vec.Kernels[float64]{
+		AddRows: func(d, table []float64, rows []uint32, scales []float64) {
+			each(d, func(i int) float64 {
+				return d[i] + sum(len(rows), func(r int) float64 { return scales[r] * table[int(rows[r])*len(d)+i] })
+			})
+		},
 		Max:      slices.Max[[]float64],
 		Dot:      func(x, y []float64) float64 { return sum(len(x), func(i int) float64 { return x[i] * y[i] }) },
 		Distance: func(x, y []float64) float64 { return sum(len(x), func(i int) float64 { return math.Abs(x[i] - y[i]) }) },

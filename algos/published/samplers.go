@@ -1,6 +1,7 @@
 package published
 
 import (
+	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/keyed"
 )
 
@@ -78,18 +79,21 @@ func (m *assortative[T]) linkPass(step float64) {
 	for node := range m.nodes() {
 		m.touch(node)
 	}
-	mine, ends := m.scratch[1], m.newColumns()
+	around, mine, ends := m.scratch[0], m.scratch[1], m.newColumns()
+	var scales []T
 	for node := range m.nodes() {
 		a, shares := m.row(m.a, node), m.row(m.target, node)
 		m.Mul(mine, a, m.pairs[1].f)
-		for _, j := range m.of(node) {
-			if int(j) > node {
-				other := m.row(m.a, int(j))
-				scale := 1 / (m.Dot(mine, other) + 1e-37)
-				m.MulAdd(shares, scale, mine, other)
-				m.MulAdd(m.row(m.target, int(j)), scale, mine, other)
-			}
+		later := m.after(node)
+		scales = flat.Resize(scales, len(later))
+		for i, j := range later {
+			other := m.row(m.a, int(j))
+			scales[i] = 1 / (m.Dot(mine, other) + 1e-37)
+			m.MulAdd(m.row(m.target, int(j)), scales[i], mine, other)
 		}
+		clear(around)
+		m.AddRows(around, m.a, later, scales)
+		m.MulAdd(shares, 1, mine, around)
 		ends.add(shares, m.ones)
 		m.Scale(shares, 1/T(max(1, len(m.of(node)))), 0)
 	}
