@@ -6,6 +6,7 @@ import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/mmsb"
 	"github.com/kithdb/kithdb/algos/sbm"
+	"github.com/kithdb/kithdb/algos/start"
 	"github.com/kithdb/kithdb/algos/triangle"
 	"github.com/kithdb/kithdb/internal/work"
 )
@@ -38,9 +39,8 @@ type cost struct {
 }
 
 const (
-	startBytesPerNode = 20
-	startSeconds      = 250e-9 // for each arc, on one thread
-	smallBuffers      = 4 << 20
+	startSeconds = 250e-9 // for each arc, on one thread
+	smallBuffers = 4 << 20
 )
 
 func edgeCost(s *shape) cost {
@@ -117,7 +117,7 @@ func (j *Job) Estimate(m *Model, budget int64, threads int) Estimate {
 		c = s.dense(m.family)
 	}
 	const censusRow, perCommunity = 32, 56
-	starting := startBytesPerNode*s.nodes + engine.Needs{BytesPerEntry: 48}.PerThread(g.Longest)
+	starting := start.BytesPerNode*s.nodes + engine.Needs{BytesPerEntry: 48}.PerThread(g.Longest)
 	fitting := c.resident + max(12*s.nodes, c.passing+engine.HaloBytes(g.Nodes, c.entries, c.rowBytes))
 	storing := c.resident + perCommunity*s.k + 4*s.nodes + engine.HaloBytes(g.Nodes, s.arcs, censusRow) + 128*s.longest
 	least := max(starting, fitting, storing) + smallBuffers

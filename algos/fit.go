@@ -96,7 +96,8 @@ func (j *Job) Run(m *Model) (storage.Entry, error) {
 	return entry, err
 }
 
-// admit refuses a fit that cannot succeed, before any work.
+// admit refuses a fit that cannot succeed, before any work. A budget under the minimum, which only tests can set to
+// force every spill on a small graph, is left to fail when it runs out.
 func (j *Job) admit(m *Model) error {
 	if err := j.CheckGraph(&j.Graph.Info); err != nil {
 		return err

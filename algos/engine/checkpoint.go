@@ -68,7 +68,7 @@ func (e *Engine) UseCheckpoint(path string, every time.Duration) (found bool, er
 	var content io.Reader = bytes.NewReader(nil)
 	if f, err := os.Open(path); err == nil {
 		defer f.Close()
-		if e.Leader() {
+		if e.leads() {
 			content = verified(f)
 		}
 	}
@@ -105,7 +105,7 @@ func verified(f *os.File) io.Reader {
 // Save writes a checkpoint of the named step, unless the last one is too recent. State is encoded with gob.
 func (e *Engine) Save(step string, state any, parts ...Part) error {
 	c, began := &e.checkpoint, time.Now()
-	if c.path == "" || !e.Leader() || began.Before(c.due) {
+	if c.path == "" || !e.leads() || began.Before(c.due) {
 		return nil
 	}
 	if err := disk.Mkdir(filepath.Dir(c.path)); err != nil {

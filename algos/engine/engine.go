@@ -70,8 +70,8 @@ type Schedule struct {
 	inverse uint64 // ⌈2⁶³/block⌉, for dividing by multiplying
 }
 
-// NewSchedule returns the schedule with blocks of max(1, min(1024, N/128)) nodes, block b in wave b mod 16.
-func NewSchedule(nodes uint32) Schedule {
+// newSchedule returns the schedule with blocks of max(1, min(1024, N/128)) nodes, block b in wave b mod 16.
+func newSchedule(nodes uint32) Schedule {
 	block := max(1, min(1024, nodes/(8*Waves)))
 	return Schedule{nodes, block, (1<<63-1)/uint64(block) + 1}
 }

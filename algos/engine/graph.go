@@ -64,7 +64,7 @@ type Graph struct {
 }
 
 func (e *Engine) newGraph(nodes uint32) *Graph {
-	g := &Graph{Schedule: NewSchedule(nodes)}
+	g := &Graph{Schedule: newSchedule(nodes)}
 	for w := range g.tapes {
 		g.tapes[w] = work.NewTape(e.Space)
 	}

@@ -26,8 +26,8 @@ type alone struct{}
 func (alone) Place() (rank, size int)                 { return 0, 1 }
 func (alone) AllGather(mine []byte) ([][]byte, error) { return [][]byte{mine}, nil }
 
-// Leader reports whether this rank is the one that saves and publishes.
-func (e *Engine) Leader() bool { return e.rank == 0 }
+// leads reports whether this rank is the one that saves and publishes.
+func (e *Engine) leads() bool { return e.rank == 0 }
 
 // exchange sends mine to all ranks, and leaves each rank's stream in its inbox. A round carries at most 2 MiB in all.
 func (e *Engine) exchange(mine io.Reader) error {

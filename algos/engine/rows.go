@@ -21,7 +21,7 @@ type Rows[R any] struct {
 
 // NewRows returns zero rows.
 func NewRows[R any](e *Engine, nodes uint32) (r *Rows[R], err error) {
-	r = &Rows[R]{engine: e, Schedule: NewSchedule(nodes)}
+	r = &Rows[R]{engine: e, Schedule: newSchedule(nodes)}
 	if room := e.Space.Room(); int64(nodes)*int64(flat.Size[R]()) <= room-room/4 {
 		r.memory, err = work.Alloc[R](e.Space, int(nodes), "the rows")
 		e.Space.AddSpiller(r, true)

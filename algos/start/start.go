@@ -12,8 +12,8 @@ import (
 // None is the label of a node without links.
 const None = ^uint32(0)
 
-// BytesPerNode is the memory of the start: a label and a group's totals, and the size of a group for every other node.
-const BytesPerNode = 18
+// BytesPerNode bounds the memory of the start: a label, and the totals and size of a group.
+const BytesPerNode = 20
 
 const startMemory = "the labels and totals of the start"
 

@@ -69,11 +69,3 @@ func (b *Budget) TryTake(n, spare int64) bool {
 
 // Give returns n bytes.
 func (b *Budget) Give(n int64) { b.used.Add(-n) }
-
-// Require refuses a job that needs more than the whole budget.
-func (b *Budget) Require(n int64, what string) error {
-	if n > b.size {
-		return &BudgetError{What: what, Need: n + Reserve, Have: b.size + Reserve}
-	}
-	return nil
-}
