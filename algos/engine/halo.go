@@ -20,7 +20,7 @@ type halo[R any] struct {
 	rows     *Rows[R]
 	graph    *Graph
 	first    [Waves + 1]int // the number of each wave's first span
-	parts    []haloPart     // by span, then by sending wave
+	batches  []haloBatch    // by batch, then by sending wave
 	plans    [Waves]*work.Tape
 	messages [Waves]*work.Tape
 	stale    bool
@@ -28,16 +28,20 @@ type halo[R any] struct {
 	used     []uint8
 }
 
-type haloPart struct {
-	plan, message int64
-	seats, bytes  uint32
+// batchSpans is the number of spans whose parts are read and written together.
+const batchSpans = 16
+
+// A haloBatch places what one wave sends to a batch of spans. In the plan, each span's seats follow their number.
+type haloBatch struct {
+	plan, planBytes, message int64
+	ends                     [batchSpans]uint32 // of each span's part, from message
 }
 
 // HaloBytes returns the memory that passes need when rows of the given size lie on disk.
 func HaloBytes(nodes uint32, entries int64, rowSize int) int64 {
 	s := newSchedule(nodes)
 	spans := 2*entries/spanEntries + int64(s.blockOf(nodes)) + 1
-	return int64(s.waveSeats())*int64(rowSize+1) + spans*Waves*int64(flat.Size[haloPart]())
+	return int64(s.waveSeats())*int64(rowSize+1) + (spans/batchSpans+1)*Waves*int64(flat.Size[haloBatch]())
 }
 
 func newHalo[R any](r *Rows[R], g *Graph) (h *halo[R], err error) {
@@ -47,7 +51,7 @@ func newHalo[R any](r *Rows[R], g *Graph) (h *halo[R], err error) {
 		h.first[w+1] = h.first[w] + len(spans)
 	}
 	const what = "the rows of one wave"
-	if h.parts, err = work.Alloc[haloPart](s, Waves*h.first[Waves], what); err != nil {
+	if h.batches, err = work.Alloc[haloBatch](s, Waves*(h.first[Waves]/batchSpans+1), what); err != nil {
 		return nil, err
 	}
 	if h.wave, err = work.Alloc[R](s, r.waveSeats(), what); err != nil {
@@ -80,14 +84,19 @@ func (h *halo[R]) plan() (err error) {
 			if err := errors.Join(g.read(wave, i, &span, &buf), h.rows.engine.Space.Err()); err != nil {
 				return err
 			}
+			for w := range seats {
+				seats[w] = append(seats[w][:0], 0, 0, 0, 0)
+			}
 			for _, j := range span.To {
 				w := g.Wave(j)
 				seats[w] = binary.NativeEndian.AppendUint32(seats[w], g.seat(j))
 			}
 			for w, list := range seats {
-				h.parts[(h.first[wave]+i)*Waves+w] = haloPart{plan: written[w], seats: uint32(len(list) / 4)}
+				binary.NativeEndian.PutUint32(list, uint32(len(list)/4-1))
 				_, _ = writers[w].Write(list) // an error sticks until Flush
-				written[w], seats[w] = written[w]+int64(len(list)), list[:0]
+				b := &h.batches[(h.first[wave]+i)/batchSpans*Waves+w]
+				written[w], b.planBytes = written[w]+int64(len(list)), b.planBytes+int64(len(list))
+				b.plan = written[w] - b.planBytes
 			}
 		}
 	}
@@ -132,26 +141,20 @@ func (h *halo[R]) send(wave, threads int) (err error) {
 	for seat := range h.wave {
 		h.used[seat] = usedWords(&h.wave[seat])
 	}
-	const batch = 8 // spans whose parts are read and written together
-	scratch, spans := make([]struct{ plan, packed []byte }, threads), h.first[Waves]
-	return work.For(threads, (spans+batch-1)/batch, func(t, b int) error {
-		lo, hi := b*batch, min((b+1)*batch, spans)
-		first, last := &h.parts[lo*Waves+wave], &h.parts[(hi-1)*Waves+wave]
-		plan, err := h.plans[wave].View(first.plan, int(last.plan-first.plan)+4*int(last.seats), &scratch[t].plan)
+	scratch := make([]struct{ plan, packed []byte }, threads)
+	return work.For(threads, (h.first[Waves]+batchSpans-1)/batchSpans, func(t, batch int) error {
+		b := &h.batches[batch*Waves+wave]
+		plan, err := h.plans[wave].View(b.plan, int(b.planBytes), &scratch[t].plan)
 		if err != nil {
 			return err
 		}
-		seats, packed := flat.Cast[uint32](plan), scratch[t].packed[:0]
-		for span := lo; span < hi; span++ {
-			part, start := &h.parts[span*Waves+wave], len(packed)
-			packed, seats = h.packSeats(packed, seats[:part.seats]), seats[part.seats:]
-			part.message, part.bytes = int64(start), uint32(len(packed)-start)
+		packed := scratch[t].packed[:0]
+		for at, seats := 0, flat.Cast[uint32](plan); len(seats) > 0; at, seats = at+1, seats[1+seats[0]:] {
+			packed = h.packSeats(packed, seats[1:][:seats[0]])
+			b.ends[at] = uint32(len(packed))
 		}
 		scratch[t].packed = packed
-		off, err := h.messages[wave].Append(packed)
-		for span := lo; span < hi; span++ {
-			h.parts[span*Waves+wave].message += off
-		}
+		b.message, err = h.messages[wave].Append(packed)
 		return errors.Join(err, h.rows.engine.Space.Err())
 	})
 }
@@ -176,8 +179,13 @@ type haloReader[R any] struct {
 }
 
 func (r *haloReader[R]) begin(h *halo[R], s *Span) (err error) {
-	for w, part := range h.parts[(h.first[h.graph.Wave(s.First)]+s.index)*Waves:][:Waves] {
-		if r.parts[w], err = h.messages[w].View(part.message, int(part.bytes), &r.bufs[w]); err != nil {
+	span := h.first[h.graph.Wave(s.First)] + s.index
+	for w := range Waves {
+		b, at, start := &h.batches[span/batchSpans*Waves+w], span%batchSpans, uint32(0)
+		if at > 0 {
+			start = b.ends[at-1]
+		}
+		if r.parts[w], err = h.messages[w].View(b.message+int64(start), int(b.ends[at]-start), &r.bufs[w]); err != nil {
 			return err
 		}
 	}
@@ -210,7 +218,7 @@ func (h *halo[R]) close() {
 		}
 	}
 	s := h.rows.engine.Space
-	work.Release(s, h.parts)
+	work.Release(s, h.batches)
 	work.Release(s, h.wave)
 	work.Release(s, h.used)
 }
