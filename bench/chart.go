@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -53,7 +54,11 @@ func drawChart(points []point) []byte {
 			colour = "#0072b2"
 		}
 		fmt.Fprintf(&svg, "<circle cx=\"%.0f\" cy=\"%.0f\" r=\"5\" fill=%q/>\n", x(p.seconds), y(p.quality), colour)
-		text(x(p.seconds)+9, y(p.quality)+4, "start", p.name)
+		offset := -10.0 // the name stands above the point, unless another point does
+		if slices.ContainsFunc(points, func(q point) bool { return q.seconds == p.seconds && q.quality > p.quality }) {
+			offset = 20
+		}
+		text(x(p.seconds), y(p.quality)+offset, "middle", p.name)
 	}
 	svg.WriteString("</svg>\n")
 	return svg.Bytes()
