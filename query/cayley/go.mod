@@ -35,7 +35,7 @@ require (
 require (
 	github.com/cayleygraph/cayley v0.7.7-0.20240706181042-81dcd7d73e45
 	github.com/cayleygraph/quad v1.3.0
-	github.com/kithdb/kithdb v0.0.0-20261231215542-f2d252dd7380
+	github.com/kithdb/kithdb v0.0.0-20261231230409-2066dcaa162e
 )
 
 replace github.com/kithdb/kithdb => ../..
