@@ -3,7 +3,6 @@
 package index
 
 import (
-	"encoding/json"
 	"math"
 
 	"github.com/kithdb/kithdb/storage"
@@ -55,11 +54,8 @@ type Graph struct {
 // Open opens the graph that e describes.
 func Open(s *storage.Store, e storage.Entry) (*Graph, error) {
 	g := &Graph{Entry: e}
-	err := json.Unmarshal(e.Info, &g.Info)
-	if err == nil {
-		g.artefact, err = s.Artefact(e)
-	}
-	if err != nil {
+	var err error
+	if g.artefact, err = s.ArtefactWithInfo(e, &g.Info); err != nil {
 		return nil, err
 	}
 	return g, nil

@@ -2,7 +2,6 @@ package motifs
 
 import (
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 
 	"github.com/klauspost/compress/zstd"
@@ -36,11 +35,8 @@ type Index struct {
 // Open opens the index that e describes.
 func Open(s *storage.Store, e storage.Entry) (*Index, error) {
 	x := new(Index)
-	err := json.Unmarshal(e.Info, &x.Info)
-	if err == nil {
-		x.artefact, err = s.Artefact(e)
-	}
-	if err != nil {
+	var err error
+	if x.artefact, err = s.ArtefactWithInfo(e, &x.Info); err != nil {
 		return nil, err
 	}
 	return x, nil

@@ -69,6 +69,14 @@ func (a *Artefact) readIndex() error {
 	return json.Unmarshal(text, &a.index)
 }
 
+// ArtefactWithInfo is Artefact, after it has decoded into info what Entry.Describe stored.
+func (s *Store) ArtefactWithInfo(e Entry, info any) (*Artefact, error) {
+	if err := json.Unmarshal(e.Info, info); err != nil {
+		return nil, err
+	}
+	return s.Artefact(e)
+}
+
 // Damaged returns an error that names the artefact and wraps ErrDamaged.
 func (a *Artefact) Damaged(cause error) error {
 	e := a.entry

@@ -41,7 +41,7 @@ func Extend(e *engine.Engine, g *engine.Graph, p *Partition, among func(keep fun
 // leads to any. It returns how many linked nodes it leaves without.
 func adopt(e *engine.Engine, g *engine.Graph, labels []uint32, share float64) (left int, err error) {
 	err = e.Sweep(g, engine.Step{
-		Needs: engine.Needs{BytesPerEntry: tallyBytes},
+		Needs: engine.Needs{BytesPerEntry: BytesPerEntry},
 		Worker: func() engine.Worker {
 			var (
 				t      tally

@@ -22,7 +22,7 @@ func tallyNeeds(s *work.Space, labels int) (needs engine.Needs, sums int) {
 	if labels <= 1<<20 && int64(4*labels*s.Threads) <= s.Budget.Free()/8 {
 		sums = labels
 	}
-	return engine.Needs{BytesPerEntry: tallyBytes, BytesPerThread: 4 * sums}, sums
+	return engine.Needs{BytesPerEntry: BytesPerEntry, BytesPerThread: 4 * sums}, sums
 }
 
 type vote struct {
@@ -30,8 +30,8 @@ type vote struct {
 	weight float32
 }
 
-// tallyBytes is a tally's memory for each entry of a list, with the labels that it is given.
-const tallyBytes = 48
+// BytesPerEntry is a tally's memory for each entry of a list, with the labels that it is given.
+const BytesPerEntry = 48
 
 // count returns the weight on each label but own. Weights is empty if all are 1.
 func (t *tally) count(labels []uint32, weights []float32, own uint32) []vote {

@@ -89,12 +89,13 @@ type columns struct{ source, target, weight int }
 // Rows is a sample, which may be empty.
 func (r *reading) chooseColumns(header []string, rows [][]string) (c columns, err error) {
 	c = columns{0, 1, findColumn(header, "weight")}
-	if source, target, ok := knownEnds(header); ok {
+	source, target, known := knownEnds(header)
+	if known {
 		c.source, c.target = source, target
 	} else if len(header) > 2 && (header[0] == "" || plain(header[0]) == "unnamed0") {
 		c.source, c.target = 1, 2
 	}
-	if _, _, known := knownEnds(header); !known && r.Source == "" && r.Target == "" && (c.source == 0 || len(rows) > 2 && isMatrix(header, rows)) {
+	if !known && r.Source == "" && r.Target == "" && (c.source == 0 || len(rows) > 2 && isMatrix(header, rows)) {
 		if err := refuseLookalike(header, rows); err != nil {
 			return c, err
 		}

@@ -26,10 +26,9 @@ func readEdgeList(r *reading) error {
 	var first *countLine
 	if t.header == nil && r.Header == DetectHeader {
 		if first = newCountLine(rows); first != nil {
-			t.sample = t.sample[1:]
+			t.sample, rows = t.sample[1:], rows[1:]
 		}
 	}
-	rows = t.rows()
 	c, err := r.chooseColumns(t.header, rows)
 	if err != nil {
 		return err

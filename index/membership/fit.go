@@ -23,11 +23,8 @@ type Fit struct {
 // Open opens the fit that e describes.
 func Open(s *storage.Store, e storage.Entry) (*Fit, error) {
 	f := &Fit{Entry: e}
-	err := json.Unmarshal(e.Info, &f.Info)
-	if err == nil {
-		f.artefact, err = s.Artefact(e)
-	}
-	if err != nil {
+	var err error
+	if f.artefact, err = s.ArtefactWithInfo(e, &f.Info); err != nil {
 		return nil, err
 	}
 	return f, nil

@@ -22,7 +22,7 @@ The layout is decided from the content and reported; the flags settle what that 
 	return a.onStore(c, func(ctx context.Context, db *kithdb.DB, files []string) error {
 		o := options()
 		o.Replace = *replace
-		_, before := db.Info()
+		_, before := db.Fits()
 		report, err := db.IngestFiles(ctx, files, o)
 		if err != nil {
 			return err
