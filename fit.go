@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/kithdb/kithdb/algos"
 	"github.com/kithdb/kithdb/algos/engine"
@@ -171,11 +172,12 @@ func agree(ranks Ranks, job *algos.Job) error {
 // checkpointsName is what Drop takes to remove the checkpoints.
 const checkpointsName = "checkpoints"
 
-var validName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.+=-]{0,99}$`)
+// The length is no part of the pattern, because a hundred copies of its classes would slow every start of the program.
+var validName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.+=-]*$`)
 
 func checkName(name string) error {
 	switch {
-	case name != "" && !validName.MatchString(name):
+	case name != "" && (!validName.MatchString(name) || utf8.RuneCountInString(name) > 100):
 		return algos.Optionf("--name %q: use up to 100 letters, digits and _ . + = -, starting with a letter or digit", name)
 	case name == checkpointsName || strings.HasPrefix(name, algos.MotifsPrefix):
 		return algos.Optionf("--name %q is kept for another use; choose another", name)

@@ -2,11 +2,13 @@ package algos
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/index/membership"
 	"github.com/kithdb/kithdb/internal/extsort"
+	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/work"
 )
 
@@ -121,9 +123,16 @@ func renumber(row *membership.Row, numbers []uint32) {
 // A cover lists a node's communities, each plus 1, and then zeros.
 type cover [membership.Slots]uint32
 
+func (c *cover) brief() uint32 {
+	if c[1] != 0 {
+		return engine.Whole
+	}
+	return min(c[0], engine.Whole)
+}
+
 // census fills in the sizes and links of the communities, and returns the entries in all rows.
 func census(e *engine.Engine, g *engine.Graph, r *model.Result, found []membership.Summary) (entries int64, err error) {
-	covers, err := engine.NewRows[cover](e, g.Nodes)
+	covers, err := engine.NewRows(e, g.Nodes, (*cover).brief)
 	if err != nil {
 		return 0, err
 	}
@@ -172,15 +181,11 @@ func (linkCounter) Worker(int) engine.Update[cover] {
 				break
 			}
 			ends := 0
-			for _, j := range n.To {
-				other := &n.Rows[j]
-				if other[0] == k {
-					ends++
-				}
-				for i := 1; i < len(other) && other[i] != 0; i++ {
-					if other[i] == k {
-						ends++
-					}
+			for i, brief := range n.Briefs {
+				if brief >= engine.Whole {
+					ends += flat.Count(slices.Contains(n.Rows[n.To[i]][:], k))
+				} else {
+					ends += flat.Count(brief == k)
 				}
 			}
 			sums.Add(int(k-1), float64(ends))

@@ -117,7 +117,7 @@ func (j *Job) Estimate(m *Model, budget int64, threads int) Estimate {
 		c = s.dense(m.family)
 	}
 	const censusRow, perCommunity = 32, 56
-	starting := start.BytesPerNode*s.nodes + engine.Needs{BytesPerEntry: start.BytesPerEntry}.PerThread(g.Longest)
+	starting := start.BytesPerNode*s.nodes + start.Needs.PerThread(g.Longest)
 	fitting := c.resident + max(12*s.nodes, c.passing+engine.HaloBytes(g.Nodes, c.entries, c.rowBytes))
 	storing := c.resident + perCommunity*s.k + 4*s.nodes + engine.HaloBytes(g.Nodes, s.arcs, censusRow) + 128*s.longest
 	least := max(starting, fitting, storing) + smallBuffers

@@ -33,11 +33,14 @@ type Job struct {
 	Labels []uint32
 }
 
+// revision rises when a change to the models makes earlier checkpoints useless, since not every build has a version.
+const revision = 2
+
 // Key identifies what decides the fit's bytes: the graph, the options, the earlier fit and the build.
 // It names the checkpoint, and ranks compare it.
 func (j *Job) Key() string {
 	sum := sha256.New()
-	fmt.Fprintf(sum, "%s %+v", j.Graph.Entry.Digest, j.Options)
+	fmt.Fprintf(sum, "%d %s %+v", revision, j.Graph.Entry.Digest, j.Options)
 	if j.Earlier != nil {
 		fmt.Fprint(sum, j.Earlier.Fit.Entry.Digest)
 	}

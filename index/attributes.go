@@ -103,7 +103,7 @@ func (t *attributeBuilder) write(out *storage.Builder, nodes uint32) (attributes
 	for i, a := range t.names {
 		rank[t.numbers[a]] = uint32(i)
 	}
-	sorter, err := extsort.NewSorter[uint64](t.space, t.pairs, t.space.Room()/2)
+	sorter, err := extsort.NewSorter[uint64](t.space, uint64(nodes)<<32, t.pairs, t.space.Room()/2)
 	if err != nil {
 		return 0, 0, err
 	}
@@ -117,7 +117,7 @@ func (t *attributeBuilder) write(out *storage.Builder, nodes uint32) (attributes
 			used[rank[uint32(v)]] = true
 			values[i+1] = values[0]<<32 | uint64(rank[uint32(v)])
 		}
-		return sorter.Add(values[1:])
+		return sorter.Add(0, values[1:])
 	})
 	if err != nil {
 		return 0, 0, err

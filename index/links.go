@@ -6,7 +6,6 @@ import (
 
 	"github.com/kithdb/kithdb/internal/extsort"
 	"github.com/kithdb/kithdb/internal/flat"
-	"github.com/kithdb/kithdb/internal/work"
 	"github.com/kithdb/kithdb/storage"
 )
 
@@ -16,18 +15,23 @@ func (b *Builder) writeLinks(out *storage.Builder) error {
 	if b.info.Directed {
 		families = []byte{familyIn, familyOut}
 	}
-	write := writeFamily[uint64]
-	if b.info.Weighted {
-		write = writeFamily[extsort.Pair]
-	}
 	b.info.Cliques = math.MaxInt64
 	for _, family := range families {
-		s, err := write(b, out, family)
+		m := &arcMerger{
+			lists: NewListWriter(out, family, b.info.Weighted, b.space.Threads),
+			shift: uint(bits.Len32(b.info.Nodes)), key: noArc,
+		}
+		var err error
+		if b.info.Weighted {
+			err = writeFamily(b, m, m.addWeighted)
+		} else {
+			err = writeFamily(b, m, m.addPlain)
+		}
 		if err != nil {
 			return err
 		}
-		b.info.Longest, b.info.Cliques = b.info.Longest+s.longest, min(b.info.Cliques, int64(s.cliques)+1)
-		if b.info.Edges = s.arcs; !b.info.Directed {
+		b.info.Longest, b.info.Cliques = b.info.Longest+m.longest, min(b.info.Cliques, int64(m.cliques)+1)
+		if b.info.Edges = m.arcs; !b.info.Directed {
 			b.info.Edges /= 2
 		}
 	}
@@ -39,195 +43,100 @@ func (b *Builder) writeLinks(out *storage.Builder) error {
 	return nil
 }
 
-// listStats describe the lists of one family.
-type listStats struct {
-	arcs    int64
-	longest int
-	cliques float64
-	node    uint32
-	length  int
-}
-
-func (s *listStats) endList() {
-	if s.length > 0 {
-		s.arcs, s.longest, s.cliques = s.arcs+int64(s.length), max(s.longest, s.length), s.cliques+1/float64(s.length+1)
-	}
-	s.length = 0
-}
-
-// writeFamily sorts arcs, as keys of from and to with or without a weight, and merges the repeats.
-func writeFamily[T extsort.Record](b *Builder, out *storage.Builder, family byte) (stats listStats, err error) {
-	shift := uint(bits.Len32(b.info.Nodes)) % 64
-	sorter, total, err := sortArcs[T](b, shift, family == familyIn)
+// writeFamily sorts the arcs of one family, and passes them to add.
+func writeFamily[T extsort.Record](b *Builder, m *arcMerger, add func([]T) error) error {
+	sorter, total, err := sortArcs[T](b, m.shift, m.lists.family == familyIn)
 	if err != nil {
-		return stats, err
+		return err
 	}
-	if family == familyOut {
+	if m.lists.family == familyOut {
 		b.interner.rows.Close()
 		b.interner.ids.Close()
 	}
-	w := NewListWriter(out, family, b.info.Weighted, b.space.Threads)
-	var sum exactSum
-	const none = math.MaxUint64
-	key, done := uint64(none), int64(0)
-	emit := func() error {
-		from := uint32(key >> shift)
-		if from != stats.node {
-			stats.endList()
-			stats.node = from
-		}
-		stats.length++
-		return w.Add(from, uint32(key&(1<<shift-1)), sum.take())
-	}
+	done := int64(0)
 	err = sorter.Drain(func(arcs []T) error {
-		weights := flat.Cast[extsort.Pair](arcs)
-		for i := range arcs {
-			if next := extsort.Key(&arcs[i]); next != key {
-				if key != none {
-					if err := emit(); err != nil {
-						return err
-					}
-				}
-				key = next
-			}
-			if b.info.Weighted {
-				sum.add(math.Float32frombits(uint32(weights[i].Value)))
-			}
-			if done++; done%(1<<20) == 0 {
-				if err := b.space.Report("writing", "links", done, total); err != nil {
-					return err
-				}
-			}
+		if err := b.space.Report("writing", "links", done, total); err != nil {
+			return err
 		}
-		return nil
+		done += int64(len(arcs))
+		return add(arcs)
 	})
-	if err == nil && key != none {
-		err = emit()
+	if err == nil && b.info.Weighted {
+		err = m.endArc()
 	}
-	if stats.endList(); err != nil {
-		return stats, err
+	if m.endList(); err != nil {
+		return err
 	}
-	return stats, w.Finish(b.info.Nodes)
+	return m.lists.Finish(b.info.Nodes)
 }
 
-// sortArcs feeds a sorter with every arc, or every reversed arc, and counts them.
-func sortArcs[T extsort.Record](b *Builder, shift uint, reversed bool) (sorter *extsort.Sorter[T], arcs int64, err error) {
-	t, rows, largest := b.interner, b.counts.Rows, 0
-	for _, c := range t.chunks {
-		largest = max(largest, c.size)
-	}
-	numbers, err := work.Alloc[uint32](b.space, largest, "the node numbers of a chunk")
-	if err != nil {
-		return nil, 0, err
-	}
-	defer work.Release(b.space, numbers)
-	var moved []uint32 // the new number of each node of the stored graph, which were the first rows
-	if t.stored != nil {
-		rows += t.stored.Edges
-		if moved, err = work.Alloc[uint32](b.space, int(t.stored.Nodes), "the nodes of the stored graph"); err != nil {
-			return nil, 0, err
-		}
-		defer work.Release(b.space, moved)
-		moved = moved[:0]
-	}
-	perRow := int64(2)
-	if b.info.Directed {
-		perRow = 1
-	}
-	if sorter, err = extsort.NewSorter[T](b.space, perRow*rows, b.space.Room()/8*7); err != nil {
-		return nil, 0, err
-	}
-	var words []uint64
-	flush := func() error {
-		records := flat.Cast[T](words)
-		arcs, words = arcs+int64(len(records)), words[:0]
-		if err := sorter.Add(records); err != nil {
-			return err
-		}
-		return b.space.Report("sorting", "links", arcs, perRow*rows)
-	}
-	weighted, both := b.info.Weighted, !b.info.Directed
-	add := func(from, to uint32, weight float32) {
-		if !reversed {
-			if words = append(words, uint64(from)<<shift|uint64(to)); weighted {
-				words = append(words, uint64(math.Float32bits(weight)))
-			}
-		}
-		if reversed || both {
-			if words = append(words, uint64(to)<<shift|uint64(from)); weighted {
-				words = append(words, uint64(math.Float32bits(weight)))
-			}
-		}
-	}
-	b.counts.SelfLoops = 0
-	scales := b.fileScales()
-	err = t.eachBatch(numbers, func(file uint32, ends []uint32, weights []float32) error {
-		for i := range len(ends) / 2 {
-			switch from, to, weight := numbers[ends[2*i]], numbers[ends[2*i+1]], WeightAt(weights, i); {
-			case t.stored != nil && file == 0:
-				moved = append(moved, from)
-			case weight == 0:
-			case from == to:
-				b.counts.SelfLoops++
-			default:
-				add(from, to, weight*scales[file])
-			}
-		}
-		return flush()
-	})
-	if err == nil && t.stored != nil {
-		err = t.stored.EachEdge(func(from, to uint32, weight float32) error {
-			if add(moved[from], moved[to], weight); len(words) < 1<<14 {
-				return nil
-			}
-			return flush()
-		})
-	}
-	if err == nil {
-		err = flush()
-	}
-	return sorter, arcs, err
+const noArc = math.MaxUint64
+
+// An arcMerger merges the repeats among sorted arcs, whose keys are from<<shift | to, and describes the lists.
+type arcMerger struct {
+	lists *ListWriter
+	shift uint
+	key   uint64   // of the last arc
+	sum   exactSum // of its weights so far
+
+	node    uint32
+	length  int
+	arcs    int64
+	longest int
+	cliques float64
 }
 
-// fileScales returns the factor on each file's weights: ½ where a file lists every edge both ways with equal weights.
-func (b *Builder) fileScales() []float32 {
-	scales := make([]float32, len(b.interner.balance))
-	b.counts.Mirrored = 0
-	for file, balance := range b.interner.balance {
-		scales[file] = 1
-		if balance == 0 && b.info.Weighted && !b.info.Directed && (file > 0 || b.interner.stored == nil) {
-			scales[file] = 0.5
-			b.counts.Mirrored++
-		}
+func (m *arcMerger) addPlain(keys []uint64) error {
+	last, n := m.key, 0
+	for _, key := range keys {
+		keys[n], n, last = key, n+flat.Count(key != last), key
 	}
-	return scales
-}
-
-// eachBatch passes the rows as pairs of local numbers, with numbers filled to translate them.
-func (t *interner) eachBatch(numbers []uint32, each func(file uint32, ends []uint32, weights []float32) error) error {
-	var h batchHeader
-	var buf []byte
-	loaded := -1
-	for off := int64(0); off < t.rows.Len(); {
-		head := flat.Bytes(flat.Words(&h))
-		if _, err := t.rows.ReadAt(head, off); err != nil {
+	m.key, keys = last, keys[:n]
+	for mask := uint64(1)<<m.shift - 1; len(keys) > 0; keys = keys[n:] {
+		end := keys[0] | mask
+		for n = 1; n < len(keys) && keys[n] <= end; {
+			n++
+		}
+		m.count(uint32(end>>m.shift), n)
+		if err := m.lists.addKeys(m.node, keys[:n], mask); err != nil {
 			return err
 		}
-		if int(h.chunk) != loaded {
-			loaded = int(h.chunk)
-			if err := t.loadNumbers(t.chunks[loaded], numbers); err != nil {
-				return err
-			}
-		}
-		body, err := t.rows.View(off+int64(len(head)), 4*int(2*h.rows+h.weights), &buf)
-		if err != nil {
-			return err
-		}
-		words := flat.Cast[uint32](body)
-		if err := each(h.file, words[:2*h.rows], flat.Cast[float32](words[2*h.rows:])); err != nil {
-			return err
-		}
-		off += int64(len(head) + len(body))
 	}
 	return nil
+}
+
+func (m *arcMerger) addWeighted(arcs []extsort.Pair) error {
+	for _, a := range arcs {
+		if a.Key != m.key {
+			if err := m.endArc(); err != nil {
+				return err
+			}
+			m.key = a.Key
+		}
+		m.sum.add(math.Float32frombits(uint32(a.Value)))
+	}
+	return nil
+}
+
+func (m *arcMerger) endArc() error {
+	if m.key == noArc {
+		return nil
+	}
+	m.count(uint32(m.key>>m.shift), 1)
+	return m.lists.Add(m.node, uint32(m.key&(1<<m.shift-1)), m.sum.take())
+}
+
+func (m *arcMerger) count(node uint32, arcs int) {
+	if node != m.node {
+		m.endList()
+		m.node = node
+	}
+	m.length += arcs
+}
+
+func (m *arcMerger) endList() {
+	if m.length > 0 {
+		m.arcs, m.longest, m.cliques = m.arcs+int64(m.length), max(m.longest, m.length), m.cliques+1/float64(m.length+1)
+	}
+	m.length = 0
 }

@@ -2,6 +2,7 @@ package index
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/kithdb/kithdb/internal/work"
 	"github.com/kithdb/kithdb/storage"
@@ -39,6 +40,24 @@ func (w *ListWriter) Add(node, to uint32, weight float32) error {
 	p := &w.pages[w.full]
 	if p.to = append(p.to, to); w.weighted {
 		p.weight = append(p.weight, weight)
+	}
+	return nil
+}
+
+// addKeys is Add for entries without weights, which are the bits of the keys under mask.
+func (w *ListWriter) addKeys(node uint32, keys []uint64, mask uint64) error {
+	for len(keys) > 0 {
+		if err := w.makeRoom(node); err != nil {
+			return err
+		}
+		p := &w.pages[w.full]
+		had, n := len(p.to), min(len(keys), pageArcs-len(p.to))
+		p.to = slices.Grow(p.to, n)[:had+n]
+		to := p.to[had:][:n]
+		for i, key := range keys[:n] {
+			to[i] = uint32(key & mask)
+		}
+		keys = keys[n:]
 	}
 	return nil
 }

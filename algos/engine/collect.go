@@ -2,6 +2,7 @@ package engine
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/kithdb/kithdb/internal/extsort"
 	"github.com/kithdb/kithdb/internal/flat"
@@ -10,22 +11,42 @@ import (
 // arcUnit is the fixed point in which the weights of repeated arcs add, so that their order does not matter.
 const arcUnit = 1 << 24
 
-// Arcs takes the arcs of a graph that is being collected.
+// Arcs takes the arcs of a graph that is being collected. Repeats that come close together add up in a small table,
+// and an arc goes on to the sorter when another takes its slot.
 type Arcs struct {
-	out   []uint32
+	slots [1 << arcSlotBits]extsort.Pair // from<<shift | to, and the weight, which is 0 in an empty slot
+	out   []extsort.Pair
 	shift uint
 }
 
-// Add adds an arc. The weights of repeats are summed.
-func (a *Arcs) Add(from, to uint32, weight float64) {
-	key, value := uint64(from)<<(a.shift%64)|uint64(to), uint64(int64(weight*arcUnit+0.5))
-	a.out = append(a.out, uint32(key), uint32(key>>32), uint32(value), uint32(value>>32))
+const arcSlotBits = 12
+
+// Add adds an arc from one node to each of the others. Weights is empty if all are 1. The weights of repeats are summed.
+func (a *Arcs) Add(from uint32, to []uint32, weights []float32) {
+	n, high, weight := len(a.out), uint64(from)<<(a.shift%64), uint64(arcUnit)
+	out := slices.Grow(a.out, len(to))[:n+len(to)]
+	for i, j := range to {
+		if i < len(weights) {
+			weight = uint64(int64(float64(weights[i])*arcUnit + 0.5))
+		}
+		key := high | uint64(j)
+		slot := &a.slots[key*0x9e3779b97f4a7c15>>(64-arcSlotBits)]
+		old := *slot
+		stays := old.Value & -uint64(flat.Count(old.Key == key))
+		out[n], *slot = old, extsort.Pair{Key: key, Value: stays + weight}
+		n += flat.Count(stays != old.Value)
+	}
+	a.out = out[:n]
+}
+
+// rest returns the arcs that are still in the table.
+func (a *Arcs) rest() []uint32 {
+	return flat.Cast[uint32](slices.DeleteFunc(a.slots[:], func(p extsort.Pair) bool { return p.Value == 0 }))
 }
 
 // A Collection makes a new graph from a pass over another.
 type Collection struct {
 	Nodes  uint32
-	Needs  Needs
 	Worker func() func(s *Span, arcs *Arcs) // called once a thread
 	// Finish may change the sorted list of a new node before it is stored. It sees every node that has an arc.
 	Finish func(node uint32, l *List)
@@ -33,41 +54,47 @@ type Collection struct {
 
 // Collect sorts the arcs that a pass over g emits into a new graph, within the budget.
 func (e *Engine) Collect(g *Graph, c Collection) (*Graph, error) {
-	crew, err := e.hire(c.Needs, g.Longest)
+	crew, err := e.hire(Needs{BytesPerThread: flat.Size[Arcs]() + 16*spanEntries, BytesPerEntry: 24}, g.Longest)
 	if err != nil {
 		return nil, err
 	}
 	defer crew.release()
+	w, shift := e.NewGraphWriter(c.Nodes), uint(bits.Len32(c.Nodes))
 	expect := g.Entries + int64(g.Nodes)/int64(e.size) + 1
-	sorter, err := extsort.NewSorter[extsort.Pair](e.Space, expect, e.Space.Room()/2)
+	sorter, err := extsort.NewSorter[extsort.Pair](e.Space, uint64(c.Nodes)<<shift, expect, e.Space.Room()/2)
 	if err != nil {
 		return nil, err
 	}
 	defer sorter.Close()
-	w, shift := e.NewGraphWriter(c.Nodes), uint(bits.Len32(c.Nodes))
-	newWorker := func(int) Worker {
+	tables := make([]*Arcs, crew.threads)
+	steps := &plan{threads: crew.threads, together: true, anyOrder: true}
+	steps.work = crew.lazily(func(thread int) Worker {
 		emit, arcs := c.Worker(), &Arcs{shift: shift}
+		tables[thread] = arcs
 		return func(s *Span, out []uint32) []uint32 {
-			arcs.out = out
+			arcs.out = arcs.out[:0]
 			emit(s, arcs)
-			return arcs.out
+			return append(out, flat.Cast[uint32](arcs.out)...)
 		}
-	}
-	var mine []extsort.Pair
-	err = e.sweep(g, &plan{threads: crew.threads, work: crew.lazily(newWorker), anyOrder: true, commit: func(_ int, out []uint32) error {
+	})
+	steps.commit = func(thread int, out []uint32) error {
 		arcs := flat.Cast[extsort.Pair](out)
 		if e.size > 1 {
-			mine = mine[:0]
-			for _, a := range arcs {
-				if w.Owns(uint32(a.Key >> shift)) {
-					mine = append(mine, a)
-				}
-			}
-			arcs = mine
+			arcs = slices.DeleteFunc(arcs, func(a extsort.Pair) bool { return !w.Owns(uint32(a.Key >> shift)) })
 		}
-		return sorter.Add(arcs)
-	}})
-	if err != nil {
+		return sorter.Add(thread, arcs)
+	}
+	if err := e.sweep(g, steps); err != nil {
+		return nil, err
+	}
+	var rest []piece
+	for _, arcs := range slices.DeleteFunc(tables, func(a *Arcs) bool { return a == nil }) {
+		p, err := e.post(0, 0, arcs.rest())
+		if rest = append(rest, p); err != nil {
+			return nil, err
+		}
+	}
+	if err := e.commit(rest, 1, steps); err != nil {
 		return nil, err
 	}
 	m := arcMerger{writer: w, finish: c.Finish, shift: shift}

@@ -19,20 +19,36 @@ func (k *mixing) EndWave(changes []Sums)            { k.total.Take(changes, 0) }
 
 func (k *mixing) Worker(int) Update[testRow] {
 	return func(n *Node[testRow], next *testRow, sums Sums) bool {
-		*next = mix(n.Number, n.Rows, n.To, k.total.At(0))
+		around := make([]testRow, len(n.To))
+		for i, j := range n.To {
+			if n.Briefs == nil || n.Briefs[i] >= Whole {
+				around[i] = n.Rows[j]
+			} else {
+				around[i][0] = n.Briefs[i]
+			}
+		}
+		*next = mix(n.Number, around, k.total.At(0))
 		sums.Add(0, float64(next[0]%5))
 		return true
 	}
 }
 
-func mix(node uint32, rows []testRow, to []uint32, total float64) (next testRow) {
+func (r *testRow) brief() uint32 {
+	if *r == (testRow{r[0]}) {
+		return r[0]
+	}
+	return Whole
+}
+
+// mix returns a row of one word about half of the time.
+func mix(node uint32, around []testRow, total float64) (next testRow) {
 	next[0] = node + uint32(total)
-	for _, j := range to {
-		for _, word := range rows[j] {
+	for _, row := range around {
+		for _, word := range row {
 			next[0] = next[0]*31 + word
 		}
 	}
-	next[next[0]%24] |= 1
+	next[next[0]%24*(next[0]>>9&1)] |= 1
 	return next
 }
 
@@ -49,7 +65,11 @@ func TestAPassEqualsThePlainSchedule(t *testing.T) {
 		before, totalBefore := slices.Clone(want), total
 		for i := range want {
 			if i/(nodes/128)%Waves == pass%Waves {
-				want[i] = mix(uint32(i), before, lists[i], totalBefore)
+				var around []testRow
+				for _, j := range lists[i] {
+					around = append(around, before[j])
+				}
+				want[i] = mix(uint32(i), around, totalBefore)
 				total, wantSum = total+float64(want[i][0]%7)-float64(before[i][0]%7), wantSum+float64(want[i][0]%5)
 			}
 		}
@@ -58,7 +78,11 @@ func TestAPassEqualsThePlainSchedule(t *testing.T) {
 		budget        int64
 		threads       int
 		spill, onDisk bool
-	}{{1 << 30, 1, false, false}, {1 << 30, 5, false, false}, {4800 << 10, 1, false, true}, {1 << 30, 3, true, true}} {
+		brief         func(*testRow) uint32
+	}{
+		{1 << 30, 1, false, false, nil}, {1 << 30, 5, false, false, (*testRow).brief}, {4800 << 10, 1, false, true, nil},
+		{4900 << 10, 1, false, true, (*testRow).brief}, {1 << 30, 3, true, true, nil}, {1 << 30, 3, true, true, (*testRow).brief},
+	} {
 		e := New(Space(t, c.budget, c.threads), 1, nil)
 		g := Must(e.Load(nodes, spanEntries+12, func() Reader {
 			return func(node uint32, l *List) error {
@@ -66,7 +90,7 @@ func TestAPassEqualsThePlainSchedule(t *testing.T) {
 				return nil
 			}
 		}))
-		rows, k, sum := Must(NewRows[testRow](e, nodes)), &mixing{make(Sums, 1)}, 0.0
+		rows, k, sum := Must(NewRows(e, nodes, c.brief)), &mixing{make(Sums, 1)}, 0.0
 		for range 2 {
 			pass := Must(NewPass(rows, g, k))
 			sum += Must(pass.Run()).At(0)
@@ -101,7 +125,7 @@ func TestCollectAddsRepeatedArcs(t *testing.T) {
 		coarse := Must(e.Collect(g, Collection{Nodes: groups, Finish: func(uint32, *List) {}, Worker: func() func(*Span, *Arcs) {
 			return func(s *Span, arcs *Arcs) {
 				for x := range uint32(8 * s.Len()) {
-					arcs.Add((s.First+x/8)%groups, neighbour(s.First+x/8, x%8)%groups, 0.25)
+					arcs.Add((s.First+x/8)%groups, []uint32{neighbour(s.First+x/8, x%8) % groups}, []float32{0.25})
 				}
 			}
 		}}))

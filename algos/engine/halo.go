@@ -2,7 +2,6 @@ package engine
 
 import (
 	"bufio"
-	"encoding/binary"
 	"errors"
 
 	"github.com/kithdb/kithdb/internal/flat"
@@ -15,7 +14,8 @@ import (
 // When a wave has been committed its rows are in memory, and it sends them out: one file of messages, which has a
 // part for each span of the graph, with the row for each of that span's entries that names a node of the wave. A span
 // therefore finds the latest rows of its neighbours in 16 parts. The plan, made once, says which rows each part takes.
-// A pass moves each row twice for each link, however many nodes and waves there are.
+// A pass moves each row twice for each link, however many nodes and waves there are. A row whose brief says all is
+// not sent.
 type halo[R any] struct {
 	rows     *Rows[R]
 	graph    *Graph
@@ -24,9 +24,11 @@ type halo[R any] struct {
 	plans    [Waves]*work.Tape
 	messages [Waves]*work.Tape
 	stale    bool
-	wave     []R // the rows of one wave
-	used     []uint8
+	wave     []R     // the rows of one wave
+	used     []uint8 // the words of each that are sent, or unsent
 }
+
+const unsent = 0xff
 
 // batchSpans is the number of spans whose parts are read and written together.
 const batchSpans = 16
@@ -57,10 +59,8 @@ func newHalo[R any](r *Rows[R], g *Graph) (h *halo[R], err error) {
 	if h.wave, err = work.Alloc[R](s, r.waveSeats(), what); err != nil {
 		return nil, err
 	}
-	if h.used, err = work.Alloc[uint8](s, r.waveSeats(), what); err != nil {
-		return nil, err
-	}
-	return h, h.plan()
+	h.used, err = work.Alloc[uint8](s, r.waveSeats(), what)
+	return h, err
 }
 
 // plan lists, for each wave, the seats whose rows each span needs.
@@ -68,7 +68,7 @@ func (h *halo[R]) plan() (err error) {
 	g := h.graph
 	var (
 		writers [Waves]*bufio.Writer
-		seats   [Waves][]byte
+		seats   [Waves][]uint32
 		written [Waves]int64
 		span    Span
 		buf     []byte
@@ -85,14 +85,15 @@ func (h *halo[R]) plan() (err error) {
 				return err
 			}
 			for w := range seats {
-				seats[w] = append(seats[w][:0], 0, 0, 0, 0)
+				seats[w] = append(seats[w][:0], 0)
 			}
 			for _, j := range span.To {
 				w := g.Wave(j)
-				seats[w] = binary.NativeEndian.AppendUint32(seats[w], g.seat(j))
+				seats[w] = append(seats[w], g.seat(j))
 			}
-			for w, list := range seats {
-				binary.NativeEndian.PutUint32(list, uint32(len(list)/4-1))
+			for w := range seats {
+				seats[w][0] = uint32(len(seats[w]) - 1)
+				list := flat.Bytes(seats[w])
 				_, _ = writers[w].Write(list) // an error sticks until Flush
 				b := &h.batches[(h.first[wave]+i)/batchSpans*Waves+w]
 				written[w], b.planBytes = written[w]+int64(len(list)), b.planBytes+int64(len(list))
@@ -135,11 +136,16 @@ func (h *halo[R]) send(wave, threads int) (err error) {
 	if old := h.messages[wave]; old != nil {
 		old.Close() // writing over a file would first read back its partial pages
 	}
+	if h.messages[wave] = nil; !h.measure() {
+		return nil
+	}
+	if h.plans[wave] == nil {
+		if err := h.plan(); err != nil {
+			return err
+		}
+	}
 	if h.messages[wave], err = work.NewFileTape(h.rows.engine.Space); err != nil {
 		return err
-	}
-	for seat := range h.wave {
-		h.used[seat] = usedWords(&h.wave[seat])
 	}
 	scratch := make([]struct{ plan, packed []byte }, threads)
 	return work.For(threads, (h.first[Waves]+batchSpans-1)/batchSpans, func(t, batch int) error {
@@ -159,8 +165,27 @@ func (h *halo[R]) send(wave, threads int) (err error) {
 	})
 }
 
+// measure sets how much is sent of each row of the wave, and reports whether any row is.
+func (h *halo[R]) measure() (some bool) {
+	for seat := range h.wave {
+		row := &h.wave[seat]
+		if h.used[seat] = unsent; h.rows.briefs == nil || h.rows.brief(row) >= Whole {
+			h.used[seat], some = usedWords(row), true
+		}
+	}
+	return some
+}
+
+// packSeats appends the rows of the seats that are sent. It overwrites the seats.
 func (h *halo[R]) packSeats(packed []byte, seats []uint32) []byte {
 	const ahead = 32
+	n := 0
+	for _, seat := range seats {
+		if seats[n] = seat; h.used[seat] != unsent {
+			n++
+		}
+	}
+	seats = seats[:n]
 	for i, seat := range seats {
 		if i%ahead == 0 {
 			vec.Prefetch(h.wave, seats[min(i+ahead, len(seats)):min(i+2*ahead, len(seats))])
@@ -181,6 +206,9 @@ type haloReader[R any] struct {
 func (r *haloReader[R]) begin(h *halo[R], s *Span) (err error) {
 	span := h.first[h.graph.Wave(s.First)] + s.index
 	for w := range Waves {
+		if h.messages[w] == nil {
+			continue
+		}
 		b, at, start := &h.batches[span/batchSpans*Waves+w], span%batchSpans, uint32(0)
 		if at > 0 {
 			start = b.ends[at-1]
@@ -195,8 +223,12 @@ func (r *haloReader[R]) begin(h *halo[R], s *Span) (err error) {
 // gather points the next node of the span at copies of its neighbours' rows.
 func (r *haloReader[R]) gather(s *Schedule, n *Node[R]) {
 	r.rows = flat.Resize(r.rows, len(n.To))
-	clear(r.rows)
 	for i, j := range n.To {
+		if n.Briefs != nil && n.Briefs[i] < Whole {
+			continue
+		}
+		var zero R
+		r.rows[i] = zero
 		part := &r.parts[s.Wave(j)]
 		size := 4 * int((*part)[0])
 		copy(flat.Bytes(r.rows[i:i+1]), (*part)[1:1+size])

@@ -14,8 +14,9 @@ type Node[R any] struct {
 	Number uint32
 	Key    uint64 // the only randomness: a hash of the seed, the pass and Number
 	Row    *R
-	List       // its To are indexes into Rows, and need not be node numbers
-	Rows   []R // as they stood when the wave began
+	List            // its To are indexes into Rows, and need not be node numbers
+	Briefs []uint32 // one for each To, if the rows have briefs
+	Rows   []R      // as they stood when the wave began; valid only where the brief has the bit Whole, or there is none
 }
 
 // An Update sets next, which starts as a copy of the node's row, and reports whether it has changed it.
@@ -48,11 +49,31 @@ type passThread[R any] struct {
 	node   Node[R]
 	sums   Sums
 	halo   haloReader[R]
+	briefs []uint32
+	wanted []uint32
+}
+
+// readBriefs looks up the briefs of a span's entries. It returns the rows to fetch, with 0 for each that is not needed.
+func (t *passThread[R]) readBriefs(all, to []uint32) (wanted []uint32) {
+	if all == nil {
+		return to
+	}
+	t.briefs, t.wanted = flat.Resize(t.briefs, len(to)), flat.Resize(t.wanted, len(to))
+	briefs, wanted, anyWhole := t.briefs[:len(to)], t.wanted[:len(to)], uint32(0)
+	for i, j := range to {
+		brief := all[j]
+		briefs[i], wanted[i], anyWhole = brief, j&-(brief/Whole), anyWhole|brief
+	}
+	if anyWhole < Whole {
+		return nil
+	}
+	return wanted
 }
 
 // NewPass takes the memory for a kernel. While the pass is open, the caller takes no more.
 func NewPass[R any](rows *Rows[R], g *Graph, k Kernel[R]) (*Pass[R], error) {
 	e, needs := rows.engine, k.Needs()
+	needs.BytesPerEntry += 2 * BriefBytes
 	if needs.PerThread(g.Longest) > e.Space.Room()-rows.Held() {
 		if err := rows.Spill(); err != nil {
 			return nil, err
@@ -137,16 +158,20 @@ func (p *Pass[R]) work(thread int, s *Span, out []uint32) ([]uint32, error) {
 	}
 	const ahead, cached = 24, 1 << 19
 	n, stride := &t.node, 1+flat.Size[R]()/4
-	fetch, fetched := len(p.rows.memory)*flat.Size[R]() > cached, 0
+	wanted := t.readBriefs(p.rows.briefs, s.To)
+	fetch, fetched := wanted != nil && len(p.rows.memory)*flat.Size[R]() > cached, 0
 	out = append(slices.Grow(out, 1+s.Len()*stride), s.First)
 	for i := range s.Len() {
 		n.Number, n.Row, n.Rows = s.First+uint32(i), &own[i], p.rows.memory
 		n.Key = keyed.With(p.key, uint64(n.Number))
+		if p.rows.briefs != nil {
+			n.Briefs = t.briefs[s.Off[i]:s.Off[i+1]]
+		}
 		if s.At(i, &n.List); h != nil {
 			t.halo.gather(&p.rows.Schedule, n)
 		} else if end := int(s.Off[i+1]) + ahead; fetch && end > fetched {
 			end = min(end+ahead/2, len(s.To))
-			vec.Prefetch(n.Rows, s.To[fetched:end])
+			vec.Prefetch(n.Rows, wanted[fetched:end])
 			fetched = end
 		}
 		record := out[len(out):][:stride]
@@ -162,13 +187,17 @@ func (p *Pass[R]) work(thread int, s *Span, out []uint32) ([]uint32, error) {
 }
 
 func (p *Pass[R]) commit(out []uint32, totals Sums) {
-	own := p.own(out[0])
+	first := out[0]
+	own := p.own(first)
 	for out = out[1:]; len(out) > 0; {
-		old := &own[out[0]]
+		at := out[0]
+		old := &own[at]
 		var next *R
 		next, out = flat.Next[R](out[1:])
 		p.kernel.Commit(old, next, totals)
-		*old = *next
+		if *old = *next; p.rows.briefs != nil {
+			p.rows.briefs[first+at] = p.rows.brief(next)
+		}
 	}
 }
 

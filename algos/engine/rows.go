@@ -13,15 +13,29 @@ import (
 type Rows[R any] struct {
 	engine *Engine
 	Schedule
+	brief  func(*R) uint32
+	briefs []uint32 // always in memory, if there is a brief
 	memory []R
 	file   *disk.File
 	halo   *halo[R] // how passes over one graph reach the rows in file
 	pinned bool     // a pass is reading memory
 }
 
-// NewRows returns zero rows.
-func NewRows[R any](e *Engine, nodes uint32) (r *Rows[R], err error) {
-	r = &Rows[R]{engine: e, Schedule: newSchedule(nodes)}
+// A row's brief is one word that its neighbours read in its place. Most nodes lie within one community, which a word
+// can name, so most links need neither a cache miss nor the disk. The brief of any other row has the bit Whole.
+const Whole = 1 << 31
+
+// BriefBytes is the memory of a node's brief.
+const BriefBytes = 4
+
+// NewRows returns zero rows, to be set by Update or Fill. Without a brief, every row is read whole.
+func NewRows[R any](e *Engine, nodes uint32, brief func(*R) uint32) (r *Rows[R], err error) {
+	r = &Rows[R]{engine: e, Schedule: newSchedule(nodes), brief: brief}
+	if brief != nil {
+		if r.briefs, err = work.Alloc[uint32](e.Space, int(nodes), "the briefs of the rows"); err != nil {
+			return nil, err
+		}
+	}
 	if room := e.Space.Room(); int64(nodes)*int64(flat.Size[R]()) <= room-room/4 {
 		r.memory, err = work.Alloc[R](e.Space, int(nodes), "the rows")
 		e.Space.AddSpiller(r, true)
@@ -63,6 +77,15 @@ func (r *Rows[R]) Spill() (err error) {
 	return err
 }
 
+// noteBriefs takes the briefs of the rows of consecutive nodes.
+func (r *Rows[R]) noteBriefs(first uint32, rows []R) {
+	if r.briefs != nil {
+		for i := range rows {
+			r.briefs[int(first)+i] = r.brief(&rows[i])
+		}
+	}
+}
+
 // blocks passes the rows in node order, a block at a time, and with write keeps what f makes of them.
 func (r *Rows[R]) blocks(write bool, f func(first uint32, rows []R) error) (err error) {
 	defer r.pin()()
@@ -102,6 +125,9 @@ func (r *Rows[R]) each(write bool, f func(node uint32, row *R) error) error {
 				return err
 			}
 		}
+		if write {
+			r.noteBriefs(first, rows)
+		}
 		return nil
 	})
 }
@@ -116,11 +142,13 @@ func (r *Rows[R]) Update(f func(node uint32, row *R) error) error { return r.eac
 func (r *Rows[R]) Fill(source func(set func(node uint32) (*R, error)) error) error {
 	defer r.pin()()
 	if r.file == nil {
+		defer r.noteBriefs(0, r.memory)
 		return source(func(node uint32) (*R, error) { return &r.memory[node], nil })
 	}
 	var block []R
 	first := uint32(0)
 	flush := func() error {
+		r.noteBriefs(first, block)
 		_, err := r.file.WriteAt(flat.Bytes(block), r.offset(r.Wave(first), r.seat(first)))
 		return err
 	}
@@ -181,7 +209,8 @@ func pack[R any](to []byte, row *R, used uint8) []byte {
 // EndPasses frees what only passes need.
 func (r *Rows[R]) EndPasses() {
 	r.halo.close()
-	r.halo = nil
+	work.Release(r.engine.Space, r.briefs)
+	r.halo, r.briefs = nil, nil
 }
 
 // Close frees the rows.

@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"sync"
-
 	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/work"
 )
@@ -16,7 +14,7 @@ type Worker func(s *Span, out []uint32) []uint32
 // A Step is a pass whose state lies in arrays of the caller's, the same on every rank.
 type Step struct {
 	Needs  Needs
-	Worker func() Worker // called once a thread
+	Worker func(thread int) Worker // called once a thread
 	// Commit takes the output of each span when its wave has ended, in node order, on every rank.
 	Commit func(out []uint32)
 }
@@ -28,7 +26,7 @@ func (e *Engine) Sweep(g *Graph, step Step) error {
 		return err
 	}
 	defer c.release()
-	return e.sweep(g, &plan{threads: c.threads, work: c.lazily(func(int) Worker { return step.Worker() }), commit: func(_ int, out []uint32) error {
+	return e.sweep(g, &plan{threads: c.threads, work: c.lazily(step.Worker), commit: func(_ int, out []uint32) error {
 		step.Commit(out)
 		return nil
 	}})
@@ -75,7 +73,7 @@ type plan struct {
 	work       func(thread int, s *Span, out []uint32) ([]uint32, error)
 	commit     func(thread int, out []uint32) error
 	together   bool // commits may run on all threads at once
-	anyOrder   bool // commit may be called at once, one call at a time, because workers do not see its effect
+	anyOrder   bool // a span may be committed at once, because workers do not see its effect
 	begin, end func(wave int) error
 }
 
@@ -125,7 +123,6 @@ func (e *Engine) wave(g *Graph, wave int, p *plan) error {
 	for _, t := range e.outboxes {
 		t.Reset()
 	}
-	var mu sync.Mutex
 	threads := min(p.threads, int(g.work[wave]/threadWork))
 	err := work.For(threads, len(pieces), func(t, i int) (err error) {
 		b := e.buffers[t]
@@ -135,21 +132,32 @@ func (e *Engine) wave(g *Graph, wave int, p *plan) error {
 		switch {
 		case err != nil || len(b.out) == 0:
 		case p.anyOrder && e.size == 1:
-			mu.Lock()
-			defer mu.Unlock()
 			err = p.commit(t, b.out)
 		default:
-			pieces[i] = piece{b.span.First, e.outboxes[t], work.Extent{Len: 4 * int64(len(b.out))}}
-			pieces[i].Off, err = e.outboxes[t].Append(flat.Bytes(b.out))
+			pieces[i], err = e.post(t, b.span.First, b.out)
 		}
 		return err
 	})
-	if err == nil && e.size > 1 && p.commit != nil {
-		pieces, err = e.gatherPieces(pieces)
-	}
-	if err != nil {
+	if err != nil || p.commit == nil {
 		return err
-	} else if !p.together {
+	}
+	return e.commit(pieces, threads, p)
+}
+
+// post puts the output of the span that starts at first in a thread's outbox.
+func (e *Engine) post(thread int, first uint32, out []uint32) (piece, error) {
+	off, err := e.outboxes[thread].Append(flat.Bytes(out))
+	return piece{first, e.outboxes[thread], work.Extent{Off: off, Len: 4 * int64(len(out))}}, err
+}
+
+// commit passes on the pieces of all ranks.
+func (e *Engine) commit(pieces []piece, threads int, p *plan) (err error) {
+	if e.size > 1 {
+		if pieces, err = e.gatherPieces(pieces); err != nil {
+			return err
+		}
+	}
+	if !p.together {
 		threads = 1
 	}
 	return work.For(threads, len(pieces), func(t, i int) error {
@@ -177,7 +185,7 @@ func (e *Engine) shrinkBuffers() {
 // T holds no pointers, and its size is a multiple of four bytes.
 func Measure[T any](e *Engine, g *Graph, values []T, f func(node uint32, l *List) T) error {
 	return e.Sweep(g, Step{
-		Worker: func() Worker {
+		Worker: func(int) Worker {
 			var l List
 			var v T
 			return func(s *Span, out []uint32) []uint32 {

@@ -55,6 +55,21 @@ type row struct {
 
 func (r *row) used() []entry { return r.entries[:r.length] }
 
+// A brief has one of these bits above the row's first community.
+const (
+	briefShifted   = engine.Whole >> 1
+	briefCommunity = briefShifted - 1
+)
+
+// brief names the community of a row that has only one, which is all that its message says.
+func (r *row) brief() uint32 {
+	brief := uint32(r.unrest/shifted) * briefShifted
+	if k := r.entries[0].k; r.length <= 1 && k <= briefCommunity {
+		return brief | k
+	}
+	return brief | engine.Whole
+}
+
 // What a row's last update did to it, and so who has reason to be updated again.
 const (
 	calm    = iota
@@ -113,7 +128,7 @@ func (f *fit) allocate(e *engine.Engine, nodes uint32) (rows *engine.Rows[row], 
 	if f.rates, err = work.Alloc[rate](e.Space, f.K, what); err != nil {
 		return nil, err
 	}
-	return engine.NewRows[row](e, nodes)
+	return engine.NewRows(e, nodes, (*row).brief)
 }
 
 func (f *fit) run(p *model.Problem, g *engine.Graph, rows *engine.Rows[row]) error {

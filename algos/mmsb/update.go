@@ -7,10 +7,8 @@ import (
 )
 
 const (
-	rounds       = 3
-	leastMessage = 0.05
-	leastEntry   = 0.02
-	restless     = 0.05 // the share of its links that must change community for a node to count as having moved
+	leastEntry = 0.02
+	restless   = 0.05 // the share of its links that must change community for a node to count as having moved
 )
 
 // The cells of a pass's sums.
@@ -23,6 +21,7 @@ const (
 type candidate struct {
 	k        uint32
 	rate     rate
+	links    float32 // the weight of the links whose messages name it
 	old      float64 // n_ik before the update
 	pull     float64 // π_ik β_k before the update
 	pure     float64 // link weight to neighbours that have no other community; their messages are all alike
@@ -30,30 +29,29 @@ type candidate struct {
 	miss, ln float64 // Π (1 − φ) over links of weight 1, and Σ y ln(1 − φ) over the others
 }
 
-// A term is the message p of a neighbour with several communities about one candidate.
-type term struct {
-	candidate uint32
-	p         float32
-}
-
-// A mixedLink leads to a neighbour with several communities. Its terms end at end.
+// A mixedLink leads to a neighbour with several communities.
 type mixedLink struct {
-	end    uint32
-	weight float32
+	weight, total  float32
+	z, echo, scale float64
 }
 
-// An updater is one thread's scratch.
+// An updater is one thread's scratch. Its loops run over all of a node's terms at once, and not link by link, because
+// rows differ in length and a loop that ends unpredictably costs more than the arithmetic in it.
 type updater struct {
 	*fit
 	at         []uint32    // the place of each community among the candidates, or 0
-	candidates []candidate // the first is a blank, whose pull is 0
-	terms      []term
+	candidates []candidate // the first is a blank, and those beyond the length are zero
+	live       []uint32    // the places of the candidates that may still get a share
+	order      []uint32    // the node's links, those to neighbours with one community first
 	links      []mixedLink
-	_          [64]byte
+	// A term is the message p of a mixed link about one candidate. It is kept as an entry of the place and p.
+	terms  []entry
+	linkOf []uint32 // by term
+	_      [64]byte
 }
 
-// BytesPerEntry is the scratch for each link of a hub: its terms, and a candidate.
-const BytesPerEntry = 8*membership.Slots + 8 + 88
+// BytesPerEntry is the scratch for each link of a hub: its terms, itself, and a candidate.
+const BytesPerEntry = 12*membership.Slots + 36 + 84
 
 // Needs implements engine.Kernel.
 func (f *fit) Needs() engine.Needs {
@@ -62,22 +60,13 @@ func (f *fit) Needs() engine.Needs {
 
 // Worker implements engine.Kernel.
 func (f *fit) Worker(longest int) engine.Update[row] {
+	terms := membership.Slots * (longest + 1)
+	candidates := 2 + min(terms, f.K)
 	u := &updater{
-		fit: f, at: make([]uint32, f.K), candidates: make([]candidate, 1, 1+min(membership.Slots*(longest+1), f.K)),
-		terms: make([]term, 0, membership.Slots*longest), links: make([]mixedLink, 0, longest),
+		fit: f, at: make([]uint32, f.K), candidates: make([]candidate, 1, candidates), live: make([]uint32, candidates),
+		order: make([]uint32, longest), links: make([]mixedLink, longest), terms: make([]entry, terms), linkOf: make([]uint32, terms),
 	}
 	return u.update
-}
-
-func (u *updater) offer(k uint32) uint32 {
-	at := uint32(len(u.candidates))
-	u.at[k], u.candidates = at, u.candidates[:at+1]
-	c := &u.candidates[at]
-	*c = candidate{}
-	if c.k, c.rate = k, u.rates[k]; c.rate.strength < 0 {
-		c.rate.strength = 0
-	}
-	return at
 }
 
 func (u *updater) update(n *engine.Node[row], next *row, sums engine.Sums) bool {
@@ -111,151 +100,10 @@ func (u *updater) isSettled(n *engine.Node[row]) bool {
 		return false
 	}
 	moved := 0
-	for _, j := range n.To {
-		moved += int(n.Rows[j].unrest / shifted)
+	for _, brief := range n.Briefs {
+		moved += int(brief / briefShifted & 1)
 	}
 	return 4*moved <= len(n.To)
-}
-
-// listen collects the candidates and the neighbours' messages, and returns Σ y and Σ y ln(z + ε), where
-// z = Σ_k π_ik π_jk β_k. A message is the neighbour's row without what this very link put there:
-//
-//	e_k = y π_ik π_jk β_k / (z + ε)      p_jk = min(1, (max(0, n_jk − e_k) + 0.01 π_jk) / (max(0, n_j − Σ e_k) + 0.01))
-func (u *updater) listen(n *engine.Node[row]) (degree, lnRates float64) {
-	u.candidates = u.candidates[:1]
-	perLink := 1 / float64(n.Row.total)
-	for _, e := range n.Row.used() {
-		c := &u.candidates[u.offer(e.k)]
-		c.old, c.pull = float64(e.n), float64(e.n)*perLink*float64(c.rate.strength)
-	}
-	terms, links, at, eps := u.terms[:0], u.links[:0], u.at, u.Background
-	y, product := 1.0, 1.0
-	for i, j := range n.To {
-		r, z := &n.Rows[j], 0.0
-		if len(n.Weight) > 0 {
-			y = float64(n.Weight[i])
-		}
-		if r.length == 1 { // p = 1
-			place := at[r.entries[0].k]
-			if place == 0 {
-				place = u.offer(r.entries[0].k)
-			}
-			c := &u.candidates[place]
-			c.pure, z = c.pure+y, c.pull
-		} else {
-			entries, total := r.used(), float64(r.total)
-			for _, e := range entries {
-				z += u.candidates[at[e.k]].pull * float64(e.n)
-			}
-			perTotal := 1 / total
-			z *= perTotal
-			echo := y / (z + eps)
-			scale := perTotal / (special.Above0(total-echo*z) + leastLinks)
-			least := float32(leastMessage / ((total + leastLinks) * scale)) // no smaller entry can reach leastMessage
-			for _, e := range entries {
-				if e.n < least {
-					break
-				}
-				place := at[e.k]
-				p := float64(e.n) * (special.Above0(total-echo*u.candidates[place].pull) + leastLinks) * scale
-				if p < leastMessage {
-					continue
-				} else if p > 1 {
-					p = 1
-				}
-				if place == 0 {
-					place = u.offer(e.k)
-				}
-				u.candidates[place].a += y * p
-				terms = append(terms, term{place, float32(p)})
-			}
-			links = append(links, mixedLink{uint32(len(terms)), float32(y)})
-		}
-		if degree += y; y != 1 {
-			lnRates += y * special.Ln(z+eps)
-		} else if product *= z + eps; product < 1e-200 || product > 1e200 {
-			lnRates, product = lnRates+special.Ln(product), 1
-		}
-	}
-	u.terms, u.links = terms, links
-	return degree, lnRates + special.Ln(product)
-}
-
-// shareOut divides the links among the candidates, which begin at their votes a_k = Σ_j y p_jk. Each round is
-//
-//	a_k ← a_k / load_k                                      the non-links, in closed form
-//	φ_jk = a_k p_jk β_k / (ε Σ_l a_l + Σ_l a_l p_jl β_l)    the share of link j that k explains
-//	n_k = Σ_j y φ_jk
-//	a_k ← n_k · logistic(−Σ_j y ln(1 − φ_jk) − n_k − price_k)    the gate, which the largest n_k skips
-//
-// Without the gate, pairs of stray links become memberships and surplus communities never die.
-func (u *updater) shareOut() {
-	all := u.candidates
-	cs := all[1:]
-	for i := range cs {
-		if c := &cs[i]; c.rate.strength > 0 {
-			c.a += c.pure
-		} else {
-			c.a = 0
-		}
-	}
-	for round := 1; ; round++ {
-		last := round == rounds || len(cs) == 1 // a lone candidate has the same n in every round
-		back := 0.0
-		for i := range cs {
-			c := &cs[i]
-			a := c.a / float64(c.rate.load)
-			back, c.a = back+a, a*float64(c.rate.strength)
-		}
-		back = back*u.Background + 1e-300
-		for i := range cs {
-			c := &cs[i]
-			if c.n, c.miss, c.ln = 0, 1, 0; c.pure > 0 {
-				z := 1 / (back + c.a)
-				if c.n = c.pure * c.a * z; c.pure == 1 {
-					c.miss = back * z
-				} else if !last {
-					c.ln = c.pure * special.Ln(back*z)
-				}
-			}
-		}
-		lo := uint32(0)
-		for _, link := range u.links {
-			terms, y, z := u.terms[lo:link.end], float64(link.weight), back
-			for _, t := range terms {
-				z += all[t.candidate].a * float64(t.p)
-			}
-			z, lo = 1/z, link.end
-			for _, t := range terms {
-				c := &all[t.candidate]
-				phi := c.a * float64(t.p) * z
-				if c.n += y * phi; y == 1 {
-					c.miss *= 1 - phi
-				} else if !last {
-					c.ln += y * special.Ln(special.Above0(1-phi))
-				}
-			}
-		}
-		if last {
-			return
-		}
-		gate(cs)
-	}
-}
-
-func gate(cs []candidate) {
-	top := 0
-	for i := range cs {
-		if cs[i].n > cs[top].n {
-			top = i
-		}
-	}
-	for i := range cs {
-		c := &cs[i]
-		if c.a = c.n; i != top && c.n+c.ln < 700 {
-			c.a /= 1 + c.miss*special.Exp(c.n+c.ln)*float64(c.rate.odds)
-		}
-	}
 }
 
 // rewrite steps the row, n_ik ← (1 − ρ) n_ik + ρ n_k, and keeps the largest entries. It returns the link ends that
@@ -294,6 +142,7 @@ func (u *updater) rewrite(old, next *row) (change, expected float64) {
 	for i := range u.candidates[1:] {
 		u.at[u.candidates[i+1].k] = 0
 	}
+	clear(u.candidates)
 	next.total, next.length = float32(total), uint16(len(kept))
 	return change, expected / total
 }

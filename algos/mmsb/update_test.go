@@ -30,7 +30,7 @@ func sum(v [testK]float64) (s float64) {
 
 // denseUpdate is the update on vectors of length K, with no shortcut.
 func denseUpdate(f *fit, own [testK]float64, around [][testK]float64, y []float32) (n [testK]float64) {
-	var a, beta [testK]float64
+	var a, beta, naming [testK]float64
 	for k := range beta {
 		beta[k] = float64(f.rates[k].strength)
 	}
@@ -45,11 +45,11 @@ func denseUpdate(f *fit, own [testK]float64, around [][testK]float64, y []float3
 		}
 		for k := range echo {
 			if m := min(1, (max(0, other[k]-echo[k])+0.01*other[k]/sum(other))/(max(0, sum(other)-sum(echo))+0.01)); m >= 0.05 {
-				p[j][k], a[k] = m, a[k]+float64(y[j])*m
+				p[j][k], a[k], naming[k] = m, a[k]+float64(y[j])*m, naming[k]+float64(y[j])
 			}
 		}
 	}
-	for range rounds {
+	for round := range rounds {
 		var lost [testK]float64
 		n = lost
 		for k := range a {
@@ -65,9 +65,13 @@ func denseUpdate(f *fit, own [testK]float64, around [][testK]float64, y []float3
 				n[k], lost[k] = n[k]+float64(y[j])*v, lost[k]-float64(y[j])*math.Log1p(-v)
 			}
 		}
-		for k := range a {
+		back := f.Background * sum(a)
+		for k, r := range f.rates {
 			if a[k] = n[k]; n[k] < slices.Max(n[:]) {
-				a[k] /= 1 + math.Exp(-(lost[k] - n[k] - math.Log(float64(f.rates[k].odds))))
+				a[k] /= 1 + math.Exp(-(lost[k] - n[k] - math.Log(float64(r.odds))))
+				if round == 0 && naming[k] <= 1 && beta[k]/float64(r.load)/back < float64(r.odds) {
+					a[k] = 0
+				}
 			}
 		}
 	}
@@ -77,7 +81,7 @@ func denseUpdate(f *fit, own [testK]float64, around [][testK]float64, y []float3
 func TestTheUpdateEqualsItsDenseForm(t *testing.T) {
 	for seed := range uint64(2000) {
 		r := rand.New(rand.NewPCG(seed, 1))
-		f := &fit{state: state{K: testK, Background: 1e-3}, step: 0.7}
+		f := &fit{state: state{K: testK, Background: []float64{1e-3, 2e-2}[seed/2%2]}, step: 0.7}
 		for range testK {
 			f.rates = append(f.rates, rate{strength: 0.05 + r.Float32()/2, load: 2 + 5*r.Float32(), odds: math.E * testK, mass: 20})
 		}
@@ -87,6 +91,7 @@ func TestTheUpdateEqualsItsDenseForm(t *testing.T) {
 		for j := range 1 + r.Uint32N(12) {
 			made, dense := randomRow(r)
 			n.Rows, n.To, around = append(n.Rows, made), append(n.To, j), append(around, dense)
+			n.Briefs = append(n.Briefs, made.brief())
 			n.Weight = append(n.Weight, []float32{1, 0.2 + 2*r.Float32()}[seed%2])
 		}
 		want, next := denseUpdate(f, own, around, n.Weight), old

@@ -133,7 +133,7 @@ func (f *fit) setRows(of func(node uint32) (mixture, error)) (err error) {
 			return err
 		}
 		defer work.Release(f.engine.Space, degrees)
-		if f.rows, err = engine.NewRows[row](f.engine, f.Nodes); err != nil {
+		if f.rows, err = engine.NewRows[row](f.engine, f.Nodes, nil); err != nil {
 			return err
 		}
 	}

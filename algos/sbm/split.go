@@ -74,7 +74,7 @@ func (s *splitter) multiply(side int) error {
 	x, y := s.x, s.before
 	s.x, s.before = y, x
 	return s.engine.Sweep(s.Graph, engine.Step{
-		Worker: func() engine.Worker {
+		Worker: func(int) engine.Worker {
 			var l engine.List
 			return func(span *engine.Span, out []uint32) []uint32 {
 				out = append(out, span.First)

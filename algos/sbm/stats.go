@@ -44,7 +44,7 @@ func (f *fit) allocate(k int) (err error) {
 	if err := f.newStats(k); err != nil || f.rows != nil {
 		return err
 	}
-	f.rows, err = engine.NewRows[row](f.engine, f.Nodes)
+	f.rows, err = engine.NewRows[row](f.engine, f.Nodes, nil)
 	return err
 }
 
@@ -99,7 +99,7 @@ func (f *fit) relabel(to func(node int, label uint16) uint16) {
 func (f *fit) oneBlock() error {
 	clear(f.labels)
 	return f.engine.Sweep(f.Graph, engine.Step{
-		Worker: func() engine.Worker {
+		Worker: func(int) engine.Worker {
 			var l engine.List
 			return func(s *engine.Span, out []uint32) []uint32 {
 				for i := range s.Len() {

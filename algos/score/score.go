@@ -102,7 +102,7 @@ func (s *Scorer) tabulate(restrict bool) (*table, error) {
 		return nil, err
 	}
 	t := &table{truth: sides[:s.truths], found: sides[s.truths:], truthIsPartition: true}
-	if t.shared, err = extsort.NewSorter[uint64](s.space, 2*s.values, s.space.Room()/2); err != nil {
+	if t.shared, err = extsort.NewSorter[uint64](s.space, uint64(s.truths)<<33, 2*s.values, s.space.Room()/2); err != nil {
 		return nil, err
 	}
 	var pairs []uint64
@@ -126,7 +126,7 @@ func (s *Scorer) tabulate(restrict bool) (*table, error) {
 				pairs = append(pairs, truth<<33|uint64(uint32(v))<<1|primary)
 			}
 		}
-		return t.shared.Add(pairs)
+		return t.shared.Add(0, pairs)
 	})
 }
 

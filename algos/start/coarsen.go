@@ -46,13 +46,10 @@ func threadsFor(s *work.Space, items int) int { return max(1, min(s.Threads, ite
 // coarsen makes one node of each group of m's graph. It takes over the sizes.
 func (m *mover) coarsen(e *engine.Engine, sizes []uint32) (*engine.Graph, error) {
 	defer work.Release(e.Space, sizes)
-	needs, sums := tallyNeeds(e.Space, len(sizes))
 	return e.Collect(m.graph, engine.Collection{
 		Nodes: uint32(len(sizes)),
-		Needs: needs,
 		Worker: func() func(*engine.Span, *engine.Arcs) {
 			var (
-				t      = tally{sums: make([]float32, sums)}
 				l      engine.List
 				labels []uint32
 			)
@@ -60,18 +57,14 @@ func (m *mover) coarsen(e *engine.Engine, sizes []uint32) (*engine.Graph, error)
 				labels = gather(labels, m.labels, s.To)
 				for i := range s.Len() {
 					s.At(i, &l)
-					own, around := m.labels[s.First+uint32(i)], labels[s.Off[i]:s.Off[i+1]]
-					inside, all := weigh(around, l.Weight, own)
-					if inside < all {
-						for _, v := range t.count(around, l.Weight, own) {
-							arcs.Add(own, v.label, float64(v.weight))
-						}
+					own, around := m.labels[s.First+uint32(i):][:1], labels[s.Off[i]:s.Off[i+1]]
+					if inside, all := weigh(around, l.Weight, own[0]); inside < all {
+						arcs.Add(own[0], around, l.Weight)
+					} else {
+						arcs.Add(own[0], own, []float32{float32(all)})
 					}
 					if m.coarse {
-						inside += float64(selfOf(&l).inside)
-					}
-					if inside > 0 {
-						arcs.Add(own, own, inside)
+						arcs.Add(own[0], own, []float32{selfOf(&l).inside})
 					}
 				}
 			}

@@ -41,12 +41,13 @@ func Extend(e *engine.Engine, g *engine.Graph, p *Partition, among func(keep fun
 // leads to any. It returns how many linked nodes it leaves without.
 func adopt(e *engine.Engine, g *engine.Graph, labels []uint32, share float64) (left int, err error) {
 	err = e.Sweep(g, engine.Step{
-		Needs: engine.Needs{BytesPerEntry: BytesPerEntry},
-		Worker: func() engine.Worker {
+		Needs: Needs,
+		Worker: func(int) engine.Worker {
 			var (
 				t      tally
 				l      engine.List
 				around []uint32
+				votes  []vote
 			)
 			return func(s *engine.Span, out []uint32) []uint32 {
 				for i := range s.Len() {
@@ -57,7 +58,8 @@ func adopt(e *engine.Engine, g *engine.Graph, labels []uint32, share float64) (l
 					around = gather(around, labels, l.To)
 					best := vote{label: None}
 					if unlabelled, all := weigh(around, l.Weight, None); all-unlabelled >= share*all {
-						for _, v := range t.count(around, l.Weight, None) {
+						votes = t.count(votes[:0], around, l.Weight, None, 0)
+						for _, v := range votes {
 							if v.weight > best.weight {
 								best = v
 							}

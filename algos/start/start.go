@@ -39,6 +39,7 @@ type starter struct {
 	fine   *engine.Graph
 	coarse *engine.Graph
 	labels []uint32
+	asked  []uint8
 	k      int
 	table  *logTable
 }
@@ -50,6 +51,7 @@ func Run(e *engine.Engine, g *engine.Graph, k int) (Partition, error) {
 	groups, err := s.begin()
 	if err == nil && s.Linked == 0 {
 		work.Release(e.Space, groups)
+		work.Release(e.Space, s.asked)
 		return Partition{Labels: s.labels}, nil
 	}
 	for more := true; more && err == nil; {
@@ -77,12 +79,15 @@ func (s *starter) begin() (groups []group, err error) {
 		s.labels, err = work.Alloc[uint32](e.Space, int(s.fine.Nodes), startMemory)
 	}
 	if err == nil {
+		s.asked, err = work.Alloc[uint8](e.Space, int(s.fine.Nodes), startMemory)
+	}
+	if err == nil {
 		groups, err = work.Alloc[group](e.Space, s.Groups, startMemory)
 	}
 	if err != nil {
 		return nil, err
 	} else if saved != nil {
-		return groups, saved.Load(engine.Array(s.labels), engine.Array(groups))
+		return groups, saved.Load(engine.Array(s.labels), engine.Array(s.asked), engine.Array(groups))
 	}
 	err = engine.Measure(e, s.fine, groups, func(_ uint32, l *engine.List) group {
 		degree, squares := float32(len(l.To)), float32(len(l.To))
@@ -122,7 +127,7 @@ func (s *starter) world(naming float64) world {
 func (s *starter) moveNodes(groups []group) error {
 	m := &mover{
 		graph: s.fine, world: s.world(0), labels: s.labels, groups: groups,
-		limit: float64(s.Linked), floor: s.k, count: s.Count,
+		limit: float64(s.Linked), floor: s.k, count: s.Count, asked: s.asked, number: uint8(s.Pass),
 	}
 	for s.Pass < movePasses {
 		if s.Round == 0 {
@@ -137,10 +142,11 @@ func (s *starter) moveNodes(groups []group) error {
 		if s.Pass, s.Groups, s.Count = s.Pass+1, len(groups), m.count; quiet {
 			s.Pass = movePasses
 		}
-		if err := s.engine.Save("start", s.progress, engine.Array(s.labels), engine.Array(groups)); err != nil {
+		if err := s.engine.Save("start", s.progress, engine.Array(s.labels), engine.Array(s.asked), engine.Array(groups)); err != nil {
 			return err
 		}
 	}
+	work.Release(s.engine.Space, s.asked)
 	sizes, err := m.compact(s.engine.Space)
 	if err == nil {
 		s.coarse, err = m.coarsen(s.engine, sizes)
@@ -156,6 +162,9 @@ func (s *starter) nextRound() (groups []group, more bool, err error) {
 	}
 	before := s.coarse.Nodes
 	if err := s.fuse(float64(s.Linked)/float64(int(16)>>s.Round), false); err != nil || s.Round > 1 && stalled(before, s.coarse.Nodes) {
+		return nil, false, err
+	}
+	if s.asked, err = work.Alloc[uint8](s.engine.Space, int(s.fine.Nodes), startMemory); err != nil {
 		return nil, false, err
 	}
 	groups, err = groupsOf(s.engine, s.coarse)
@@ -200,12 +209,15 @@ func (s *starter) fuseLevel(limit, price float64) (err error) {
 	for i := range m.labels {
 		m.labels[i] = uint32(i)
 	}
+	if m.asked, err = work.Alloc[uint8](space, m.count, startMemory); err != nil {
+		return err
+	}
 	for pass, quiet := 0, false; pass < movePasses && !quiet; pass++ {
 		if quiet, err = m.pass(e); err != nil {
 			return err
 		}
 	}
-	if m.count == len(m.labels) { // a node never founds a group, so nothing has moved
+	if work.Release(space, m.asked); m.count == len(m.labels) { // a node never founds a group, so nothing has moved
 		work.Release(space, m.groups)
 		return nil
 	}

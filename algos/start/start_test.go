@@ -36,15 +36,27 @@ func TestGainFollowsItsFormula(t *testing.T) {
 	}
 }
 
-func TestBothTalliesAgree(t *testing.T) {
-	r, hashed, dense := rand.New(rand.NewPCG(2, 2)), tally{}, tally{sums: make([]float32, 50)}
+func TestATallyEqualsASearchOfItsVotes(t *testing.T) {
+	r, counter := rand.New(rand.NewPCG(2, 2)), tally{}
 	for range 1000 {
 		var labels []uint32
 		var weights []float32
-		for range r.IntN(80) {
-			labels, weights = append(labels, r.Uint32N(50)), append(weights, 0.1+r.Float32())
+		var want []vote
+		weighted, least, distinct := r.IntN(2) == 0, float32(r.IntN(3)), uint32(1)<<r.IntN(12)
+		for range r.IntN(2 << r.IntN(11)) {
+			v := vote{r.Uint32N(distinct) * 7, 1}
+			if labels = append(labels, v.label); weighted {
+				v.weight = 0.1 + r.Float32()
+				weights = append(weights, v.weight)
+			}
+			if at := slices.IndexFunc(want, func(o vote) bool { return o.label == v.label }); at >= 0 {
+				want[at].weight += v.weight
+			} else {
+				want = append(want, v)
+			}
 		}
-		if weights = weights[:len(weights)*r.IntN(2)]; !slices.Equal(hashed.count(labels, weights, 7), dense.count(labels, weights, 7)) {
+		want = slices.DeleteFunc(want, func(v vote) bool { return v.label == 7 || v.weight < least })
+		if !slices.Equal(counter.count(nil, labels, weights, 7, least), want) {
 			t.Fatalf("the votes on %v differ", labels)
 		}
 	}
@@ -69,7 +81,7 @@ func TestMovesKeepTheTotalsExact(t *testing.T) {
 		}
 	}))}
 	groups := Must(s.begin())
-	m := &mover{graph: s.fine, world: s.world(0), labels: s.labels, groups: groups, limit: 16, count: nodes}
+	m := &mover{graph: s.fine, world: s.world(0), labels: s.labels, groups: groups, asked: s.asked, limit: 16, count: nodes}
 	Must(m.pass(e))
 	Must(m.pass(e))
 	want := make([]group, nodes)

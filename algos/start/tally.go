@@ -3,26 +3,15 @@ package start
 import (
 	"math"
 	"math/bits"
+	"slices"
 
-	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/internal/flat"
-	"github.com/kithdb/kithdb/internal/work"
 )
 
-// A tally sums link weights by label. Where the budget has room for it, it keeps a sum for every label, which needs no
-// branch. Otherwise it uses a hash table sized to the list. Both give the same votes in the same order.
+// A tally sums link weights by label, in a hash table that is so empty that its loop hardly ever branches.
 type tally struct {
-	sums  []float32 // by label, or nil
-	slots []uint32  // an index in votes, plus 1
-	votes []vote    // in the order first met
-}
-
-// tallyNeeds returns the memory of a tally over so many labels, and how many it may keep sums for.
-func tallyNeeds(s *work.Space, labels int) (needs engine.Needs, sums int) {
-	if labels <= 1<<20 && int64(4*labels*s.Threads) <= s.Budget.Free()/8 {
-		sums = labels
-	}
-	return engine.Needs{BytesPerEntry: BytesPerEntry, BytesPerThread: 4 * sums}, sums
+	slots []uint64 // a label above its count, or the bits of its weight; all 0 between calls
+	used  []uint32
 }
 
 type vote struct {
@@ -30,57 +19,67 @@ type vote struct {
 	weight float32
 }
 
-// BytesPerEntry is a tally's memory for each entry of a list, with the labels that it is given.
+// BytesPerEntry is a tally's memory for each entry of a list, with the labels that it is given and the votes.
 const BytesPerEntry = 48
 
-// count returns the weight on each label but own. Weights is empty if all are 1.
-func (t *tally) count(labels []uint32, weights []float32, own uint32) []vote {
-	if len(t.sums) > 0 {
-		return t.countDensely(labels, weights, own)
+// tallyBytes bounds the table of a short list.
+const tallyBytes = 8 << 15
+
+// count appends the weight on each label but own that has at least so much, in the order first met.
+// Weights is empty if all are 1.
+func (t *tally) count(votes []vote, labels []uint32, weights []float32, own uint32, least float32) []vote {
+	size := bits.Len(uint(max(2*len(labels), min(16*len(labels), tallyBytes/8-1), 1<<10)))
+	if len(t.slots) < 1<<size {
+		t.slots = make([]uint64, 1<<size)
 	}
-	shift := uint(bits.LeadingZeros32(uint32(len(labels)|3))) - 2
-	t.slots, t.votes = flat.Resize(t.slots, 1<<(32-shift)), flat.Resize(t.votes, len(labels))
-	slots, votes, n, weight := t.slots, t.votes, uint32(0), float32(1)
-	clear(slots)
-	for i, label := range labels {
-		if label == own {
-			continue
-		} else if len(weights) > 0 {
-			weight = weights[i]
+	t.used = flat.Resize(t.used, len(labels))
+	slots := t.slots[:1<<size]
+	var used []uint32
+	if len(weights) == 0 {
+		used = countOnes(slots, t.used, labels)
+	} else {
+		used = addWeights(slots, t.used, labels, weights)
+	}
+	n := len(votes)
+	votes = slices.Grow(votes, len(used))[:n+len(used)]
+	for _, h := range used {
+		label, sum := uint32(slots[h]>>32), uint32(slots[h])
+		if slots[h] = 0; len(weights) == 0 {
+			sum = math.Float32bits(float32(int64(sum)))
 		}
-		for h := label * 0x9e3779b1 >> (shift % 32); ; h = (h + 1) & uint32(len(slots)-1) {
-			if at := slots[h]; at == 0 {
-				votes[n] = vote{label, weight}
-				n++
-				slots[h] = n
-				break
-			} else if votes[at-1].label == label {
-				votes[at-1].weight += weight
-				break
-			}
-		}
+		votes[n] = vote{label, math.Float32frombits(sum)}
+		n += flat.Count(sum >= math.Float32bits(least)) & flat.Count(label != own)
 	}
 	return votes[:n]
 }
 
-func (t *tally) countDensely(labels []uint32, weights []float32, own uint32) []vote {
-	t.votes = flat.Resize(t.votes, len(labels)+1)
-	sums, votes, n, weight := t.sums, t.votes, 0, float32(1)
-	sums[own] = 1 // as if it had been met
-	for i, label := range labels {
-		if len(weights) > 0 {
-			weight = weights[i]
+// find returns the slot of a label, and what it holds.
+func find(slots []uint64, label uint32) (h, slot uint64) {
+	for h = uint64(label*0x9e3779b1) * uint64(len(slots)) >> 32; ; h = (h + 1) & uint64(len(slots)-1) {
+		if slot = slots[h]; (slot>>32^uint64(label))*uint64(uint32(slot)) == 0 {
+			return h, slot
 		}
-		sum := sums[label]
-		sums[label], votes[n].label = sum+weight, label
-		n += int((math.Float32bits(sum) - 1) >> 31) // 1 if the sum was 0
 	}
-	sums[own] = 0
-	for i := range votes[:n] {
-		v := &votes[i]
-		v.weight, sums[v.label] = sums[v.label], 0
+}
+
+func countOnes(slots []uint64, used, labels []uint32) []uint32 {
+	n := 0
+	for _, label := range labels {
+		h, slot := find(slots, label)
+		slots[h], used[n] = uint64(label)<<32|slot+1, uint32(h)
+		n += flat.Count(slot == 0)
 	}
-	return votes[:n]
+	return used[:n]
+}
+
+func addWeights(slots []uint64, used, labels []uint32, weights []float32) []uint32 {
+	n := 0
+	for i, label := range labels {
+		h, slot := find(slots, label)
+		slots[h], used[n] = uint64(label)<<32|uint64(math.Float32bits(math.Float32frombits(uint32(slot))+weights[i])), uint32(h)
+		n += flat.Count(slot == 0)
+	}
+	return used[:n]
 }
 
 // weigh returns the weight of the links to label own, and of all links.
@@ -88,17 +87,12 @@ func weigh(labels []uint32, weights []float32, own uint32) (inside, all float64)
 	if len(weights) == 0 {
 		n := 0
 		for _, label := range labels {
-			if label == own {
-				n++
-			}
+			n += flat.Count(label == own)
 		}
 		return float64(n), float64(len(labels))
 	}
 	for i, label := range labels {
-		mine := math.Float32bits(weights[i])
-		if label != own {
-			mine = 0
-		}
+		mine := math.Float32bits(weights[i]) & -uint32(flat.Count(label == own))
 		inside, all = inside+float64(math.Float32frombits(mine)), all+float64(weights[i])
 	}
 	return inside, all

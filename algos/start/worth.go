@@ -36,13 +36,13 @@ func (t totals) credit(lnGroups float64) float64 { return 2 * lnGroups * t.insid
 
 // A world is the set of N nodes and V link ends within which groups are valued.
 type world struct {
-	volume, perVolume, lnSize float64
-	naming                    float64   // the weight of the cost of naming members
-	table                     *logTable // nil unless all totals are whole numbers
+	volume, perVolume, lnVolume, lnSize float64
+	naming                              float64   // the weight of the cost of naming members
+	table                               *logTable // nil unless all totals are whole numbers
 }
 
 func newWorld(volume, size, naming float64) world {
-	return world{volume, 1 / volume, special.Ln(size), naming, nil}
+	return world{volume, 1 / volume, special.Ln(volume), special.Ln(size), naming, nil}
 }
 
 // worth is the description length that a group saves by having a link rate of its own, less the cost of naming its

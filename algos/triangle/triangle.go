@@ -178,7 +178,7 @@ func (f *fit) begin(p *model.Problem) (*engine.Rows[row], error) {
 	if err != nil {
 		return nil, err
 	}
-	rows, err := engine.NewRows[row](e, p.Links.Graph.Nodes)
+	rows, err := engine.NewRows[row](e, p.Links.Graph.Nodes, nil)
 	if err != nil {
 		return nil, err
 	} else if saved != nil {

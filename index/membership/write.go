@@ -31,12 +31,12 @@ type Draft struct {
 
 // Write stores a fit within the budget.
 func Write(s *work.Space, out *storage.Builder, d *Draft) error {
-	sorter, err := extsort.NewSorter[extsort.Pair](s, d.Entries, s.Room()/4*3)
+	w := &writer{Draft: d, space: s, out: out, shift: uint(bits.Len32(d.Nodes)) % 64}
+	sorter, err := extsort.NewSorter[extsort.Pair](s, 2*uint64(len(d.Communities))<<w.shift, d.Entries, s.Room()/4*3)
 	if err != nil {
 		return err
 	}
 	defer sorter.Close()
-	w := &writer{Draft: d, space: s, out: out, shift: uint(bits.Len32(d.Nodes)) % 64}
 	if err := w.writeRows(sorter); err != nil {
 		return err
 	}
@@ -92,7 +92,7 @@ func (w *writer) writeRows(sorter *extsort.Sorter[extsort.Pair]) error {
 		}
 		err := w.out.Add(storage.Key(familyRows, node/rowsPerPage), page)
 		if err == nil {
-			err = sorter.Add(entries)
+			err = sorter.Add(0, entries)
 		}
 		if page, entries = page[:0], entries[:0]; err == nil && node%(1<<16) < rowsPerPage {
 			err = w.space.Report("storing", "nodes", int64(node), int64(w.Nodes))

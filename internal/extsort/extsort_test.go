@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	. "github.com/kithdb/kithdb/internal/testkit"
+	"github.com/kithdb/kithdb/internal/work"
 )
 
 func byKey(a, b Pair) int { return cmp.Compare(a.Key, b.Key) }
@@ -32,16 +33,18 @@ func TestRadixIsAStableSort(t *testing.T) {
 	}
 }
 
-func TestSorterMergesAnyNumberOfRuns(t *testing.T) {
-	for seed, limit := range []int64{1, 64 << 10, 1 << 20, 1 << 30} {
-		s := Space(t, 1<<30, 2)
-		want := randomPairs(rand.New(rand.NewPCG(uint64(seed), 2)), 100_000)
-		sorter := Must(NewSorter[Pair](s, int64(len(want)), limit))
-		for chunk := range slices.Chunk(want, 777) {
-			Check(t, sorter.Add(chunk))
+func TestSorterOrdersSkewedKeysInAnyMemory(t *testing.T) {
+	for seed := range uint64(16) {
+		s, limit := Space(t, 1<<30, 2), []int64{1, 64 << 10, 1 << 20, 1 << 30}[seed%4]
+		want := randomPairs(rand.New(rand.NewPCG(seed, 2)), 150_000)
+		for i := range want[:seed/8*70_000] { // more of one key than a lane holds
+			want[2*i].Key = want[0].Key
 		}
-		if spilled := len(sorter.runs) > 0; spilled != (limit < 1<<30) {
-			t.Errorf("limit %d: %d runs", limit, len(sorter.runs))
+		sorter := Must(NewSorter[Pair](s, slices.MaxFunc(want, byKey).Key, int64(len(want)), limit))
+		chunks := slices.Collect(slices.Chunk(want, 777))
+		Check(t, work.For(3, len(chunks), func(thread, i int) error { return sorter.Add(thread, chunks[i]) }))
+		if sorter.onDisk != (limit < 1<<30) {
+			t.Errorf("limit %d: on disk is %v", limit, sorter.onDisk)
 		}
 		var got []Pair
 		Check(t, sorter.Drain(func(sorted []Pair) error {
@@ -54,7 +57,7 @@ func TestSorterMergesAnyNumberOfRuns(t *testing.T) {
 		if slices.SortFunc(got, func(a, b Pair) int { return cmp.Compare(a.Value, b.Value) }); !slices.Equal(got, want) {
 			t.Errorf("limit %d: the records changed", limit)
 		}
-		if s.Budget.Free() != s.Budget.Size() {
+		if s.Room() != s.Budget.Size() {
 			t.Errorf("limit %d: memory is still held", limit)
 		}
 	}

@@ -1,138 +1,222 @@
 package extsort
 
 import (
-	"sort"
+	"errors"
+	"math/bits"
+	"sync"
 
 	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/work"
 )
 
-// leastWindow is the fewest records of one run that a merge holds, which bounds the runs merged at once.
-const leastWindow = 128
+const (
+	buckets   = 1 << digitBits
+	mostLanes = 16
+	leastRun  = 1 << 10 // records
+)
 
-// A Sorter orders records by key. Records with equal keys come back in an order that depends on the budget.
+// A Sorter orders records by key. Records with equal keys come back in an order that depends on budget and threads.
+//
+// It sorts by distribution. Each run of records is dealt into buckets by the top digit of the key and put on a tape.
+// In the end a few buckets at a time are collected from all runs and sorted, so there is no merge.
 type Sorter[T Record] struct {
-	space    *work.Space
-	buf, tmp []T
-	tape     *work.Tape
-	runs     []work.Extent
+	space  *work.Space
+	memory []T
+	lanes  []lane[T]
+	onDisk bool
+	least  uint64 // a key lies in bucket (key − least) >> shift
+	shift  uint
+
+	mu      sync.Mutex
+	records *work.Tape
+	starts  *work.Tape // of the buckets within each run
+	runs    []run
+	sizes   [buckets]int64
 }
 
-// NewSorter returns a sorter for about expect records, which takes at most limit bytes.
-func NewSorter[T Record](s *work.Space, expect, limit int64) (*Sorter[T], error) {
-	n := int(max(8*leastWindow, min(expect, limit/2/int64(flat.Size[T]()), 1<<31)))
-	both, err := work.Alloc[T](s, 2*n, "sorting")
+// A run is a place on each of the two tapes.
+type run struct{ records, starts int64 }
+
+// A lane is the memory of one thread.
+type lane[T Record] struct {
+	sync.Mutex
+	buf, tmp []T
+	starts   [buckets + 1]uint32
+}
+
+// NewSorter returns a sorter for about expect records with keys up to most. It takes at most limit bytes for good,
+// and more only while nothing else needs them.
+func NewSorter[T Record](s *work.Space, most uint64, expect, limit int64) (*Sorter[T], error) {
+	room := limit / int64(flat.Size[T]())
+	lanes := max(1, min(int64(s.Threads), mostLanes, expect/inCache, room/(64*inCache)))
+	n, onDisk := min(room/2/lanes, 1<<30), expect > room/4*3
+	if !onDisk { // short runs stay in the processor's cache
+		n = min(n, expect, max(4*inCache, expect/256))
+	}
+	n = max(n, leastRun)
+	memory, err := work.Alloc[T](s, int(2*n*lanes), "sorting")
 	if err != nil {
 		return nil, err
 	}
-	return &Sorter[T]{space: s, buf: both[:0], tmp: both[n:]}, nil
+	sorter := &Sorter[T]{space: s, memory: memory, lanes: make([]lane[T], lanes), onDisk: onDisk}
+	for i := range lanes {
+		sorter.lanes[i].buf, sorter.lanes[i].tmp = memory[2*i*n:][:0:n], memory[(2*i+1)*n:][:n]
+	}
+	return sorter, sorter.open(bits.Len64(most))
 }
 
-// Add takes a copy of the records.
-func (s *Sorter[T]) Add(records []T) error {
+// open makes the tapes for keys that lie within 2^width of the least.
+func (s *Sorter[T]) open(width int) (err error) {
+	s.shift, s.starts = uint(max(0, width-digitBits)), work.NewTape(s.space)
+	if s.onDisk {
+		s.records, err = work.NewFileTape(s.space)
+	} else {
+		s.records = work.NewTape(s.space)
+	}
+	return err
+}
+
+// Add takes a copy of the records. Threads with different numbers may call it at once.
+func (s *Sorter[T]) Add(thread int, records []T) error {
+	l := &s.lanes[thread%len(s.lanes)]
+	l.Lock()
+	defer l.Unlock()
 	for len(records) > 0 {
-		if len(s.buf) == len(s.tmp) {
-			if err := s.spill(); err != nil {
+		n := min(len(records), cap(l.buf)-len(l.buf))
+		if l.buf, records = append(l.buf, records[:n]...), records[n:]; len(l.buf) == cap(l.buf) {
+			if err := s.deal(l); err != nil {
 				return err
 			}
 		}
-		n := min(len(records), len(s.tmp)-len(s.buf))
-		s.buf, records = append(s.buf, records[:n]...), records[n:]
 	}
 	return nil
 }
 
-func (s *Sorter[T]) spill() (err error) {
-	if s.tape == nil {
-		if s.tape, err = work.NewFileTape(s.space); err != nil {
-			return err
-		}
+// deal makes a run of what a lane holds.
+func (s *Sorter[T]) deal(l *lane[T]) error {
+	from, to, least, shift := l.buf, l.tmp[:len(l.buf)], s.least, s.shift%64
+	if l.buf = l.buf[:0]; len(from) == 0 {
+		return nil
 	}
-	Radix(s.buf, s.tmp, s.space.Threads)
-	run := flat.Bytes(s.buf)
-	off, err := s.tape.Append(run)
-	s.runs, s.buf = append(s.runs, work.Extent{Off: off, Len: int64(len(run))}), s.buf[:0]
-	if err != nil {
-		return err
+	var next [buckets]uint32
+	for i := range from {
+		next[(Key(&from[i])-least)>>shift%buckets]++
 	}
-	return s.space.Err()
+	s.mu.Lock()
+	for b, n := range next {
+		s.sizes[b], next[b], l.starts[b+1] = s.sizes[b]+int64(n), l.starts[b], l.starts[b]+n
+	}
+	s.mu.Unlock()
+	for i := range from {
+		b := (Key(&from[i]) - least) >> shift % buckets
+		to[next[b]] = from[i]
+		next[b]++
+	}
+	records, err := s.records.Append(flat.Bytes(to))
+	starts, failed := s.starts.Append(flat.Bytes(l.starts[:]))
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.runs = append(s.runs, run{records, starts})
+	return errors.Join(err, failed, s.space.Err())
 }
 
-// Drain passes all records in order, a batch at a time, and frees the sorter. A batch is valid for one call.
+// Drain passes all records in order, a batch at a time, and frees the sorter. A batch is each's to change for one call.
 func (s *Sorter[T]) Drain(each func(sorted []T) error) error {
 	defer s.Close()
-	if len(s.runs) == 0 {
-		Radix(s.buf, s.tmp, s.space.Threads)
-		if len(s.buf) == 0 {
-			return nil
+	err := work.For(len(s.lanes), len(s.lanes), func(_, i int) error { return s.deal(&s.lanes[i]) })
+	bounds := make([]int, 1, len(s.lanes)+1) // of the buckets that each lane takes next
+	for err == nil && bounds[0] < buckets {
+		if bounds = s.divide(bounds); len(bounds) == 1 {
+			err = s.drainLarge(bounds[0], each)
+			bounds[0]++
+			continue
 		}
-		return each(s.buf)
-	}
-	if err := s.spill(); err != nil {
-		return err
-	}
-	for ways := len(s.tmp) / 2 / leastWindow; len(s.runs) > ways; {
-		off := s.tape.Len()
-		err := s.merge(s.runs[:ways], func(sorted []T) error {
-			_, err := s.tape.Append(flat.Bytes(sorted))
-			return err
+		err = work.For(len(s.lanes), len(bounds)-1, func(_, i int) error {
+			l := &s.lanes[i]
+			err := s.collect(l, bounds[i], bounds[i+1], nil)
+			Radix(l.buf, l.tmp, 1)
+			return errors.Join(err, s.space.Err())
 		})
-		if err != nil {
-			return err
+		for i := range len(bounds) - 1 {
+			l := &s.lanes[i]
+			if err == nil && len(l.buf) > 0 {
+				err = each(l.buf)
+			}
+			l.buf = l.buf[:0]
 		}
-		s.runs = append(s.runs[ways:], work.Extent{Off: off, Len: s.tape.Len() - off})
+		bounds = append(bounds[:0], bounds[len(bounds)-1])
 	}
-	return s.merge(s.runs, each)
+	return err
 }
 
-// merge holds a window of each run. The least last key of the windows bounds what is safe to emit, and those
-// records are sorted together, which costs far less than taking each from a heap.
-func (s *Sorter[T]) merge(runs []work.Extent, each func([]T) error) error {
-	size := int64(flat.Size[T]())
-	width := min(len(s.tmp)/2/len(runs), 1<<15)
-	all := s.buf[:len(s.tmp)]
-	windows, batch := make([][]T, len(runs)), all[width*len(runs):]
-	for {
-		bound := ^uint64(0)
-		for r := range runs {
-			run, w := &runs[r], windows[r]
-			if len(w) <= width/2 && run.Len > 0 {
-				home := all[r*width:][:width]
-				kept := copy(home, w)
-				w = home[:kept+int(min(int64(width-kept), run.Len/size))]
-				fresh := flat.Bytes(w[kept:])
-				if _, err := s.tape.ReadAt(fresh, run.Off); err != nil {
-					return err
-				}
-				windows[r], run.Off, run.Len = w, run.Off+int64(len(fresh)), run.Len-int64(len(fresh))
-			}
-			if run.Len > 0 {
-				bound = min(bound, Key(&w[len(w)-1]))
-			}
+// divide gives the lanes the buckets from bounds[0] on, up to one that is too large for a lane. A lane takes few enough
+// records to sort them in the processor's cache, unless that would make the reads of the runs too short.
+func (s *Sorter[T]) divide(bounds []int) []int {
+	perRead := int64(64)
+	if s.onDisk {
+		perRead = int64(256 << 10 / flat.Size[T]())
+	}
+	room := int64(len(s.lanes[0].tmp))
+	enough := min(room, max(2*inCache, perRead*int64(len(s.runs))))
+	for b := bounds[0]; len(bounds) <= len(s.lanes) && b < buckets && s.sizes[b] <= room; bounds = append(bounds, b) {
+		size := s.sizes[b]
+		for b++; b < buckets && size+s.sizes[b] <= enough; b++ {
+			size += s.sizes[b]
 		}
-		batch = batch[:0]
-		for r, w := range windows {
-			n := sort.Search(len(w), func(i int) bool { return Key(&w[i]) > bound })
-			batch, windows[r] = append(batch, w[:n]...), w[n:]
-		}
-		if len(batch) == 0 {
-			return nil
-		}
-		Radix(batch, s.tmp, s.space.Threads)
-		if err := each(batch); err != nil {
+	}
+	return bounds
+}
+
+// collect reads the buckets from lo up to hi of every run into a lane, and calls makeRoom if that is full too soon.
+func (s *Sorter[T]) collect(l *lane[T], lo, hi int, makeRoom func() error) error {
+	starts := make([]uint32, hi-lo+1)
+	for _, r := range s.runs {
+		if _, err := s.starts.ReadAt(flat.Bytes(starts), r.starts+4*int64(lo)); err != nil {
 			return err
 		}
-		if err := s.space.Err(); err != nil {
+		n, held := int(starts[hi-lo]-starts[0]), len(l.buf)
+		if held+n > cap(l.buf) {
+			if err := makeRoom(); err != nil {
+				return err
+			}
+			held = 0
+		}
+		l.buf = l.buf[:held+n]
+		if _, err := s.records.ReadAt(flat.Bytes(l.buf[held:]), r.records+int64(starts[0])*int64(flat.Size[T]())); err != nil {
 			return err
 		}
 	}
+	return nil
+}
+
+// drainLarge passes a bucket that no lane can hold through a sorter on the next digit, if its keys differ at all.
+func (s *Sorter[T]) drainLarge(bucket int, each func([]T) error) error {
+	l := &s.lanes[0]
+	if s.shift == 0 {
+		pass := func() error {
+			defer func() { l.buf = l.buf[:0] }()
+			return each(l.buf)
+		}
+		if err := s.collect(l, bucket, bucket+1, pass); err != nil {
+			return err
+		}
+		return pass()
+	}
+	inner := &Sorter[T]{space: s.space, lanes: s.lanes, onDisk: s.onDisk, least: s.least + uint64(bucket)<<s.shift}
+	defer inner.Close()
+	if err := inner.open(int(s.shift)); err != nil {
+		return err
+	}
+	if err := s.collect(l, bucket, bucket+1, func() error { return inner.deal(l) }); err != nil {
+		return err
+	}
+	return inner.Drain(each)
 }
 
 // Close frees the sorter.
 func (s *Sorter[T]) Close() {
-	work.Release(s.space, s.buf)
-	if s.tape != nil {
-		s.tape.Close()
-	}
-	*s = Sorter[T]{space: s.space}
+	work.Release(s.space, s.memory)
+	s.memory, s.lanes = nil, nil
+	s.records.Close()
+	s.starts.Close()
 }

@@ -41,3 +41,11 @@ func Resize[T any](s []T, n int) []T {
 	}
 	return s[:n]
 }
+
+// Count returns 1 for true and 0 for false. It compiles to no branch, so a loop can keep or drop items unpredictably.
+func Count(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}

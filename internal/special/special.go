@@ -64,10 +64,31 @@ func LnGamma(x float64) float64 {
 // Logistic returns 1/(1 + e^−x).
 func Logistic(x float64) float64 { return 1 / (1 + Exp(-x)) }
 
-// Above0 returns max(x, 0). The built-in max is slower, because it must order NaN and −0.
+// Above0 returns max(x, 0). It has no branch, and the built-in max is slower, because it must order NaN and −0.
 func Above0(x float64) float64 {
-	if x > 0 {
-		return x
-	}
-	return 0
+	b := math.Float64bits(x)
+	return math.Float64frombits(b &^ uint64(int64(b)>>63))
 }
+
+// A LogSum adds logarithms of factors from 1e-100 to 1e100 by multiplying them, for as long as their product fits.
+type LogSum struct{ product, ln float64 }
+
+// NewLogSum returns an empty sum.
+func NewLogSum() LogSum { return LogSum{product: 1} }
+
+// Fits reports whether Plus may be called.
+func (s LogSum) Fits() bool { return s.product > 1e-200 && s.product < 1e200 }
+
+// Plus adds ln x.
+func (s LogSum) Plus(x float64) LogSum { return LogSum{s.product * x, s.ln} }
+
+// PlusTimes adds y ln x, and makes room for Plus.
+func (s LogSum) PlusTimes(x, y float64) LogSum {
+	if !s.Fits() {
+		s = LogSum{1, s.Sum()}
+	}
+	return LogSum{s.product, s.ln + y*Ln(x)}
+}
+
+// Sum returns the sum.
+func (s LogSum) Sum() float64 { return s.ln + Ln(s.product) }

@@ -2,6 +2,6 @@
 
 package vec
 
-func prefetch(*byte, uintptr, []uint32) {}
+func prefetch(*byte, uintptr, uintptr, []uint32) {}
 
 func fastest() Kernels[float32] { return Portable }

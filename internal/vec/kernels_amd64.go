@@ -5,7 +5,7 @@
 package vec
 
 //go:noescape
-func prefetch(base *byte, size uintptr, indexes []uint32)
+func prefetch(base *byte, size uintptr, reach uintptr, indexes []uint32)
 
 //go:noescape
 func addRowsAVX2(dst []float32, table []float32, rows []uint32, scales []float32)

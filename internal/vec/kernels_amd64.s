@@ -4,22 +4,24 @@
 
 #include "textflag.h"
 
-// func prefetch(base *byte, size uintptr, indexes []uint32)
+// func prefetch(base *byte, size uintptr, reach uintptr, indexes []uint32)
 // Requires: MMX+
-TEXT ·prefetch(SB), NOSPLIT, $0-40
+TEXT ·prefetch(SB), NOSPLIT, $0-48
 	MOVQ base+0(FP), AX
 	MOVQ size+8(FP), CX
-	MOVQ indexes_base+16(FP), DX
-	MOVQ indexes_len+24(FP), BX
+	MOVQ reach+16(FP), DX
+	ADDQ AX, DX
+	MOVQ indexes_base+24(FP), BX
+	MOVQ indexes_len+32(FP), SI
 
 loop:
-	SUBQ       $0x01, BX
+	SUBQ       $0x01, SI
 	JL         done
-	MOVL       (DX), SI
-	IMULQ      CX, SI
-	PREFETCHT0 (AX)(SI*1)
-	PREFETCHT0 31(AX)(SI*1)
-	ADDQ       $0x04, DX
+	MOVL       (BX), DI
+	IMULQ      CX, DI
+	PREFETCHT0 (AX)(DI*1)
+	PREFETCHT0 (DX)(DI*1)
+	ADDQ       $0x04, BX
 	JMP        loop
 
 done:

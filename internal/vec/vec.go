@@ -39,8 +39,8 @@ var Portable = Kernels[float32]{
 // Fast are the best kernels for this processor.
 var Fast = fastest()
 
-// Prefetch asks the processor to fetch the start of the listed items, and does not wait.
+// Prefetch asks the processor to fetch up to two cache lines of each listed item, and does not wait.
 func Prefetch[T any](items []T, indexes []uint32) {
 	var t T
-	prefetch((*byte)(unsafe.Pointer(unsafe.SliceData(items))), unsafe.Sizeof(t), indexes)
+	prefetch((*byte)(unsafe.Pointer(unsafe.SliceData(items))), unsafe.Sizeof(t), min(unsafe.Sizeof(t)-1, 64), indexes)
 }

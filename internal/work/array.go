@@ -17,15 +17,22 @@ func Alloc[T any](s *Space, n int, what string) ([]T, error) {
 	if err := s.Take(int64(n*flat.Size[T]()), what); err != nil {
 		return nil, err
 	}
-	return allocTaken[T](s, n)
+	return allocTaken[T](s, n, true)
 }
 
-// allocTaken allocates n values whose bytes the caller has already taken.
-func allocTaken[T any](s *Space, n int) ([]T, error) {
+// allocTaken allocates n values whose bytes the caller has already taken. They are zero if asked for.
+func allocTaken[T any](s *Space, n int, zero bool) ([]T, error) {
 	size := n * flat.Size[T]()
 	if size < smallArray {
 		return make([]T, n), nil
+	} else if piece := s.slab.take(size, zero); piece != nil {
+		return flat.Cast[T](piece), nil
 	}
+	m, err := s.mapTaken(size)
+	return flat.Cast[T](m), err
+}
+
+func (s *Space) mapTaken(size int) ([]byte, error) {
 	m, err := unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE)
 	if err != nil {
 		s.Give(int64(size))
@@ -36,13 +43,13 @@ func allocTaken[T any](s *Space, n int) ([]T, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.mapped[&m[0]] = m
-	return flat.Cast[T](m), nil
+	return m, nil
 }
 
 // Release frees a slice from Alloc, which may have been shortened at its end, or does nothing with nil.
 func Release[T any](s *Space, a []T) {
 	b := flat.Bytes(a[:cap(a)])
-	if len(b) >= smallArray {
+	if len(b) >= smallArray && !s.slab.give(b) {
 		s.mu.Lock()
 		m := s.mapped[&b[0]]
 		delete(s.mapped, &b[0])

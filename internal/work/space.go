@@ -35,15 +35,19 @@ type Space struct {
 	held     int64
 	mapped   map[*byte][]byte
 	files    map[*disk.File]bool
+	slab     slab
 	spillers []Spiller // cheapest to spill first
 }
 
 // NewSpace starts a job that ends early when ctx does.
 func NewSpace(ctx context.Context, b *Budget, threads int, dir string) *Space {
-	return &Space{
+	s := &Space{
 		Budget: b, Threads: max(1, threads), Dir: dir, ctx: ctx,
 		mapped: map[*byte][]byte{}, files: map[*disk.File]bool{},
 	}
+	s.slab.space = s
+	s.AddSpiller(&s.slab, false)
+	return s
 }
 
 // Err returns the reason why the job should stop, if there is one.
@@ -130,7 +134,7 @@ func (s *Space) listSpillers() []Spiller {
 func (s *Space) AddSpiller(sp Spiller, lastResort bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	at := 0
+	at := min(1, len(s.spillers)) // after the slab
 	if lastResort {
 		at = len(s.spillers)
 	}
@@ -174,7 +178,9 @@ func (s *Space) Close() {
 	for _, m := range s.mapped {
 		unmap(m)
 	}
+	noteMapped(s.slab.discarded) // which was taken off twice
 	clear(s.mapped)
+	s.slab = slab{space: s, closed: true}
 	s.spillers = nil
 	s.Give(s.held)
 }

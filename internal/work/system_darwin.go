@@ -3,6 +3,7 @@ package work
 import "golang.org/x/sys/unix"
 
 func adviseHugePages([]byte) {}
+func refuseHugePages([]byte) {}
 
 func machineMemory() int64 {
 	n, err := unix.SysctlUint64("hw.memsize")

@@ -16,6 +16,9 @@ func adviseHugePages(m []byte) {
 	}
 }
 
+// refuseHugePages keeps to small pages, so that a mapping takes no more memory than is touched.
+func refuseHugePages(m []byte) { _ = unix.Madvise(m, unix.MADV_NOHUGEPAGE) } // it fails where there are none
+
 // machineMemory returns the least of the machine's memory and the limits of the process's cgroups and their parents.
 func machineMemory() int64 {
 	var info unix.Sysinfo_t

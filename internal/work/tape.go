@@ -15,6 +15,7 @@ import (
 type Tape struct {
 	space    *Space
 	mu       sync.RWMutex
+	copying  sync.WaitGroup
 	segments []segment // those in use, then empty ones that Reset kept
 	used     int
 	size     int64
@@ -50,8 +51,10 @@ func (t *Tape) Append(p []byte) (int64, error) {
 		if err != nil || room != nil {
 			t.size += int64(len(room))
 			t.inMemory = t.size
-			copy(room, p)
+			t.copying.Add(1) // fresh memory is slow to touch, so threads do that side by side
 			t.mu.Unlock()
+			copy(room, p)
+			t.copying.Done()
 			return at, err
 		}
 	}
@@ -69,13 +72,13 @@ func (t *Tape) reserve(n int) ([]byte, error) {
 	for t.used == 0 || cap(t.segments[t.used-1].data)-len(t.segments[t.used-1].data) < n {
 		if t.used == len(t.segments) {
 			size := max(int64(n), 1<<10, min(t.held, t.space.Budget.size/256, 32<<20))
-			if size >= 1<<20 && t.space.Budget.size >= 1<<30 {
+			if size > slabPiece && t.space.Budget.size >= slabBudget {
 				size = (size + 2<<20 - 1) &^ (2<<20 - 1) // whole huge pages
 			}
 			if !t.space.TryTake(size) {
 				return nil, nil
 			}
-			data, err := allocTaken[byte](t.space, int(size))
+			data, err := allocTaken[byte](t.space, int(size), false)
 			if err != nil {
 				return nil, err
 			}
@@ -168,6 +171,7 @@ func (t *Tape) Held() int64 {
 func (t *Tape) Spill() error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.copying.Wait()
 	for _, s := range t.segments[:t.used] {
 		if err := t.openFile(); err != nil {
 			return err

@@ -71,3 +71,29 @@ func TestForVisitsEachItemOnceAndEachThreadAlone(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestArraysStartAsZeroAndKeepTheirBytesWhenTheRoomIsNeeded(t *testing.T) {
+	const budget = 1 << 30
+	s, r := Space(t, budget, 1), rand.New(rand.NewPCG(2, 2))
+	var arrays [40][]byte
+	for step := range 600 {
+		i := r.IntN(len(arrays))
+		if bytes.Count(arrays[i], []byte{byte(i + 1)}) != len(arrays[i]) {
+			t.Fatalf("step %d: array %d was overwritten", step, i)
+		}
+		work.Release(s, arrays[i])
+		arrays[i] = Must(work.Alloc[byte](s, r.IntN(3<<20>>r.IntN(4)), "an array"))
+		if bytes.Count(arrays[i], []byte{0}) != len(arrays[i]) {
+			t.Fatalf("step %d: a new array is not zero", step)
+		}
+		if copy(arrays[i], bytes.Repeat([]byte{byte(i + 1)}, len(arrays[i]))); step == 500 {
+			Check(t, s.MakeRoom(budget))
+		}
+	}
+	for _, a := range arrays {
+		work.Release(s, a)
+	}
+	if s.Budget.Free() != budget {
+		t.Errorf("%d bytes are still held", budget-s.Budget.Free())
+	}
+}

@@ -80,8 +80,10 @@ func fold(lanes reg.VecVirtual, op func(...operand.Op)) {
 }
 
 func prefetch() {
-	function("prefetch", "func(base *byte, size uintptr, indexes []uint32)")
+	function("prefetch", "func(base *byte, size, reach uintptr, indexes []uint32)")
 	start, size := build.Load(build.Param("base"), build.GP64()), build.Load(build.Param("size"), build.GP64())
+	further := build.Load(build.Param("reach"), build.GP64())
+	build.ADDQ(start, further)
 	index, n, offset := base("indexes"), build.Load(build.Param("indexes").Len(), build.GP64()), build.GP64()
 	build.Label("loop")
 	build.SUBQ(operand.Imm(1), n)
@@ -89,7 +91,7 @@ func prefetch() {
 	build.MOVL(operand.Mem{Base: index}, offset.As32())
 	build.IMULQ(size, offset)
 	build.PREFETCHT0(operand.Mem{Base: start, Index: offset, Scale: 1})
-	build.PREFETCHT0(operand.Mem{Base: start, Index: offset, Scale: 1, Disp: 31})
+	build.PREFETCHT0(operand.Mem{Base: further, Index: offset, Scale: 1})
 	build.ADDQ(operand.Imm(4), index)
 	build.JMP(operand.LabelRef("loop"))
 	build.Label("done")

@@ -1,0 +1,128 @@
+package mmsb
+
+import (
+	"github.com/kithdb/kithdb/internal/flat"
+	"github.com/kithdb/kithdb/internal/special"
+)
+
+const rounds = 3
+
+// shareOut divides the links among the candidates, which begin at their votes a_k = Σ_j y p_jk. Each round is
+//
+//	a_k ← a_k / load_k                                      the non-links, in closed form
+//	φ_jk = a_k p_jk β_k / (ε Σ_l a_l + Σ_l a_l p_jl β_l)    the share of link j that k explains
+//	n_k = Σ_j y φ_jk
+//	a_k ← n_k · logistic(−Σ_j y ln(1 − φ_jk) − n_k − price_k)    the gate, which the largest n_k skips
+//
+// Without the gate, pairs of stray links become memberships and surplus communities never die.
+func (u *updater) shareOut() {
+	all, live := u.candidates, u.live[:cap(u.live)]
+	n := 0
+	for i := range all[1:] {
+		c := &all[i+1]
+		c.a += c.pure
+		live[n] = uint32(i + 1)
+		n += flat.Count(c.a > 0)
+		if c.rate.strength <= 0 {
+			n -= flat.Count(c.a > 0)
+			c.a, c.rate.strength = 0, 0
+		}
+	}
+	u.live = live[:n]
+	for round := 1; ; round++ {
+		last := round == rounds || len(u.live) <= 1 // a lone candidate has the same n in every round
+		back := u.sharePure(last)
+		if u.shareMixed(back, last); last {
+			return
+		}
+		top := u.top()
+		if round == 1 {
+			u.dropStrays(top, back)
+		}
+		u.gate(top)
+	}
+}
+
+// sharePure turns each a_k into a_k β_k / load_k, shares out the links to neighbours that have one community,
+// and returns the background's term ε Σ_l a_l.
+func (u *updater) sharePure(last bool) (back float64) {
+	all := u.candidates
+	for _, place := range u.live {
+		c := &all[place]
+		a := c.a / float64(c.rate.load)
+		back, c.a = back+a, a*float64(c.rate.strength)
+	}
+	back = back*u.Background + 1e-300
+	for _, place := range u.live {
+		c := &all[place]
+		z := 1 / (back + c.a)
+		if c.n, c.miss, c.ln = c.pure*c.a*z, 1, 0; !last {
+			c.ln = c.pure * special.Ln(back*z)
+		}
+	}
+	return back
+}
+
+func (u *updater) shareMixed(back float64, last bool) {
+	all, links, terms, linkOf := u.candidates, u.links, u.terms, u.linkOf[:len(u.terms)]
+	for i := range links {
+		links[i].z = back
+	}
+	for t, e := range terms {
+		links[linkOf[t]].z += all[e.k].a * float64(e.n)
+	}
+	for t, e := range terms {
+		c, l := &all[e.k], &links[linkOf[t]]
+		phi := c.a * float64(e.n) / l.z
+		if l.weight == 1 {
+			c.n, c.miss = c.n+phi, c.miss*(1-phi)
+		} else if c.n += float64(l.weight) * phi; !last {
+			c.ln += float64(l.weight) * special.Ln(special.Above0(1-phi))
+		}
+	}
+}
+
+// top returns the place of the first candidate with the largest share.
+func (u *updater) top() (top uint32) {
+	most := -1.0
+	for _, place := range u.live {
+		if n := u.candidates[place].n; n > most {
+			top, most = place, n
+		}
+	}
+	return top
+}
+
+// dropStrays takes out the candidates that the gate would starve in the end. Where one link alone names k, a round
+// multiplies a_k by at most β_k / (load_k · ε Σ_l a_l · e^price_k), so if that is under 1 its only fixed point is 0.
+// The rounds get there slowly, and would leave every stray link as an entry in its node's row.
+func (u *updater) dropStrays(top uint32, back float64) {
+	all, live, kept := u.candidates, u.live, 0
+	for _, place := range live {
+		c := &all[place]
+		stays := flat.Count(place == top) | flat.Count(c.pure+float64(c.links) > 1) |
+			flat.Count(float64(c.rate.strength) >= float64(c.rate.odds)*float64(c.rate.load)*back)
+		c.n, c.a, live[kept] = c.n*float64(stays), 0, place
+		kept += stays
+	}
+	if u.live = live[:kept]; kept == len(live) {
+		return
+	}
+	terms, linkOf := u.terms, u.linkOf[:len(u.terms)]
+	kept = 0
+	for t, e := range terms {
+		terms[kept], linkOf[kept] = e, linkOf[t]
+		kept += flat.Count(all[e.k].n > 0)
+	}
+	u.terms = terms[:kept]
+}
+
+func (u *updater) gate(top uint32) {
+	all := u.candidates
+	for _, place := range u.live {
+		c := &all[place]
+		if c.a = c.n; place != top && c.n+c.ln < 700 {
+			c.a /= 1 + c.miss*special.Exp(c.n+c.ln)*float64(c.rate.odds)
+		}
+	}
+}
