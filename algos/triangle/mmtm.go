@@ -3,6 +3,7 @@ package triangle
 import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/internal/special"
+	"github.com/kithdb/kithdb/internal/vec"
 )
 
 // mmtm counts motifs by their three roles. Open ones are counted by the centre's role and the unordered pair of the
@@ -66,22 +67,41 @@ func (t *mmtm) line(kind int, y, z uint32) (weights []float32, step int) {
 	return t.weights[((kind/full*t.k+int(y))*t.k+int(z))*t.k:], 1
 }
 
-func (t *mmtm) message(u *updater, kind int, a, b *row, m []float64) {
-	clear(m)
-	others := b.used()
-	for _, y := range a.used() {
-		for _, z := range others {
-			weights, step := t.line(kind, y.role, z.role)
-			both := float64(y.weight * z.weight)
-			for s := range m {
-				m[s] += both * float64(weights[step*int(u.candidates[s].role)])
+func (t *mmtm) messages(u *updater) {
+	clear(u.messages)
+	for i, bundle := range u.bundles {
+		m, others := &u.messages[i], u.rows[bundle.B].used()
+		for _, y := range u.rows[bundle.A].used() {
+			for _, z := range others {
+				weights, step := t.line(int(bundle.Kind), y.role, z.role)
+				both := y.weight * z.weight
+				for s, c := range u.candidates {
+					m[s] += both * weights[step*int(c.role)]
+				}
 			}
+		}
+		for s := range u.candidates {
+			m[s] += vec.LeastMessage
 		}
 	}
 }
 
-// count draws a whole triple for each motif, with a chance in proportion to θ_x a_y b_z W[x, y, z].
-func (t *mmtm) count(u *updater, kind int, own, a, b *row, n float64, sums engine.Sums) float64 {
+func (t *mmtm) count(u *updater, own *row, sums engine.Sums) (score float64) {
+	for _, b := range u.bundles[:u.owned] {
+		score += float64(b.Owned) * t.draw(u, int(b.Kind), own, &u.rows[b.A], &u.rows[b.B], float64(b.Owned), sums)
+	}
+	return score
+}
+
+// A cellMass is a triple of roles, a byte each, and the running sum of the chances up to it.
+type cellMass struct {
+	cell uint32
+	mass float64
+}
+
+// draw counts a whole triple for each of n like motifs, with a chance in proportion to θ_x a_y b_z W[x, y, z].
+// It returns the log of the weight of one.
+func (t *mmtm) draw(u *updater, kind int, own, a, b *row, n float64, sums engine.Sums) float64 {
 	masses, total, mine, others := u.masses[:0], 0.0, own.used(), b.used()
 	for _, y := range a.used() {
 		for _, z := range others {

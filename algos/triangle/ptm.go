@@ -1,9 +1,12 @@
 package triangle
 
 import (
+	"math"
+
 	"github.com/kithdb/kithdb/algos/engine"
-	"github.com/kithdb/kithdb/index/membership"
+	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/special"
+	"github.com/kithdb/kithdb/internal/vec"
 )
 
 // PTM's cells: five for each role x, and after those of all roles two for three distinct roles.
@@ -79,80 +82,123 @@ func (t *ptm) closure(counts []float64, x uint32) float64 {
 	return closedShare(counts[perRole*x+open3], counts[perRole*x+full3])
 }
 
-// leastMessage keeps a message positive, since its formula subtracts large terms.
-const leastMessage = 1e-30
+// ptmScratch is what one thread keeps between a node's messages and its counts.
+type ptmScratch struct {
+	lanes   []vec.Wide // by class: its weights in the candidates
+	outside []uint64   // by class: a bit for each of its other roles, by the role mod 64
+	weights [len(sharings)]vec.MotifWeights
+	shared  []sharedRole
+	totals  []float32
+}
 
-// message is the exact sum over the partners' roles, in time that follows their entries:
-//
-//	base = Σ_y a_y b_y Wp[y] + W0 (1 − Σ_y a_y b_y)
-//	m(x) = base + a_x (Wa[x] − W0) + b_x (Wb[x] − W0) + a_x b_x (U[x] − Wa[x] − Wb[x] − Wp[x] + 2 W0)
-func (t *ptm) message(u *updater, kind int, a, b *row, m []float64) {
-	c, none := &sharings[kind], t.weights[perRole*t.k+kind/full]
-	var both [membership.Slots]float64
-	shared, base, mine := 0.0, 0.0, a.used()
-	for i, e := range mine {
-		if both[i] = b.of(e.role); both[i] > 0 {
-			p := float64(e.weight) * both[i]
-			shared, base = shared+p, base+p*t.weights[perRole*e.role+c.partners]
+// A sharedRole is one that both partners in an owned bundle have, and that is no candidate.
+type sharedRole struct {
+	bundle, cell uint32
+	mass         float32 // a_y b_y W[cell]
+}
+
+// weight returns a cell's weight within the range of the kernels.
+func (t *ptm) weight(cell uint32) float32 {
+	if w := t.weights[cell]; w < 1e30 {
+		return float32(w)
+	}
+	return 1e30
+}
+
+func (t *ptm) noneCell(kind uint32) uint32 { return uint32(perRole*t.k) + kind/full }
+
+// messages takes the exact sum over the partners' roles. The kernel has a lane for each candidate, and any other role
+// matters only if both partners have it.
+func (t *ptm) messages(u *updater) {
+	s := &u.ptm
+	s.lanes, s.outside, s.shared = flat.Resize(s.lanes, len(u.rows)), flat.Resize(s.outside, len(u.rows)), s.shared[:0]
+	clear(s.lanes)
+	for class := range u.rows {
+		lanes, outside := &s.lanes[class], uint64(0)
+		for _, e := range &u.rows[class].entries {
+			if e.weight == 0 {
+				break
+			}
+			// A role without a place adds 0 to the last lane.
+			place := u.place[e.role]
+			lane, inside := &lanes[(place-1)%mostCandidates], uint32(flat.Count(place > 0))
+			*lane = math.Float32frombits(math.Float32bits(*lane) | math.Float32bits(e.weight)&-inside)
+			outside |= uint64(inside^1) << (e.role % 64)
+		}
+		s.outside[class] = outside
+	}
+	for kind, c := range sharings {
+		w, none := &s.weights[kind], t.weight(t.noneCell(uint32(kind)))
+		for x, candidate := range u.candidates {
+			at := perRole * candidate.role
+			w.All[x], w.WithA[x], w.WithB[x] = t.weight(at+c.all), t.weight(at+c.withA), t.weight(at+c.withB)
+			w.Partners[x], w.None[x] = t.weight(at+c.partners), none
 		}
 	}
-	base += none*special.Above0(1-shared) + leastMessage
-	for s := range m {
-		m[s] = base
-	}
-	for _, e := range b.used() {
-		if s := u.place[e.role]; s > 0 {
-			m[s-1] += float64(e.weight) * (t.weights[perRole*e.role+c.withB] - none)
+	for i := range u.bundles {
+		if m := &u.bundles[i]; s.outside[m.A]&s.outside[m.B] != 0 {
+			t.addOutside(u, uint32(i))
 		}
 	}
-	for i, e := range mine {
-		if s := u.place[e.role]; s > 0 {
-			w := t.weights[perRole*e.role:][:perRole]
-			m[s-1] += float64(e.weight) * (w[c.withA] - none + both[i]*(w[c.all]-w[c.withA]-w[c.withB]-w[c.partners]+2*none))
+	vec.FastMotifs.Messages(u.messages, u.bundles, s.lanes, s.weights[:])
+}
+
+func (t *ptm) addOutside(u *updater, bundle uint32) {
+	s, m := &u.ptm, &u.bundles[bundle]
+	both := s.outside[m.A] & s.outside[m.B]
+	for _, e := range u.rows[m.A].used() {
+		if both>>(e.role%64)&1 == 0 || u.place[e.role] > 0 {
+			continue
 		}
-	}
-	for s, v := range m {
-		if v < leastMessage {
-			m[s] = leastMessage
+		cell, p := perRole*e.role+sharings[m.Kind].partners, e.weight*float32(u.rows[m.B].of(e.role))
+		mass := p * t.weight(cell)
+		if m.Shared, m.Weighted = m.Shared+p, m.Weighted+mass; m.Owned > 0 {
+			s.shared = append(s.shared, sharedRole{bundle, cell, mass})
 		}
 	}
 }
 
-// count shares a motif out among the cells, in proportion to the chance of the roles times the cell's weight:
+// count shares each motif out among the cells, in proportion to the chance of the roles times the cell's weight:
 //
 //	all share x: θ_x a_x b_x      the node and one other: θ_x (a_x (1 − b_x) + b_x (1 − a_x))      a and b: a_x b_x (1 − θ_x)
-func (t *ptm) count(u *updater, kind int, own, a, b *row, n float64, sums engine.Sums) float64 {
-	c, masses, rest, total := &sharings[kind], u.masses[:0], 1.0, 0.0
-	add := func(cell uint32, chance float64) {
-		if chance > 0 {
-			mass := chance * t.weights[cell]
-			masses, rest, total = append(masses, cellMass{cell, mass}), rest-chance, total+mass
-		}
-	}
+//
+// What is left goes to the cell of three distinct roles.
+func (t *ptm) count(u *updater, own *row, sums engine.Sums) float64 {
+	s, owned := &u.ptm, u.bundles[:u.owned]
+	u.weights, u.chances, s.totals = vec.Wide{}, [len(sharings)]vec.MotifSums{}, flat.Resize(s.totals, len(owned))
 	for _, e := range own.used() {
-		w, x, y := float64(e.weight), a.of(e.role), b.of(e.role)
-		add(perRole*e.role+c.all, w*x*y)
-		add(perRole*e.role+c.withA, w*(x*(1-y)+y*(1-x)))
+		u.weights[u.place[e.role]-1] = e.weight
 	}
-	for _, e := range a.used() {
-		if y := b.of(e.role); y > 0 {
-			add(perRole*e.role+c.partners, float64(e.weight)*y*(1-own.of(e.role)))
+	vec.FastMotifs.Expect(u.messages, owned, s.lanes, &u.weights, u.chances[:], s.totals)
+	var all, shared [len(sharings)]float64 // motifs, by kind
+	score := special.NewLogSum()
+	for i, total := range s.totals {
+		n := float64(owned[i].Owned)
+		if all[owned[i].Kind] += n; n == 1 && score.Fits() {
+			score = score.Plus(float64(total))
+		} else {
+			score = score.PlusTimes(float64(total), n)
 		}
 	}
-	if rest > 1e-6 {
-		add(uint32(perRole*t.k+kind/full), rest)
+	add := func(kind, cell uint32, n float64) {
+		sums.Add(int(cell), n)
+		shared[kind] += n
 	}
-	if total == 0 {
-		return 0
+	for _, r := range s.shared {
+		add(owned[r.bundle].Kind, r.cell, float64(owned[r.bundle].Owned)*float64(r.mass)/float64(s.totals[r.bundle]))
 	}
-	scale := n / total
-	for _, m := range masses {
-		sums.Add(int(m.cell), m.mass*scale)
+	for _, kind := range [...]uint32{centre, full} {
+		c, w, chances := &sharings[kind], &s.weights[kind], &u.chances[kind]
+		for x := 0; x < len(u.candidates) && all[kind] > 0; x++ {
+			at, theta, both := perRole*u.candidates[x].role, float64(u.weights[x]), float64(chances.Both[x])
+			add(kind, at+c.all, theta*both*float64(w.All[x]))
+			add(kind, at+c.withA, theta*float64(chances.One[x])*float64(w.WithA[x]))
+			add(kind, at+c.partners, (1-theta)*both*float64(w.Partners[x]))
+		}
+		const rounding = 1e-5
+		if rest := all[kind] - shared[kind]; rest > rounding*all[kind] {
+			sums.Add(int(t.noneCell(kind)), rest)
+		}
 	}
-	return special.Ln(total)
-}
-
-type cellMass struct {
-	cell uint32
-	mass float64
+	return score.Sum()
 }

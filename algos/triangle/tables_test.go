@@ -7,6 +7,7 @@ import (
 
 	"github.com/kithdb/kithdb/algos/engine"
 	. "github.com/kithdb/kithdb/internal/testkit"
+	"github.com/kithdb/kithdb/internal/vec"
 )
 
 const testK = 12
@@ -44,11 +45,20 @@ func testFit(t *testing.T, v Variant, r *rand.Rand) (*fit, *updater) {
 		f.counts[i] = 1000 * r.ExpFloat64()
 	}
 	f.rebuild()
-	u := &updater{fit: f, place: make([]uint8, testK)}
+	return f, f.newUpdater()
+}
+
+// present gives an updater three like motifs, and as candidates the roles of own and some others.
+func present(u *updater, r *rand.Rand, kind int, own, a, b row) {
 	for x := range uint32(testK) {
-		u.candidates, u.place[x] = append(u.candidates, candidate{role: x}), uint8(x+1)
+		if own.of(x) > 0 || r.IntN(2) == 0 {
+			u.candidates = append(u.candidates, candidate{role: x})
+			u.place[x] = uint8(len(u.candidates))
+		}
 	}
-	return f, u
+	u.rows, u.bundles, u.owned = []row{a, b}, []vec.Motif{{B: 1, Kind: uint32(kind), Count: 3, Owned: 3}}, 1
+	u.messages = make([]vec.Wide, 1)
+	u.table.messages(u)
 }
 
 // weight returns the weight of a motif whose centre has role c.
@@ -81,10 +91,10 @@ func TestTheSparseMessageEqualsTheFullSum(t *testing.T) {
 	for seed := range uint64(300) {
 		r, kind := rand.New(rand.NewPCG(seed, 1)), int(seed%3)
 		f, u := testFit(t, Variant(seed/3%2), r)
-		a, b, got := randomRow(r), randomRow(r), make([]float64, testK)
-		f.table.message(u, kind, &a, &b, got)
-		for x := range testK {
-			want := 0.0
+		a, b := randomRow(r), randomRow(r)
+		present(u, r, kind, row{}, a, b)
+		for s, c := range u.candidates {
+			x, got, want := int(c.role), float64(u.messages[0][s]), 0.0
 			for y := range testK {
 				for z := range testK {
 					if both := a.of(uint32(y)) * b.of(uint32(z)); both > 0 && kind == leaf {
@@ -94,8 +104,8 @@ func TestTheSparseMessageEqualsTheFullSum(t *testing.T) {
 					}
 				}
 			}
-			if math.Abs(got[x]/want-1) > 1e-6 {
-				t.Fatalf("seed %d: the message for role %d is %v, want %v", seed, x, got[x], want)
+			if math.Abs(got/want-1) > 1e-6 {
+				t.Fatalf("seed %d: the message for role %d is %v, want %v", seed, x, got, want)
 			}
 		}
 	}
@@ -113,7 +123,10 @@ func TestPTMCountsEqualTheFullSum(t *testing.T) {
 			want[ptmCell(x, y, z, kind == full)] += mass
 			total += mass
 		}
-		f.table.count(u, kind, &own, &a, &b, 3, got)
+		present(u, r, kind, own, a, b)
+		if score := f.table.count(u, &own, got); math.Abs(score-3*math.Log(total)) > 1e-5 {
+			t.Fatalf("seed %d: the score is %v, want %v", seed, score, 3*math.Log(total))
+		}
 		for cell, mass := range want {
 			if math.Abs(got.At(cell)-3*mass/total) > 1e-5 {
 				t.Fatalf("seed %d: cell %d has %v, want %v", seed, cell, got.At(cell), 3*mass/total)

@@ -58,7 +58,13 @@ func (r *row) used() []entry {
 	return r.entries[:]
 }
 
-func (r *row) pure() bool { return r.entries[1].weight == 0 }
+// brief names the role of a row that has only one.
+func (r *row) brief() uint32 {
+	if r.entries[1].weight > 0 {
+		return engine.Whole
+	}
+	return min(r.entries[0].role, engine.Whole)
+}
 
 // of returns the weight of a role.
 func (r *row) of(role uint32) float64 {
@@ -84,10 +90,11 @@ type table interface {
 	rebuild(counts, share, lift []float64)
 	// closure returns the share of closed motifs among those whose three members have role x.
 	closure(counts []float64, x uint32) float64
-	// message sets m[s] = Σ_yz a_y b_z W[x, y, z] for each candidate x of u.
-	message(u *updater, kind int, a, b *row, m []float64)
-	// count adds n like motifs of kind centre or full to the sums, and returns the log of the weight of one.
-	count(u *updater, kind int, own, a, b *row, n float64, sums engine.Sums) float64
+	// messages sets m(x) = Σ_yz a_y b_z W[x, y, z] for each bundle and candidate x of u.
+	messages(u *updater)
+	// count adds the motifs that the node owns to the sums, and returns the log of their weight.
+	// PTM needs their messages first.
+	count(u *updater, own *row, sums engine.Sums) float64
 }
 
 // state is what a checkpoint holds beside the rows and the counts.
@@ -178,7 +185,7 @@ func (f *fit) begin(p *model.Problem) (*engine.Rows[row], error) {
 	if err != nil {
 		return nil, err
 	}
-	rows, err := engine.NewRows[row](e, p.Links.Graph.Nodes, nil)
+	rows, err := engine.NewRows(e, p.Links.Graph.Nodes, (*row).brief)
 	if err != nil {
 		return nil, err
 	} else if saved != nil {

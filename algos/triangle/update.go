@@ -9,18 +9,19 @@ import (
 	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/keyed"
 	"github.com/kithdb/kithdb/internal/special"
+	"github.com/kithdb/kithdb/internal/vec"
 )
 
 const (
-	mostCandidates = 16
+	mostCandidates = 2 * vec.Lanes
 	voteWeight     = 0.2 // of the neighbours' mean row; it is the only way for a new role to enter a row
 	sharpening     = 1.1 // holds back the blur of that vote
 	localRounds    = 2
 	leastShare     = 0.02 // of the largest weight, for an entry to stay
 )
 
-// BytesPerEntry is the scratch for each word of a node's view: a bundle and its messages.
-const BytesPerEntry = 8*mostCandidates + 64
+// BytesPerEntry is the scratch for each word of a node's view: a partner's class, or a bundle and its message.
+const BytesPerEntry = 184
 
 type candidate struct {
 	role   uint32
@@ -31,15 +32,18 @@ type candidate struct {
 type updater struct {
 	*fit
 	bundler
-	votes      []float32 // by role
-	place      []uint8   // of each role among the candidates, plus 1
-	voted      []uint32
-	candidates []candidate
-	messages   []float64
-	masses     []cellMass
-	draws      keyed.Stream
-	random     *rand.Rand
-	_          [64]byte
+	votes           []float32 // by role
+	place           []uint8   // of each role among the candidates, plus 1
+	voted           []uint32
+	candidates      []candidate
+	messages        []vec.Wide // by bundle
+	weights, shares vec.Wide
+	chances         [len(sharings)]vec.MotifSums
+	ptm             ptmScratch
+	masses          []cellMass
+	draws           keyed.Stream
+	random          *rand.Rand
+	_               [64]byte
 }
 
 // Needs implements engine.Kernel.
@@ -54,53 +58,65 @@ func (f *fit) Commit(_, _ *row, _ engine.Sums) {}
 func (f *fit) EndWave([]engine.Sums) {}
 
 // Worker implements engine.Kernel.
-func (f *fit) Worker(int) engine.Update[row] {
+func (f *fit) Worker(int) engine.Update[row] { return f.newUpdater().update }
+
+func (f *fit) newUpdater() *updater {
 	const slots = membership.Slots
 	u := &updater{fit: f, votes: make([]float32, f.K), place: make([]uint8, f.K), masses: make([]cellMass, 0, slots*slots*slots)}
 	u.classes = make([]uint32, f.K)
 	u.random = rand.New(&u.draws)
-	return u.update
+	return u
 }
 
 func (u *updater) update(n *engine.Node[row], next *row, sums engine.Sums) bool {
 	view := viewOf(n)
-	if len(view.neighbours) == 0 {
+	if view.neighbours == 0 {
 		return false
 	}
 	u.draws = keyed.Stream(n.Key)
-	if u.pass > 0 {
-		u.vote(n, view)
+	if u.classify(n); u.pass > 0 {
+		u.vote(n.Row, view)
+	} else {
+		u.candidates = u.candidates[:0]
+		for _, e := range n.Row.used() {
+			u.candidates = append(u.candidates, candidate{e.role, float64(e.weight)})
+		}
 	}
-	open := len(u.candidates) > 1 && len(view.own)+len(view.others) > 0 && u.pass > 0
-	motifs := u.bundle(n, view, open)
+	for s, c := range u.candidates {
+		u.place[c.role] = uint8(s + 1)
+	}
+	open := len(u.candidates) > 1 && view.hasMotifs() && u.pass > 0
+	motifs := u.bundle(view, open)
+	if u.messages = flat.Resize(u.messages, len(u.bundles)); open || u.variant == PTM {
+		u.table.messages(u)
+	}
+	power := 1.0
 	if open {
-		u.weigh(n)
+		u.weigh()
+		power = sharpening
 	}
 	cells := u.table.cells()
 	if u.pass > 0 {
-		if u.rewrite(next); next.entries[0].role != n.Row.entries[0].role {
+		if u.rewrite(next, power); next.entries[0].role != n.Row.entries[0].role {
 			sums.Add(cells+u.K+cellMoved, 1)
 		}
 		if u.pass == u.passes {
-			next.cover = u.cover(n, view, next)
+			next.cover = u.cover(view, next)
 		}
 	}
 	for _, e := range next.used() {
 		sums.Add(cells+int(e.role), float64(motifs)*float64(e.weight))
 	}
-	score := 0.0
-	for _, b := range u.bundles {
-		if b.owned > 0 {
-			score += float64(b.owned) * u.table.count(u, int(b.kind), next, &n.Rows[b.a], &n.Rows[b.b], float64(b.owned), sums)
-		}
+	sums.Add(cells+u.K+cellScore, u.table.count(u, next, sums))
+	for _, c := range u.candidates {
+		u.place[c.role] = 0
 	}
-	sums.Add(cells+u.K+cellScore, score)
 	return *next != *n.Row
 }
 
 // vote sets the candidates to the largest entries of (1 − ε) θ + ε · (the neighbours' mean row).
 // A node in no motif has only its neighbours to go by.
-func (u *updater) vote(n *engine.Node[row], v view) {
+func (u *updater) vote(own *row, v view) {
 	voted := u.voted[:0]
 	add := func(r *row, scale float32) {
 		for _, e := range r.used() {
@@ -110,11 +126,11 @@ func (u *updater) vote(n *engine.Node[row], v view) {
 			u.votes[e.role] += scale * e.weight
 		}
 	}
-	if len(v.own)+len(v.others) > 0 {
-		add(n.Row, 1-voteWeight)
+	if v.hasMotifs() {
+		add(own, 1-voteWeight)
 	}
-	for _, j := range v.neighbours {
-		add(&n.Rows[j], voteWeight/float32(len(v.neighbours)))
+	for _, class := range u.classOf[:v.neighbours] {
+		add(&u.rows[class], voteWeight/float32(v.neighbours))
 	}
 	u.voted, u.candidates = voted, u.candidates[:0]
 	for _, role := range voted {
@@ -140,55 +156,60 @@ func insert(list []candidate, c candidate, limit int) []candidate {
 }
 
 // weigh lets the motifs speak. Each round sets γ_x = Σ_t w_x m_t(x) / Σ_y w_y m_t(y) and w_x = exp(ψ(γ_x + α))/D_x.
-// MMTM draws each motif's role and then w_x ~ Gamma(γ_x + α), except in its last pass, which stores an expectation.
-func (u *updater) weigh(n *engine.Node[row]) {
-	size := len(u.candidates)
-	var weights, gammas [mostCandidates]float64
-	w, gamma := weights[:size], gammas[:size]
-	for s, c := range u.candidates {
-		w[s], u.place[c.role] = c.weight, uint8(s+1)
-	}
-	u.messages = flat.Resize(u.messages, size*len(u.bundles))
-	for t, b := range u.bundles {
-		u.table.message(u, int(b.kind), &n.Rows[b.a], &n.Rows[b.b], u.messages[t*size:][:size])
-	}
-	gibbs := u.variant == MMTM && u.pass < u.passes
+// MMTM draws each motif's role and then w_x ~ Gamma(γ_x + α), except at the end: its last pass stores an
+// expectation, and in a fit of usual length the one before lets the neighbours' draws die away.
+func (u *updater) weigh() {
+	gibbs := u.variant == MMTM && u.pass < u.passes-u.passes/usualPasses
 	for range localRounds {
-		clear(gamma)
-		for t, b := range u.bundles {
-			m, total := u.messages[t*size:][:size], 0.0
-			for s, v := range m {
-				total += w[s] * v
-			}
-			if gibbs {
-				u.drawRoles(b.count, w, m, total, gamma)
-				continue
-			}
-			scale := float64(b.count) / total
-			for s, v := range m {
-				gamma[s] += v * scale
-			}
-		}
+		perMost := 1 / u.heaviest()
+		u.weights, u.shares = vec.Wide{}, vec.Wide{}
 		for s, c := range u.candidates {
-			if gibbs {
-				w[s] = u.drawGamma(gamma[s] + alpha)
-			} else {
-				w[s] = special.Exp(special.Digamma(w[s]*gamma[s]+alpha)) / u.lift[c.role]
-			}
+			u.weights[s] = float32(c.weight * perMost)
 		}
-	}
-	for s, c := range u.candidates {
-		u.candidates[s].weight, u.place[c.role] = special.Exp(sharpening*special.Ln(w[s])), 0
+		if gibbs {
+			u.drawRoles()
+			for s := range u.candidates {
+				u.candidates[s].weight = u.drawGamma(float64(u.shares[s]) + alpha)
+			}
+			continue
+		}
+		vec.FastMotifs.Share(u.messages, u.bundles, &u.weights, &u.shares)
+		for s := range u.shares {
+			u.shares[s] += alpha
+		}
+		vec.Fast.ExpDigamma(u.weights[:], u.shares[:])
+		for s, c := range u.candidates {
+			u.candidates[s].weight = float64(u.weights[s]) / u.lift[c.role]
+		}
 	}
 }
 
-func (u *updater) drawRoles(count uint32, w, m []float64, total float64, gamma []float64) {
-	for range count {
-		s := 0
-		for bar := total * u.draws.Unit(); s < len(m)-1 && bar > w[s]*m[s]; s++ {
-			bar -= w[s] * m[s]
+func (u *updater) heaviest() (most float64) {
+	for _, c := range u.candidates {
+		if c.weight > most {
+			most = c.weight
 		}
-		gamma[s]++
+	}
+	return most
+}
+
+// drawRoles counts in shares the role that is drawn for each motif.
+func (u *updater) drawRoles() {
+	var upTo [mostCandidates]float64
+	last := len(u.candidates) - 1
+	for t, b := range u.bundles {
+		total := 0.0
+		for s, m := range u.messages[t][:last+1] {
+			total += float64(u.weights[s] * m)
+			upTo[s] = total
+		}
+		for range int(b.Count) {
+			s := 0
+			for bar := total * u.draws.Unit(); s < last && bar > upTo[s]; {
+				s++
+			}
+			u.shares[s]++
+		}
 	}
 }
 
@@ -206,18 +227,19 @@ func (u *updater) drawGamma(shape float64) float64 {
 	}
 }
 
-// rewrite keeps the largest candidates, scaled to sum to 1.
-func (u *updater) rewrite(next *row) {
+// rewrite keeps the largest candidates, raised to a power and scaled to sum to 1.
+func (u *updater) rewrite(next *row, power float64) {
 	var room [membership.Slots]candidate
-	kept, total := room[:0], 0.0
+	kept, total, most := room[:0], 0.0, u.heaviest()
 	for _, c := range u.candidates {
-		kept = insert(kept, c, membership.Slots)
-	}
-	for i, c := range kept {
-		if c.weight < leastShare*kept[0].weight {
-			kept = kept[:i]
-			break
+		if c.weight < leastShare*most { // the power can only lower its share
+			continue
 		}
+		if c.weight = special.Exp(power * special.Ln(c.weight/most)); c.weight >= leastShare {
+			kept = insert(kept, c, membership.Slots)
+		}
+	}
+	for _, c := range kept {
 		total += c.weight
 	}
 	*next = row{}

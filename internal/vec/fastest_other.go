@@ -5,3 +5,5 @@ package vec
 func prefetch(*byte, uintptr, uintptr, []uint32) {}
 
 func fastest() Kernels[float32] { return Portable }
+
+func fastestMotifs() MotifKernels { return PortableMotifs }

@@ -36,3 +36,12 @@ func expAVX2(dst []float32, shift float32)
 
 //go:noescape
 func expDigammaAVX2(dst []float32, x []float32)
+
+//go:noescape
+func messagesAVX2(messages []byte, motifs []byte, rows []byte, weights []byte)
+
+//go:noescape
+func shareAVX2(messages []byte, motifs []byte, w []float32, shares []float32)
+
+//go:noescape
+func expectAVX2(messages []byte, motifs []byte, rows []byte, sums []byte, w []float32, totals []float32)

@@ -553,3 +553,213 @@ test:
 	JL   loop
 	VZEROUPPER
 	RET
+
+// func messagesAVX2(messages []byte, motifs []byte, rows []byte, weights []byte)
+// Requires: AVX, AVX2
+TEXT ·messagesAVX2(SB), NOSPLIT, $0-96
+	MOVQ         rows_base+48(FP), AX
+	MOVQ         weights_base+72(FP), CX
+	MOVL         $0x00000000, DX
+	VMOVD        DX, X0
+	VBROADCASTSS X0, Y0
+	MOVL         $0x3f800000, DX
+	VMOVD        DX, X1
+	VBROADCASTSS X1, Y1
+	MOVL         $0x15f79688, DX
+	VMOVD        DX, X2
+	VBROADCASTSS X2, Y2
+	MOVQ         motifs_base+24(FP), DX
+	MOVQ         messages_base+0(FP), BX
+	MOVQ         motifs_len+32(FP), SI
+
+loop:
+	SUBQ         $0x1c, SI
+	JL           done
+	MOVL         (DX), DI
+	IMUL3Q       $0x00000040, DI, DI
+	ADDQ         AX, DI
+	MOVL         4(DX), R8
+	IMUL3Q       $0x00000040, R8, R8
+	ADDQ         AX, R8
+	MOVL         8(DX), R9
+	IMUL3Q       $0x00000140, R9, R9
+	ADDQ         CX, R9
+	VMOVUPS      (DI), Y3
+	VMOVUPS      32(DI), Y4
+	VMULPS       (R8), Y3, Y3
+	VMULPS       32(R8), Y4, Y4
+	VMULPS       192(R9), Y3, Y5
+	VMULPS       224(R9), Y4, Y6
+	VADDPS       Y4, Y3, Y7
+	VPERM2F128   $0x01, Y7, Y7, Y8
+	VADDPS       Y8, Y7, Y7
+	VPERMILPS    $0x4e, Y7, Y8
+	VADDPS       Y8, Y7, Y7
+	VPERMILPS    $0xb1, Y7, Y8
+	VADDPS       Y8, Y7, Y7
+	VBROADCASTSS 20(DX), Y8
+	VADDPS       Y8, Y7, Y7
+	VSUBPS       Y7, Y1, Y7
+	VADDPS       Y6, Y5, Y8
+	VPERM2F128   $0x01, Y8, Y8, Y9
+	VADDPS       Y9, Y8, Y8
+	VPERMILPS    $0x4e, Y8, Y9
+	VADDPS       Y9, Y8, Y8
+	VPERMILPS    $0xb1, Y8, Y9
+	VADDPS       Y9, Y8, Y8
+	VBROADCASTSS 24(DX), Y9
+	VADDPS       Y9, Y8, Y8
+	VMOVUPS      (DI), Y9
+	VSUBPS       Y3, Y9, Y9
+	VMOVUPS      (R8), Y10
+	VSUBPS       Y3, Y10, Y10
+	VMULPS       (R9), Y3, Y3
+	VMULPS       64(R9), Y9, Y11
+	VADDPS       Y11, Y3, Y3
+	VMULPS       128(R9), Y10, Y11
+	VADDPS       Y11, Y3, Y3
+	VSUBPS       Y5, Y8, Y5
+	VADDPS       Y5, Y3, Y3
+	VSUBPS       Y9, Y7, Y5
+	VSUBPS       Y10, Y5, Y5
+	VMAXPS       Y0, Y5, Y5
+	VMULPS       256(R9), Y5, Y5
+	VADDPS       Y5, Y3, Y3
+	VMAXPS       Y2, Y3, Y3
+	VMOVUPS      Y3, (BX)
+	VMOVUPS      32(DI), Y3
+	VSUBPS       Y4, Y3, Y3
+	VMOVUPS      32(R8), Y5
+	VSUBPS       Y4, Y5, Y5
+	VMULPS       32(R9), Y4, Y4
+	VMULPS       96(R9), Y3, Y9
+	VADDPS       Y9, Y4, Y4
+	VMULPS       160(R9), Y5, Y9
+	VADDPS       Y9, Y4, Y4
+	VSUBPS       Y6, Y8, Y6
+	VADDPS       Y6, Y4, Y4
+	VSUBPS       Y3, Y7, Y3
+	VSUBPS       Y5, Y3, Y3
+	VMAXPS       Y0, Y3, Y3
+	VMULPS       288(R9), Y3, Y3
+	VADDPS       Y3, Y4, Y4
+	VMAXPS       Y2, Y4, Y3
+	VMOVUPS      Y3, 32(BX)
+	ADDQ         $0x1c, DX
+	ADDQ         $0x40, BX
+	JMP          loop
+
+done:
+	VZEROUPPER
+	RET
+
+// func shareAVX2(messages []byte, motifs []byte, w []float32, shares []float32)
+// Requires: AVX
+TEXT ·shareAVX2(SB), NOSPLIT, $0-96
+	MOVQ    w_base+48(FP), AX
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	MOVQ    shares_base+72(FP), AX
+	VMOVUPS (AX), Y2
+	VMOVUPS 32(AX), Y3
+	MOVQ    motifs_base+24(FP), CX
+	MOVQ    messages_base+0(FP), DX
+	MOVQ    motifs_len+32(FP), BX
+
+loop:
+	SUBQ         $0x1c, BX
+	JL           done
+	VMULPS       (DX), Y0, Y4
+	VMULPS       32(DX), Y1, Y5
+	VBROADCASTSS 12(CX), Y6
+	VADDPS       Y5, Y4, Y7
+	VPERM2F128   $0x01, Y7, Y7, Y8
+	VADDPS       Y8, Y7, Y7
+	VPERMILPS    $0x4e, Y7, Y8
+	VADDPS       Y8, Y7, Y7
+	VPERMILPS    $0xb1, Y7, Y8
+	VADDPS       Y8, Y7, Y7
+	VDIVPS       Y7, Y6, Y6
+	VMULPS       Y6, Y4, Y4
+	VADDPS       Y4, Y2, Y2
+	VMULPS       Y6, Y5, Y4
+	VADDPS       Y4, Y3, Y3
+	ADDQ         $0x1c, CX
+	ADDQ         $0x40, DX
+	JMP          loop
+
+done:
+	VMOVUPS Y2, (AX)
+	VMOVUPS Y3, 32(AX)
+	VZEROUPPER
+	RET
+
+// func expectAVX2(messages []byte, motifs []byte, rows []byte, sums []byte, w []float32, totals []float32)
+// Requires: AVX
+TEXT ·expectAVX2(SB), NOSPLIT, $0-144
+	MOVQ    rows_base+48(FP), AX
+	MOVQ    w_base+96(FP), CX
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	MOVQ    sums_base+72(FP), CX
+	MOVQ    totals_base+120(FP), DX
+	MOVQ    motifs_base+24(FP), BX
+	MOVQ    messages_base+0(FP), SI
+	MOVQ    motifs_len+32(FP), DI
+
+loop:
+	SUBQ         $0x1c, DI
+	JL           done
+	VMULPS       (SI), Y0, Y2
+	VMULPS       32(SI), Y1, Y3
+	VADDPS       Y3, Y2, Y2
+	VPERM2F128   $0x01, Y2, Y2, Y3
+	VADDPS       Y3, Y2, Y2
+	VPERMILPS    $0x4e, Y2, Y3
+	VADDPS       Y3, Y2, Y2
+	VPERMILPS    $0xb1, Y2, Y3
+	VADDPS       Y3, Y2, Y2
+	VMOVSS       X2, (DX)
+	ADDQ         $0x04, DX
+	VBROADCASTSS 16(BX), Y3
+	VDIVPS       Y2, Y3, Y2
+	MOVL         (BX), R8
+	IMUL3Q       $0x00000040, R8, R8
+	ADDQ         AX, R8
+	VMOVUPS      (R8), Y3
+	VMOVUPS      32(R8), Y4
+	MOVL         4(BX), R8
+	IMUL3Q       $0x00000040, R8, R8
+	ADDQ         AX, R8
+	VMOVUPS      (R8), Y5
+	VMOVUPS      32(R8), Y6
+	MOVL         8(BX), R8
+	IMUL3Q       $0x00000080, R8, R8
+	ADDQ         CX, R8
+	VMULPS       Y5, Y3, Y7
+	VSUBPS       Y7, Y3, Y3
+	VSUBPS       Y7, Y5, Y5
+	VADDPS       Y5, Y3, Y3
+	VMULPS       Y2, Y7, Y5
+	VADDPS       (R8), Y5, Y5
+	VMOVUPS      Y5, (R8)
+	VMULPS       Y2, Y3, Y3
+	VADDPS       64(R8), Y3, Y3
+	VMOVUPS      Y3, 64(R8)
+	VMULPS       Y6, Y4, Y3
+	VSUBPS       Y3, Y4, Y4
+	VSUBPS       Y3, Y6, Y5
+	VADDPS       Y5, Y4, Y4
+	VMULPS       Y2, Y3, Y3
+	VADDPS       32(R8), Y3, Y3
+	VMOVUPS      Y3, 32(R8)
+	VMULPS       Y2, Y4, Y2
+	VADDPS       96(R8), Y2, Y2
+	VMOVUPS      Y2, 96(R8)
+	ADDQ         $0x1c, BX
+	ADDQ         $0x40, SI
+	JMP          loop
+
+done:
+	VZEROUPPER
+	RET

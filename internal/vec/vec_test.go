@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/mathext"
+
+	"github.com/kithdb/kithdb/internal/flat"
 )
 
 // results runs every kernel on the same random vectors.
@@ -42,9 +44,30 @@ func results(k *Kernels[float32], seed uint64) (all []float32) {
 	return all
 }
 
+// motifResults runs the motif kernels on the same random rows.
+func motifResults(k *MotifKernels, seed uint64) []float32 {
+	r := rand.New(rand.NewPCG(seed, 2))
+	rows, weights, motifs := make([]Wide, 6), make([]MotifWeights, 3), make([]Motif, seed%20)
+	for i := range flat.Cast[float32](rows) {
+		flat.Cast[float32](rows)[i] = r.Float32() * float32(r.IntN(2)) / 3
+	}
+	for i := range flat.Cast[float32](weights) {
+		flat.Cast[float32](weights)[i] = float32(math.Exp(8 * r.NormFloat64()))
+	}
+	for t := range motifs {
+		motifs[t] = Motif{r.Uint32N(6), r.Uint32N(6), r.Uint32N(3), 9 * r.Float32(), r.Float32(), r.Float32() / 9, r.Float32()}
+	}
+	messages, shares, sums, totals := make([]Wide, len(motifs)), rows[1], make([]MotifSums, 3), make([]float32, len(motifs))
+	k.Messages(messages, motifs, rows, weights)
+	k.Share(messages, motifs, &rows[0], &shares)
+	k.Expect(messages, motifs, rows, &rows[0], sums, totals)
+	return slices.Concat(flat.Cast[float32](messages), shares[:], flat.Cast[float32](sums), totals)
+}
+
 func TestTwinsGiveTheSameBits(t *testing.T) {
 	for seed := range uint64(500) {
-		if !slices.Equal(results(&Fast, seed), results(&Portable, seed)) {
+		if !slices.Equal(results(&Fast, seed), results(&Portable, seed)) ||
+			!slices.Equal(motifResults(&FastMotifs, seed), motifResults(&PortableMotifs, seed)) {
 			t.Fatalf("seed %d: the kernels differ from their twins", seed)
 		}
 	}

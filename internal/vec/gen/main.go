@@ -1,5 +1,5 @@
 // Command gen writes the assembly of package vec. It is a module of its own, so that users need no avo.
-// Each kernel does, eight lanes at a time, exactly what its twin in portable.go does.
+// Each kernel does, eight lanes at a time, exactly what its twin in plain Go does.
 package main
 
 import (
@@ -17,6 +17,9 @@ func main() {
 	reductions()
 	elementwise()
 	exponentials()
+	messages()
+	share()
+	expect()
 	build.Generate()
 }
 
