@@ -46,7 +46,7 @@ const (
 func edgeCost(s *shape) cost {
 	return cost{
 		resident: s.k * int64(mmsb.BytesPerCommunity),
-		passing:  engine.Needs{BytesPerEntry: mmsb.BytesPerEntry + 2*mmsb.RowBytes + 8}.PerThread(int(s.longest)),
+		passing:  engine.Needs{BytesPerEntry: mmsb.BytesPerEntry + 2*mmsb.RowBytes + 16}.PerThread(int(s.longest)),
 		rowBytes: mmsb.RowBytes, entries: s.arcs, seconds: float64(s.arcs) * 350e-9,
 	}
 }
@@ -63,7 +63,7 @@ func triangleCost(s *shape) cost {
 	return cost{
 		resident: tables,
 		passing:  engine.Needs{Cells: cells, BytesPerThread: 9 * int(s.k), BytesPerEntry: triangle.BytesPerEntry + triangle.RowBytes}.PerThread(view),
-		rowBytes: triangle.RowBytes, entries: s.arcs + 5*motifs, seconds: float64(motifs) * 1.2e-6,
+		rowBytes: triangle.RowBytes, entries: s.arcs + 5*motifs, seconds: float64(motifs) * 1e-6,
 	}
 }
 
@@ -74,7 +74,7 @@ func blockCost(s *shape) cost {
 	tables, cells := sbm.TableBytes(int(2*s.k), int(s.attributes), s.directed)
 	return cost{
 		resident: tables + sbm.LabelBytes*s.nodes,
-		passing:  engine.Needs{Cells: cells, BytesPerEntry: 2*sbm.RowBytes + 8}.PerThread(int(s.longest)),
+		passing:  engine.Needs{Cells: cells, BytesPerEntry: 2*sbm.RowBytes + 16}.PerThread(int(s.longest)),
 		rowBytes: sbm.RowBytes, entries: s.arcs, seconds: 300*(float64(s.arcs)*5e-9+float64(s.nodes)*150e-9) + float64(s.k*s.k*s.k)*40e-9,
 	}
 }
@@ -118,7 +118,7 @@ func (j *Job) Estimate(m *Model, budget int64, threads int) Estimate {
 	}
 	const censusRow, perCommunity = 32, 56
 	starting := start.BytesPerNode*s.nodes + start.Needs.PerThread(g.Longest)
-	fitting := c.resident + max(12*s.nodes, c.passing+engine.HaloBytes(g.Nodes, c.entries, c.rowBytes))
+	fitting := c.resident + engine.BriefBytes*s.nodes + max(12*s.nodes, c.passing+engine.HaloBytes(g.Nodes, c.entries, c.rowBytes))
 	storing := c.resident + perCommunity*s.k + 4*s.nodes + engine.HaloBytes(g.Nodes, s.arcs, censusRow) + 128*s.longest
 	least := max(starting, fitting, storing) + smallBuffers
 

@@ -1,38 +1,47 @@
 package triangle
 
+import "github.com/kithdb/kithdb/internal/special"
+
 const (
 	leastMembership = 0.1
 	leastSupport    = 2.5
-	bunching        = 6
+	mostOfARole     = 0.6
+	bunching        = 30
 )
 
-// cover returns the roles that a node counts as a member of: its strongest, and each other that has a tenth of its
-// weight and enough neighbours behind it. Weight alone admits strays, because a few links to a clique bring a node
-// many motifs of that clique's role. Enough is a third of the strongest role's, and a number that rises with the
-// role's transitivity, since where triangles close links come in bunches. A threshold from the user replaces the rule.
+// cover returns the roles that a node counts as a member of: its strongest, and each other that its links bear out.
+// Weight alone admits strays, because a few links to a clique bring a node many motifs of that clique's role.
+// A threshold from the user replaces the rule.
 func (u *updater) cover(v view, r *row) uint32 {
 	cover := uint32(1)
 	for i, e := range r.used() {
-		member := u.threshold > 0 && float64(e.weight) >= u.threshold
-		if u.threshold == 0 && i > 0 && e.weight >= leastMembership {
-			s := u.support(v, e.role)
-			member = s >= leastSupport+bunching*u.table.closure(u.counts, e.role) && 3*s >= u.support(v, r.entries[0].role)
-		}
-		if member {
+		if u.threshold > 0 && float64(e.weight) >= u.threshold || u.threshold == 0 && u.belongs(e, u.support(v, e.role)) {
 			cover |= 1 << i
 		}
 	}
 	return cover
 }
 
-// support counts the neighbours that have a role.
-func (u *updater) support(v view, role uint32) (count float64) {
+// belongs reports whether a node is linked to most members of a role, or has a tenth of its weight in it and enough
+// links to be no accident. Where the role's transitivity t exceeds its density d it is made of smaller cliques, and
+// links come in bunches, as one paper links an author to all the others at once. So enough is 2.5 + 30 (t − d)²/d.
+func (f *fit) belongs(e entry, support float64) bool {
+	size := f.counts[f.cell(e.role, roleMembers)]
+	density := (f.counts[f.cell(e.role, roleInside)] + lambda) / max(1, size*(size-1))
+	excess := special.Above0(f.table.closure(f.counts, e.role) - density)
+	return support >= max(leastSupport, mostOfARole*size) ||
+		e.weight >= leastMembership && support >= leastSupport+bunching*excess*excess/density
+}
+
+// support counts the neighbours whose strongest role this is.
+func (u *updater) support(v view, role uint32) float64 {
+	count := 0
 	for _, class := range u.classOf[:v.neighbours] {
-		if u.rows[class].of(role) >= leastMembership {
+		if u.rows[class].entries[0].role == role {
 			count++
 		}
 	}
-	return count
+	return float64(count)
 }
 
 // closedShare is the transitivity: a triangle closes three wedges.

@@ -108,8 +108,9 @@ type state struct {
 type fit struct {
 	state
 	variant Variant
+	cells   int // of the table
 	table   table
-	counts  []float64 // the table's cells, then n_x = Σ_i (motifs of i) θ_ix for each role
+	counts  []float64 // the table's cells, then the totals of each role
 	share   []float64
 	lift    []float64
 
@@ -208,10 +209,10 @@ func (f *fit) begin(p *model.Problem) (*engine.Rows[row], error) {
 func TableBytes(v Variant, k int) (bytes int64, cells int) {
 	if v == MMTM {
 		cells = (&mmtm{k: k}).cells()
-		return int64(8*cells + 4*2*k*k*k + 24*k), cells + k
+		return int64(8*cells + 4*2*k*k*k + 8*(roleTotals+2)*k), cells + roleTotals*k
 	}
 	cells = (&ptm{k: k}).cells()
-	return int64(16*cells + 24*k), cells + k
+	return int64(16*cells + 8*(roleTotals+2)*k), cells + roleTotals*k
 }
 
 func (f *fit) allocate(s *work.Space) (err error) {
@@ -225,14 +226,13 @@ func (f *fit) allocate(s *work.Space) (err error) {
 		t.weights, err = work.Alloc[float64](s, t.cells(), what)
 		f.table = t
 	}
-	if err == nil {
-		f.counts, err = work.Alloc[float64](s, f.table.cells()+3*f.K, what)
+	if f.cells = f.table.cells(); err == nil {
+		f.counts, err = work.Alloc[float64](s, f.counted()+2*f.K, what)
 	}
 	if err != nil {
 		return err
 	}
-	n := f.table.cells() + f.K
-	f.share, f.lift = f.counts[n:][:f.K], f.counts[n+f.K:]
+	f.share, f.lift = f.counts[f.counted():][:f.K], f.counts[f.counted()+f.K:]
 	return nil
 }
 
@@ -257,7 +257,6 @@ func (f *fit) run(e *engine.Engine, views *engine.Graph, rows *engine.Rows[row],
 		return err
 	}
 	defer pass.Close()
-	cells := f.table.cells()
 	for f.pass = len(f.Trace) + 1; f.pass <= f.passes; f.pass = len(f.Trace) + 1 {
 		if e.Stage = model.PassName(f.pass); !f.Counted {
 			e.Stage, f.pass = "counting motifs", 0
@@ -268,13 +267,13 @@ func (f *fit) run(e *engine.Engine, views *engine.Graph, rows *engine.Rows[row],
 			return err
 		}
 		step := 1 / math.Sqrt(float64(f.pass+1))
-		for i := range f.counts[:cells+f.K] {
+		for i := range f.counts[:f.counted()] {
 			f.counts[i] += step * (sums.At(i) - f.counts[i])
 		}
 		if f.Counted {
 			f.Trace = append(f.Trace, membership.Pass{
-				Pass: f.pass, Objective: sums.At(cells+f.K+cellScore) / float64(index.Open+index.Closed),
-				Change: sums.At(cells+f.K+cellMoved) / float64(views.Nodes),
+				Pass: f.pass, Objective: sums.At(f.counted()+cellScore) / float64(index.Open+index.Closed),
+				Change: sums.At(f.counted()+cellMoved) / float64(views.Nodes),
 			})
 		}
 		f.Counted = true
@@ -285,6 +284,19 @@ func (f *fit) run(e *engine.Engine, views *engine.Graph, rows *engine.Rows[row],
 	return nil
 }
 
+// The totals of a role x.
+const (
+	roleMotifs  = iota // n_x = Σ_i (motifs of i) θ_ix
+	roleMembers        // the nodes whose strongest role it is
+	roleInside         // the ends of the links among those
+	roleTotals
+)
+
+func (f *fit) cell(role uint32, total int) int { return f.cells + roleTotals*int(role) + total }
+
+// counted returns the number of counts: the table's cells and the roles' totals.
+func (f *fit) counted() int { return f.cells + roleTotals*f.K }
+
 // The cells of a pass's sums that follow the counts.
 const (
 	cellScore = iota
@@ -294,12 +306,13 @@ const (
 
 // rebuild sets π_x = (n_x + 1)/Σ_y (n_y + 1), and the table.
 func (f *fit) rebuild() {
-	cells, total := f.table.cells(), 0.0
-	for _, n := range f.counts[cells:][:f.K] {
-		total += special.Above0(n) + 1
+	total := 0.0
+	for x := range f.share {
+		f.share[x] = special.Above0(f.counts[f.cell(uint32(x), roleMotifs)]) + 1
+		total += f.share[x]
 	}
-	for x, n := range f.counts[cells:][:f.K] {
-		f.share[x] = (special.Above0(n) + 1) / total
+	for x := range f.share {
+		f.share[x] /= total
 	}
-	f.table.rebuild(f.counts[:cells], f.share, f.lift)
+	f.table.rebuild(f.counts[:f.cells], f.share, f.lift)
 }

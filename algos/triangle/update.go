@@ -48,7 +48,7 @@ type updater struct {
 
 // Needs implements engine.Kernel.
 func (f *fit) Needs() engine.Needs {
-	return engine.Needs{Cells: f.table.cells() + f.K + extraCells, BytesPerThread: 9 * f.K, BytesPerEntry: BytesPerEntry}
+	return engine.Needs{Cells: f.counted() + extraCells, BytesPerThread: 9 * f.K, BytesPerEntry: BytesPerEntry}
 }
 
 // Commit implements engine.Kernel. The triangle models keep no totals between waves.
@@ -95,19 +95,21 @@ func (u *updater) update(n *engine.Node[row], next *row, sums engine.Sums) bool 
 		u.weigh()
 		power = sharpening
 	}
-	cells := u.table.cells()
 	if u.pass > 0 {
 		if u.rewrite(next, power); next.entries[0].role != n.Row.entries[0].role {
-			sums.Add(cells+u.K+cellMoved, 1)
+			sums.Add(u.counted()+cellMoved, 1)
 		}
 		if u.pass == u.passes {
 			next.cover = u.cover(view, next)
 		}
 	}
 	for _, e := range next.used() {
-		sums.Add(cells+int(e.role), float64(motifs)*float64(e.weight))
+		sums.Add(u.cell(e.role, roleMotifs), float64(motifs)*float64(e.weight))
 	}
-	sums.Add(cells+u.K+cellScore, u.table.count(u, next, sums))
+	strongest := next.entries[0].role
+	sums.Add(u.cell(strongest, roleMembers), 1)
+	sums.Add(u.cell(strongest, roleInside), u.support(view, strongest))
+	sums.Add(u.counted()+cellScore, u.table.count(u, next, sums))
 	for _, c := range u.candidates {
 		u.place[c.role] = 0
 	}
