@@ -6,6 +6,7 @@ import (
 
 	"github.com/kithdb/kithdb/internal/extsort"
 	"github.com/kithdb/kithdb/internal/flat"
+	"github.com/kithdb/kithdb/internal/vec"
 	"github.com/kithdb/kithdb/internal/work"
 )
 
@@ -23,9 +24,7 @@ func (m *arcMaker[T]) add(thread int, numbers, ends []uint32, weights []float32,
 	stride := flat.Size[T]() / 8
 	words := flat.Resize(m.words[thread], stride*(len(ends)+1))
 	m.words[thread] = words
-	for i, local := range ends { // by themselves, so that the cache misses overlap
-		ends[i] = numbers[local]
-	}
+	vec.Gather(ends, numbers, ends)
 	n, loops, shift := 0, int64(0), m.shift%64
 	forth, back := stride*m.forth, stride*m.back
 	for i := range len(ends) / 2 {

@@ -19,32 +19,41 @@ import (
 type runCursor struct {
 	run     *idRun
 	r       *bufio.Reader
-	integer uint64
+	ahead   []byte // the integers that r has buffered
+	key     uint64 // the integer, or the first bytes of the text
 	text    []byte // nil in a run of integers
 	numbers []uint32
 }
 
 func (c *runCursor) next() (more bool, err error) {
-	size := 8
-	if c.run.kind.isText() {
-		size = 2
+	if len(c.ahead) == 0 {
+		size := 8
+		if c.run.kind.isText() {
+			size = 2
+		}
+		head, err := c.r.Peek(size)
+		if errors.Is(err, io.EOF) {
+			return false, nil
+		} else if err != nil {
+			return false, err
+		} else if size == 2 {
+			return true, c.readText(int(binary.LittleEndian.Uint16(head)))
+		}
+		c.ahead, _ = c.r.Peek(c.r.Buffered() &^ 7) // neither call can fail within the buffer
+		_, _ = c.r.Discard(len(c.ahead))
 	}
-	head, err := c.r.Peek(size)
-	if errors.Is(err, io.EOF) {
-		return false, nil
-	} else if err != nil {
-		return false, err
-	}
-	if size == 8 {
-		c.integer = binary.LittleEndian.Uint64(head)
-		_, err = c.r.Discard(size)
-		return true, err
-	}
-	c.text = flat.Resize(c.text, int(binary.LittleEndian.Uint16(head)))
-	if _, err = c.r.Discard(size); err == nil {
+	c.key, c.ahead = binary.LittleEndian.Uint64(c.ahead), c.ahead[8:]
+	return true, nil
+}
+
+func (c *runCursor) readText(length int) error {
+	c.text = flat.Resize(c.text, length)
+	_, err := c.r.Discard(2)
+	if err == nil {
 		_, err = io.ReadFull(c.r, c.text)
 	}
-	return true, err
+	c.key = prefixOf(c.text)
+	return err
 }
 
 func (c *runCursor) flush(to *work.Tape) error {
@@ -93,7 +102,7 @@ func (b *Builder) numberRuns(runs []*idRun, w *dictionaryWriter) error {
 		return err
 	}
 	defer b.space.Give(memory)
-	h := extsort.Heap[*runCursor]{Less: func(a, b *runCursor) bool { return a.integer < b.integer }}
+	var h extsort.Heap[*runCursor]
 	if runs[0].kind.isText() {
 		h.Less = func(a, b *runCursor) bool { return bytes.Compare(a.text, b.text) < 0 }
 	}
@@ -102,15 +111,14 @@ func (b *Builder) numberRuns(runs []*idRun, w *dictionaryWriter) error {
 		if _, err := c.next(); err != nil {
 			return err
 		}
-		h.Cursors = append(h.Cursors, c)
+		h.Push(c, c.key)
 	}
-	h.Init()
 	var last runCursor
-	for first := true; len(h.Cursors) > 0; first = false {
-		c := h.Cursors[0]
-		if first || c.integer != last.integer || !bytes.Equal(c.text, last.text) {
-			last.integer, last.text = c.integer, append(last.text[:0], c.text...)
-			if err := b.newNode(w, int64(c.integer^signBit), c.text); err != nil {
+	for first := true; h.Len() > 0; first = false {
+		c, key := h.First()
+		if first || key != last.key || !bytes.Equal(c.text, last.text) {
+			last.key, last.text = key, append(last.text[:0], c.text...)
+			if err := b.newNode(w, int64(key^signBit), c.text); err != nil {
 				return err
 			}
 		}
@@ -122,7 +130,7 @@ func (b *Builder) numberRuns(runs []*idRun, w *dictionaryWriter) error {
 		if err != nil {
 			return err
 		}
-		h.Fix(more)
+		h.Fix(more, c.key)
 	}
 	return nil
 }

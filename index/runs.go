@@ -1,14 +1,13 @@
 package index
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"iter"
 	"slices"
 
 	"github.com/kithdb/kithdb/internal/extsort"
+	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/ident"
 	"github.com/kithdb/kithdb/internal/work"
 )
@@ -39,12 +38,11 @@ type idRun struct {
 
 // endChunk writes the table's ids as runs. The table is left in disorder.
 func (t *interner) endChunk() error {
-	all := t.slots[:0]
+	n := 0
 	for _, s := range t.slots {
-		if s.Value != 0 {
-			all = append(all, s)
-		}
+		t.slots[n], n = s, n+flat.Count(s.Value != 0)
 	}
+	all := t.slots[:n]
 	integers, texts := divide(all, func(s *extsort.Pair) bool {
 		s.Key ^= signBit
 		return s.Value>>32 == 0
@@ -109,6 +107,13 @@ func divide(slots []extsort.Pair, match func(*extsort.Pair) bool) (yes, no []ext
 	return slots[:n], slots[n:]
 }
 
+// prefixOf returns the first eight bytes of an id as a key. No id holds a zero byte, so the padding sorts first.
+func prefixOf(id []byte) uint64 {
+	var prefix [8]byte
+	copy(prefix[:], id)
+	return binary.BigEndian.Uint64(prefix[:])
+}
+
 // sortText sorts distinct ids that agree in their first depth bytes, eight bytes at a time.
 func (t *interner) sortText(ids, tmp []extsort.Pair, depth int) {
 	if len(ids) <= 16 {
@@ -116,10 +121,8 @@ func (t *interner) sortText(ids, tmp []extsort.Pair, depth int) {
 		return
 	}
 	for i := range ids {
-		var prefix [8]byte // no id holds a zero byte, so the padding sorts first
 		id := t.textAt(ids[i].Value)
-		copy(prefix[:], id[min(depth, len(id)):])
-		ids[i].Key = binary.BigEndian.Uint64(prefix[:])
+		ids[i].Key = prefixOf(id[min(depth, len(id)):])
 	}
 	extsort.Radix(ids, tmp, t.space.Threads)
 	for len(ids) > 0 {
@@ -132,21 +135,34 @@ func (t *interner) sortText(ids, tmp []extsort.Pair, depth int) {
 	}
 }
 
-func (t *interner) writeRun(kind runKind, ids iter.Seq[extsort.Pair]) (*idRun, error) {
-	w := bufio.NewWriterSize(t.ids, 256<<10) // an error sticks to w until Flush
+func (t *interner) writeRun(kind runKind, ids iter.Seq[extsort.Pair]) (run *idRun, err error) {
+	const piece = 256 << 10
+	var buf []byte
 	start := t.ids.Len()
+	flush := func() work.Extent {
+		if err == nil {
+			_, err = t.ids.Append(buf)
+		}
+		buf = buf[:0]
+		return work.Extent{Off: start, Len: t.ids.Len() - start}
+	}
 	for s := range ids {
 		if kind.isText() {
-			_, _ = w.Write(t.text[s.Value>>32:][:2+len(t.textAt(s.Value))])
+			buf = append(buf, t.text[s.Value>>32:][:2+len(t.textAt(s.Value))]...)
 		} else {
-			_, _ = w.Write(binary.LittleEndian.AppendUint64(w.AvailableBuffer(), s.Key))
+			buf = binary.LittleEndian.AppendUint64(buf, s.Key)
+		}
+		if len(buf) >= piece {
+			flush()
 		}
 	}
-	err := w.Flush()
-	middle := t.ids.Len()
+	run = &idRun{kind: kind, ids: flush()}
+	start = t.ids.Len()
 	for s := range ids {
-		_, _ = w.Write(binary.NativeEndian.AppendUint32(w.AvailableBuffer(), uint32(s.Value)-1))
+		if buf = binary.NativeEndian.AppendUint32(buf, uint32(s.Value)-1); len(buf) >= piece {
+			flush()
+		}
 	}
-	err = errors.Join(err, w.Flush())
-	return &idRun{kind: kind, ids: work.Extent{Off: start, Len: middle - start}, locals: work.Extent{Off: middle, Len: t.ids.Len() - middle}}, err
+	run.locals = flush()
+	return run, err
 }

@@ -60,9 +60,9 @@ func (t *passThread[R]) readBriefs(all, to []uint32) (wanted []uint32) {
 	}
 	t.briefs, t.wanted = flat.Resize(t.briefs, len(to)), flat.Resize(t.wanted, len(to))
 	briefs, wanted, anyWhole := t.briefs[:len(to)], t.wanted[:len(to)], uint32(0)
+	vec.Gather(briefs, all, to)
 	for i, j := range to {
-		brief := all[j]
-		briefs[i], wanted[i], anyWhole = brief, j&-(brief/Whole), anyWhole|brief
+		wanted[i], anyWhole = j&-(briefs[i]/Whole), anyWhole|briefs[i]
 	}
 	if anyWhole < Whole {
 		return nil

@@ -4,7 +4,6 @@ import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/algos/start"
-	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/index/membership"
 	"github.com/kithdb/kithdb/internal/work"
 )
@@ -31,13 +30,13 @@ func (f *fit) begin(p *model.Problem, g *engine.Graph) (*engine.Rows[row], error
 	}
 	defer work.Release(e.Space, part.Labels)
 	f.K, f.Weak = part.K, part.Weak
-	links, err := countLinks(e, g, part.Labels)
+	links, err := start.CountLinks(e, g, part.Labels)
 	if err != nil {
 		return nil, err
 	}
 	defer work.Release(e.Space, links)
 	for _, l := range links {
-		f.Volume += float64(l.all)
+		f.Volume += float64(l.All)
 	}
 	rows, err := f.allocate(e, g.Nodes)
 	if err != nil {
@@ -47,10 +46,10 @@ func (f *fit) begin(p *model.Problem, g *engine.Graph) (*engine.Rows[row], error
 	err = rows.Update(func(node uint32, r *row) (err error) {
 		l := links[node]
 		if r.popularity = 1; f.variant == AMP {
-			r.popularity = float32((float64(l.all) + 0.5) / (meanDegree + 0.5))
+			r.popularity = float32((float64(l.All) + 0.5) / (meanDegree + 0.5))
 		}
-		if label := part.Labels[node]; label != start.None && l.all > 0 {
-			r.total, r.length, r.unrest = max(leastLinks, l.inside), 1, shifted
+		if label := part.Labels[node]; label != start.None && l.All > 0 {
+			r.total, r.length, r.unrest = max(leastLinks, l.Inside), 1, shifted
 			r.entries[0] = entry{label, r.total}
 			err = r.inherit(earlier(node))
 		}
@@ -72,25 +71,4 @@ func (r *row) inherit(was *membership.Row, err error) error {
 		r.entries[i] = entry{e.Community, e.Weight * was.Links}
 	}
 	return nil
-}
-
-type linkCount struct{ inside, all float32 }
-
-// countLinks returns each node's link weight to its own label, and in all.
-func countLinks(e *engine.Engine, g *engine.Graph, labels []uint32) ([]linkCount, error) {
-	links, err := work.Alloc[linkCount](e.Space, len(labels), "the first rows")
-	if err != nil {
-		return nil, err
-	}
-	return links, engine.Measure(e, g, links, func(node uint32, l *engine.List) linkCount {
-		own, inside, all := labels[node], 0.0, 0.0
-		for i, j := range l.To {
-			y, same := float64(index.WeightAt(l.Weight, i)), 0
-			if labels[j] == own {
-				same = 1
-			}
-			inside, all = inside+y*float64(same), all+y
-		}
-		return linkCount{float32(inside), float32(all)}
-	})
 }

@@ -48,7 +48,7 @@ func (p *proposer) work(s *engine.Span, out []uint32) []uint32 {
 			n++
 		}
 		lo, hi := s.Off[rest[0]], s.Off[rest[n-1]+1]
-		gather(p.around[lo:], p.labels, s.To[lo:hi])
+		vec.Gather(p.around[lo:], p.labels, s.To[lo:hi])
 		if far {
 			vec.Prefetch(p.groups, p.labels[s.First+rest[0]:][:n])
 		}

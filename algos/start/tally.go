@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/kithdb/kithdb/internal/flat"
+	"github.com/kithdb/kithdb/internal/vec"
 )
 
 // A tally sums link weights by label, in a hash table that is so empty that its loop hardly ever branches.
@@ -98,11 +99,9 @@ func weigh(labels []uint32, weights []float32, own uint32) (inside, all float64)
 	return inside, all
 }
 
-// gather looks up the label of each node in one loop, so that the cache misses overlap.
+// gather looks up the label of each node.
 func gather(buf, labels, nodes []uint32) []uint32 {
 	buf = flat.Resize(buf, len(nodes))
-	for i, j := range nodes {
-		buf[i] = labels[j]
-	}
+	vec.Gather(buf, labels, nodes)
 	return buf
 }

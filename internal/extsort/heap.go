@@ -1,36 +1,59 @@
 package extsort
 
-// A Heap merges cursors: its first is the one whose current item is least.
+import "github.com/kithdb/kithdb/internal/flat"
+
+// A Heap merges cursors: its first is the one whose current item is least. Items compare by key, and then by Less.
 type Heap[C any] struct {
-	Cursors []C
-	Less    func(a, b C) bool
+	Less    func(a, b C) bool // nil if the keys say all
+	entries []heapEntry[C]
 }
 
-// Init orders the cursors.
-func (h *Heap[C]) Init() {
-	for i := len(h.Cursors)/2 - 1; i >= 0; i-- {
-		h.sink(i)
-	}
+type heapEntry[C any] struct {
+	key    uint64
+	cursor C
 }
 
-// Fix restores the order after the first cursor has moved on, or removes it if it has no more.
-func (h *Heap[C]) Fix(more bool) {
-	if last := len(h.Cursors) - 1; !more {
-		h.Cursors[0] = h.Cursors[last]
-		h.Cursors = h.Cursors[:last]
-	}
-	h.sink(0)
+// Len returns the number of cursors.
+func (h *Heap[C]) Len() int { return len(h.entries) }
+
+// First returns the first cursor and its key.
+func (h *Heap[C]) First() (C, uint64) { return h.entries[0].cursor, h.entries[0].key }
+
+// Push adds a cursor.
+func (h *Heap[C]) Push(cursor C, key uint64) {
+	h.entries = append(h.entries, heapEntry[C]{})
+	h.rise(len(h.entries)-1, heapEntry[C]{key, cursor})
 }
 
-func (h *Heap[C]) sink(i int) {
-	for c := h.Cursors; ; {
-		child := 2*i + 1
-		if child+1 < len(c) && h.Less(c[child+1], c[child]) {
-			child++
-		}
-		if child >= len(c) || !h.Less(c[child], c[i]) {
+// Fix restores the order after the first cursor has moved on to a key, or removes it if it has no more.
+// The gap sinks to the bottom first, which takes no unpredictable branch, and the cursor rises from there.
+func (h *Heap[C]) Fix(more bool, key uint64) {
+	moved := heapEntry[C]{key, h.entries[0].cursor}
+	if last := len(h.entries) - 1; !more {
+		if moved, h.entries = h.entries[last], h.entries[:last]; last == 0 {
 			return
 		}
-		c[i], c[child], i = c[child], c[i], child
 	}
+	e, gap := h.entries, 0
+	for child := 1; child < len(e); child = 2*gap + 1 {
+		if child+1 < len(e) {
+			child += flat.Count(h.before(&e[child+1], &e[child]))
+		}
+		e[gap], gap = e[child], child
+	}
+	h.rise(gap, moved)
+}
+
+func (h *Heap[C]) rise(gap int, moved heapEntry[C]) {
+	for e := h.entries; gap > 0 && h.before(&moved, &e[(gap-1)/2]); gap = (gap - 1) / 2 {
+		e[gap] = e[(gap-1)/2]
+	}
+	h.entries[gap] = moved
+}
+
+func (h *Heap[C]) before(a, b *heapEntry[C]) bool {
+	if h.Less != nil && a.key == b.key {
+		return h.Less(a.cursor, b.cursor)
+	}
+	return a.key < b.key
 }

@@ -148,18 +148,17 @@ func (c *letterCursor) next() (more bool, err error) {
 }
 
 func (m *Mailbox) merge(runs []work.Extent, memory int, each func(uint32, []byte) error) error {
-	h := Heap[*letterCursor]{Less: func(a, b *letterCursor) bool { return a.order < b.order }}
+	var h Heap[*letterCursor]
 	for i, run := range runs {
 		c := &letterCursor{r: m.tape.Reader(run, min(memory/2/len(runs), 256<<10)), order: uint64(i)}
 		if _, err := c.next(); err != nil {
 			return err
 		}
-		h.Cursors = append(h.Cursors, c)
+		h.Push(c, c.order)
 	}
-	h.Init()
 	var words []uint32
-	for n := 1; len(h.Cursors) > 0; n++ {
-		c := h.Cursors[0]
+	for n := 1; h.Len() > 0; n++ {
+		c, _ := h.First()
 		words = flat.Resize(words, (c.length+3)/4)
 		body := flat.Bytes(words)[:c.length]
 		if _, err := io.ReadFull(c.r, body); err != nil {
@@ -175,7 +174,7 @@ func (m *Mailbox) merge(runs []work.Extent, memory int, each func(uint32, []byte
 		if err != nil {
 			return err
 		}
-		h.Fix(more)
+		h.Fix(more, c.order)
 	}
 	return nil
 }

@@ -44,3 +44,24 @@ func Prefetch[T any](items []T, indexes []uint32) {
 	var t T
 	prefetch((*byte)(unsafe.Pointer(unsafe.SliceData(items))), unsafe.Sizeof(t), min(unsafe.Sizeof(t)-1, 64), indexes)
 }
+
+// Gather sets dst[i] to table[indexes[i]]. The two may be the same slice. In a table that is larger than the caches it
+// prefetches, which keeps several times as many reads in flight as the processor would by itself.
+func Gather(dst, table, indexes []uint32) {
+	const cached = 1 << 21
+	stretch, fetched := len(indexes), len(indexes)
+	if len(table) > cached {
+		stretch, fetched = 64, 0
+	}
+	for lo := 0; lo < len(indexes); lo += stretch {
+		if end := min(lo+2*stretch, len(indexes)); end > fetched {
+			Prefetch(table, indexes[fetched:end])
+			fetched = end
+		}
+		from := indexes[lo:min(lo+stretch, len(indexes))]
+		to := dst[lo:][:len(from)]
+		for i, j := range from {
+			to[i] = table[j]
+		}
+	}
+}
