@@ -30,9 +30,10 @@ const MostMMTM = 128
 
 const (
 	usualPasses = 10
-	alpha       = 0.1  // the Dirichlet prior of a row
-	lambda      = 0.1  // and of the shapes in a class
-	settled     = 0.01 // the share of nodes whose strongest role may still change in a converged fit
+	alpha       = 0.1   // the Dirichlet prior of a row
+	lambda      = 0.1   // and of the shapes in a class
+	settled     = 0.01  // the share of nodes whose strongest role may still change in a converged fit
+	still       = 0.003 // the share of all weight that may change role in a pass that needs just one more to follow
 )
 
 // RowBytes is the size of a row.
@@ -76,6 +77,14 @@ func (r *row) of(role uint32) float64 {
 	return 0
 }
 
+// overlap returns Σ_x min(θ_x, θ'_x).
+func (r *row) overlap(other *row) (sum float64) {
+	for _, e := range r.used() {
+		sum += min(float64(e.weight), other.of(e.role))
+	}
+	return sum
+}
+
 // The kinds of motif, as one member sees them.
 const (
 	centre = iota // open, and the member is its centre
@@ -101,6 +110,7 @@ type table interface {
 type state struct {
 	K       int
 	Weak    bool
+	Passes  int  // the number of the last pass
 	Counted bool // pass 0 is done
 	Trace   []membership.Pass
 }
@@ -114,8 +124,8 @@ type fit struct {
 	share   []float64
 	lift    []float64
 
-	pass, passes int
-	threshold    float64
+	pass      int
+	threshold float64
 }
 
 // Fit fits one variant.
@@ -124,7 +134,7 @@ func Fit(p *model.Problem, v Variant) (*model.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &fit{variant: v, passes: p.PassesOr(usualPasses), threshold: p.Threshold}
+	f := &fit{state: state{Passes: p.PassesOr(usualPasses)}, variant: v, threshold: p.Threshold}
 	rows, err := f.begin(p)
 	if err != nil {
 		return nil, err
@@ -257,7 +267,7 @@ func (f *fit) run(e *engine.Engine, views *engine.Graph, rows *engine.Rows[row],
 		return err
 	}
 	defer pass.Close()
-	for f.pass = len(f.Trace) + 1; f.pass <= f.passes; f.pass = len(f.Trace) + 1 {
+	for f.pass = len(f.Trace) + 1; f.pass <= f.Passes; f.pass = len(f.Trace) + 1 {
 		if e.Stage = model.PassName(f.pass); !f.Counted {
 			e.Stage, f.pass = "counting motifs", 0
 		}
@@ -275,6 +285,9 @@ func (f *fit) run(e *engine.Engine, views *engine.Graph, rows *engine.Rows[row],
 				Pass: f.pass, Objective: sums.At(f.counted()+cellScore) / float64(index.Open+index.Closed),
 				Change: sums.At(f.counted()+cellMoved) / float64(views.Nodes),
 			})
+			if sums.At(f.counted()+cellDrift) <= still*float64(views.Nodes) {
+				f.Passes = min(f.Passes, f.pass+1) // the last pass also makes the cover
+			}
 		}
 		f.Counted = true
 		if err := e.Save("fit", f.state, engine.Array(f.counts), rows); err != nil {
@@ -301,6 +314,7 @@ func (f *fit) counted() int { return f.cells + roleTotals*f.K }
 const (
 	cellScore = iota
 	cellMoved
+	cellDrift // the weight that changed role
 	extraCells
 )
 

@@ -99,7 +99,8 @@ func (u *updater) update(n *engine.Node[row], next *row, sums engine.Sums) bool 
 		if u.rewrite(next, power); next.entries[0].role != n.Row.entries[0].role {
 			sums.Add(u.counted()+cellMoved, 1)
 		}
-		if u.pass == u.passes {
+		sums.Add(u.counted()+cellDrift, 1-next.overlap(n.Row))
+		if u.pass == u.Passes {
 			next.cover = u.cover(view, next)
 		}
 	}
@@ -161,7 +162,7 @@ func insert(list []candidate, c candidate, limit int) []candidate {
 // MMTM draws each motif's role and then w_x ~ Gamma(γ_x + α), except at the end: its last pass stores an
 // expectation, and in a fit of usual length the one before lets the neighbours' draws die away.
 func (u *updater) weigh() {
-	gibbs := u.variant == MMTM && u.pass < u.passes-u.passes/usualPasses
+	gibbs := u.variant == MMTM && u.pass < u.Passes-u.Passes/usualPasses
 	for range localRounds {
 		perMost := 1 / u.heaviest()
 		u.weights, u.shares = vec.Wide{}, vec.Wide{}
