@@ -182,10 +182,14 @@ func (linkCounter) Worker(int) engine.Update[cover] {
 			}
 			ends := 0
 			for i, brief := range n.Briefs {
-				if brief >= engine.Whole {
-					ends += flat.Count(slices.Contains(n.Rows[n.To[i]][:], k))
-				} else {
+				if brief < engine.Whole {
 					ends += flat.Count(brief == k)
+					continue
+				}
+				c := &n.Rows[n.To[i]]
+				ends += flat.Count(c[0] == k) + flat.Count(c[1] == k) + flat.Count(c[2] == k)
+				if c[3] != 0 {
+					ends += flat.Count(slices.Contains(c[3:], k))
 				}
 			}
 			sums.Add(int(k-1), float64(ends))

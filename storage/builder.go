@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"path/filepath"
+	"sync"
 
 	"github.com/dgraph-io/badger/v4/pb"
 	"github.com/dgraph-io/badger/v4/table"
@@ -53,13 +54,17 @@ func recordSum(key, payload []byte) uint32 {
 
 // A Builder writes one artefact, in rising order of keys.
 type Builder struct {
-	path        string
-	entry       Entry
-	index       artefactIndex
-	pool        *z.AllocatorPool
-	table       *table.Builder
-	last        []byte
-	value, file []byte
+	path  string
+	entry Entry
+	index artefactIndex
+	pool  *z.AllocatorPool
+	table *table.Builder
+	last  []byte
+	value []byte
+	// One table at a time is written beside the filling of the next. Until then, only that goroutine uses these.
+	writing sync.WaitGroup
+	failed  error
+	file    []byte
 }
 
 // Add appends a record. Its key must be greater than all before it.
@@ -68,7 +73,7 @@ func (b *Builder) Add(key, payload []byte) error {
 		return fmt.Errorf("artefact %s: key %x does not follow %x", b.entry.Dir, key, b.last)
 	}
 	if b.pool == nil {
-		b.pool = z.NewAllocatorPool(1)
+		b.pool = z.NewAllocatorPool(2)
 	}
 	if b.table == nil {
 		b.table = table.NewTableBuilder(table.Options{TableSize: tableSize, BlockSize: blockSize, AllocPool: b.pool})
@@ -83,13 +88,20 @@ func (b *Builder) Add(key, payload []byte) error {
 }
 
 func (b *Builder) endTable() error {
-	done := b.table.Done()
-	b.file = flat.Resize(b.file, done.Size)
-	done.Copy(b.file)
-	b.table.Close()
+	if b.writing.Wait(); b.failed != nil {
+		return b.failed
+	}
+	full, last := b.table, bytes.Clone(b.last)
 	b.table = nil
-	b.index.Tables = append(b.index.Tables, tableSum{sumOf(b.file), bytes.Clone(b.last)})
-	return b.write(tableName(len(b.index.Tables)-1), b.file)
+	b.writing.Go(func() {
+		done := full.Done()
+		b.file = flat.Resize(b.file, done.Size)
+		done.Copy(b.file)
+		full.Close()
+		b.index.Tables = append(b.index.Tables, tableSum{sumOf(b.file), last})
+		b.failed = b.write(tableName(len(b.index.Tables)-1), b.file)
+	})
+	return nil
 }
 
 func tableName(i int) string { return table.IDToFilename(uint64(i + 1)) }
@@ -117,6 +129,9 @@ func (b *Builder) Finish() (Entry, error) {
 		if err := b.endTable(); err != nil {
 			return Entry{}, err
 		}
+	}
+	if b.writing.Wait(); b.failed != nil {
+		return Entry{}, b.failed
 	}
 	manifest, err := badgerManifestOf(len(b.index.Tables))
 	if err != nil {
@@ -149,7 +164,7 @@ func digestOf(data []byte) string {
 
 // Close frees the builder's memory. The Writer removes the files of an artefact that was not published.
 func (b *Builder) Close() {
-	if b.table != nil {
+	if b.writing.Wait(); b.table != nil {
 		b.table.Close()
 	}
 	if b.pool != nil {

@@ -43,6 +43,15 @@ func (s *Span) At(i int, l *List) {
 	}
 }
 
+// repeats reports whether node First+i has the list of the node before it, as the pages of one web site often do.
+func (s *Span) repeats(i int) bool {
+	lo, mid, hi := s.Off[i-1], s.Off[i], s.Off[i+1]
+	if lo == mid || mid == hi || s.To[mid-1] != s.To[hi-1] || len(s.Tag) > 0 {
+		return false
+	}
+	return slices.Equal(s.To[lo:mid], s.To[mid:hi]) && (len(s.Weight) == 0 || slices.Equal(s.Weight[lo:mid], s.Weight[mid:hi]))
+}
+
 // A spanRef places a span on its wave's tape, where the arrays lie in the order of their lengths here.
 type spanRef struct {
 	off                            int64

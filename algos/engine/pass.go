@@ -14,6 +14,7 @@ type Node[R any] struct {
 	Number uint32
 	Key    uint64 // the only randomness: a hash of the seed, the pass and Number
 	Row    *R
+	Twin   bool     // its row and list equal those of the node that this thread has just updated, in this wave
 	List            // its To are indexes into Rows, and need not be node numbers
 	Briefs []uint32 // one for each To, if the rows have briefs
 	Rows   []R      // as they stood when the wave began; valid only where the brief has the bit Whole, or there is none
@@ -167,6 +168,7 @@ func (p *Pass[R]) work(thread int, s *Span, out []uint32) ([]uint32, error) {
 		if p.rows.briefs != nil {
 			n.Briefs = t.briefs[s.Off[i]:s.Off[i+1]]
 		}
+		n.Twin = i > 0 && s.repeats(i) && slices.Equal(flat.Words(&own[i]), flat.Words(&own[i-1]))
 		if s.At(i, &n.List); h != nil {
 			t.halo.gather(&p.rows.Schedule, n)
 		} else if end := int(s.Off[i+1]) + ahead; fetch && end > fetched {

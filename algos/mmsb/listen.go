@@ -78,18 +78,24 @@ func (u *updater) hearPure(n *engine.Node[row], links []uint32) special.LogSum {
 // fetch lays the entries of the other neighbours end to end, as terms that still hold k and n_jk, and sums z n_j.
 func (u *updater) fetch(n *engine.Node[row], mixed []uint32) {
 	links, terms, linkOf, end := u.links[:len(mixed)], u.terms[:cap(u.terms)], u.linkOf, 0
-	for l, i := range mixed {
-		r, link := &n.Rows[n.To[i]], uint32(l)
-		links[l].weight, links[l].total, links[l].z = index.WeightAt(n.Weight, int(i)), r.total, 0
+	link, before := uint32(0), n.Row
+	for _, i := range mixed {
+		r, y := &n.Rows[n.To[i]], index.WeightAt(n.Weight, int(i))
+		if r.total == before.total && link > 0 && y == links[link-1].each && r.entries == before.entries {
+			links[link-1].weight += y
+			continue
+		}
+		l := &links[link]
+		l.each, l.weight, l.total, l.z = y, y, r.total, 0
 		to := (*[membership.Slots]entry)(terms[end:])
 		to[0], to[1], to[2], to[3] = r.entries[0], r.entries[1], r.entries[2], r.entries[3]
 		to[4], to[5], to[6], to[7] = r.entries[4], r.entries[5], r.entries[6], r.entries[7]
 		of := (*[membership.Slots]uint32)(linkOf[end:])
 		of[0], of[1], of[2], of[3], of[4], of[5], of[6], of[7] = link, link, link, link, link, link, link, link
-		end += int(r.length)
+		end, link, before = end+int(r.length), link+1, r
 	}
 	all, at := u.candidates, u.at
-	terms, linkOf = terms[:end], linkOf[:end]
+	links, terms, linkOf = links[:link], terms[:end], linkOf[:end]
 	for t, e := range terms {
 		links[linkOf[t]].z += all[at[e.k]].pull * float64(e.n)
 	}
@@ -103,7 +109,7 @@ func (u *updater) removeEchoes(rates special.LogSum) special.LogSum {
 		l := &links[i]
 		y, total := float64(l.weight), float64(l.total)
 		z := l.z / total
-		l.echo = y / (z + u.Background)
+		l.echo = float64(l.each) / (z + u.Background)
 		if l.scale = 1 / (total * (special.Above0(total-l.echo*z) + leastLinks)); y == 1 && rates.Fits() {
 			rates = rates.Plus(z + u.Background)
 		} else {

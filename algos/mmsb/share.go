@@ -56,7 +56,7 @@ func (u *updater) sharePure(last bool) (back float64) {
 	for _, place := range u.live {
 		c := &all[place]
 		z := 1 / (back + c.a)
-		if c.n, c.miss, c.ln = c.pure*c.a*z, 1, 0; !last {
+		if c.n, c.miss, c.ln = c.pure*c.a*z, 1, 0; c.pure > 0 && !last {
 			c.ln = c.pure * special.Ln(back*z)
 		}
 	}

@@ -29,9 +29,10 @@ type candidate struct {
 	miss, ln float64 // Π (1 − φ) over links of weight 1, and Σ y ln(1 − φ) over the others
 }
 
-// A mixedLink leads to a neighbour with several communities.
+// A mixedLink leads to a neighbour with several communities, or to some that follow each other and have one row.
 type mixedLink struct {
-	weight, total  float32
+	each, weight   float32 // of one link, and of all
+	total          float32
 	z, echo, scale float64
 }
 
@@ -47,11 +48,16 @@ type updater struct {
 	// A term is the message p of a mixed link about one candidate. It is kept as an entry of the place and p.
 	terms  []entry
 	linkOf []uint32 // by term
-	_      [64]byte
+
+	// What came of the last node, and so of its twin.
+	updated bool
+	next    row
+	change  float64
+	_       [64]byte
 }
 
 // BytesPerEntry is the scratch for each link of a hub: its terms, itself, and a candidate.
-const BytesPerEntry = 12*membership.Slots + 36 + 84
+const BytesPerEntry = 12*membership.Slots + 44 + 84
 
 // Needs implements engine.Kernel.
 func (f *fit) Needs() engine.Needs {
@@ -70,27 +76,38 @@ func (f *fit) Worker(longest int) engine.Update[row] {
 }
 
 func (u *updater) update(n *engine.Node[row], next *row, sums engine.Sums) bool {
-	if n.Row.length == 0 || u.isSettled(n) {
-		return false
+	if !n.Twin {
+		if u.updated = n.Row.length > 0 && !u.isSettled(n); u.updated {
+			u.change = u.renew(n, &u.next)
+		}
 	}
+	if u.updated {
+		*next = u.next
+		sums.Add(cellChange, u.change)
+	}
+	return u.updated
+}
+
+// renew sets a node's next row, and returns the link ends that changed community.
+func (u *updater) renew(n *engine.Node[row], next *row) (change float64) {
 	degree, lnRates := u.listen(n)
 	u.shareOut()
 	change, expected := u.rewrite(n.Row, next)
 	lnW := 0.0
+	next.popularity = n.Row.popularity
 	if w := float64(n.Row.popularity); u.variant == AMP {
 		// Half a guarded Newton step on ln w, whose prior is Normal(0, 1), towards the degree x that the model expects.
 		x := w * (expected + u.Background*(u.totals.At(popularity)-w))
 		lnW = special.Ln(w)
 		next.popularity = float32(w * special.Exp(0.5*(degree-x-lnW)/(degree+special.Above0(x-degree)+1)))
 	}
-	sums.Add(cellChange, change)
 	next.likelihood, next.unrest = float32(lnRates/2+degree*lnW), calm
 	if change > restless*degree {
 		next.unrest = shifted
 	} else if step := float64(next.popularity / n.Row.popularity); step > 1+2*restless || step < 1-2*restless {
 		next.unrest = stirred
 	}
-	return true
+	return change
 }
 
 // isSettled reports whether a node can skip a pass: its last update changed little, and at most a quarter of its

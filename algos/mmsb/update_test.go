@@ -88,8 +88,11 @@ func TestTheUpdateEqualsItsDenseForm(t *testing.T) {
 		old, own := randomRow(r)
 		n := &engine.Node[row]{Row: &old}
 		var around [][testK]float64
+		made, dense := randomRow(r)
 		for j := range 1 + r.Uint32N(12) {
-			made, dense := randomRow(r)
+			if r.IntN(3) > 0 {
+				made, dense = randomRow(r)
+			}
 			n.Rows, n.To, around = append(n.Rows, made), append(n.To, j), append(around, dense)
 			n.Briefs = append(n.Briefs, made.brief())
 			n.Weight = append(n.Weight, []float32{1, 0.2 + 2*r.Float32()}[seed%2])
