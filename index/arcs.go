@@ -70,7 +70,7 @@ func sortArcs[T extsort.Record](b *Builder, shift uint, reversed bool) (sorter *
 		return nil, 0, err
 	}
 	scales := b.fileScales()
-	err = t.eachBatch(numbers, func(thread int, r *batchRef, ends []uint32, weights []float32) error {
+	err = t.eachBatch(numbers, !reversed, func(thread int, r *batchRef, ends []uint32, weights []float32) error {
 		if t.stored != nil && r.file == 0 {
 			for i := range len(ends) / 2 {
 				moved[r.firstRow+int64(i)] = numbers[ends[2*i]]
@@ -131,8 +131,9 @@ type batchRef struct {
 }
 
 // eachBatch passes the rows as pairs of local numbers, on several threads, with numbers filled to translate them.
-func (t *interner) eachBatch(numbers []uint32, each func(thread int, r *batchRef, ends []uint32, weights []float32) error) error {
-	const together = 256
+// The last scan frees the rows as it goes.
+func (t *interner) eachBatch(numbers []uint32, last bool, each func(thread int, r *batchRef, ends []uint32, weights []float32) error) error {
+	const together = 64
 	var (
 		refs []batchRef // of one chunk
 		bufs [encodeThreads][]byte
@@ -155,7 +156,9 @@ func (t *interner) eachBatch(numbers []uint32, each func(thread int, r *batchRef
 		n, err := t.rows.ReadAt(flat.Bytes(flat.Words(&next.batchHeader)), next.Off)
 		next.Extent = work.Extent{Off: next.Off + int64(n), Len: 4 * int64(2*next.rows+next.weights)}
 		if err == nil && (int(next.chunk) != loaded || len(refs) == together) {
-			err = flush()
+			if err = flush(); last {
+				t.rows.Forget(next.Off)
+			}
 		}
 		if err == nil && int(next.chunk) != loaded {
 			loaded = int(next.chunk)

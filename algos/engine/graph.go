@@ -12,6 +12,9 @@ import (
 // spanEntries bounds the entries of a span, unless it is one node.
 const spanEntries = 1 << 13
 
+// spanLimit makes the spans of a small graph shorter, so that the threads of a wave end at about the same time.
+func (s *Schedule) spanLimit() int { return min(max(int(s.Nodes)/32, spanEntries/4), spanEntries) }
+
 // A List is what a step reads about one node.
 type List struct {
 	To     []uint32  // the nodes whose state it reads
@@ -43,8 +46,8 @@ func (s *Span) At(i int, l *List) {
 	}
 }
 
-// repeats reports whether node First+i has the list of the node before it, as the pages of one web site often do.
-func (s *Span) repeats(i int) bool {
+// Repeats reports whether node First+i has the list of the node before it, as the pages of one web site often do.
+func (s *Span) Repeats(i int) bool {
 	lo, mid, hi := s.Off[i-1], s.Off[i], s.Off[i+1]
 	if lo == mid || mid == hi || s.To[mid-1] != s.To[hi-1] || len(s.Tag) > 0 {
 		return false
@@ -138,7 +141,7 @@ func (w *GraphWriter) Add(node uint32, l *List) error {
 		return err
 	}
 	s, length := &w.span, len(l.To)+len(l.Tag)
-	if len(s.To)+len(s.Tag)+length > spanEntries {
+	if len(s.To)+len(s.Tag)+length > w.graph.spanLimit() {
 		if err := w.flush(); err != nil {
 			return err
 		}

@@ -42,7 +42,7 @@ type haloBatch struct {
 // HaloBytes returns the memory that passes need when rows of the given size lie on disk.
 func HaloBytes(nodes uint32, entries int64, rowSize int) int64 {
 	s := newSchedule(nodes)
-	spans := 2*entries/spanEntries + int64(s.blockOf(nodes)) + 1
+	spans := 2*entries/int64(s.spanLimit()) + int64(s.blockOf(nodes)) + 1
 	return int64(s.waveSeats())*int64(rowSize+1) + (spans/batchSpans+1)*Waves*int64(flat.Size[haloBatch]())
 }
 

@@ -168,7 +168,7 @@ func (p *Pass[R]) work(thread int, s *Span, out []uint32) ([]uint32, error) {
 		if p.rows.briefs != nil {
 			n.Briefs = t.briefs[s.Off[i]:s.Off[i+1]]
 		}
-		n.Twin = i > 0 && s.repeats(i) && slices.Equal(flat.Words(&own[i]), flat.Words(&own[i-1]))
+		n.Twin = i > 0 && s.Repeats(i) && slices.Equal(flat.Words(&own[i]), flat.Words(&own[i-1]))
 		if s.At(i, &n.List); h != nil {
 			t.halo.gather(&p.rows.Schedule, n)
 		} else if end := int(s.Off[i+1]) + ahead; fetch && end > fetched {

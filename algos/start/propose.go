@@ -30,6 +30,7 @@ type proposer struct {
 // A doubter is a node of the span that has rivals.
 type doubter struct {
 	index, end uint32 // its rivals end at end
+	twins      uint32 // the nodes after it that have the same choice to make
 	self       group
 	own, stay  float64 // the link weight into its group, and the value of staying there
 }
@@ -54,8 +55,12 @@ func (p *proposer) work(s *engine.Span, out []uint32) []uint32 {
 		}
 		rest = rest[n:]
 	}
-	for _, i := range p.awake {
-		p.findRivals(s, int(i))
+	for at, i := range p.awake {
+		if last := len(p.doubters) - 1; at == 0 || p.awake[at-1] != i-1 || !p.isTwin(s, i) {
+			p.findRivals(s, int(i))
+		} else if last >= 0 && p.doubters[last].index+p.doubters[last].twins == i-1 {
+			p.doubters[last].twins++
+		}
 	}
 	if far {
 		p.wanted = flat.Resize(p.wanted, len(p.rivals))
@@ -72,8 +77,11 @@ func (p *proposer) work(s *engine.Span, out []uint32) []uint32 {
 			vec.Prefetch(p.groups, p.wanted[fetched:end])
 			fetched = end
 		}
-		node := s.First + d.index
-		if best, ok := p.choose(p.rivals[begin:d.end], node, d.self.widen(), d.stay); ok {
+		for last := d.index + d.twins; d.index <= last; d.index++ {
+			best, ok := p.choose(p.rivals[begin:d.end], s.First+d.index, d.self.widen(), d.stay)
+			if !ok {
+				break
+			}
 			out = p.propose(out, s, d, best)
 		}
 		begin = d.end
@@ -99,6 +107,15 @@ func (m *mover) isAwake(node uint32, l *engine.List) bool {
 	return 4*stirred > len(l.To)
 }
 
+// isTwin reports whether a node has the links of the one before it, and is in the same group or, like it, alone.
+func (m *mover) isTwin(s *engine.Span, i uint32) bool {
+	if !s.Repeats(int(i)) {
+		return false
+	}
+	a, b := m.labels[s.First+i-1], m.labels[s.First+i]
+	return a == b || m.groups[a].size == 1 && m.groups[a] == m.groups[b]
+}
+
 // findRivals lists the groups that have half as many of a node's links as its own, and enough to beat it.
 func (p *proposer) findRivals(s *engine.Span, i int) {
 	s.At(i, &p.list)
@@ -119,7 +136,7 @@ func (p *proposer) findRivals(s *engine.Span, i int) {
 		p.addStranger(before, node, own)
 	}
 	if len(p.rivals) > before {
-		p.doubters = append(p.doubters, doubter{uint32(i), uint32(len(p.rivals)), self.narrow(), x, stay})
+		p.doubters = append(p.doubters, doubter{uint32(i), uint32(len(p.rivals)), 0, self.narrow(), x, stay})
 	}
 }
 

@@ -71,7 +71,7 @@ func (t *Tape) Append(p []byte) (int64, error) {
 func (t *Tape) reserve(n int) ([]byte, error) {
 	for t.used == 0 || cap(t.segments[t.used-1].data)-len(t.segments[t.used-1].data) < n {
 		if t.used == len(t.segments) {
-			size := max(int64(n), 1<<10, min(t.held, t.space.Budget.size/256, 32<<20))
+			size := max(int64(n), 1<<10, min(t.held, t.space.Budget.size/256, max(4<<20, t.held/8), 32<<20))
 			if size > slabPiece && t.space.Budget.size >= slabBudget {
 				size = (size + 2<<20 - 1) &^ (2<<20 - 1) // whole huge pages
 			}
@@ -189,6 +189,17 @@ func (t *Tape) release() {
 		Release(t.space, s.data)
 	}
 	t.segments, t.used, t.held, t.inMemory = nil, 0, 0, min(0, t.inMemory)
+}
+
+// Forget frees the memory of the bytes before off, which nobody will read again.
+func (t *Tape) Forget(off int64) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for ; t.used > 1 && t.segments[1].start <= off; t.used-- {
+		t.held -= int64(cap(t.segments[0].data))
+		Release(t.space, t.segments[0].data)
+		t.segments = t.segments[1:]
+	}
 }
 
 // Reset empties the tape and keeps its memory and file for what comes next.
