@@ -38,6 +38,7 @@ func NewRows[R any](e *Engine, nodes uint32, brief func(*R) uint32) (r *Rows[R],
 	}
 	if room := e.Space.Room(); int64(nodes)*int64(flat.Size[R]()) <= room-room/4 {
 		r.memory, err = work.Alloc[R](e.Space, int(nodes), "the rows")
+		work.Touch(e.Space, r.memory)
 		e.Space.AddSpiller(r, true)
 		return r, err
 	}

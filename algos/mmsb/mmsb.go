@@ -11,6 +11,7 @@ import (
 
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"
+	"github.com/kithdb/kithdb/algos/start"
 	"github.com/kithdb/kithdb/index/membership"
 	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/work"
@@ -28,7 +29,9 @@ const (
 
 const (
 	usualPasses = 30
-	settled     = 0.01 // the share of link ends that may still change community in a converged fit
+	// A fit has converged when at most this share of the link ends changes community in a pass. Each pass about halves
+	// the change. On a large graph the last halving does not show in the result, so twice the share will do.
+	settled = 0.01
 )
 
 // The memory of a fit.
@@ -138,6 +141,7 @@ func (f *fit) run(p *model.Problem, g *engine.Graph, rows *engine.Rows[row]) err
 		return err
 	}
 	defer pass.Close()
+	enough := settled * float64(1+flat.Count(f.Volume >= start.Small))
 	for n := len(f.Trace) + 1; n <= p.PassesOr(usualPasses) && !f.Converged; n++ {
 		e.Stage, f.step = model.PassName(n), 1/math.Sqrt(float64(max(1, n-3)))
 		sums, err := pass.Run()
@@ -146,7 +150,7 @@ func (f *fit) run(p *model.Problem, g *engine.Graph, rows *engine.Rows[row]) err
 		}
 		change := sums.At(cellChange) / f.Volume
 		f.Trace = append(f.Trace, membership.Pass{Pass: n, Objective: f.score(), Change: change})
-		if f.Converged = change <= settled; f.variant == AHDPR && n > 1 && f.prune() {
+		if f.Converged = change <= enough; f.variant == AHDPR && n > 1 && f.prune() {
 			f.Converged = false
 		}
 		if err := e.Save("fit", f.state, engine.Array(f.totals), engine.Array(f.rates), rows); err != nil {

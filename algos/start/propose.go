@@ -89,15 +89,15 @@ func (p *proposer) work(s *engine.Span, out []uint32) []uint32 {
 	return out
 }
 
-// thorough is the volume of a graph that is too small for skipping nodes to save any time.
-const thorough = 1 << 18
+// Small is the volume below which a graph is fitted so quickly that no short cut is worth its risk.
+const Small = 1 << 18
 
 // isAwake reports whether a node takes part in the pass. After the first pass under a limit, it does so only if it
 // has just asked to move, or over a quarter of its neighbours have.
 func (m *mover) isAwake(node uint32, l *engine.List) bool {
 	if m.waiting > 0 {
 		return len(l.To) <= m.waiting
-	} else if m.number == 0 || m.price > 0 || m.asked[node] >= m.number || m.world.volume < thorough {
+	} else if m.number == 0 || m.price > 0 || m.asked[node] >= m.number || m.world.volume < Small {
 		return true
 	}
 	stirred := 0

@@ -20,6 +20,17 @@ func Alloc[T any](s *Space, n int, what string) ([]T, error) {
 	return allocTaken[T](s, n, true)
 }
 
+// Touch has the system supply the pages of a zero array on all threads, and not later on the one that fills it.
+func Touch[T any](s *Space, a []T) {
+	const page, part = 4 << 10, 2 << 20
+	b := flat.Bytes(a)
+	Split(max(1, min(s.Threads, len(b)/part)), len(b)/page, func(_, lo, hi int) {
+		for i := lo; i < hi; i++ {
+			b[i*page] = 0
+		}
+	})
+}
+
 // allocTaken allocates n values whose bytes the caller has already taken. They are zero if asked for.
 func allocTaken[T any](s *Space, n int, zero bool) ([]T, error) {
 	size := n * flat.Size[T]()
