@@ -3,10 +3,10 @@ MODULES := . query/cayley internal/vec/gen
 FUZZTIME ?= 2m
 export PATH := $(PATH):$(CURDIR)/.tools/bin
 
-.PHONY: build test test-long fuzz lint generate bench bench-peers bench-paper bench-models bench-scale bench-ranks
+.PHONY: build test test-long fuzz lint generate profile bench bench-peers bench-paper bench-models bench-scale bench-ranks
 
 build:
-	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/...
+	CGO_ENABLED=0 go build -trimpath -pgo cmd/kithdb/default.pgo -o bin/ ./cmd/...
 
 # Tests that lack a public file or a program are skipped, and listed at the end.
 test:
@@ -40,6 +40,12 @@ query/web/node_modules: query/web/package-lock.json
 generate: query/web/node_modules
 	go generate ./internal/vec
 	npm --prefix query/web run vendor
+
+# The compiler inlines what this profile shows to be hot.
+profile:
+	@folder=$$(mktemp -d); go test -c -trimpath -o $$folder . && \
+	KITHDB_SHARED=$${KITHDB_SHARED:-../shared} $$folder/kithdb.test -test.run '^$$' -test.bench Discover -test.benchtime 1x -test.cpuprofile cmd/kithdb/default.pgo; \
+	status=$$?; rm -r $$folder; exit $$status
 
 bench: build
 	go run ./bench $(BENCHFLAGS) own

@@ -39,7 +39,7 @@ type cost struct {
 }
 
 const (
-	startSeconds = 250e-9 // for each arc, on one thread
+	startSeconds = 150e-9 // for each arc, on one thread
 	smallBuffers = 4 << 20
 )
 
@@ -47,7 +47,7 @@ func edgeCost(s *shape) cost {
 	return cost{
 		resident: s.k * int64(mmsb.BytesPerCommunity),
 		passing:  engine.Needs{BytesPerEntry: mmsb.BytesPerEntry + 2*mmsb.RowBytes + 16}.PerThread(int(s.longest)),
-		rowBytes: mmsb.RowBytes, entries: s.arcs, seconds: float64(s.arcs) * 350e-9,
+		rowBytes: mmsb.RowBytes, entries: s.arcs, seconds: float64(s.arcs) * 250e-9,
 	}
 }
 

@@ -41,6 +41,7 @@ type run struct{ records, starts int64 }
 type lane[T Record] struct {
 	sync.Mutex
 	buf, tmp []T
+	sorted   []T // waits to be passed on while the lane sorts its next records
 	starts   [buckets + 1]uint32
 }
 
@@ -49,18 +50,19 @@ type lane[T Record] struct {
 func NewSorter[T Record](s *work.Space, most uint64, expect, limit int64) (*Sorter[T], error) {
 	room := limit / int64(flat.Size[T]())
 	lanes := max(1, min(int64(s.Threads), mostLanes, expect/inCache, room/(64*inCache)))
-	n, onDisk := min(room/2/lanes, 1<<30), expect > room/4*3
+	n, onDisk := min(room/3/lanes, 1<<30), expect > room/4*3
 	if !onDisk { // short runs stay in the processor's cache
 		n = min(n, expect, max(4*inCache, expect/256))
 	}
 	n = max(n, leastRun)
-	memory, err := work.Alloc[T](s, int(2*n*lanes), "sorting")
+	memory, err := work.Alloc[T](s, int(3*n*lanes), "sorting")
 	if err != nil {
 		return nil, err
 	}
 	sorter := &Sorter[T]{space: s, memory: memory, lanes: make([]lane[T], lanes), onDisk: onDisk}
 	for i := range lanes {
-		sorter.lanes[i].buf, sorter.lanes[i].tmp = memory[2*i*n:][:0:n], memory[(2*i+1)*n:][:n]
+		l := &sorter.lanes[i]
+		l.buf, l.tmp, l.sorted = memory[i*n:][:0:n], memory[(lanes+i)*n:][:n], memory[(2*lanes+i)*n:][:0:n]
 	}
 	return sorter, sorter.open(bits.Len64(most))
 }
@@ -121,30 +123,44 @@ func (s *Sorter[T]) deal(l *lane[T]) error {
 }
 
 // Drain passes all records in order, a batch at a time, and frees the sorter. A batch is each's to change for one call.
+// The calls do not overlap, but they may come from any goroutine.
 func (s *Sorter[T]) Drain(each func(sorted []T) error) error {
 	defer s.Close()
 	err := work.For(len(s.lanes), len(s.lanes), func(_, i int) error { return s.deal(&s.lanes[i]) })
 	bounds := make([]int, 1, len(s.lanes)+1) // of the buckets that each lane takes next
-	for err == nil && bounds[0] < buckets {
-		if bounds = s.divide(bounds); len(bounds) == 1 {
-			err = s.drainLarge(bounds[0], each)
-			bounds[0]++
-			continue
-		}
-		err = work.For(len(s.lanes), len(bounds)-1, func(_, i int) error {
-			l := &s.lanes[i]
-			err := s.collect(l, bounds[i], bounds[i+1], nil)
+	for err == nil {
+		bounds = s.divide(bounds)
+		err = work.For(len(s.lanes), len(bounds), func(_, job int) error {
+			if job == 0 {
+				return s.passOn(each)
+			}
+			l := &s.lanes[job-1]
+			err := s.collect(l, bounds[job-1], bounds[job], nil)
 			Radix(l.buf, l.tmp, 1)
 			return errors.Join(err, s.space.Err())
 		})
-		for i := range len(bounds) - 1 {
+		for i := range s.lanes {
 			l := &s.lanes[i]
-			if err == nil && len(l.buf) > 0 {
-				err = each(l.buf)
-			}
-			l.buf = l.buf[:0]
+			l.buf, l.sorted = l.sorted[:0], l.buf
 		}
-		bounds = append(bounds[:0], bounds[len(bounds)-1])
+		next := bounds[len(bounds)-1]
+		if len(bounds) == 1 && err == nil {
+			if next == buckets {
+				break
+			}
+			err = s.drainLarge(next, each)
+			next++
+		}
+		bounds = append(bounds[:0], next)
+	}
+	return err
+}
+
+func (s *Sorter[T]) passOn(each func([]T) error) (err error) {
+	for i := 0; err == nil && i < len(s.lanes); i++ {
+		if sorted := s.lanes[i].sorted; len(sorted) > 0 {
+			err = each(sorted)
+		}
 	}
 	return err
 }
