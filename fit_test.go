@@ -192,3 +192,19 @@ func TestARefusedBudgetNamesOneThatWouldDo(t *testing.T) {
 		Check(t, enough.Close())
 	}
 }
+
+func TestNodesWithoutLinksDoNotEndAFitEarly(t *testing.T) {
+	edges, truth := files(t, generate.Overlap{Nodes: 2000, K: 40, Degree: 20, Noise: 0.2, Shared: 0.3, Memberships: 2}, generate.InOrder)
+	text := Must(os.ReadFile(edges))
+	for id := 2000; id < 100_000; id++ {
+		text = fmt.Appendf(text, "%d\t%d\n", id, id)
+	}
+	plain, padded := ingested(t, edges, IngestOptions{}), ingested(t, writeFile(t, "padded", text), IngestOptions{})
+	for _, model := range []string{"amp", "ptm"} {
+		a, b := fitted(t, plain, FitOptions{Model: model}), fitted(t, padded, FitOptions{Model: model})
+		want, got := Must(a.Score(ctx, truth, ScoreOptions{})).F1, Must(b.Score(ctx, truth, ScoreOptions{})).F1
+		if b.Info().Passes < a.Info().Passes-2 || got < want-0.02 {
+			t.Errorf("%s: F1 %.3f after %d passes, and %.3f after %d without them", model, got, b.Info().Passes, want, a.Info().Passes)
+		}
+	}
+}

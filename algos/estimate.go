@@ -13,7 +13,7 @@ import (
 
 // An Estimate says what a fit will take.
 type Estimate struct {
-	Memory      int64   `json:"memory_bytes"`    // the least limit under which it runs
+	Memory      int64   `json:"memory_bytes"`    // the least limit under which it is sure to run
 	Comfortable int64   `json:"in_memory_bytes"` // the limit from which nothing need go to disk
 	Disk        int64   `json:"disk_bytes"`      // scratch, checkpoint and result, under the present limit
 	Seconds     float64 `json:"seconds"`         // a rough guide, good to a factor of about three
@@ -33,6 +33,7 @@ type shape struct {
 type cost struct {
 	resident int64 // bytes that must be in memory while the model runs, and while its result is stored
 	passing  int64 // more bytes during its passes
+	doubtful int64 // the part of those that only the worst graph needs
 	rowBytes int   // of rows that may go to disk
 	entries  int64 // in its lists
 	seconds  float64
@@ -40,13 +41,13 @@ type cost struct {
 
 const (
 	startSeconds = 150e-9 // for each arc, on one thread
-	smallBuffers = 4 << 20
+	smallBuffers = 2 << 20
 )
 
 func edgeCost(s *shape) cost {
 	return cost{
 		resident: s.k * int64(mmsb.BytesPerCommunity),
-		passing:  engine.Needs{BytesPerEntry: mmsb.BytesPerEntry + 2*mmsb.RowBytes + 16}.PerThread(int(s.longest)),
+		passing:  engine.Needs{BytesPerEntry: mmsb.BytesPerEntry + 2*mmsb.RowBytes + 8}.PerThread(int(s.longest)),
 		rowBytes: mmsb.RowBytes, entries: s.arcs, seconds: float64(s.arcs) * 250e-9,
 	}
 }
@@ -58,11 +59,15 @@ func triangleCost(s *shape) cost {
 	}
 	tables, cells := triangle.TableBytes(variant, int(s.k))
 	motifs := min(s.nodes*delta*(delta-1)/2, s.arcs*delta/2)
-	// A hub has at most δ motifs for each link, and about half of its neighbours have so many links.
-	view := int(delta*delta + s.longest*(delta/2+2))
+	// A link brings a hub at most δ − 1 motifs and as many partners. Usually its neighbours are too small for half that.
+	passing := func(perLink int64, rowBytes int) int64 {
+		needs := engine.Needs{Cells: cells, BytesPerThread: 9 * int(s.k), BytesPerEntry: triangle.BytesPerEntry + rowBytes}
+		return needs.PerThread(int(delta*delta + s.longest*perLink))
+	}
+	most := passing(2*delta+1, 2*triangle.RowBytes+8)
 	return cost{
 		resident: tables,
-		passing:  engine.Needs{Cells: cells, BytesPerThread: 9 * int(s.k), BytesPerEntry: triangle.BytesPerEntry + triangle.RowBytes}.PerThread(view),
+		passing:  most, doubtful: most - passing(delta/2+2, triangle.RowBytes),
 		rowBytes: triangle.RowBytes, entries: s.arcs + 5*motifs, seconds: float64(motifs) * 1e-6,
 	}
 }
@@ -74,7 +79,7 @@ func blockCost(s *shape) cost {
 	tables, cells := sbm.TableBytes(int(2*s.k), int(s.attributes), s.directed)
 	return cost{
 		resident: tables + sbm.LabelBytes*s.nodes,
-		passing:  engine.Needs{Cells: cells, BytesPerEntry: 2*sbm.RowBytes + 16}.PerThread(int(s.longest)),
+		passing:  engine.Needs{Cells: cells, BytesPerEntry: 2*sbm.RowBytes + 8}.PerThread(int(s.longest)),
 		rowBytes: sbm.RowBytes, entries: s.arcs, seconds: 300*(float64(s.arcs)*5e-9+float64(s.nodes)*150e-9) + float64(s.k*s.k*s.k)*40e-9,
 	}
 }
@@ -105,6 +110,12 @@ func (s *shape) dense(f *family) cost {
 
 // Estimate sizes the job, whose options are resolved.
 func (j *Job) Estimate(m *Model, budget int64, threads int) Estimate {
+	e, _ := j.size(m, budget, threads)
+	return e
+}
+
+// size returns the estimate, and whether the fit is worth trying: it may need less than the worst graph of its size.
+func (j *Job) size(m *Model, budget int64, threads int) (e Estimate, hopeful bool) {
 	g, o := &j.Graph.Info, &j.Options
 	s := &shape{Options: o, nodes: int64(g.Nodes), arcs: g.Arcs(), longest: int64(g.Longest), attributes: int64(g.Attributes), directed: g.Directed, warm: j.Earlier != nil}
 	if s.k = int64(o.K); j.Earlier != nil {
@@ -118,15 +129,17 @@ func (j *Job) Estimate(m *Model, budget int64, threads int) Estimate {
 	}
 	const censusRow, perCommunity = 32, 56
 	starting := start.BytesPerNode*s.nodes + start.Needs.PerThread(g.Longest)
-	fitting := c.resident + engine.BriefBytes*s.nodes + max(12*s.nodes, c.passing+engine.HaloBytes(g.Nodes, c.entries, c.rowBytes))
+	fitting := func(passing int64) int64 {
+		return c.resident + engine.BriefBytes*s.nodes + max(12*s.nodes, passing+engine.HaloBytes(g.Nodes, c.entries, c.rowBytes))
+	}
 	storing := c.resident + perCommunity*s.k + 4*s.nodes + engine.HaloBytes(g.Nodes, s.arcs, censusRow) + 128*s.longest
-	least := max(starting, fitting, storing) + smallBuffers
+	least := max(starting, fitting(c.passing), storing) + smallBuffers
 
 	lists, rows := 4*c.entries+4*s.nodes, int64(c.rowBytes)*s.nodes
 	if g.Weighted {
 		lists += 4 * s.arcs
 	}
-	e := Estimate{
+	e = Estimate{
 		Memory:      max(work.Minimum, least+work.Reserve),
 		Comfortable: max(work.Minimum, work.Reserve+least+(lists+max(64*s.arcs, rows+(censusRow+64)*s.nodes))*4/3),
 		Disk:        48*s.nodes + rows/2, // the result and a checkpoint
@@ -140,5 +153,5 @@ func (j *Job) Estimate(m *Model, budget int64, threads int) Estimate {
 	if rows > (budget-c.resident)/4*3 {
 		e.Disk, e.Seconds = e.Disk+rows+int64(4+c.rowBytes/2)*c.entries, 2*e.Seconds
 	}
-	return e
+	return e, max(starting, fitting(c.passing-c.doubtful), storing)+smallBuffers <= budget
 }

@@ -106,7 +106,7 @@ func (j *Job) admit(m *Model) error {
 		return err
 	}
 	budget := j.Space.Budget.Size()
-	if estimate := j.Estimate(m, budget, 1); !estimate.Fits && budget+work.Reserve >= work.Minimum {
+	if estimate, hopeful := j.size(m, budget, 1); !hopeful && budget+work.Reserve >= work.Minimum {
 		return m.refusal(&j.Options, &work.BudgetError{What: "this fit", Need: estimate.Memory, Have: budget + work.Reserve})
 	}
 	return nil

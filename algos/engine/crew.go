@@ -15,7 +15,7 @@ const threadBytes = 48 * spanEntries
 
 // PerThread returns the bytes that one thread needs on a graph whose longest list has this many entries.
 func (n Needs) PerThread(longest int) int64 {
-	const listAndOutput = 32
+	const listAndOutput = 32 // or, in a pass over rows, the list and its briefs
 	return threadBytes + int64(8*n.stride()+n.BytesPerThread) + int64(longest)*int64(n.BytesPerEntry+listAndOutput)
 }
 

@@ -80,8 +80,12 @@ func TestAPassEqualsThePlainSchedule(t *testing.T) {
 		spill, onDisk bool
 		brief         func(*testRow) uint32
 	}{
-		{1 << 30, 1, false, false, nil}, {1 << 30, 5, false, false, (*testRow).brief}, {4800 << 10, 1, false, true, nil},
-		{4900 << 10, 1, false, true, (*testRow).brief}, {1 << 30, 3, true, true, nil}, {1 << 30, 3, true, true, (*testRow).brief},
+		{1 << 30, 1, false, false, nil},
+		{1 << 30, 5, false, false, (*testRow).brief},
+		{4800 << 10, 1, false, true, nil},
+		{4900 << 10, 1, false, true, (*testRow).brief},
+		{1 << 30, 3, true, true, nil},
+		{1 << 30, 3, true, true, (*testRow).brief},
 	} {
 		e := New(Space(t, c.budget, c.threads), 1, nil)
 		g := Must(e.Load(nodes, spanEntries+12, func() Reader {

@@ -74,7 +74,6 @@ func (t *passThread[R]) readBriefs(all, to []uint32) (wanted []uint32) {
 // NewPass takes the memory for a kernel. While the pass is open, the caller takes no more.
 func NewPass[R any](rows *Rows[R], g *Graph, k Kernel[R]) (*Pass[R], error) {
 	e, needs := rows.engine, k.Needs()
-	needs.BytesPerEntry += 2 * BriefBytes
 	if needs.PerThread(g.Longest) > e.Space.Room()-rows.Held() {
 		if err := rows.Spill(); err != nil {
 			return nil, err

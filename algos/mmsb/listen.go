@@ -110,7 +110,7 @@ func (u *updater) removeEchoes(rates special.LogSum) special.LogSum {
 		y, total := float64(l.weight), float64(l.total)
 		z := l.z / total
 		l.echo = float64(l.each) / (z + u.Background)
-		if l.scale = 1 / (total * (special.Above0(total-l.echo*z) + leastLinks)); y == 1 && rates.Fits() {
+		if l.scale = float32(1 / (total * (special.Above0(total-l.echo*z) + leastLinks))); y == 1 && rates.Fits() {
 			rates = rates.Plus(z + u.Background)
 		} else {
 			rates = rates.PlusTimes(z+u.Background, y)
@@ -120,7 +120,7 @@ func (u *updater) removeEchoes(rates special.LogSum) special.LogSum {
 	for t, e := range terms {
 		link := linkOf[t]
 		l := &links[link]
-		p := math.Float32bits(float32(float64(e.n) * (special.Above0(float64(l.total)-l.echo*all[at[e.k]].pull) + leastLinks) * l.scale))
+		p := math.Float32bits(e.n * float32(special.Above0(float64(l.total)-l.echo*all[at[e.k]].pull)+leastLinks) * l.scale)
 		terms[kept], linkOf[kept] = entry{e.k, math.Float32frombits(min(p, oneBits))}, link
 		kept += flat.Count(p >= math.Float32bits(leastMessage))
 	}

@@ -93,9 +93,9 @@ func (u *updater) top() (top uint32) {
 	return top
 }
 
-// dropStrays takes out the candidates that the gate would starve in the end. Where one link alone names k, a round
-// multiplies a_k by at most β_k / (load_k · ε Σ_l a_l · e^price_k), so if that is under 1 its only fixed point is 0.
-// The rounds get there slowly, and would leave every stray link as an entry in its node's row.
+// dropStrays takes out the candidates that the gate would starve in the end. Where the links that name k weigh no
+// more than one, a round multiplies a_k by at most β_k / (load_k · ε Σ_l a_l · e^price_k), so if that is under 1 its
+// only fixed point is 0. The rounds get there slowly, and would leave every stray link as an entry in its node's row.
 func (u *updater) dropStrays(top uint32, back float64) {
 	all, live, kept := u.candidates, u.live, 0
 	for _, place := range live {

@@ -31,9 +31,10 @@ type candidate struct {
 
 // A mixedLink leads to a neighbour with several communities, or to some that follow each other and have one row.
 type mixedLink struct {
-	each, weight   float32 // of one link, and of all
-	total          float32
-	z, echo, scale float64
+	each, weight float32 // of one link, and of all
+	total        float32
+	scale        float32
+	z, echo      float64
 }
 
 // An updater is one thread's scratch. Its loops run over all of a node's terms at once, and not link by link, because
@@ -57,7 +58,7 @@ type updater struct {
 }
 
 // BytesPerEntry is the scratch for each link of a hub: its terms, itself, and a candidate.
-const BytesPerEntry = 12*membership.Slots + 44 + 84
+const BytesPerEntry = 12*membership.Slots + 36 + 84
 
 // Needs implements engine.Kernel.
 func (f *fit) Needs() engine.Needs {

@@ -31,6 +31,7 @@ type mover struct {
 	floor   int     // no move leaves fewer groups
 	price   float64 // earned by emptying a group
 
+	movable   int // nodes with links
 	count     int // of groups
 	lnCount   float64
 	moved     int
@@ -59,7 +60,7 @@ func (m *mover) pass(e *engine.Engine) (quiet bool, err error) {
 	}
 	err = e.Sweep(m.graph, engine.Step{Needs: Needs, Worker: func(thread int) engine.Worker { return m.proposers[thread].work }, Commit: m.verify})
 	m.number++
-	return m.moved <= int(m.graph.Nodes/100), err
+	return m.moved <= m.movable/100, err
 }
 
 func (m *mover) allowed(to, self totals, x float64) bool {

@@ -141,9 +141,10 @@ func (p *proposer) findRivals(s *engine.Span, i int) {
 }
 
 // mostPerLink is the most that a node of the graph itself gains for a link into a group: ln V, the whole cost of
-// naming the link's other end. A node of a coarse graph also shares the cost of naming its members.
+// naming the link's other end. That needs a large graph whose links weigh 1, and a node of a coarse graph also shares
+// the cost of naming its members.
 func (m *mover) mostPerLink() float64 {
-	if m.coarse {
+	if m.coarse || m.world.table == nil || m.world.volume < Small {
 		return math.MaxFloat64
 	}
 	return m.world.lnVolume
@@ -167,7 +168,7 @@ func (m *mover) choose(rivals []vote, node uint32, self totals, top float64) (be
 	room, most := uint32(special.Above0(m.limit-self.size)), m.mostPerLink()
 	for _, v := range rivals {
 		g, weight := &m.groups[v.label], float64(v.weight)
-		if g.size > room || weight*most < top && !m.coarse {
+		if g.size > room || weight > 0 && weight*most < top {
 			continue
 		}
 		to := g.widen()

@@ -12,7 +12,7 @@ import (
 // None is the label of a node without links.
 const None = ^uint32(0)
 
-// BytesPerNode bounds the memory of the start: a label, and the totals and size of a group.
+// BytesPerNode bounds the memory of the start: a label, the totals of a group, and a mark or later a size.
 const BytesPerNode = 20
 
 const startMemory = "the labels and totals of the start"
@@ -127,7 +127,7 @@ func (s *starter) world(naming float64) world {
 func (s *starter) moveNodes(groups []group) error {
 	m := &mover{
 		graph: s.fine, world: s.world(0), labels: s.labels, groups: groups,
-		limit: float64(s.Linked), floor: s.k, count: s.Count, asked: s.asked, number: uint8(s.Pass),
+		limit: float64(s.Linked), floor: s.k, movable: s.Linked, count: s.Count, asked: s.asked, number: uint8(s.Pass),
 	}
 	for s.Pass < movePasses {
 		if s.Round == 0 {
@@ -197,7 +197,7 @@ func (s *starter) fuseLevel(limit, price float64) (err error) {
 	e, space := s.engine, s.engine.Space
 	m := &mover{
 		graph: s.coarse, coarse: true, world: s.world(1), spread: s.Spread,
-		limit: limit, floor: s.k, price: price, count: int(s.coarse.Nodes),
+		limit: limit, floor: s.k, price: price, movable: int(s.coarse.Nodes), count: int(s.coarse.Nodes),
 	}
 	if m.groups, err = groupsOf(e, s.coarse); err != nil {
 		return err

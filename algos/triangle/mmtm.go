@@ -26,7 +26,11 @@ func (t *mmtm) cells() int { return t.fullCell(t.k-1, t.k-1, t.k-1) + 1 }
 
 // rebuild sets each weight to the count of one order of the roles over what random roles would give, e = M π_x π_y π_z,
 // with a prior h = min(λ/6, 0.01 e). An open count is spread over its three shapes.
-func (t *mmtm) rebuild(counts, share, lift []float64) {
+func (t *mmtm) rebuild(counts []float64, shareOf func(x int) float64, lift []float64) {
+	share := make([]float64, t.k)
+	for x := range share {
+		share[x] = shareOf(x)
+	}
 	total := 1.0
 	for _, n := range counts {
 		total += n

@@ -31,7 +31,7 @@ var sharings = [...]sharing{
 
 type ptm struct {
 	k       int
-	weights []float64
+	weights []float32
 }
 
 func (t *ptm) cells() int { return perRole*t.k + 2 }
@@ -42,7 +42,7 @@ func (t *ptm) cells() int { return perRole*t.k + 2 }
 //	V_xxx = π_x³      V_xx = 3π_x²(1 − π_x)      V_0 = 1 − Σ_x (V_xxx + V_xx)      r = A / (V Σ A)
 //	W = r · exp(ψ(N + λ) − ψ(A)) / n
 //	D_x = r_xxx π_x² + 2 r_xx π_x (1 − π_x) + Σ_{y≠x} r_yy π_y² + r_0 ((1 − π_x)² − Σ_{y≠x} π_y²)
-func (t *ptm) rebuild(counts, share, lift []float64) {
+func (t *ptm) rebuild(counts []float64, share func(x int) float64, lift []float64) {
 	total := 0.0
 	for _, n := range counts {
 		total += n + lambda
@@ -55,12 +55,13 @@ func (t *ptm) rebuild(counts, share, lift []float64) {
 		r = sum / total / max(volume, 1e-100)
 		all := special.Digamma(sum)
 		for i, n := range shapes {
-			t.weights[at+i] = r * special.Exp(special.Digamma(counts[at+i]+lambda)-all) / n
+			t.weights[at+i] = float32(min(1e30, r*special.Exp(special.Digamma(counts[at+i]+lambda)-all)/n))
 		}
 		return r
 	}
 	distinct, pairs, squares := 1.0, 0.0, 0.0
-	for x, p := range share {
+	for x := range t.k {
+		p := share(x)
 		three, two := class(perRole*x, p*p*p, 3, 1), class(perRole*x+side2, 3*p*p*(1-p), 2, 1, 1)
 		if t.k == 1 { // no motif has a second role
 			two = 0
@@ -73,7 +74,8 @@ func (t *ptm) rebuild(counts, share, lift []float64) {
 	if t.k > 2 {
 		none = class(perRole*t.k, max(distinct, 1e-9), 3, 1)
 	}
-	for x, p := range share {
+	for x := range t.k {
+		p := share(x)
 		lift[x] = max(1e-100, lift[x]+pairs+none*special.Above0((1-p)*(1-p)-squares+p*p))
 	}
 }
@@ -95,14 +97,6 @@ type ptmScratch struct {
 type sharedRole struct {
 	bundle, cell uint32
 	mass         float32 // a_y b_y W[cell]
-}
-
-// weight returns a cell's weight within the range of the kernels.
-func (t *ptm) weight(cell uint32) float32 {
-	if w := t.weights[cell]; w < 1e30 {
-		return float32(w)
-	}
-	return 1e30
 }
 
 func (t *ptm) noneCell(kind uint32) uint32 { return uint32(perRole*t.k) + kind/full }
@@ -128,11 +122,11 @@ func (t *ptm) messages(u *updater) {
 		s.outside[class] = outside
 	}
 	for kind, c := range sharings {
-		w, none := &s.weights[kind], t.weight(t.noneCell(uint32(kind)))
+		w, none := &s.weights[kind], t.weights[t.noneCell(uint32(kind))]
 		for x, candidate := range u.candidates {
 			at := perRole * candidate.role
-			w.All[x], w.WithA[x], w.WithB[x] = t.weight(at+c.all), t.weight(at+c.withA), t.weight(at+c.withB)
-			w.Partners[x], w.None[x] = t.weight(at+c.partners), none
+			w.All[x], w.WithA[x], w.WithB[x] = t.weights[at+c.all], t.weights[at+c.withA], t.weights[at+c.withB]
+			w.Partners[x], w.None[x] = t.weights[at+c.partners], none
 		}
 	}
 	for i := range u.bundles {
@@ -151,7 +145,7 @@ func (t *ptm) addOutside(u *updater, bundle uint32) {
 			continue
 		}
 		cell, p := perRole*e.role+sharings[m.Kind].partners, e.weight*float32(u.rows[m.B].of(e.role))
-		mass := p * t.weight(cell)
+		mass := p * t.weights[cell]
 		if m.Shared, m.Weighted = m.Shared+p, m.Weighted+mass; m.Owned > 0 {
 			s.shared = append(s.shared, sharedRole{bundle, cell, mass})
 		}
@@ -195,7 +189,7 @@ func (t *ptm) count(u *updater, own *row, sums engine.Sums) float64 {
 			add(kind, at+c.withA, theta*float64(chances.One[x])*float64(w.WithA[x]))
 			add(kind, at+c.partners, (1-theta)*both*float64(w.Partners[x]))
 		}
-		const rounding = 1e-5
+		const rounding = 1e-6
 		if rest := all[kind] - shared[kind]; rest > rounding*all[kind] {
 			sums.Add(int(t.noneCell(kind)), rest)
 		}

@@ -64,7 +64,7 @@ func present(u *updater, r *rand.Rand, kind int, own, a, b row) {
 // weight returns the weight of a motif whose centre has role c.
 func weight(f *fit, c, p, q int, closed bool) float64 {
 	if t, ok := f.table.(*ptm); ok {
-		return t.weights[ptmCell(c, p, q, closed)]
+		return float64(t.weights[ptmCell(c, p, q, closed)])
 	}
 	t, total := f.table.(*mmtm), 1.0
 	for _, n := range f.counts[:t.cells()] {
@@ -83,7 +83,13 @@ func weight(f *fit, c, p, q int, closed bool) float64 {
 	if !closed {
 		count = f.counts[cell(c, p, q)] / map[bool]float64{true: 3, false: 6}[p == q]
 	}
-	e := total * f.share[c] * f.share[p] * f.share[q]
+	e, all := total, 0.0
+	for x := range uint32(testK) {
+		all += f.counts[f.cell(x, roleMotifs)] + 1
+	}
+	for _, x := range []int{c, p, q} {
+		e *= (f.counts[f.cell(uint32(x), roleMotifs)] + 1) / all
+	}
 	return (count + min(lambda/6, 0.01*e)) / e
 }
 

@@ -33,7 +33,7 @@ const (
 	alpha       = 0.1   // the Dirichlet prior of a row
 	lambda      = 0.1   // and of the shapes in a class
 	settled     = 0.01  // the share of nodes whose strongest role may still change in a converged fit
-	still       = 0.003 // the share of all weight that may change role in a pass that needs just one more to follow
+	still       = 0.003 // the mean weight that the nodes with a choice may shift in the last pass but one
 )
 
 // RowBytes is the size of a row.
@@ -96,7 +96,7 @@ const (
 type table interface {
 	cells() int
 	// rebuild sets the weights from the counts and the roles' shares π, and sets lift to D_x, the mean lift that role x meets.
-	rebuild(counts, share, lift []float64)
+	rebuild(counts []float64, share func(x int) float64, lift []float64)
 	// closure returns the share of closed motifs among those whose three members have role x.
 	closure(counts []float64, x uint32) float64
 	// messages sets m(x) = Σ_yz a_y b_z W[x, y, z] for each bundle and candidate x of u.
@@ -121,7 +121,6 @@ type fit struct {
 	cells   int // of the table
 	table   table
 	counts  []float64 // the table's cells, then the totals of each role
-	share   []float64
 	lift    []float64
 
 	pass      int
@@ -219,10 +218,10 @@ func (f *fit) begin(p *model.Problem) (*engine.Rows[row], error) {
 func TableBytes(v Variant, k int) (bytes int64, cells int) {
 	if v == MMTM {
 		cells = (&mmtm{k: k}).cells()
-		return int64(8*cells + 4*2*k*k*k + 8*(roleTotals+2)*k), cells + roleTotals*k
+		return int64(8*cells + 4*2*k*k*k + 8*(roleTotals+1)*k), cells + roleTotals*k
 	}
 	cells = (&ptm{k: k}).cells()
-	return int64(16*cells + 8*(roleTotals+2)*k), cells + roleTotals*k
+	return int64(12*cells + 8*(roleTotals+1)*k), cells + roleTotals*k
 }
 
 func (f *fit) allocate(s *work.Space) (err error) {
@@ -233,16 +232,16 @@ func (f *fit) allocate(s *work.Space) (err error) {
 		f.table = t
 	} else {
 		t := &ptm{k: f.K}
-		t.weights, err = work.Alloc[float64](s, t.cells(), what)
+		t.weights, err = work.Alloc[float32](s, t.cells(), what)
 		f.table = t
 	}
 	if f.cells = f.table.cells(); err == nil {
-		f.counts, err = work.Alloc[float64](s, f.counted()+2*f.K, what)
+		f.counts, err = work.Alloc[float64](s, f.counted()+f.K, what)
 	}
 	if err != nil {
 		return err
 	}
-	f.share, f.lift = f.counts[f.counted():][:f.K], f.counts[f.counted()+f.K:]
+	f.lift = f.counts[f.counted():]
 	return nil
 }
 
@@ -283,9 +282,9 @@ func (f *fit) run(e *engine.Engine, views *engine.Graph, rows *engine.Rows[row],
 		if f.Counted {
 			f.Trace = append(f.Trace, membership.Pass{
 				Pass: f.pass, Objective: sums.At(f.counted()+cellScore) / float64(index.Open+index.Closed),
-				Change: sums.At(f.counted()+cellMoved) / float64(views.Nodes),
+				Change: sums.At(f.counted()+cellMoved) / sums.At(f.counted()+cellLinked),
 			})
-			if sums.At(f.counted()+cellDrift) <= still*float64(views.Nodes) {
+			if sums.At(f.counted()+cellDrift) <= still*sums.At(f.counted()+cellOpen) {
 				f.Passes = min(f.Passes, f.pass+1) // the last pass also makes the cover
 			}
 		}
@@ -312,21 +311,20 @@ func (f *fit) counted() int { return f.cells + roleTotals*f.K }
 
 // The cells of a pass's sums that follow the counts.
 const (
-	cellScore = iota
-	cellMoved
-	cellDrift // the weight that changed role
+	cellScore  = iota
+	cellLinked // nodes with a link
+	cellMoved  // those whose strongest role changed
+	cellOpen   // those that had several roles to choose from
+	cellDrift  // the weight that changed role
 	extraCells
 )
 
 // rebuild sets π_x = (n_x + 1)/Σ_y (n_y + 1), and the table.
 func (f *fit) rebuild() {
 	total := 0.0
-	for x := range f.share {
-		f.share[x] = special.Above0(f.counts[f.cell(uint32(x), roleMotifs)]) + 1
-		total += f.share[x]
+	mass := func(x int) float64 { return special.Above0(f.counts[f.cell(uint32(x), roleMotifs)]) + 1 }
+	for x := range f.K {
+		total += mass(x)
 	}
-	for x := range f.share {
-		f.share[x] /= total
-	}
-	f.table.rebuild(f.counts[:f.cells], f.share, f.lift)
+	f.table.rebuild(f.counts[:f.cells], func(x int) float64 { return mass(x) / total }, f.lift)
 }

@@ -73,6 +73,7 @@ func (u *updater) update(n *engine.Node[row], next *row, sums engine.Sums) bool 
 	if view.neighbours == 0 {
 		return false
 	}
+	sums.Add(u.counted()+cellLinked, 1)
 	u.draws = keyed.Stream(n.Key)
 	if u.classify(n); u.pass > 0 {
 		u.vote(n.Row, view)
@@ -94,6 +95,7 @@ func (u *updater) update(n *engine.Node[row], next *row, sums engine.Sums) bool 
 	if open {
 		u.weigh()
 		power = sharpening
+		sums.Add(u.counted()+cellOpen, 1)
 	}
 	if u.pass > 0 {
 		if u.rewrite(next, power); next.entries[0].role != n.Row.entries[0].role {
