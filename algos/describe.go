@@ -175,25 +175,32 @@ func (linkCounter) Commit(_, _ *cover, _ engine.Sums) {}
 func (linkCounter) EndWave([]engine.Sums)             {}
 
 func (linkCounter) Worker(int) engine.Update[cover] {
+	var ends [membership.Slots]int // of the last node, and so of its twin
 	return func(n *engine.Node[cover], _ *cover, sums engine.Sums) bool {
-		for _, k := range n.Row {
+		for slot, k := range n.Row {
 			if k == 0 {
 				break
+			} else if !n.Twin {
+				ends[slot] = endsIn(n, k)
 			}
-			ends := 0
-			for i, brief := range n.Briefs {
-				if brief < engine.Whole {
-					ends += flat.Count(brief == k)
-					continue
-				}
-				c := &n.Rows[n.To[i]]
-				ends += flat.Count(c[0] == k) + flat.Count(c[1] == k) + flat.Count(c[2] == k)
-				if c[3] != 0 {
-					ends += flat.Count(slices.Contains(c[3:], k))
-				}
-			}
-			sums.Add(int(k-1), float64(ends))
+			sums.Add(int(k-1), float64(ends[slot]))
 		}
 		return false
 	}
+}
+
+// endsIn counts a node's neighbours whose cover has k.
+func endsIn(n *engine.Node[cover], k uint32) (ends int) {
+	for i, brief := range n.Briefs {
+		if brief < engine.Whole {
+			ends += flat.Count(brief == k)
+			continue
+		}
+		c := &n.Rows[n.To[i]]
+		ends += flat.Count(c[0] == k) + flat.Count(c[1] == k) + flat.Count(c[2] == k)
+		if c[3] != 0 {
+			ends += flat.Count(slices.Contains(c[3:], k))
+		}
+	}
+	return ends
 }
