@@ -2,6 +2,7 @@ package main
 
 import (
 	"path/filepath"
+	"slices"
 
 	"github.com/kithdb/kithdb"
 )
@@ -13,33 +14,54 @@ func capped(budget string, args ...string) result {
 	return r
 }
 
-// scale takes generated graphs from the file to an export and a look-up, with and without a cap.
+// A journey is a generated graph taken from the file to an export and a look-up. Its times add up over its runs.
+type journey struct {
+	file, model, limit string
+	runs               float64
+	ingest, fit        float64
+	whole              result
+	edges              int64
+	f1                 float64
+}
+
+func (j *journey) run() {
+	do := func(args ...string) result { return capped(j.limit, args...) }
+	if j.limit == "none" {
+		do = kith
+	}
+	run("sync", j.file) // cached pages would escape the cap
+	run("dd iflag=nocache count=0", "if="+j.file)
+	store := fresh("graph")
+	steps := []result{do("ingest", store, j.file), do("fit", store, "--model", j.model), do("export", store, "--replace -o", j.file+j.limit)}
+	leader := decode[kithdb.Community](do("communities", store, "-n 1")).Leaders[0]
+	for _, r := range append(steps, do("node", store, leader)) {
+		j.whole.Wall, j.whole.CPU, j.whole.Peak = j.whole.Wall+r.Wall, j.whole.CPU+r.CPU, max(j.whole.Peak, r.Peak)
+	}
+	if j.runs, j.ingest, j.fit = j.runs+1, j.ingest+steps[0].Wall, j.fit+steps[1].Wall; j.runs == 1 {
+		j.edges, j.f1 = decode[kithdb.IngestReport](steps[0]).Edges, decode[kithdb.Scores](do("score", store, j.file+".truth")).F1
+	}
+}
+
+// scale makes each journey with and without a cap.
 func scale() {
-	t := newTable("scale", 2, "Model | Cap | Edges | Ingest, s | Fit, s | Whole, s | Peak, MiB | CPU per edge, µs | F1")
-	for _, job := range []struct {
-		nodes         int
-		model, budget string
-	}{{1_000_000, "amp", "256MiB"}, {10_000_000, "amp", "256MiB"}, {2_000_000, "ptm", "128MiB"}} {
-		file := generated(job.nodes, "--scatter")
-		for _, limit := range []string{job.budget, "none"} {
-			do := func(args ...string) result { return capped(limit, args...) }
-			if limit == "none" {
-				do = kith
-			}
-			run("sync", file) // cached pages would escape the cap
-			run("dd iflag=nocache count=0", "if="+file)
-			store := fresh("graph")
-			steps := []result{do("ingest", store, file), do("fit", store, "--model", job.model), do("export", store, "--replace -o", found(limit))}
-			leader := decode[kithdb.Community](do("communities", store, "-n 1")).Leaders[0]
-			var whole result
-			for _, r := range append(steps, do("node", store, leader)) {
-				whole.Wall, whole.CPU, whole.Peak = whole.Wall+r.Wall, whole.CPU+r.CPU, max(whole.Peak, r.Peak)
-			}
-			edges := decode[kithdb.IngestReport](steps[0]).Edges
-			t.row("`%s` | %s | %d | %.0f | %.0f | %.0f | %.0f | %.2f | %.4f", job.model, limit, edges, steps[0].Wall, steps[1].Wall, whole.Wall,
-				whole.mebibytes(), whole.CPU/float64(edges)*1e6, decode[kithdb.Scores](do("score", store, file+".truth")).F1)
+	both := func(nodes int, model, budget string) [2]*journey {
+		file := generated(nodes, "--scatter")
+		return [2]*journey{{file: file, model: model, limit: budget}, {file: file, model: model, limit: "none"}}
+	}
+	small, large, triangles := both(1_000_000, "amp", "256MiB"), both(10_000_000, "amp", "256MiB"), both(2_000_000, "ptm", "128MiB")
+	for i := range small {
+		// A long run averages over the drift in the machine's speed, so the short one is repeated on either side of it.
+		for _, j := range slices.Concat(slices.Repeat(small[i:i+1], 4), large[i:i+1], slices.Repeat(small[i:i+1], 4), triangles[i:i+1]) {
+			j.run()
 		}
-		run("cmp", found(job.budget), found("none"))
+	}
+	t := newTable("scale", 2, "Model | Cap | Edges | Ingest, s | Fit, s | Whole, s | Peak, MiB | CPU per edge, µs | F1")
+	for _, pair := range [][2]*journey{small, large, triangles} {
+		for _, j := range pair {
+			t.row("`%s` | %s | %d | %.1f | %.1f | %.1f | %.0f | %.2f | %.4f", j.model, j.limit, j.edges, j.ingest/j.runs, j.fit/j.runs,
+				j.whole.Wall/j.runs, j.whole.mebibytes(), j.whole.CPU/j.runs/float64(j.edges)*1e6, j.f1)
+		}
+		run("cmp", pair[0].file+pair[0].limit, pair[1].file+pair[1].limit)
 	}
 	t.done()
 }
