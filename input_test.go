@@ -10,6 +10,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -276,5 +277,28 @@ func TestAppendingEqualsIngestingTogether(t *testing.T) {
 		if m := Must(db.store.Manifest()); len(m.Artefacts) != 1 || m.Artefacts[0].Digest != Must(graphOf(t, o, parts...)) {
 			t.Errorf("seed %d: another graph", seed)
 		}
+	}
+}
+
+func TestIntegerListsThatOutgrowTheTableOfIDsGiveTheSameGraph(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
+	var paths []string
+	for file := range 2 {
+		var text []byte
+		for row := range 200_000 {
+			if text = fmt.Appendf(text, "%d\t%d\n", r.Int64N(400_000)<<20, r.Int64N(400_000)<<20); file == 1 && row == 120_000 {
+				text = append(text, "word\t0\n"...)
+			}
+		}
+		paths = append(paths, writeFile(t, "part", text))
+	}
+	var digests []string
+	for _, budget := range []int64{2 << 20, 1 << 30} {
+		db := openAt(t, filepath.Join(t.TempDir(), "store"), budget, 2)
+		Must(db.IngestFiles(ctx, paths, IngestOptions{}))
+		digests = append(digests, Must(read(db, db.openGraph)).Entry.Digest)
+	}
+	if digests[0] != digests[1] {
+		t.Error("the graph depends on the budget")
 	}
 }

@@ -22,6 +22,7 @@ var (
 const (
 	batchEdges = 4096
 	batchText  = 128 << 10
+	batches    = 4
 	// Weights lie within these bounds, so that their sums and ratios fit a float32.
 	leastWeight, mostWeight = 1e-37, 1e30
 )
@@ -33,6 +34,7 @@ type batch struct {
 	text    []byte
 	pairs   []int64 // more rows, of weight 1
 	file    int
+	last    bool // of its file
 }
 
 // An end is an integer id or, if length is not 0, the place of an id in the batch's text.
@@ -68,7 +70,6 @@ type Builder struct {
 
 // NewBuilder starts a graph. Call Close when done with it, before closing s.
 func NewBuilder(s *work.Space, directed bool) *Builder {
-	const batches = 4
 	b := &Builder{
 		space: s, info: Info{Directed: directed}, batch: new(batch), interner: newInterner(s),
 		full: make(chan *batch, batches), idle: make(chan *batch, batches), done: make(chan struct{}),
@@ -182,9 +183,28 @@ func (b *Builder) EndFile(weighted bool) error {
 			"or ingest all the files in one go with --weight none")
 	}
 	b.info.Weighted = weighted
+	b.batch.last = true
 	err := b.send()
-	b.files++
-	return err
+	if b.files++; err != nil {
+		return err
+	}
+	return b.await()
+}
+
+// await returns when the interner has taken every row, and so has freed what the next file may need.
+func (b *Builder) await() error {
+	var idle [batches - 1]*batch
+	for i := range idle {
+		select {
+		case idle[i] = <-b.idle:
+		case <-b.done:
+			return &BuildError{b.failed}
+		}
+	}
+	for _, rows := range idle {
+		b.idle <- rows
+	}
+	return nil
 }
 
 // AddGraph adds everything in a stored graph but its attributes, as one file.

@@ -21,8 +21,9 @@ type interner struct {
 	space *work.Space
 	seed  maphash.Seed
 	// A slot's Key is the integer or the hash of the text. Its Value is the offset of the text's record, 0 for an
-	// integer, above the local number plus 1. At most half of the slots are used.
+	// integer, above the local number plus 1. At most half of the slots are used, or 7/8 of a wide table.
 	slots []extsort.Pair
+	wide  bool
 	text  []byte // records of a two-byte length and the id
 	used  int
 	keys  []uint64
@@ -54,7 +55,7 @@ func newInterner(s *work.Space) *interner {
 }
 
 func (t *interner) add(b *batch) error {
-	if err := t.makeRoom(len(b.ends)+len(b.pairs), len(b.text)+2*len(b.ends)*min(1, len(b.text))); err != nil {
+	if err := t.makeRoom(len(b.ends)+len(b.pairs), len(b.text)+2*len(b.ends)*min(1, len(b.text)), len(b.pairs) > 0); err != nil {
 		return err
 	}
 	t.keys = flat.Resize(t.keys, len(b.ends))
@@ -71,7 +72,10 @@ func (t *interner) add(b *batch) error {
 	if t.weigh(b); err != nil {
 		return err
 	}
-	return t.write(b.file, flat.Cast[uint64](b.pairs), nil, nil)
+	if err = t.write(b.file, flat.Cast[uint64](b.pairs), nil, nil); err != nil || !b.last {
+		return err
+	}
+	return t.narrow()
 }
 
 // write interns ids, given their keys and, unless all are integers, their text, and writes them as rows.
@@ -119,7 +123,10 @@ func (t *interner) textAt(value uint64) []byte {
 }
 
 func (t *interner) intern(key uint64, text []byte) uint32 {
-	for i := t.home(key); ; i = (i + 1) & (len(t.slots) - 1) {
+	for i := t.home(key); ; i++ {
+		if i == len(t.slots) {
+			i = 0
+		}
 		switch s := &t.slots[i]; {
 		case s.Value == 0:
 			t.used, t.hashed = t.used+1, t.hashed+1
@@ -160,7 +167,17 @@ func (t *interner) weigh(b *batch) {
 }
 
 // makeRoom grows the table and the text for the given ids and bytes, or ends the chunk if the budget has no room.
-func (t *interner) makeRoom(ids, bytes int) error {
+// Plain says that the ids come from a list of integer pairs.
+func (t *interner) makeRoom(ids, bytes int, plain bool) error {
+	if t.wide {
+		if bytes == 0 && 8*(t.hashed+ids) <= 7*len(t.slots) {
+			return nil
+		} else if err := t.narrow(); err != nil {
+			return err
+		} else if bytes == 0 {
+			return t.widen(ids)
+		}
+	}
 	if t.small == nil {
 		var err error
 		if t.small, err = work.Alloc[uint32](t.space, int(min(t.space.Room()/64, 1<<24)), "the table of ids"); err != nil {
@@ -188,8 +205,11 @@ func (t *interner) makeRoom(ids, bytes int) error {
 		if err := t.endChunk(); err != nil {
 			return err
 		}
+		if plain && bytes == 0 {
+			return t.widen(ids)
+		}
 		clear(t.slots)
-		return t.makeRoom(ids, bytes)
+		return t.makeRoom(ids, bytes, plain)
 	}
 	if text > cap(t.text) {
 		grown, err := work.Alloc[byte](t.space, text, "the table of ids")
@@ -204,6 +224,28 @@ func (t *interner) makeRoom(ids, bytes int) error {
 		return t.rehash(slots)
 	}
 	return nil
+}
+
+// widen replaces a table whose chunk has ended by the largest that the budget holds. An id is sorted and merged once
+// for every chunk that meets it, so few chunks are worth a crowded table. Nothing else needs memory in the middle of
+// a list of integer pairs, and any text or the end of the file narrows the table again.
+func (t *interner) widen(ids int) (err error) {
+	work.Release(t.space, t.slots)
+	slots := max(int64(2*ids), min(t.space.Room()/16*15/int64(flat.Size[extsort.Pair]()), 1<<31))
+	t.slots, err = work.Alloc[extsort.Pair](t.space, int(slots), "the table of ids")
+	t.wide = true
+	return err
+}
+
+// narrow ends the chunk of a wide table, and frees the table.
+func (t *interner) narrow() error {
+	if !t.wide {
+		return nil
+	}
+	err := t.endChunk()
+	work.Release(t.space, t.slots)
+	t.slots, t.wide = nil, false
+	return err
 }
 
 func (t *interner) rehash(slots int) error {

@@ -58,20 +58,19 @@ func (t *interner) endChunk() error {
 		return spelling == ident.Float
 	})
 	c, tmp := chunk{size: t.used}, t.slots[len(all):]
-	for kind, ids := range [...][]extsort.Pair{integers, texts, floats, floats} {
-		if len(ids) == 0 {
-			continue
+	for kind, whole := range [...][]extsort.Pair{integers, texts, floats, floats} {
+		for ids := range slices.Chunk(whole, max(1, len(tmp))) { // a wide table has little room left to sort in
+			if runKind(kind).isText() {
+				t.sortText(ids, tmp, 0)
+			} else {
+				extsort.Radix(ids, tmp, t.space.Threads)
+			}
+			run, err := t.writeRun(runKind(kind), slices.Values(ids))
+			if err != nil {
+				return err
+			}
+			c.runs = append(c.runs, run)
 		}
-		if runKind(kind).isText() {
-			t.sortText(ids, tmp, 0)
-		} else {
-			extsort.Radix(ids, tmp, t.space.Threads)
-		}
-		run, err := t.writeRun(runKind(kind), slices.Values(ids))
-		if err != nil {
-			return err
-		}
-		c.runs = append(c.runs, run)
 	}
 	if t.smallEnd > 0 {
 		run, err := t.writeRun(integerRun, t.smallIDs)
