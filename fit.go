@@ -48,6 +48,7 @@ type FitOptions struct {
 	Replace bool   // take the place of a fit with this name
 
 	// CheckpointEvery is the least time between two checkpoints. The default is two seconds.
+	// Checkpoints that are slow to write lie up to ten times as far apart.
 	CheckpointEvery time.Duration
 	Progress        func(Progress)
 	Ranks           Ranks

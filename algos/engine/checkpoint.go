@@ -124,7 +124,8 @@ func (e *Engine) Save(step string, state any, parts ...Part) error {
 		}
 		return binary.Write(f, binary.LittleEndian, sum.Sum32())
 	})
-	c.due = time.Now().Add(c.every)
+	// Slow saves come less often, so that they take about a thirtieth of the time.
+	c.due = time.Now().Add(max(c.every, 10*min(3*time.Since(began), c.every)))
 	return err
 }
 
