@@ -71,10 +71,10 @@ func (e *Engine) Collect(g *Graph, c Collection) (*Graph, error) {
 	steps.work = crew.lazily(func(thread int) Worker {
 		emit, arcs := c.Worker(), &Arcs{shift: shift}
 		tables[thread] = arcs
-		return func(s *Span, out []uint32) []uint32 {
+		return func(s *Span, _ []uint32) []uint32 {
 			arcs.out = arcs.out[:0]
 			emit(s, arcs)
-			return append(out, flat.Cast[uint32](arcs.out)...)
+			return flat.Cast[uint32](arcs.out)
 		}
 	})
 	steps.commit = func(thread int, out []uint32) error {

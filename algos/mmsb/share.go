@@ -20,13 +20,11 @@ func (u *updater) shareOut() {
 	n := 0
 	for i := range all[1:] {
 		c := &all[i+1]
-		c.a += c.pure
-		live[n] = uint32(i + 1)
-		n += flat.Count(c.a > 0)
-		if c.rate.strength <= 0 {
-			n -= flat.Count(c.a > 0)
+		if c.a += c.pure; c.rate.strength <= 0 {
 			c.a, c.rate.strength = 0, 0
 		}
+		live[n] = uint32(i + 1)
+		n += flat.Count(c.a > 0)
 	}
 	u.live = live[:n]
 	for round := 1; ; round++ {

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/kithdb/kithdb/algos/engine"
+	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/keyed"
 	"github.com/kithdb/kithdb/internal/special"
@@ -189,11 +190,7 @@ func (p *proposer) propose(out []uint32, s *engine.Span, d *doubter, best vote) 
 		if j >= node {
 			break
 		} else if p.graph.Wave(j) == wave {
-			weight := float32(1)
-			if len(p.list.Weight) > 0 {
-				weight = p.list.Weight[i]
-			}
-			out = append(out, j, around[i], math.Float32bits(weight))
+			out = append(out, j, around[i], math.Float32bits(index.WeightAt(p.list.Weight, i)))
 			made.near++
 		}
 	}

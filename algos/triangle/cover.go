@@ -15,7 +15,7 @@ const (
 func (u *updater) cover(v view, r *row) uint32 {
 	cover := uint32(1)
 	for i, e := range r.used() {
-		if u.threshold > 0 && float64(e.weight) >= u.threshold || u.threshold == 0 && u.belongs(e, u.support(v, e.role)) {
+		if u.threshold > 0 && float64(e.weight) >= u.threshold || u.threshold == 0 && i > 0 && u.belongs(e, u.support(v, e.role)) {
 			cover |= 1 << i
 		}
 	}

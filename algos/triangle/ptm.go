@@ -89,6 +89,7 @@ type ptmScratch struct {
 	lanes   []vec.Wide // by class: its weights in the candidates
 	outside []uint64   // by class: a bit for each of its other roles, by the role mod 64
 	weights [len(sharings)]vec.MotifWeights
+	chances [len(sharings)]vec.MotifSums
 	shared  []sharedRole
 	totals  []float32
 }
@@ -159,11 +160,11 @@ func (t *ptm) addOutside(u *updater, bundle uint32) {
 // What is left goes to the cell of three distinct roles.
 func (t *ptm) count(u *updater, own *row, sums engine.Sums) float64 {
 	s, owned := &u.ptm, u.bundles[:u.owned]
-	u.weights, u.chances, s.totals = vec.Wide{}, [len(sharings)]vec.MotifSums{}, flat.Resize(s.totals, len(owned))
+	u.weights, s.chances, s.totals = vec.Wide{}, [len(sharings)]vec.MotifSums{}, flat.Resize(s.totals, len(owned))
 	for _, e := range own.used() {
 		u.weights[u.place[e.role]-1] = e.weight
 	}
-	vec.FastMotifs.Expect(u.messages, owned, s.lanes, &u.weights, u.chances[:], s.totals)
+	vec.FastMotifs.Expect(u.messages, owned, s.lanes, &u.weights, s.chances[:], s.totals)
 	var all, shared [len(sharings)]float64 // motifs, by kind
 	score := special.NewLogSum()
 	for i, total := range s.totals {
@@ -182,7 +183,7 @@ func (t *ptm) count(u *updater, own *row, sums engine.Sums) float64 {
 		add(owned[r.bundle].Kind, r.cell, float64(owned[r.bundle].Owned)*float64(r.mass)/float64(s.totals[r.bundle]))
 	}
 	for _, kind := range [...]uint32{centre, full} {
-		c, w, chances := &sharings[kind], &s.weights[kind], &u.chances[kind]
+		c, w, chances := &sharings[kind], &s.weights[kind], &s.chances[kind]
 		for x := 0; x < len(u.candidates) && all[kind] > 0; x++ {
 			at, theta, both := perRole*u.candidates[x].role, float64(u.weights[x]), float64(chances.Both[x])
 			add(kind, at+c.all, theta*both*float64(w.All[x]))

@@ -38,7 +38,6 @@ type updater struct {
 	candidates      []candidate
 	messages        []vec.Wide // by bundle
 	weights, shares vec.Wide
-	chances         [len(sharings)]vec.MotifSums
 	ptm             ptmScratch
 	masses          []cellMass
 	draws           keyed.Stream
