@@ -5,7 +5,7 @@ import (
 	"os"
 	"runtime"
 
-	"github.com/kithdb/kithdb/internal/cli"
+	"github.com/kithdb/kithdb/cmd/internal/cli"
 	"github.com/kithdb/kithdb/internal/mpi"
 )
 

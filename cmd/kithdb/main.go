@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/kithdb/kithdb/internal/cli"
+	"github.com/kithdb/kithdb/cmd/internal/cli"
 )
 
 func main() { os.Exit(cli.Main(os.Args[1:])) }
