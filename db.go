@@ -14,12 +14,14 @@ import (
 
 	"github.com/kithdb/kithdb/algos"
 	"github.com/kithdb/kithdb/index"
+	"github.com/kithdb/kithdb/internal/memory"
+	"github.com/kithdb/kithdb/internal/progress"
 	"github.com/kithdb/kithdb/internal/work"
 	"github.com/kithdb/kithdb/storage"
 )
 
 // MinMemory is the smallest Options.Memory.
-const MinMemory = work.Minimum
+const MinMemory = memory.Minimum
 
 // Options apply to everything that is done through one DB.
 type Options struct {
@@ -31,12 +33,12 @@ type Options struct {
 }
 
 // Progress says how far one stage of a long call has come. A callback gets it from one goroutine at a time.
-type Progress = work.Progress
+type Progress = progress.Report
 
 // A DB is a handle on a store. It is safe for concurrent use.
 type DB struct {
 	store   *storage.Store
-	budget  *work.Budget
+	budget  *memory.Budget
 	threads int
 }
 
@@ -44,24 +46,24 @@ type DB struct {
 // A folder that holds anything else is refused with ErrNotStore.
 func Open(dir string, o Options) (*DB, error) {
 	if o.Memory == 0 {
-		o.Memory = work.DefaultLimit()
+		o.Memory = memory.DefaultLimit()
 	}
 	switch {
 	case dir == "":
 		return nil, algos.Optionf("the name of the store is empty")
 	case o.Memory < MinMemory:
-		return nil, &work.BudgetError{What: "kithdb", Need: MinMemory, Have: o.Memory}
+		return nil, &memory.BudgetError{What: "kithdb", Need: MinMemory, Have: o.Memory}
 	case o.Threads < 0:
 		return nil, algos.Optionf("--threads %d: there must be at least 1", o.Threads)
 	case o.Threads == 0:
 		o.Threads = runtime.GOMAXPROCS(0)
 	}
-	return open(dir, o.Memory-work.Reserve, o.Threads)
+	return open(dir, o.Memory-memory.Reserve, o.Threads)
 }
 
 func open(dir string, budget int64, threads int) (*DB, error) {
 	const mostThreads = 1024
-	db := &DB{budget: work.NewBudget(budget), threads: min(threads, mostThreads)}
+	db := &DB{budget: memory.NewBudget(budget), threads: min(threads, mostThreads)}
 	var err error
 	if db.store, err = storage.Open(dir, db.budget); err != nil {
 		return nil, err

@@ -7,7 +7,7 @@ import (
 	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/index/format"
-	"github.com/kithdb/kithdb/internal/work"
+	"github.com/kithdb/kithdb/internal/memory"
 	"github.com/kithdb/kithdb/query"
 	"github.com/kithdb/kithdb/query/export"
 	"github.com/kithdb/kithdb/storage"
@@ -25,7 +25,7 @@ var (
 // Errors of calls that write.
 var (
 	ErrOption     = algos.ErrOption              // an option is out of range, or does not go with another
-	ErrBudget     = work.ErrBudget               // Options.Memory is too small; the error is a *BudgetError
+	ErrBudget     = memory.ErrBudget             // Options.Memory is too small; the error is a *BudgetError
 	ErrInput      = format.ErrInput              // a file is malformed
 	ErrNoEdges    = index.ErrNoEdges             // the input has no link
 	ErrUnsuitable = model.ErrUnsuitable          // the model cannot describe this graph
@@ -43,4 +43,4 @@ var (
 )
 
 // A BudgetError gives the Options.Memory that a refused call needs.
-type BudgetError = work.BudgetError
+type BudgetError = memory.BudgetError

@@ -7,6 +7,7 @@ import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/index/membership"
+	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/extsort"
 	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/work"
@@ -26,16 +27,16 @@ func describe(p *model.Problem, r *model.Result) (*membership.Draft, error) {
 		return nil, err
 	}
 	defer g.Close()
-	found, err := work.Alloc[membership.Summary](e.Space, r.K, summaryMemory)
+	found, err := arena.Alloc[membership.Summary](e.Space.Arena, r.K, summaryMemory)
 	if err != nil {
 		return nil, err
 	}
-	defer work.Release(e.Space, found)
+	defer arena.Release(e.Space.Arena, found)
 	d := &membership.Draft{Nodes: nodes, Trace: r.Trace}
 	if d.Entries, err = census(e, g, r, found); err != nil {
 		return nil, err
 	}
-	degrees, err := work.Alloc[uint32](e.Space, int(nodes), "the degrees")
+	degrees, err := arena.Alloc[uint32](e.Space.Arena, int(nodes), "the degrees")
 	if err == nil {
 		err = engine.Measure(e, g, degrees, func(_ uint32, l *engine.List) uint32 { return uint32(len(l.To)) })
 	}
@@ -46,7 +47,7 @@ func describe(p *model.Problem, r *model.Result) (*membership.Draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	if d.Communities, err = work.Alloc[membership.Summary](e.Space, len(order), summaryMemory); err != nil {
+	if d.Communities, err = arena.Alloc[membership.Summary](e.Space.Arena, len(order), summaryMemory); err != nil {
 		return nil, err
 	}
 	for i, k := range order {
@@ -71,15 +72,15 @@ func describe(p *model.Problem, r *model.Result) (*membership.Draft, error) {
 // number orders the communities that have members, largest first. A warm start keeps every earlier number in its
 // place, with members or without. Numbers is the inverse of order, for the communities with members.
 func number(s *work.Space, found []membership.Summary, earlier *model.Earlier) (order, numbers []uint32, err error) {
-	both, err := work.Alloc[uint32](s, 2*len(found), summaryMemory)
+	both, err := arena.Alloc[uint32](s.Arena, 2*len(found), summaryMemory)
 	if err != nil {
 		return nil, nil, err
 	}
-	keys, err := work.Alloc[uint64](s, 2*len(found), summaryMemory)
+	keys, err := arena.Alloc[uint64](s.Arena, 2*len(found), summaryMemory)
 	if err != nil {
 		return nil, nil, err
 	}
-	defer work.Release(s, keys)
+	defer arena.Release(s.Arena, keys)
 	order, numbers = both[:0], both[len(found):]
 	bySize := keys[:0]
 	for k, c := range found {

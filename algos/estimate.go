@@ -8,7 +8,7 @@ import (
 	"github.com/kithdb/kithdb/algos/sbm"
 	"github.com/kithdb/kithdb/algos/start"
 	"github.com/kithdb/kithdb/algos/triangle"
-	"github.com/kithdb/kithdb/internal/work"
+	"github.com/kithdb/kithdb/internal/memory"
 )
 
 // An Estimate says what a fit will take.
@@ -140,14 +140,14 @@ func (j *Job) size(m *Model, budget int64, threads int) (e Estimate, hopeful boo
 		lists += 4 * s.arcs
 	}
 	e = Estimate{
-		Memory:      max(work.Minimum, least+work.Reserve),
-		Comfortable: max(work.Minimum, work.Reserve+least+(lists+max(64*s.arcs, rows+(censusRow+64)*s.nodes))*4/3),
+		Memory:      max(memory.Minimum, least+memory.Reserve),
+		Comfortable: max(memory.Minimum, memory.Reserve+least+(lists+max(64*s.arcs, rows+(censusRow+64)*s.nodes))*4/3),
 		Disk:        48*s.nodes + rows/2, // the result and a checkpoint
 		Seconds:     0.01 + (float64(s.arcs)*startSeconds+c.seconds)*(0.2+0.8/float64(threads)),
 		K:           int(s.k),
 		Fits:        least <= budget,
 	}
-	if e.Comfortable > budget+work.Reserve {
+	if e.Comfortable > budget+memory.Reserve {
 		e.Disk += lists + 24*s.arcs
 	}
 	if rows > (budget-c.resident)/4*3 {

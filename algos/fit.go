@@ -12,6 +12,7 @@ import (
 	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/index/membership"
+	"github.com/kithdb/kithdb/internal/memory"
 	"github.com/kithdb/kithdb/internal/work"
 	"github.com/kithdb/kithdb/motifs"
 	"github.com/kithdb/kithdb/storage"
@@ -106,8 +107,8 @@ func (j *Job) admit(m *Model) error {
 		return err
 	}
 	budget := j.Space.Budget.Size()
-	if estimate, hopeful := j.size(m, budget, 1); !hopeful && budget+work.Reserve >= work.Minimum {
-		return m.refusal(&j.Options, &work.BudgetError{What: "this fit", Need: estimate.Memory, Have: budget + work.Reserve})
+	if estimate, hopeful := j.size(m, budget, 1); !hopeful && budget+memory.Reserve >= memory.Minimum {
+		return m.refusal(&j.Options, &memory.BudgetError{What: "this fit", Need: estimate.Memory, Have: budget + memory.Reserve})
 	}
 	return nil
 }
@@ -115,7 +116,7 @@ func (j *Job) admit(m *Model) error {
 // refusal adds the sparse form to a dense one's lack of memory.
 func (m *Model) refusal(o *Options, err error) error {
 	switch {
-	case !o.Published || !errors.Is(err, work.ErrBudget):
+	case !o.Published || !errors.Is(err, memory.ErrBudget):
 		return err
 	case m.sparse == nil:
 		return fmt.Errorf("%w, or the sparse form: --model vem", err)

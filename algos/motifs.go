@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/kithdb/kithdb/index"
+	"github.com/kithdb/kithdb/internal/spill"
 	"github.com/kithdb/kithdb/internal/work"
 	"github.com/kithdb/kithdb/motifs"
 	"github.com/kithdb/kithdb/storage"
@@ -52,11 +53,11 @@ func EnsureMotifs(s *work.Space, w *storage.Writer, g *index.Graph, sampling mot
 
 // scratchMotifs builds an index that lasts as long as s, for a rank that cannot write to the store.
 func scratchMotifs(s *work.Space, g motifs.Graph, sampling motifs.Sampling) (*motifs.Source, error) {
-	tape := work.NewTape(s)
-	var blocks []work.Extent
+	tape := spill.NewBuffer(s)
+	var blocks []spill.Extent
 	info, err := motifs.Build(s, g, sampling, func(_ uint32, block []byte) error {
 		off, err := tape.Append(block)
-		blocks = append(blocks, work.Extent{Off: off, Len: int64(len(block))})
+		blocks = append(blocks, spill.Extent{Off: off, Len: int64(len(block))})
 		return err
 	})
 	return &motifs.Source{Info: info, Blocks: func(each func([]byte) error) (err error) {

@@ -4,10 +4,12 @@ import (
 	"math"
 	"sync/atomic"
 
+	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/extsort"
 	"github.com/kithdb/kithdb/internal/flat"
+	"github.com/kithdb/kithdb/internal/parallel"
+	"github.com/kithdb/kithdb/internal/spill"
 	"github.com/kithdb/kithdb/internal/vec"
-	"github.com/kithdb/kithdb/internal/work"
 )
 
 // An arcMaker turns rows into arcs, or reversed arcs or both, for a sorter. An arc is a key, with a weight if T is a Pair.
@@ -51,18 +53,18 @@ func sortArcs[T extsort.Record](b *Builder, shift uint, reversed bool) (sorter *
 	for _, c := range t.chunks {
 		largest = max(largest, c.size)
 	}
-	numbers, err := work.Alloc[uint32](b.space, largest, "the node numbers of a chunk")
+	numbers, err := arena.Alloc[uint32](b.space.Arena, largest, "the node numbers of a chunk")
 	if err != nil {
 		return nil, 0, err
 	}
-	defer work.Release(b.space, numbers)
+	defer arena.Release(b.space.Arena, numbers)
 	var moved []uint32 // the new number of each node of the stored graph, which were the first rows
 	if t.stored != nil {
 		rows += t.stored.Edges
-		if moved, err = work.Alloc[uint32](b.space, int(t.stored.Nodes), "the nodes of the stored graph"); err != nil {
+		if moved, err = arena.Alloc[uint32](b.space.Arena, int(t.stored.Nodes), "the nodes of the stored graph"); err != nil {
 			return nil, 0, err
 		}
-		defer work.Release(b.space, moved)
+		defer arena.Release(b.space.Arena, moved)
 	}
 	m := &arcMaker[T]{shift: shift, forth: flat.Count(!reversed), back: flat.Count(reversed || !b.info.Directed)}
 	expect := rows * int64(m.forth+m.back)
@@ -126,7 +128,7 @@ func (b *Builder) fileScales() []float32 {
 // A batchRef places a batch on the tape of rows, and among all rows.
 type batchRef struct {
 	batchHeader
-	work.Extent
+	spill.Extent
 	firstRow int64
 }
 
@@ -141,7 +143,7 @@ func (t *interner) eachBatch(numbers []uint32, last bool, each func(thread int, 
 	)
 	flush := func() error {
 		defer func() { refs = refs[:0] }()
-		return work.For(min(t.space.Threads, encodeThreads), len(refs), func(thread, i int) error {
+		return parallel.For(min(t.space.Threads, encodeThreads), len(refs), func(thread, i int) error {
 			r := &refs[i]
 			bufs[thread] = flat.Resize(bufs[thread], int(r.Len))
 			if _, err := t.rows.ReadAt(bufs[thread], r.Off); err != nil {
@@ -154,7 +156,7 @@ func (t *interner) eachBatch(numbers []uint32, last bool, each func(thread int, 
 	for loaded := -1; next.Off+next.Len < t.rows.Len(); refs = append(refs, next) {
 		next.firstRow, next.Off = next.firstRow+int64(next.rows), next.Off+next.Len
 		n, err := t.rows.ReadAt(flat.Bytes(flat.Words(&next.batchHeader)), next.Off)
-		next.Extent = work.Extent{Off: next.Off + int64(n), Len: 4 * int64(2*next.rows+next.weights)}
+		next.Extent = spill.Extent{Off: next.Off + int64(n), Len: 4 * int64(2*next.rows+next.weights)}
 		if err == nil && (int(next.chunk) != loaded || len(refs) == together) {
 			if err = flush(); last {
 				t.rows.Forget(next.Off)

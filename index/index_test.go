@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/kithdb/kithdb/internal/ident"
+	"github.com/kithdb/kithdb/internal/memory"
 	. "github.com/kithdb/kithdb/internal/testkit"
-	"github.com/kithdb/kithdb/internal/work"
 	"github.com/kithdb/kithdb/storage"
 )
 
@@ -21,7 +21,7 @@ type testRow struct {
 }
 
 func build(t *testing.T, budget int64, directed, weighted bool, rows []testRow) (g *Graph, chunks int) {
-	store := Must(storage.Open(t.TempDir(), work.NewBudget(1<<20)))
+	store := Must(storage.Open(t.TempDir(), memory.NewBudget(1<<20)))
 	t.Cleanup(store.Close)
 	w := Must(store.Write("test", true))
 	defer w.Close()

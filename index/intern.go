@@ -7,10 +7,12 @@ import (
 	"math"
 	"slices"
 
+	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/extsort"
 	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/ident"
 	"github.com/kithdb/kithdb/internal/keyed"
+	"github.com/kithdb/kithdb/internal/spill"
 	"github.com/kithdb/kithdb/internal/vec"
 	"github.com/kithdb/kithdb/internal/work"
 )
@@ -33,8 +35,8 @@ type interner struct {
 	smallEnd int
 	hashed   int
 
-	rows   *work.Tape // batches, each behind a batchHeader
-	ids    *work.Tape
+	rows   *spill.Buffer // batches, each behind a batchHeader
+	ids    *spill.Buffer
 	chunks []chunk
 	// A file's balance sums a hash of each row, with the sign of its direction. It is 0 if every row has a mirror image.
 	balance []uint64
@@ -51,7 +53,7 @@ type chunk struct {
 }
 
 func newInterner(s *work.Space) *interner {
-	return &interner{space: s, seed: maphash.MakeSeed(), rows: work.NewTape(s), ids: work.NewTape(s)}
+	return &interner{space: s, seed: maphash.MakeSeed(), rows: spill.NewBuffer(s), ids: spill.NewBuffer(s)}
 }
 
 func (t *interner) add(b *batch) error {
@@ -180,7 +182,7 @@ func (t *interner) makeRoom(ids, bytes int, plain bool) error {
 	}
 	if t.small == nil {
 		var err error
-		if t.small, err = work.Alloc[uint32](t.space, int(min(t.space.Room()/64, 1<<24)), "the table of ids"); err != nil {
+		if t.small, err = arena.Alloc[uint32](t.space.Arena, int(min(t.space.Room()/64, 1<<24)), "the table of ids"); err != nil {
 			return err
 		}
 	}
@@ -212,12 +214,12 @@ func (t *interner) makeRoom(ids, bytes int, plain bool) error {
 		return t.makeRoom(ids, bytes, plain)
 	}
 	if text > cap(t.text) {
-		grown, err := work.Alloc[byte](t.space, text, "the table of ids")
+		grown, err := arena.Alloc[byte](t.space.Arena, text, "the table of ids")
 		if err != nil {
 			return err
 		}
 		n := copy(grown, t.text)
-		work.Release(t.space, t.text)
+		arena.Release(t.space.Arena, t.text)
 		t.text = grown[:max(1, n)] // offset 0 marks an integer
 	}
 	if slots > len(t.slots) {
@@ -230,9 +232,9 @@ func (t *interner) makeRoom(ids, bytes int, plain bool) error {
 // for every chunk that meets it, so few chunks are worth a crowded table. Nothing else needs memory in the middle of
 // a list of integer pairs, and any text or the end of the file narrows the table again.
 func (t *interner) widen(ids int) (err error) {
-	work.Release(t.space, t.slots)
+	arena.Release(t.space.Arena, t.slots)
 	slots := max(int64(2*ids), min(t.space.Room()/16*15/int64(flat.Size[extsort.Pair]()), 1<<31))
-	t.slots, err = work.Alloc[extsort.Pair](t.space, int(slots), "the table of ids")
+	t.slots, err = arena.Alloc[extsort.Pair](t.space.Arena, int(slots), "the table of ids")
 	t.wide = true
 	return err
 }
@@ -243,13 +245,13 @@ func (t *interner) narrow() error {
 		return nil
 	}
 	err := t.endChunk()
-	work.Release(t.space, t.slots)
+	arena.Release(t.space.Arena, t.slots)
 	t.slots, t.wide = nil, false
 	return err
 }
 
 func (t *interner) rehash(slots int) error {
-	grown, err := work.Alloc[extsort.Pair](t.space, slots, "the table of ids")
+	grown, err := arena.Alloc[extsort.Pair](t.space.Arena, slots, "the table of ids")
 	if err != nil {
 		return err
 	}
@@ -264,15 +266,15 @@ func (t *interner) rehash(slots int) error {
 			grown[i] = s
 		}
 	}
-	work.Release(t.space, old)
+	arena.Release(t.space.Arena, old)
 	return nil
 }
 
 func (t *interner) finish() error {
 	err := t.endChunk()
-	work.Release(t.space, t.slots)
-	work.Release(t.space, t.text)
-	work.Release(t.space, t.small)
+	arena.Release(t.space.Arena, t.slots)
+	arena.Release(t.space.Arena, t.text)
+	arena.Release(t.space.Arena, t.small)
 	t.slots, t.text, t.small = nil, nil, nil
 	return err
 }

@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/kithdb/kithdb/internal/work"
+	"github.com/kithdb/kithdb/internal/parallel"
 	"github.com/kithdb/kithdb/storage"
 )
 
@@ -114,7 +114,7 @@ func (w *ListWriter) turn(part uint32) (err error) {
 func (w *ListWriter) flush() error {
 	pages := w.pages[:w.full]
 	w.full = 0
-	err := work.For(len(w.codecs), len(pages), func(thread, i int) (err error) {
+	err := parallel.For(len(w.codecs), len(pages), func(thread, i int) (err error) {
 		w.values[i], err = w.codecs[thread].encode(&pages[i], w.values[i][:0])
 		return err
 	})

@@ -11,7 +11,7 @@ import (
 
 	"github.com/kithdb/kithdb/internal/extsort"
 	"github.com/kithdb/kithdb/internal/flat"
-	"github.com/kithdb/kithdb/internal/work"
+	"github.com/kithdb/kithdb/internal/spill"
 	"github.com/kithdb/kithdb/storage"
 )
 
@@ -56,9 +56,9 @@ func (c *runCursor) readText(length int) error {
 	return err
 }
 
-func (c *runCursor) flush(to *work.Tape) error {
+func (c *runCursor) flush(to *spill.Buffer) error {
 	off, err := to.Append(flat.Bytes(c.numbers))
-	c.run.numbers = append(c.run.numbers, work.Extent{Off: off, Len: 4 * int64(len(c.numbers))})
+	c.run.numbers = append(c.run.numbers, spill.Extent{Off: off, Len: 4 * int64(len(c.numbers))})
 	c.numbers = c.numbers[:0]
 	return err
 }

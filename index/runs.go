@@ -9,7 +9,7 @@ import (
 	"github.com/kithdb/kithdb/internal/extsort"
 	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/ident"
-	"github.com/kithdb/kithdb/internal/work"
+	"github.com/kithdb/kithdb/internal/spill"
 )
 
 // Whether 3.0 is the node 3 is known only after the last row, so a chunk writes such ids twice, once each way,
@@ -31,9 +31,9 @@ const signBit = 1 << 63
 // An idRun is some ids of one chunk, sorted.
 type idRun struct {
 	kind    runKind
-	ids     work.Extent   // eight bytes for an integer, or a two-byte length and the text
-	locals  work.Extent   // their local numbers
-	numbers []work.Extent // their node numbers, once the dictionary has given them
+	ids     spill.Extent   // eight bytes for an integer, or a two-byte length and the text
+	locals  spill.Extent   // their local numbers
+	numbers []spill.Extent // their node numbers, once the dictionary has given them
 }
 
 // endChunk writes the table's ids as runs. The table is left in disorder.
@@ -138,12 +138,12 @@ func (t *interner) writeRun(kind runKind, ids iter.Seq[extsort.Pair]) (run *idRu
 	const piece = 256 << 10
 	var buf []byte
 	start := t.ids.Len()
-	flush := func() work.Extent {
+	flush := func() spill.Extent {
 		if err == nil {
 			_, err = t.ids.Append(buf)
 		}
 		buf = buf[:0]
-		return work.Extent{Off: start, Len: t.ids.Len() - start}
+		return spill.Extent{Off: start, Len: t.ids.Len() - start}
 	}
 	for s := range ids {
 		if kind.isText() {

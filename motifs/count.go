@@ -1,6 +1,8 @@
 package motifs
 
 import (
+	"github.com/kithdb/kithdb/internal/arena"
+	"github.com/kithdb/kithdb/internal/parallel"
 	"github.com/kithdb/kithdb/internal/work"
 )
 
@@ -18,11 +20,11 @@ func Count(s *work.Space, g Graph) (Info, error) {
 		return info, err
 	}
 	defer s.Give(scratch)
-	degrees, err := work.Alloc[uint32](s, int(g.Nodes), what)
+	degrees, err := arena.Alloc[uint32](s.Arena, int(g.Nodes), what)
 	if err != nil {
 		return info, err
 	}
-	defer work.Release(s, degrees)
+	defer arena.Release(s.Arena, degrees)
 	c := &counter{Graph: g, space: s, degrees: degrees}
 	lists := g.Open()
 	for node := range degrees {
@@ -35,10 +37,10 @@ func Count(s *work.Space, g Graph) (Info, error) {
 	}
 	// The lists grow from the front of one arena and their ends from its back.
 	words := max(int64(g.Longest)+2, min(g.Arcs/2+int64(g.Nodes)+2, s.Room()/4, 1<<32-1))
-	if c.arena, err = work.Alloc[uint32](s, int(words), what); err != nil {
+	if c.arena, err = arena.Alloc[uint32](s.Arena, int(words), what); err != nil {
 		return info, err
 	}
-	defer work.Release(s, c.arena)
+	defer arena.Release(s.Arena, c.arena)
 	for c.hi < g.Nodes {
 		if err := c.hold(); err != nil {
 			return info, err
@@ -105,7 +107,7 @@ func (c *counter) scan(threads int) (closed int64, err error) {
 		closed int64
 	}
 	state := make([]thread, threads)
-	err = work.For(threads, (int(c.Nodes)+stretch-1)/stretch, func(t, i int) error {
+	err = parallel.For(threads, (int(c.Nodes)+stretch-1)/stretch, func(t, i int) error {
 		th, lists := state[t], c.Open()
 		if th.marks == nil {
 			th.marks = make([]uint64, c.Nodes/64+1)

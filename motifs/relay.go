@@ -3,6 +3,7 @@ package motifs
 import (
 	"github.com/kithdb/kithdb/internal/extsort"
 	"github.com/kithdb/kithdb/internal/flat"
+	"github.com/kithdb/kithdb/internal/parallel"
 	"github.com/kithdb/kithdb/internal/work"
 )
 
@@ -67,7 +68,7 @@ func (r *relay) batch() (*batch, error) {
 }
 
 func (r *relay) flush() error {
-	err := work.For(threadsOf(r.space), len(r.jobs), func(thread, i int) error {
+	err := parallel.For(threadsOf(r.space), len(r.jobs), func(thread, i int) error {
 		r.results[i].words = r.results[i].words[:0]
 		r.work(thread, &r.jobs[i], &r.results[i])
 		r.jobs[i].words = r.jobs[i].words[:0]

@@ -19,7 +19,7 @@ import (
 
 	"github.com/kithdb/kithdb/internal/disk"
 	"github.com/kithdb/kithdb/internal/flat"
-	"github.com/kithdb/kithdb/internal/work"
+	"github.com/kithdb/kithdb/internal/parallel"
 )
 
 const (
@@ -154,7 +154,7 @@ func (b *Builder) Finish() (Entry, error) {
 		names = append(names, tableName(i))
 	}
 	const together = 8 // syncs that wait at once share a commit of the file system's journal
-	return b.entry, work.For(together, len(names), func(_, i int) error { return disk.Sync(filepath.Join(b.path, names[i])) })
+	return b.entry, parallel.For(together, len(names), func(_, i int) error { return disk.Sync(filepath.Join(b.path, names[i])) })
 }
 
 func digestOf(data []byte) string {

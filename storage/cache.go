@@ -4,15 +4,15 @@ import (
 	"io/fs"
 	"sync"
 
-	"github.com/kithdb/kithdb/internal/work"
+	"github.com/kithdb/kithdb/internal/memory"
 )
 
-// freeCache is the part of the cache that work.Reserve pays for, so that look-ups stay quick beside a greedy job.
+// freeCache is the part of the cache that memory.Reserve pays for, so that look-ups stay quick beside a greedy job.
 const freeCache = 1 << 20
 
 // A cache keeps decoded pages for look-ups. It holds only memory that no job wants, and evicts at random.
 type cache struct {
-	budget *work.Budget
+	budget *memory.Budget
 	mu     sync.RWMutex
 	pages  map[pageKey]cachedPage
 	bytes  int64
@@ -26,7 +26,7 @@ type cachedPage struct {
 	bytes int64
 }
 
-func newCache(b *work.Budget) *cache {
+func newCache(b *memory.Budget) *cache {
 	c := &cache{budget: b, pages: map[pageKey]cachedPage{}}
 	b.SetCache(c)
 	return c
@@ -75,14 +75,14 @@ func (c *cache) evict() {
 	}
 }
 
-// Held implements work.Cache.
+// Held implements memory.Cache.
 func (c *cache) Held() int64 {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
 	return c.taken
 }
 
-// Shed implements work.Cache.
+// Shed implements memory.Cache.
 func (c *cache) Shed() {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -11,12 +11,12 @@ import (
 
 	"github.com/dgraph-io/badger/v4"
 
+	"github.com/kithdb/kithdb/internal/memory"
 	. "github.com/kithdb/kithdb/internal/testkit"
-	"github.com/kithdb/kithdb/internal/work"
 )
 
 func openStore(t *testing.T, dir string) *Store {
-	s := Must(Open(dir, work.NewBudget(1<<20)))
+	s := Must(Open(dir, memory.NewBudget(1<<20)))
 	t.Cleanup(s.Close)
 	return s
 }

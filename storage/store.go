@@ -14,7 +14,7 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/kithdb/kithdb/internal/work"
+	"github.com/kithdb/kithdb/internal/memory"
 )
 
 var (
@@ -53,7 +53,7 @@ type Store struct {
 }
 
 // Open returns a handle on dir, whose cache and mapped tables stay within b. It writes nothing.
-func Open(dir string, b *work.Budget) (*Store, error) {
+func Open(dir string, b *memory.Budget) (*Store, error) {
 	s := &Store{dir: dir, cache: newCache(b), tables: newTablePool(b), open: map[string]*Artefact{}, serials: map[string]uint32{}}
 	if _, err := s.Manifest(); err != nil && !errors.Is(err, ErrNoStore) {
 		return nil, err

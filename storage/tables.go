@@ -14,10 +14,10 @@ import (
 	"github.com/dgraph-io/badger/v4/y"
 	"github.com/dgraph-io/ristretto/v2/z"
 
-	"github.com/kithdb/kithdb/internal/work"
+	"github.com/kithdb/kithdb/internal/memory"
 )
 
-// freeTables is how many mapped tables work.Reserve pays for.
+// freeTables is how many mapped tables memory.Reserve pays for.
 const freeTables = 4
 
 // A tablePool keeps a bounded number of Badger tables mapped, because touched pages count as resident memory.
@@ -34,7 +34,7 @@ type mappedTable struct {
 	table  *table.Table
 }
 
-func newTablePool(b *work.Budget) *tablePool {
+func newTablePool(b *memory.Budget) *tablePool {
 	extra := min(b.Size()/64/tableSize, 124)
 	b.TryTake(extra*tableSize, 0)
 	return &tablePool{limit: freeTables + int(extra)}

@@ -14,7 +14,7 @@ import (
 
 	"github.com/kithdb/kithdb/internal/disk"
 	"github.com/kithdb/kithdb/internal/flat"
-	"github.com/kithdb/kithdb/internal/work"
+	"github.com/kithdb/kithdb/internal/spill"
 )
 
 // A checkpoint is one file with the latest state of a fit: a header, the state of the step that saved it, its
@@ -56,7 +56,7 @@ func (a array) load(r io.Reader) error {
 // Saved is a checkpoint that is being resumed.
 type Saved struct {
 	header  checkpointHeader
-	tape    *work.Tape
+	tape    *spill.Buffer
 	r       *bufio.Reader
 	decoder *gob.Decoder
 }

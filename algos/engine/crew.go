@@ -1,6 +1,6 @@
 package engine
 
-import "github.com/kithdb/kithdb/internal/work"
+import "github.com/kithdb/kithdb/internal/arena"
 
 // Needs is the memory of a step, beyond the graph and the rows.
 type Needs struct {
@@ -66,7 +66,7 @@ func (e *Engine) hire(needs Needs, longest int) (c *crew, err error) {
 	if err := e.Space.Take(c.heap, what); err != nil {
 		return nil, err
 	}
-	c.cells, err = work.Alloc[int64](e.Space, needs.stride()*c.threads, what)
+	c.cells, err = arena.Alloc[int64](e.Space.Arena, needs.stride()*c.threads, what)
 	return c, err
 }
 
@@ -88,6 +88,6 @@ func (c *crew) total() (Sums, error) {
 }
 
 func (c *crew) release() {
-	work.Release(c.engine.Space, c.cells)
+	arena.Release(c.engine.Space.Arena, c.cells)
 	c.engine.Space.Give(c.heap)
 }

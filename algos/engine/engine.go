@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/kithdb/kithdb/internal/keyed"
+	"github.com/kithdb/kithdb/internal/spill"
 	"github.com/kithdb/kithdb/internal/work"
 )
 
@@ -26,9 +27,9 @@ type Engine struct {
 	draws         uint64
 	ranks         Ranks
 	rank, size    int
-	outboxes      []*work.Tape // by thread
-	inboxes       []*work.Tape // by rank
-	buffers       []*buffers   // by thread
+	outboxes      []*spill.Buffer // by thread
+	inboxes       []*spill.Buffer // by rank
+	buffers       []*buffers      // by thread
 	message       []byte
 	checkpoint    checkpoint
 	reported      time.Time

@@ -6,7 +6,8 @@ import (
 	"sync"
 
 	"github.com/kithdb/kithdb/internal/flat"
-	"github.com/kithdb/kithdb/internal/work"
+	"github.com/kithdb/kithdb/internal/parallel"
+	"github.com/kithdb/kithdb/internal/spill"
 )
 
 // spanEntries bounds the entries of a span, unless it is one node.
@@ -70,7 +71,7 @@ type Graph struct {
 	Entries int64 // on this rank
 
 	mu    sync.Mutex
-	tapes [Waves]*work.Tape
+	tapes [Waves]*spill.Buffer
 	spans [Waves][]spanRef
 	work  [Waves]int64
 }
@@ -78,7 +79,7 @@ type Graph struct {
 func (e *Engine) newGraph(nodes uint32) *Graph {
 	g := &Graph{Schedule: newSchedule(nodes)}
 	for w := range g.tapes {
-		g.tapes[w] = work.NewTape(e.Space)
+		g.tapes[w] = spill.NewBuffer(e.Space)
 	}
 	return g
 }
@@ -202,7 +203,7 @@ func (e *Engine) Load(nodes uint32, longest int, open func() Reader) (*Graph, er
 	defer c.release()
 	g := e.newGraph(nodes)
 	readers, writers := make([]Reader, c.threads), make([]*GraphWriter, c.threads)
-	err = work.For(c.threads, int(g.blockOf(nodes-1))+1, func(t, block int) error {
+	err = parallel.For(c.threads, int(g.blockOf(nodes-1))+1, func(t, block int) error {
 		lo := uint32(block) * g.block
 		hi := g.blockEnd(lo)
 		if !e.owns(&g.Schedule, lo) {

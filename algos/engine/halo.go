@@ -4,9 +4,11 @@ import (
 	"bufio"
 	"errors"
 
+	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/flat"
+	"github.com/kithdb/kithdb/internal/parallel"
+	"github.com/kithdb/kithdb/internal/spill"
 	"github.com/kithdb/kithdb/internal/vec"
-	"github.com/kithdb/kithdb/internal/work"
 )
 
 // A halo brings rows that lie on disk to the spans that read them, by sequential reads and writes alone.
@@ -21,8 +23,8 @@ type halo[R any] struct {
 	graph    *Graph
 	first    [Waves + 1]int // the number of each wave's first span
 	batches  []haloBatch    // by batch, then by sending wave
-	plans    [Waves]*work.Tape
-	messages [Waves]*work.Tape
+	plans    [Waves]*spill.Buffer
+	messages [Waves]*spill.Buffer
 	stale    bool
 	wave     []R     // the rows of one wave
 	used     []uint8 // the words of each that are sent, or unsent
@@ -53,13 +55,13 @@ func newHalo[R any](r *Rows[R], g *Graph) (h *halo[R], err error) {
 		h.first[w+1] = h.first[w] + len(spans)
 	}
 	const what = "the rows of one wave"
-	if h.batches, err = work.Alloc[haloBatch](s, Waves*(h.first[Waves]/batchSpans+1), what); err != nil {
+	if h.batches, err = arena.Alloc[haloBatch](s.Arena, Waves*(h.first[Waves]/batchSpans+1), what); err != nil {
 		return nil, err
 	}
-	if h.wave, err = work.Alloc[R](s, r.waveSeats(), what); err != nil {
+	if h.wave, err = arena.Alloc[R](s.Arena, r.waveSeats(), what); err != nil {
 		return nil, err
 	}
-	h.used, err = work.Alloc[uint8](s, r.waveSeats(), what)
+	h.used, err = arena.Alloc[uint8](s.Arena, r.waveSeats(), what)
 	return h, err
 }
 
@@ -74,7 +76,7 @@ func (h *halo[R]) plan() (err error) {
 		buf     []byte
 	)
 	for w := range writers {
-		if h.plans[w], err = work.NewFileTape(h.rows.engine.Space); err != nil {
+		if h.plans[w], err = spill.NewFileBuffer(h.rows.engine.Space); err != nil {
 			return err
 		}
 		writers[w] = bufio.NewWriterSize(h.plans[w], 64<<10)
@@ -144,11 +146,11 @@ func (h *halo[R]) send(wave, threads int) (err error) {
 			return err
 		}
 	}
-	if h.messages[wave], err = work.NewFileTape(h.rows.engine.Space); err != nil {
+	if h.messages[wave], err = spill.NewFileBuffer(h.rows.engine.Space); err != nil {
 		return err
 	}
 	scratch := make([]struct{ plan, packed []byte }, threads)
-	return work.For(threads, (h.first[Waves]+batchSpans-1)/batchSpans, func(t, batch int) error {
+	return parallel.For(threads, (h.first[Waves]+batchSpans-1)/batchSpans, func(t, batch int) error {
 		b := &h.batches[batch*Waves+wave]
 		plan, err := h.plans[wave].View(b.plan, int(b.planBytes), &scratch[t].plan)
 		if err != nil {
@@ -250,7 +252,7 @@ func (h *halo[R]) close() {
 		}
 	}
 	s := h.rows.engine.Space
-	work.Release(s, h.batches)
-	work.Release(s, h.wave)
-	work.Release(s, h.used)
+	arena.Release(s.Arena, h.batches)
+	arena.Release(s.Arena, h.wave)
+	arena.Release(s.Arena, h.used)
 }

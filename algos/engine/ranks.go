@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/kithdb/kithdb/internal/flat"
-	"github.com/kithdb/kithdb/internal/work"
+	"github.com/kithdb/kithdb/internal/spill"
 )
 
 // Ranks is all that the engine knows of a cluster. Every rank runs the same program and holds all rows and globals,
@@ -32,7 +32,7 @@ func (e *Engine) leads() bool { return e.rank == 0 }
 // exchange sends mine to all ranks, and leaves each rank's stream in its inbox. A round carries at most 2 MiB in all.
 func (e *Engine) exchange(mine io.Reader) error {
 	for len(e.inboxes) < e.size {
-		e.inboxes = append(e.inboxes, work.NewTape(e.Space))
+		e.inboxes = append(e.inboxes, spill.NewBuffer(e.Space))
 	}
 	for _, t := range e.inboxes {
 		t.Reset()
@@ -82,7 +82,7 @@ func (e *Engine) gatherPieces(mine []piece) ([]piece, error) {
 			if err != nil {
 				return nil, err
 			}
-			p := piece{header[0].first, inbox, work.Extent{Off: off + int64(n), Len: 4 * int64(header[0].words)}}
+			p := piece{header[0].first, inbox, spill.Extent{Off: off + int64(n), Len: 4 * int64(header[0].words)}}
 			all, off = append(all, p), p.Off+p.Len
 		}
 	}

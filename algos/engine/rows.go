@@ -3,9 +3,10 @@ package engine
 import (
 	"io"
 
+	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/disk"
 	"github.com/kithdb/kithdb/internal/flat"
-	"github.com/kithdb/kithdb/internal/work"
+	"github.com/kithdb/kithdb/internal/memory"
 )
 
 // Rows holds one R for each node: in memory if the budget has room, and otherwise in a scratch file, wave by wave.
@@ -32,14 +33,14 @@ const BriefBytes = 4
 func NewRows[R any](e *Engine, nodes uint32, brief func(*R) uint32) (r *Rows[R], err error) {
 	r = &Rows[R]{engine: e, Schedule: newSchedule(nodes), brief: brief}
 	if brief != nil {
-		if r.briefs, err = work.Alloc[uint32](e.Space, int(nodes), "the briefs of the rows"); err != nil {
+		if r.briefs, err = arena.Alloc[uint32](e.Space.Arena, int(nodes), "the briefs of the rows"); err != nil {
 			return nil, err
 		}
 	}
 	if room := e.Space.Room(); int64(nodes)*int64(flat.Size[R]()) <= room-room/4 {
-		r.memory, err = work.Alloc[R](e.Space, int(nodes), "the rows")
-		work.Touch(e.Space, r.memory)
-		e.Space.AddSpiller(r, true)
+		r.memory, err = arena.Alloc[R](e.Space.Arena, int(nodes), "the rows")
+		arena.Touch(r.memory, e.Space.Threads)
+		e.Space.AddSpiller(r, memory.Last)
 		return r, err
 	}
 	return r, r.openFile()
@@ -56,7 +57,7 @@ func (r *Rows[R]) offset(wave int, seat uint32) int64 {
 	return (int64(wave)*int64(r.waveSeats()) + int64(seat)) * int64(flat.Size[R]())
 }
 
-// Held implements work.Spiller.
+// Held implements memory.Spiller.
 func (r *Rows[R]) Held() int64 {
 	if r.pinned {
 		return 0
@@ -64,7 +65,7 @@ func (r *Rows[R]) Held() int64 {
 	return int64(len(r.memory) * flat.Size[R]())
 }
 
-// Spill implements work.Spiller.
+// Spill implements memory.Spiller.
 func (r *Rows[R]) Spill() (err error) {
 	if r.Held() == 0 {
 		return nil
@@ -73,7 +74,7 @@ func (r *Rows[R]) Spill() (err error) {
 	for lo := uint32(0); err == nil && lo < r.Nodes; lo = r.blockEnd(lo) {
 		_, err = r.file.WriteAt(flat.Bytes(r.memory[lo:r.blockEnd(lo)]), r.offset(r.Wave(lo), r.seat(lo)))
 	}
-	work.Release(r.engine.Space, r.memory)
+	arena.Release(r.engine.Space.Arena, r.memory)
 	r.memory = nil
 	return err
 }
@@ -210,7 +211,7 @@ func pack[R any](to []byte, row *R, used uint8) []byte {
 // EndPasses frees what only passes need.
 func (r *Rows[R]) EndPasses() {
 	r.halo.close()
-	work.Release(r.engine.Space, r.briefs)
+	arena.Release(r.engine.Space.Arena, r.briefs)
 	r.halo, r.briefs = nil, nil
 }
 
@@ -218,7 +219,7 @@ func (r *Rows[R]) EndPasses() {
 func (r *Rows[R]) Close() {
 	s := r.engine.Space
 	s.RemoveSpiller(r)
-	work.Release(s, r.memory)
+	arena.Release(s.Arena, r.memory)
 	s.CloseFile(r.file)
 	r.EndPasses()
 	r.memory, r.file = nil, nil

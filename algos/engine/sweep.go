@@ -2,7 +2,8 @@ package engine
 
 import (
 	"github.com/kithdb/kithdb/internal/flat"
-	"github.com/kithdb/kithdb/internal/work"
+	"github.com/kithdb/kithdb/internal/parallel"
+	"github.com/kithdb/kithdb/internal/spill"
 )
 
 // threadWork is the fewest words of lists in a wave for which waking a thread pays.
@@ -88,13 +89,13 @@ type buffers struct {
 // A piece is the output of one span, which waits on a tape for the end of the wave.
 type piece struct {
 	first uint32
-	tape  *work.Tape
-	work.Extent
+	tape  *spill.Buffer
+	spill.Extent
 }
 
 func (e *Engine) sweep(g *Graph, p *plan) error {
 	for len(e.buffers) < p.threads {
-		e.buffers, e.outboxes = append(e.buffers, new(buffers)), append(e.outboxes, work.NewTape(e.Space))
+		e.buffers, e.outboxes = append(e.buffers, new(buffers)), append(e.outboxes, spill.NewBuffer(e.Space))
 	}
 	defer e.shrinkBuffers()
 	for wave := range Waves {
@@ -124,7 +125,7 @@ func (e *Engine) wave(g *Graph, wave int, p *plan) error {
 		t.Reset()
 	}
 	threads := min(p.threads, int(g.work[wave]/threadWork))
-	err := work.For(threads, len(pieces), func(t, i int) (err error) {
+	err := parallel.For(threads, len(pieces), func(t, i int) (err error) {
 		b := e.buffers[t]
 		if err = g.read(wave, i, &b.span, &b.read); err == nil {
 			b.out, err = p.work(t, &b.span, b.out[:0])
@@ -147,7 +148,7 @@ func (e *Engine) wave(g *Graph, wave int, p *plan) error {
 // post puts the output of the span that starts at first in a thread's outbox.
 func (e *Engine) post(thread int, first uint32, out []uint32) (piece, error) {
 	off, err := e.outboxes[thread].Append(flat.Bytes(out))
-	return piece{first, e.outboxes[thread], work.Extent{Off: off, Len: 4 * int64(len(out))}}, err
+	return piece{first, e.outboxes[thread], spill.Extent{Off: off, Len: 4 * int64(len(out))}}, err
 }
 
 // commit passes on the pieces of all ranks.
@@ -160,7 +161,7 @@ func (e *Engine) commit(pieces []piece, threads int, p *plan) (err error) {
 	if !p.together {
 		threads = 1
 	}
-	return work.For(threads, len(pieces), func(t, i int) error {
+	return parallel.For(threads, len(pieces), func(t, i int) error {
 		if pieces[i].Len == 0 {
 			return nil
 		}

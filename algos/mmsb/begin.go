@@ -5,7 +5,7 @@ import (
 	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/algos/start"
 	"github.com/kithdb/kithdb/index/membership"
-	"github.com/kithdb/kithdb/internal/work"
+	"github.com/kithdb/kithdb/internal/arena"
 )
 
 // leastLinks stands in for a count of 0 where a row must keep its community.
@@ -28,13 +28,13 @@ func (f *fit) begin(p *model.Problem, g *engine.Graph) (*engine.Rows[row], error
 	if err != nil {
 		return nil, err
 	}
-	defer work.Release(e.Space, part.Labels)
+	defer arena.Release(e.Space.Arena, part.Labels)
 	f.K, f.Weak = part.K, part.Weak
 	links, err := start.CountLinks(e, g, part.Labels)
 	if err != nil {
 		return nil, err
 	}
-	defer work.Release(e.Space, links)
+	defer arena.Release(e.Space.Arena, links)
 	for _, l := range links {
 		f.Volume += float64(l.All)
 	}

@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"github.com/kithdb/kithdb/algos/engine"
+	"github.com/kithdb/kithdb/internal/parallel"
 	"github.com/kithdb/kithdb/internal/special"
-	"github.com/kithdb/kithdb/internal/work"
 )
 
 // The totals over the rows replace every loop over non-links. They are in fixed point, so a row that is taken out
@@ -78,7 +78,7 @@ func (f *fit) EndWave(changes []engine.Sums) {
 	all, unexplained := f.totals.At(popularity), special.Above0(f.Volume-f.totals.At(explained))/2
 	f.Background += f.step * ((unexplained+1)/max((all*all-squareScale*f.totals.At(square))/2, 1) - f.Background)
 	stray, odds, step := f.Background*all, float32(math.E*float64(f.K)), f.step
-	work.Split(max(1, min(f.threads, f.K>>11)), f.K, func(_, lo, hi int) {
+	parallel.Split(max(1, min(f.threads, f.K>>11)), f.K, func(_, lo, hi int) {
 		f.totals[perGraph+perCommunity*lo:perGraph+perCommunity*hi].Take(changes, perGraph+perCommunity*lo)
 		for k := lo; k < hi; k++ {
 			r, t := &f.rates[k], f.of(k, mass)

@@ -13,8 +13,8 @@ import (
 	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/algos/start"
 	"github.com/kithdb/kithdb/index/membership"
+	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/flat"
-	"github.com/kithdb/kithdb/internal/work"
 )
 
 // A Variant is one of the three models.
@@ -125,10 +125,10 @@ func Fit(p *model.Problem, v Variant) (*model.Result, error) {
 
 func (f *fit) allocate(e *engine.Engine, nodes uint32) (rows *engine.Rows[row], err error) {
 	const what = "the communities that the start found"
-	if f.totals, err = work.Alloc[int64](e.Space, f.cells(), what); err != nil {
+	if f.totals, err = arena.Alloc[int64](e.Space.Arena, f.cells(), what); err != nil {
 		return nil, err
 	}
-	if f.rates, err = work.Alloc[rate](e.Space, f.K, what); err != nil {
+	if f.rates, err = arena.Alloc[rate](e.Space.Arena, f.K, what); err != nil {
 		return nil, err
 	}
 	return engine.NewRows(e, nodes, (*row).brief)

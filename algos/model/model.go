@@ -8,7 +8,7 @@ import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/start"
 	"github.com/kithdb/kithdb/index/membership"
-	"github.com/kithdb/kithdb/internal/work"
+	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/motifs"
 )
 
@@ -61,7 +61,7 @@ func (p *Problem) Start(g *engine.Graph) (start.Partition, error) {
 	case p.Earlier == nil && p.Labels == nil:
 		return start.Run(p.Engine, g, p.K)
 	}
-	labels, err := work.Alloc[uint32](p.Engine.Space, int(g.Nodes), "the labels of the start")
+	labels, err := arena.Alloc[uint32](p.Engine.Space.Arena, int(g.Nodes), "the labels of the start")
 	part := start.Partition{Labels: labels, K: p.K}
 	if err != nil || copy(labels, p.Labels) > 0 {
 		return part, err

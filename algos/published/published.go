@@ -12,7 +12,7 @@ import (
 	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/algos/start"
 	"github.com/kithdb/kithdb/index/membership"
-	"github.com/kithdb/kithdb/internal/work"
+	"github.com/kithdb/kithdb/internal/arena"
 )
 
 const (
@@ -49,10 +49,10 @@ func (g *graph) density() float64 {
 func loadGraph(p *model.Problem) (g *graph, err error) {
 	stored, lists := p.Links.Graph, p.Links.Lister()
 	g = new(graph)
-	if g.starts, err = work.Alloc[int](p.Engine.Space, int(stored.Nodes)+1, denseMemory); err != nil {
+	if g.starts, err = arena.Alloc[int](p.Engine.Space.Arena, int(stored.Nodes)+1, denseMemory); err != nil {
 		return nil, err
 	}
-	if g.to, err = work.Alloc[uint32](p.Engine.Space, int(stored.Arcs()), denseMemory); err != nil {
+	if g.to, err = arena.Alloc[uint32](p.Engine.Space.Arena, int(stored.Arcs()), denseMemory); err != nil {
 		return nil, err
 	}
 	g.to = g.to[:0]
@@ -115,7 +115,7 @@ func table[T any](r *run, n int) []T {
 	} else if r.failed != nil {
 		return nil
 	}
-	values, err := work.Alloc[T](r.Engine.Space, n, denseMemory)
+	values, err := arena.Alloc[T](r.Engine.Space.Arena, n, denseMemory)
 	r.failed = err
 	return values
 }

@@ -2,8 +2,8 @@ package sbm
 
 import (
 	"github.com/kithdb/kithdb/algos/engine"
+	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/vec"
-	"github.com/kithdb/kithdb/internal/work"
 )
 
 // A mode says which rows a pass changes.
@@ -32,10 +32,10 @@ type em struct {
 // withEM calls use with a kernel for the present blocks.
 func (f *fit) withEM(use func(*em) error) (err error) {
 	t, rows := f.layTables()
-	if t.values, err = work.Alloc[float32](f.engine.Space, rows*t.width, tableMemory); err != nil {
+	if t.values, err = arena.Alloc[float32](f.engine.Space.Arena, rows*t.width, tableMemory); err != nil {
 		return err
 	}
-	defer work.Release(f.engine.Space, t.values)
+	defer arena.Release(f.engine.Space.Arena, t.values)
 	m := &em{fit: f, t: t, rowsOf: make([]uint32, t.k), scales: make([]float32, t.k)}
 	if m.pass, err = engine.NewPass(f.rows, f.Graph, m); err != nil {
 		return err
@@ -132,7 +132,7 @@ func (f *fit) setRows(of func(node uint32) (mixture, error)) (err error) {
 		if degrees, err = f.measureDegrees(); err != nil {
 			return err
 		}
-		defer work.Release(f.engine.Space, degrees)
+		defer arena.Release(f.engine.Space.Arena, degrees)
 		if f.rows, err = engine.NewRows[row](f.engine, f.Nodes, nil); err != nil {
 			return err
 		}
@@ -151,7 +151,7 @@ func (f *fit) setRows(of func(node uint32) (mixture, error)) (err error) {
 }
 
 func (f *fit) measureDegrees() ([][2]float32, error) {
-	degrees, err := work.Alloc[[2]float32](f.engine.Space, int(f.Nodes), "the degrees")
+	degrees, err := arena.Alloc[[2]float32](f.engine.Space.Arena, int(f.Nodes), "the degrees")
 	if err != nil {
 		return nil, err
 	}

@@ -4,7 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kithdb/kithdb/internal/work"
+	"github.com/kithdb/kithdb/internal/arena"
+	"github.com/kithdb/kithdb/internal/parallel"
 )
 
 // A merger joins blocks on the counted tables alone, which it uses up.
@@ -99,14 +100,14 @@ func (m *merger) join(a, b int) {
 func (f *fit) planMerges(target int) (into []uint16, err error) {
 	k := f.stats.k
 	m := &merger{ruler: f.ruler(), owns: make([]float64, k), cheapest: make([]int, k), into: make([]uint16, k)}
-	if m.prices, err = work.Alloc[float64](f.engine.Space, k*(k-1)/2, tableMemory); err != nil {
+	if m.prices, err = arena.Alloc[float64](f.engine.Space.Arena, k*(k-1)/2, tableMemory); err != nil {
 		return nil, err
 	}
-	defer work.Release(f.engine.Space, m.prices)
+	defer arena.Release(f.engine.Space.Arena, m.prices)
 	for a := range k {
 		m.into[a], m.owns[a] = uint16(a), m.own(a)
 	}
-	err = work.For(min(f.engine.Space.Threads, k/16), k, func(_, b int) error {
+	err = parallel.For(min(f.engine.Space.Threads, k/16), k, func(_, b int) error {
 		for a := range b {
 			m.row(b)[a] = m.price(a, b)
 		}

@@ -7,8 +7,8 @@ import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/index/membership"
+	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/keyed"
-	"github.com/kithdb/kithdb/internal/work"
 )
 
 // An Algorithm says which row a node writes once it has scored the blocks.
@@ -48,7 +48,7 @@ type fit struct {
 
 func newFit(e *engine.Engine, g *graph, a Algorithm) (f *fit, err error) {
 	f = &fit{graph: g, engine: e, algorithm: a}
-	f.labels, err = work.Alloc[uint16](e.Space, int(g.Nodes), "the labels of the blocks")
+	f.labels, err = arena.Alloc[uint16](e.Space.Arena, int(g.Nodes), "the labels of the blocks")
 	return f, err
 }
 
@@ -57,7 +57,7 @@ func (f *fit) close() {
 		f.rows.Close()
 	}
 	f.stats.release(f.engine.Space)
-	work.Release(f.engine.Space, f.labels)
+	arena.Release(f.engine.Space.Arena, f.labels)
 	f.Close()
 }
 
@@ -173,7 +173,7 @@ func (f *fit) finish(end *finish) error {
 }
 
 func (f *fit) result(p *model.Problem, end *finish) *model.Result {
-	work.Release(f.engine.Space, f.labels)
+	arena.Release(f.engine.Space.Arena, f.labels)
 	r := &model.Result{
 		K: end.K, Converged: end.Converged, Weak: end.Verdict != structured, Trace: end.Trace, Directed: f.directed,
 		Form: membership.FormPoisson, Cell: f.cells(),

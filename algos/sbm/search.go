@@ -6,7 +6,7 @@ import (
 
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"
-	"github.com/kithdb/kithdb/internal/work"
+	"github.com/kithdb/kithdb/internal/arena"
 )
 
 // A verdict is what the description length says of a search's result.
@@ -61,11 +61,11 @@ type search struct {
 // search leaves counted labels for k blocks or, for 0, as many as give the shortest description.
 func (f *fit) search(k int) (verdict, error) {
 	n := int(f.Nodes)
-	kept, err := work.Alloc[uint16](f.engine.Space, 2*n, "the labels of the blocks")
+	kept, err := arena.Alloc[uint16](f.engine.Space.Arena, 2*n, "the labels of the blocks")
 	if err != nil {
 		return 0, err
 	}
-	defer work.Release(f.engine.Space, kept)
+	defer arena.Release(f.engine.Space.Arena, kept)
 	s := &search{fit: f, k: k, best: kept[:n], bestOfAll: kept[n:]}
 	parts := []engine.Part{engine.Array(f.labels), engine.Array(kept)}
 	if err := s.begin(parts); err != nil || k == 1 || f.stats.k == 0 {

@@ -4,9 +4,9 @@ import (
 	"math"
 
 	"github.com/kithdb/kithdb/algos/engine"
+	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/keyed"
-	"github.com/kithdb/kithdb/internal/work"
 )
 
 // A splitKind is a way to find one number for each node, by whose sign every block is halved.
@@ -35,7 +35,7 @@ type splitter struct {
 // split halves every block, and counts the result.
 func (f *fit) split(kind splitKind) error {
 	n := int(f.Nodes)
-	all, err := work.Alloc[float32](f.engine.Space, 3*n, "splitting the blocks")
+	all, err := arena.Alloc[float32](f.engine.Space.Arena, 3*n, "splitting the blocks")
 	if err != nil {
 		return err
 	}
@@ -63,7 +63,7 @@ func (f *fit) split(kind splitKind) error {
 		}
 		return 2 * label
 	})
-	if work.Release(f.engine.Space, all); err != nil {
+	if arena.Release(f.engine.Space.Arena, all); err != nil {
 		return err
 	}
 	return f.count(true)

@@ -3,6 +3,7 @@ package sbm
 import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/index"
+	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/vec"
 	"github.com/kithdb/kithdb/internal/work"
@@ -51,7 +52,7 @@ func (f *fit) allocate(k int) (err error) {
 func (f *fit) newStats(k int) error {
 	f.stats.release(f.engine.Space)
 	f.stats = nil
-	all, err := work.Alloc[float64](f.engine.Space, f.cellsOf(k)+2*k, tableMemory)
+	all, err := arena.Alloc[float64](f.engine.Space.Arena, f.cellsOf(k)+2*k, tableMemory)
 	if err != nil {
 		return err
 	}
@@ -64,7 +65,7 @@ func (f *fit) newStats(k int) error {
 
 func (s *stats) release(space *work.Space) {
 	if s != nil {
-		work.Release(space, s.all)
+		arena.Release(space.Arena, s.all)
 	}
 }
 

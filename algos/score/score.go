@@ -4,6 +4,7 @@ package score
 import (
 	"errors"
 
+	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/extsort"
 	"github.com/kithdb/kithdb/internal/keyed"
 	"github.com/kithdb/kithdb/internal/work"
@@ -97,7 +98,7 @@ func (s *Scorer) Finish(restrict bool) (Scores, error) {
 }
 
 func (s *Scorer) tabulate(restrict bool) (*table, error) {
-	sides, err := work.Alloc[side](s.space, s.truths+s.k, "the sizes of the communities")
+	sides, err := arena.Alloc[side](s.space.Arena, s.truths+s.k, "the sizes of the communities")
 	if err != nil {
 		return nil, err
 	}

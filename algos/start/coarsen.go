@@ -4,7 +4,9 @@ import (
 	"slices"
 
 	"github.com/kithdb/kithdb/algos/engine"
+	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/flat"
+	"github.com/kithdb/kithdb/internal/parallel"
 	"github.com/kithdb/kithdb/internal/work"
 )
 
@@ -25,18 +27,18 @@ func (m *mover) compact(s *work.Space) ([]uint32, error) {
 			n++
 		}
 	}
-	work.Split(threadsFor(s, len(m.labels)), len(m.labels), func(_, lo, hi int) {
+	parallel.Split(threadsFor(s, len(m.labels)), len(m.labels), func(_, lo, hi int) {
 		for i, label := range m.labels[lo:hi] {
 			if label != None {
 				m.labels[lo+i] = flat.Words(&m.groups[label])[0]
 			}
 		}
 	})
-	sizes, err := work.Alloc[uint32](s, int(n), startMemory)
+	sizes, err := arena.Alloc[uint32](s.Arena, int(n), startMemory)
 	for c := range sizes {
 		sizes[c] = m.groups[c].size
 	}
-	work.Release(s, m.groups)
+	arena.Release(s.Arena, m.groups)
 	m.groups = nil
 	return sizes, err
 }
@@ -45,7 +47,7 @@ func threadsFor(s *work.Space, items int) int { return max(1, min(s.Threads, ite
 
 // coarsen makes one node of each group of m's graph. It takes over the sizes.
 func (m *mover) coarsen(e *engine.Engine, sizes []uint32) (*engine.Graph, error) {
-	defer work.Release(e.Space, sizes)
+	defer arena.Release(e.Space.Arena, sizes)
 	return e.Collect(m.graph, engine.Collection{
 		Nodes: uint32(len(sizes)),
 		Worker: func() func(*engine.Span, *engine.Arcs) {
@@ -86,7 +88,7 @@ func (m *mover) coarsen(e *engine.Engine, sizes []uint32) (*engine.Graph, error)
 
 // groupsOf returns the totals of the nodes of a coarse graph.
 func groupsOf(e *engine.Engine, coarse *engine.Graph) ([]group, error) {
-	groups, err := work.Alloc[group](e.Space, int(coarse.Nodes), startMemory)
+	groups, err := arena.Alloc[group](e.Space.Arena, int(coarse.Nodes), startMemory)
 	if err != nil {
 		return nil, err
 	}

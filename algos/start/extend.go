@@ -2,8 +2,8 @@ package start
 
 import (
 	"github.com/kithdb/kithdb/algos/engine"
+	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/flat"
-	"github.com/kithdb/kithdb/internal/work"
 )
 
 // Extend labels the linked nodes that p leaves as None, and changes no other label. A node whose links lead mostly
@@ -26,7 +26,7 @@ func Extend(e *engine.Engine, g *engine.Graph, p *Partition, among func(keep fun
 	if err != nil {
 		return err
 	}
-	defer work.Release(e.Space, fresh.Labels)
+	defer arena.Release(e.Space.Arena, fresh.Labels)
 	for node, label := range fresh.Labels {
 		if label != None {
 			p.Labels[node] = uint32(p.K) + label

@@ -2,8 +2,8 @@ package start
 
 import (
 	"github.com/kithdb/kithdb/algos/engine"
+	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/flat"
-	"github.com/kithdb/kithdb/internal/work"
 )
 
 // Links is a node's link weight to its own label, and in all.
@@ -11,7 +11,7 @@ type Links struct{ Inside, All float32 }
 
 // CountLinks returns the Links of every node, charged to the engine's Space.
 func CountLinks(e *engine.Engine, g *engine.Graph, labels []uint32) ([]Links, error) {
-	links, err := work.Alloc[Links](e.Space, len(labels), "the first rows")
+	links, err := arena.Alloc[Links](e.Space.Arena, len(labels), "the first rows")
 	if err != nil {
 		return nil, err
 	}

@@ -4,9 +4,10 @@ package start
 
 import (
 	"github.com/kithdb/kithdb/algos/engine"
+	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/keyed"
+	"github.com/kithdb/kithdb/internal/parallel"
 	"github.com/kithdb/kithdb/internal/special"
-	"github.com/kithdb/kithdb/internal/work"
 )
 
 // None is the label of a node without links.
@@ -50,8 +51,8 @@ func Run(e *engine.Engine, g *engine.Graph, k int) (Partition, error) {
 	s := &starter{engine: e, fine: g, k: k}
 	groups, err := s.begin()
 	if err == nil && s.Linked == 0 {
-		work.Release(e.Space, groups)
-		work.Release(e.Space, s.asked)
+		arena.Release(e.Space.Arena, groups)
+		arena.Release(e.Space.Arena, s.asked)
 		return Partition{Labels: s.labels}, nil
 	}
 	for more := true; more && err == nil; {
@@ -76,13 +77,13 @@ func (s *starter) begin() (groups []group, err error) {
 	s.Groups = int(s.fine.Nodes)
 	saved, err := e.Resume("start", &s.progress)
 	if err == nil {
-		s.labels, err = work.Alloc[uint32](e.Space, int(s.fine.Nodes), startMemory)
+		s.labels, err = arena.Alloc[uint32](e.Space.Arena, int(s.fine.Nodes), startMemory)
 	}
 	if err == nil {
-		s.asked, err = work.Alloc[uint8](e.Space, int(s.fine.Nodes), startMemory)
+		s.asked, err = arena.Alloc[uint8](e.Space.Arena, int(s.fine.Nodes), startMemory)
 	}
 	if err == nil {
-		groups, err = work.Alloc[group](e.Space, s.Groups, startMemory)
+		groups, err = arena.Alloc[group](e.Space.Arena, s.Groups, startMemory)
 	}
 	if err != nil {
 		return nil, err
@@ -146,7 +147,7 @@ func (s *starter) moveNodes(groups []group) error {
 			return err
 		}
 	}
-	work.Release(s.engine.Space, s.asked)
+	arena.Release(s.engine.Space.Arena, s.asked)
 	sizes, err := m.compact(s.engine.Space)
 	if err == nil {
 		s.coarse, err = m.coarsen(s.engine, sizes)
@@ -164,7 +165,7 @@ func (s *starter) nextRound() (groups []group, more bool, err error) {
 	if err := s.fuse(float64(s.Linked)/float64(int(16)>>s.Round), false); err != nil || s.Round > 1 && stalled(before, s.coarse.Nodes) {
 		return nil, false, err
 	}
-	if s.asked, err = work.Alloc[uint8](s.engine.Space, int(s.fine.Nodes), startMemory); err != nil {
+	if s.asked, err = arena.Alloc[uint8](s.engine.Space.Arena, int(s.fine.Nodes), startMemory); err != nil {
 		return nil, false, err
 	}
 	groups, err = groupsOf(s.engine, s.coarse)
@@ -202,14 +203,14 @@ func (s *starter) fuseLevel(limit, price float64) (err error) {
 	if m.groups, err = groupsOf(e, s.coarse); err != nil {
 		return err
 	}
-	if m.labels, err = work.Alloc[uint32](space, m.count, startMemory); err != nil {
+	if m.labels, err = arena.Alloc[uint32](space.Arena, m.count, startMemory); err != nil {
 		return err
 	}
-	defer work.Release(space, m.labels)
+	defer arena.Release(space.Arena, m.labels)
 	for i := range m.labels {
 		m.labels[i] = uint32(i)
 	}
-	if m.asked, err = work.Alloc[uint8](space, m.count, startMemory); err != nil {
+	if m.asked, err = arena.Alloc[uint8](space.Arena, m.count, startMemory); err != nil {
 		return err
 	}
 	for pass, quiet := 0, false; pass < movePasses && !quiet; pass++ {
@@ -217,15 +218,15 @@ func (s *starter) fuseLevel(limit, price float64) (err error) {
 			return err
 		}
 	}
-	if work.Release(space, m.asked); m.count == len(m.labels) { // a node never founds a group, so nothing has moved
-		work.Release(space, m.groups)
+	if arena.Release(space.Arena, m.asked); m.count == len(m.labels) { // a node never founds a group, so nothing has moved
+		arena.Release(space.Arena, m.groups)
 		return nil
 	}
 	sizes, err := m.compact(space)
 	if err != nil {
 		return err
 	}
-	work.Split(threadsFor(space, len(s.labels)), len(s.labels), func(_, lo, hi int) {
+	parallel.Split(threadsFor(space, len(s.labels)), len(s.labels), func(_, lo, hi int) {
 		for i, label := range s.labels[lo:hi] {
 			if label != None {
 				s.labels[lo+i] = m.labels[label]
@@ -240,7 +241,7 @@ func (s *starter) fuseLevel(limit, price float64) (err error) {
 // weak reports whether one group is left, or Σ (worth + credit) ≤ 0.
 func (s *starter) weak() (bool, error) {
 	groups, err := groupsOf(s.engine, s.coarse)
-	defer work.Release(s.engine.Space, groups)
+	defer arena.Release(s.engine.Space.Arena, groups)
 	w, sum := s.world(1), 0.0
 	for _, g := range groups {
 		sum += w.worth(g.widen()) + g.widen().credit(special.Ln(float64(len(groups))))
@@ -250,7 +251,7 @@ func (s *starter) weak() (bool, error) {
 
 // Random gives each node with links one of k labels at random.
 func Random(e *engine.Engine, g *engine.Graph, k int) (Partition, error) {
-	labels, err := work.Alloc[uint32](e.Space, int(g.Nodes), startMemory)
+	labels, err := arena.Alloc[uint32](e.Space.Arena, int(g.Nodes), startMemory)
 	if err != nil {
 		return Partition{}, err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/algos/start"
 	"github.com/kithdb/kithdb/index/membership"
+	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/special"
 	"github.com/kithdb/kithdb/internal/work"
@@ -146,7 +147,7 @@ func Fit(p *model.Problem, v Variant) (*model.Result, error) {
 	if err := f.run(p.Engine, views, rows, index); err != nil {
 		return nil, err
 	}
-	work.Release(p.Engine.Space, f.counts)
+	arena.Release(p.Engine.Space.Arena, f.counts)
 	return &model.Result{
 		K: f.K, Weak: f.Weak, Trace: f.Trace, Converged: f.Trace[len(f.Trace)-1].Change <= settled,
 		Rows: model.RowsOf(rows, func(from *row, to *membership.Row) {
@@ -187,7 +188,7 @@ func (f *fit) begin(p *model.Problem) (*engine.Rows[row], error) {
 	if err == nil && saved == nil {
 		part, err = Start(p, f.variant)
 		f.K, f.Weak = part.K, part.Weak
-		defer work.Release(e.Space, part.Labels)
+		defer arena.Release(e.Space.Arena, part.Labels)
 	}
 	if err == nil {
 		err = f.allocate(e.Space)
@@ -228,15 +229,15 @@ func (f *fit) allocate(s *work.Space) (err error) {
 	const what = "the tables of the model"
 	if f.variant == MMTM {
 		t := &mmtm{k: f.K}
-		t.weights, err = work.Alloc[float32](s, 2*f.K*f.K*f.K, what)
+		t.weights, err = arena.Alloc[float32](s.Arena, 2*f.K*f.K*f.K, what)
 		f.table = t
 	} else {
 		t := &ptm{k: f.K}
-		t.weights, err = work.Alloc[float32](s, t.cells(), what)
+		t.weights, err = arena.Alloc[float32](s.Arena, t.cells(), what)
 		f.table = t
 	}
 	if f.cells = f.table.cells(); err == nil {
-		f.counts, err = work.Alloc[float64](s, f.counted()+f.K, what)
+		f.counts, err = arena.Alloc[float64](s.Arena, f.counted()+f.K, what)
 	}
 	if err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kithdb/kithdb/internal/memory"
 	"github.com/kithdb/kithdb/internal/work"
 )
 
@@ -43,7 +44,7 @@ func fuzz(f *testing.F, read func(*work.Space, Input) error, seeds ...string) {
 	}
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, data []byte) {
-		s := work.NewSpace(t.Context(), work.NewBudget(64<<20), 1, dir)
+		s := work.NewSpace(t.Context(), memory.NewBudget(64<<20), 1, dir)
 		defer s.Close()
 		if err := read(s, Input{Name: "fuzz", Reader: bytes.NewReader(data)}); err != nil && !errors.Is(err, ErrInput) {
 			t.Error(err)
@@ -100,7 +101,7 @@ func FuzzIntegerPairs(f *testing.F) {
 		var got [2]recorder
 		var errs [2]error
 		for i, o := range []Options{{}, {Source: "2", Target: "1"}} {
-			s := work.NewSpace(t.Context(), work.NewBudget(1<<20), 1, "")
+			s := work.NewSpace(t.Context(), memory.NewBudget(1<<20), 1, "")
 			_, errs[i] = Read(s, Input{Reader: strings.NewReader(text)}, o, swapped{&got[i], i == 1})
 		}
 		if (errs[0] == nil) != (errs[1] == nil) || !slices.Equal(got[0].edges, got[1].edges) {
@@ -122,7 +123,7 @@ func (s swapped) Edge(from, to []byte, weight float64) error {
 }
 
 func TestALongLineOfATruthIsOneCommunity(t *testing.T) {
-	counts, s := map[uint32]int{}, work.NewSpace(t.Context(), work.NewBudget(1<<20), 1, "")
+	counts, s := map[uint32]int{}, work.NewSpace(t.Context(), memory.NewBudget(1<<20), 1, "")
 	text := "1\t2\t3\n" + strings.Repeat("1234567\t", 400_000) + "8\n4\t5\n"
 	err := ReadTruth(s, Input{Reader: strings.NewReader(text)}, Options{}, "", "", func(_ []byte, community uint32) error {
 		counts[community]++

@@ -14,7 +14,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/ulikunitz/xz"
 
-	"github.com/kithdb/kithdb/internal/work"
+	"github.com/kithdb/kithdb/internal/spill"
 )
 
 const (
@@ -141,7 +141,7 @@ func (r *reading) seekable(in Input, rest io.Reader, read func(Input) error) err
 	if in.Size > 0 {
 		return read(in)
 	}
-	tape, err := work.NewFileTape(r.space)
+	tape, err := spill.NewFileBuffer(r.space)
 	if err != nil {
 		return err
 	}

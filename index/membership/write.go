@@ -9,6 +9,7 @@ import (
 	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/internal/extsort"
 	"github.com/kithdb/kithdb/internal/ranking"
+	"github.com/kithdb/kithdb/internal/spill"
 	"github.com/kithdb/kithdb/internal/wire"
 	"github.com/kithdb/kithdb/internal/work"
 	"github.com/kithdb/kithdb/storage"
@@ -113,21 +114,21 @@ func (w *writer) writeRows(sorter *extsort.Sorter[extsort.Pair]) error {
 
 // writeCommunities stores the member lists, and after them the summaries, which learn their leaders on the way.
 func (w *writer) writeCommunities(sorter *extsort.Sorter[extsort.Pair]) error {
-	lists, waiting := index.NewListWriter(w.out, familyMembers, true, w.space.Threads), work.NewTape(w.space)
+	lists, waiting := index.NewListWriter(w.out, familyMembers, true, w.space.Threads), spill.NewBuffer(w.space)
 	defer waiting.Close()
 	var (
 		count   = uint32(len(w.Communities))
 		next    uint32 // the community whose leaders are being found
 		leaders = ranking.NewTop(maxLeaders)
 		page    []byte
-		pages   []work.Extent
+		pages   []spill.Extent
 	)
 	summariseUpTo := func(end uint32) (err error) {
 		for ; err == nil && next < min(end, count); next++ {
 			page = w.Communities[next].encode(page, leaders.Items())
 			leaders.Reset()
 			if (next+1)%summariesPerPage == 0 || next+1 == count {
-				e := work.Extent{Len: int64(len(page))}
+				e := spill.Extent{Len: int64(len(page))}
 				e.Off, err = waiting.Append(page)
 				page, pages = page[:0], append(pages, e)
 			}

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/kithdb/kithdb/internal/parallel"
 	. "github.com/kithdb/kithdb/internal/testkit"
-	"github.com/kithdb/kithdb/internal/work"
 )
 
 func byKey(a, b Pair) int { return cmp.Compare(a.Key, b.Key) }
@@ -42,7 +42,7 @@ func TestSorterOrdersSkewedKeysInAnyMemory(t *testing.T) {
 		}
 		sorter := Must(NewSorter[Pair](s, slices.MaxFunc(want, byKey).Key, int64(len(want)), limit))
 		chunks := slices.Collect(slices.Chunk(want, 777))
-		Check(t, work.For(3, len(chunks), func(thread, i int) error { return sorter.Add(thread, chunks[i]) }))
+		Check(t, parallel.For(3, len(chunks), func(thread, i int) error { return sorter.Add(thread, chunks[i]) }))
 		if sorter.onDisk != (limit < 1<<30) {
 			t.Errorf("limit %d: on disk is %v", limit, sorter.onDisk)
 		}

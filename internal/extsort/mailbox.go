@@ -6,7 +6,9 @@ import (
 	"errors"
 	"io"
 
+	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/flat"
+	"github.com/kithdb/kithdb/internal/spill"
 	"github.com/kithdb/kithdb/internal/work"
 )
 
@@ -23,14 +25,14 @@ type Mailbox struct {
 	arena   []uint64
 	text    int
 	letters int
-	tape    *work.Tape
-	runs    []work.Extent
+	tape    *spill.Buffer
+	runs    []spill.Extent
 }
 
 // NewMailbox returns a mailbox for about the given letters and bytes of their bodies, which takes at most limit bytes.
 func NewMailbox(s *work.Space, letters, bytes, limit int64) (*Mailbox, error) {
 	size := max(32<<10, min(bytes+letters*(letterHeader+16+3), limit, 1<<31))
-	arena, err := work.Alloc[uint64](s, int(size/8), "sorting")
+	arena, err := arena.Alloc[uint64](s.Arena, int(size/8), "sorting")
 	return &Mailbox{space: s, arena: arena}, err
 }
 
@@ -81,7 +83,7 @@ func (m *Mailbox) spill() error { return m.writeRun(m.deliver) }
 // writeRun adds the letters that source sends, which are in order, as one run.
 func (m *Mailbox) writeRun(source func(send func(uint32, []byte) error) error) (err error) {
 	if m.tape == nil {
-		if m.tape, err = work.NewFileTape(m.space); err != nil {
+		if m.tape, err = spill.NewFileBuffer(m.space); err != nil {
 			return err
 		}
 	}
@@ -93,7 +95,7 @@ func (m *Mailbox) writeRun(source func(send func(uint32, []byte) error) error) (
 		return err
 	})
 	if err = errors.Join(err, w.Flush()); err == nil && m.tape.Len() > off {
-		m.runs = append(m.runs, work.Extent{Off: off, Len: m.tape.Len() - off})
+		m.runs = append(m.runs, spill.Extent{Off: off, Len: m.tape.Len() - off})
 	}
 	return err
 }
@@ -108,7 +110,7 @@ func (m *Mailbox) Drain(each func(to uint32, body []byte) error) error {
 		return err
 	}
 	memory := 8 * len(m.arena)
-	work.Release(m.space, m.arena) // the buffers of the merge take its place
+	arena.Release(m.space.Arena, m.arena) // the buffers of the merge take its place
 	m.arena = nil
 	if err := m.space.Take(int64(memory), "sorting"); err != nil {
 		return err
@@ -147,7 +149,7 @@ func (c *letterCursor) next() (more bool, err error) {
 	return true, err
 }
 
-func (m *Mailbox) merge(runs []work.Extent, memory int, each func(uint32, []byte) error) error {
+func (m *Mailbox) merge(runs []spill.Extent, memory int, each func(uint32, []byte) error) error {
 	var h Heap[*letterCursor]
 	for i, run := range runs {
 		c := &letterCursor{r: m.tape.Reader(run, min(memory/2/len(runs), 256<<10)), order: uint64(i)}
@@ -181,7 +183,7 @@ func (m *Mailbox) merge(runs []work.Extent, memory int, each func(uint32, []byte
 
 // Close frees the mailbox.
 func (m *Mailbox) Close() {
-	work.Release(m.space, m.arena)
+	arena.Release(m.space.Arena, m.arena)
 	if m.tape != nil {
 		m.tape.Close()
 	}

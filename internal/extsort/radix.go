@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"unsafe"
 
-	"github.com/kithdb/kithdb/internal/work"
+	"github.com/kithdb/kithdb/internal/parallel"
 )
 
 // A Pair is a key with a value that travels with it.
@@ -56,7 +56,7 @@ func radix[T Record](a, b []T, threads int, swap bool) {
 	}
 	digit := min(width, digitBits, bits.Len(uint(len(a)/inCache))+1)
 	ends := partition(a, b, least, uint(width-digit), 1<<digit, threads)
-	_ = work.For(threads, len(ends), func(_, d int) error { // sorting cannot fail
+	_ = parallel.For(threads, len(ends), func(_, d int) error { // sorting cannot fail
 		lo := 0
 		if d > 0 {
 			lo = ends[d-1]
@@ -69,7 +69,7 @@ func radix[T Record](a, b []T, threads int, swap bool) {
 func keyRange[T Record](a []T, threads int) (least, most uint64) {
 	if threads > 1 {
 		ranges := make([][2]uint64, threads)
-		work.Split(threads, len(a), func(part, lo, hi int) { ranges[part][0], ranges[part][1] = keyRange(a[lo:hi], 1) })
+		parallel.Split(threads, len(a), func(part, lo, hi int) { ranges[part][0], ranges[part][1] = keyRange(a[lo:hi], 1) })
 		least = ^least
 		for _, r := range ranges {
 			least, most = min(least, r[0]), max(most, r[1])
@@ -87,7 +87,7 @@ func keyRange[T Record](a []T, threads int) (least, most uint64) {
 // partition deals a into b by the top digit of key − least, and returns where each digit ends.
 func partition[T Record](a, b []T, least uint64, shift uint, digits, threads int) []int {
 	at := make([][1 << digitBits]int, threads)
-	work.Split(threads, len(a), func(part, lo, hi int) {
+	parallel.Split(threads, len(a), func(part, lo, hi int) {
 		count := &at[part]
 		for i := lo; i < hi; i++ {
 			count[(Key(&a[i])-least)>>(shift&63)%(1<<digitBits)]++
@@ -99,7 +99,7 @@ func partition[T Record](a, b []T, least uint64, shift uint, digits, threads int
 			at[part][d], sum = sum, sum+at[part][d]
 		}
 	}
-	work.Split(threads, len(a), func(part, lo, hi int) {
+	parallel.Split(threads, len(a), func(part, lo, hi int) {
 		next := &at[part]
 		for i := lo; i < hi; i++ {
 			d := (Key(&a[i]) - least) >> (shift & 63) % (1 << digitBits)

@@ -5,7 +5,10 @@ import (
 	"math/bits"
 	"sync"
 
+	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/flat"
+	"github.com/kithdb/kithdb/internal/parallel"
+	"github.com/kithdb/kithdb/internal/spill"
 	"github.com/kithdb/kithdb/internal/work"
 )
 
@@ -28,8 +31,8 @@ type Sorter[T Record] struct {
 	shift  uint
 
 	mu      sync.Mutex
-	records *work.Tape
-	starts  *work.Tape // of the buckets within each run
+	records *spill.Buffer
+	starts  *spill.Buffer // of the buckets within each run
 	runs    []run
 	sizes   [buckets]int64
 }
@@ -55,7 +58,7 @@ func NewSorter[T Record](s *work.Space, most uint64, expect, limit int64) (*Sort
 		n = min(n, expect, max(4*inCache, expect/256))
 	}
 	n = max(n, leastRun)
-	memory, err := work.Alloc[T](s, int(3*n*lanes), "sorting")
+	memory, err := arena.Alloc[T](s.Arena, int(3*n*lanes), "sorting")
 	if err != nil {
 		return nil, err
 	}
@@ -69,11 +72,11 @@ func NewSorter[T Record](s *work.Space, most uint64, expect, limit int64) (*Sort
 
 // open makes the tapes for keys that lie within 2^width of the least.
 func (s *Sorter[T]) open(width int) (err error) {
-	s.shift, s.starts = uint(max(0, width-digitBits)), work.NewTape(s.space)
+	s.shift, s.starts = uint(max(0, width-digitBits)), spill.NewBuffer(s.space)
 	if s.onDisk {
-		s.records, err = work.NewFileTape(s.space)
+		s.records, err = spill.NewFileBuffer(s.space)
 	} else {
-		s.records = work.NewTape(s.space)
+		s.records = spill.NewBuffer(s.space)
 	}
 	return err
 }
@@ -126,11 +129,11 @@ func (s *Sorter[T]) deal(l *lane[T]) error {
 // The calls do not overlap, but they may come from any goroutine.
 func (s *Sorter[T]) Drain(each func(sorted []T) error) error {
 	defer s.Close()
-	err := work.For(len(s.lanes), len(s.lanes), func(_, i int) error { return s.deal(&s.lanes[i]) })
+	err := parallel.For(len(s.lanes), len(s.lanes), func(_, i int) error { return s.deal(&s.lanes[i]) })
 	bounds := make([]int, 1, len(s.lanes)+1) // of the buckets that each lane takes next
 	for err == nil {
 		bounds = s.divide(bounds)
-		err = work.For(len(s.lanes), len(bounds), func(_, job int) error {
+		err = parallel.For(len(s.lanes), len(bounds), func(_, job int) error {
 			if job == 0 {
 				return s.passOn(each)
 			}
@@ -231,7 +234,7 @@ func (s *Sorter[T]) drainLarge(bucket int, each func([]T) error) error {
 
 // Close frees the sorter.
 func (s *Sorter[T]) Close() {
-	work.Release(s.space, s.memory)
+	arena.Release(s.space.Arena, s.memory)
 	s.memory, s.lanes = nil, nil
 	s.records.Close()
 	s.starts.Close()

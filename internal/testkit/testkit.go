@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"testing"
 
+	"github.com/kithdb/kithdb/internal/memory"
 	"github.com/kithdb/kithdb/internal/work"
 )
 
@@ -75,7 +76,7 @@ func Must[T any](v T, err error) T {
 
 // Space returns a job with a budget of so many bytes, which ends with the test.
 func Space(t testing.TB, budget int64, threads int) *work.Space {
-	s := work.NewSpace(t.Context(), work.NewBudget(budget), threads, t.TempDir())
+	s := work.NewSpace(t.Context(), memory.NewBudget(budget), threads, t.TempDir())
 	t.Cleanup(s.Close)
 	return s
 }

@@ -18,7 +18,8 @@ import (
 
 	"github.com/kithdb/kithdb"
 	"github.com/kithdb/kithdb/algos"
-	"github.com/kithdb/kithdb/internal/work"
+	"github.com/kithdb/kithdb/internal/arena"
+	"github.com/kithdb/kithdb/internal/memory"
 )
 
 // The exit statuses.
@@ -89,7 +90,7 @@ func (a *app) root(name, short string) *cobra.Command {
 			return fmt.Errorf("--threads %d: there must be at least 1", a.threads)
 		}
 		if a.began = true; a.memory == 0 {
-			a.memory = byteSize(work.DefaultLimit())
+			a.memory = byteSize(memory.DefaultLimit())
 		}
 		if a.memory < kithdb.MinMemory {
 			return &kithdb.BudgetError{What: "kithdb", Need: kithdb.MinMemory, Have: int64(a.memory)}
@@ -97,7 +98,7 @@ func (a *app) root(name, short string) *cobra.Command {
 		if a.threads > 0 && a.threads < runtime.GOMAXPROCS(0) {
 			runtime.GOMAXPROCS(a.threads)
 		}
-		work.LimitProcess(int64(a.memory))
+		arena.LimitProcess(int64(a.memory))
 		return nil
 	}
 	return root

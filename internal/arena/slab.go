@@ -1,4 +1,4 @@
-package work
+package arena
 
 import (
 	"bytes"
@@ -10,7 +10,7 @@ import (
 
 const (
 	slabUnit  = 64 << 10 // a multiple of any page size
-	slabBytes = 32 << 20
+	slabBytes = 32 << 20 // holds the small arrays of a fit of a million links
 	// slabPiece is the largest array that comes from a slab, and slabBudget the least budget that has one.
 	slabPiece  = 2<<20 - slabUnit
 	slabBudget = 1 << 30
@@ -20,7 +20,7 @@ const (
 // each afresh would cost a fault for every small page. The slab is charged to the budget beside the pieces, so that its
 // free parts are paid for, until something needs the room.
 type slab struct {
-	space     *Space
+	arena     *Arena
 	mu        sync.Mutex
 	memory    []byte
 	lent      [slabBytes / slabUnit]byte // 1 for each unit
@@ -33,13 +33,13 @@ var freeUnits [slabPiece / slabUnit]byte
 
 // take returns a piece, or nil. It is zero if asked for.
 func (s *slab) take(size int, zero bool) []byte {
-	if size > slabPiece || s.space.Budget.size < slabBudget {
+	if size > slabPiece || !s.arena.hasSlab() {
 		return nil
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.memory == nil && !s.closed && s.space.TryTake(slabBytes) {
-		s.memory, _ = s.space.mapTaken(slabBytes) // if the system refuses, it will refuse the caller too
+	if s.memory == nil && !s.closed && s.arena.TryTake(slabBytes) {
+		s.memory, _ = s.arena.mapTaken(slabBytes) // if the system refuses, it will refuse the caller too
 		refuseHugePages(s.memory)
 	}
 	units := (size + slabUnit - 1) / slabUnit
@@ -67,13 +67,14 @@ func (s *slab) give(piece []byte) bool {
 		return false
 	}
 	units := (len(piece) + slabUnit - 1) / slabUnit
-	if clear(s.lent[at/slabUnit:][:units]); s.closed {
+	clear(s.lent[at/slabUnit:][:units])
+	if s.closed {
 		s.discard(int(at/slabUnit), units)
 	}
 	return true
 }
 
-// Held implements Spiller.
+// Held implements memory.Spiller.
 func (s *slab) Held() int64 {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -83,7 +84,7 @@ func (s *slab) Held() int64 {
 	return int64(len(s.memory))
 }
 
-// Spill implements Spiller. The free units go back to the system, and the others will when they are given back.
+// Spill implements memory.Spiller. The free units go back to the system, and the others will when they are given back.
 func (s *slab) Spill() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -93,7 +94,7 @@ func (s *slab) Spill() error {
 				s.discard(unit, 1)
 			}
 		}
-		s.space.Give(slabBytes)
+		s.arena.Give(slabBytes)
 	}
 	s.closed = true
 	return nil

@@ -1,8 +1,6 @@
-// Package work gives a job its share of the machine: memory under a budget, scratch files and threads.
-//
-// Large buffers are mapped outside the Go heap, because the collector frees memory too late to keep a promise about
-// the peak. Whatever can live on disk registers as a Spiller and is moved there when something else needs the room.
-package work
+// Package memory counts the bytes that a database holds against its budget. Each job has an Account with the budget,
+// and whatever it can move to disk is moved there when something else needs the room.
+package memory
 
 import (
 	"errors"
@@ -39,6 +37,9 @@ type Budget struct {
 	used  atomic.Int64
 	cache Cache
 }
+
+// DefaultLimit returns half of what the machine or its cgroup allows, and at least Minimum.
+func DefaultLimit() int64 { return max(Minimum, machineMemory()/2) }
 
 // A Cache holds budgeted memory that any job may take back at any time.
 type Cache interface {

@@ -1,4 +1,4 @@
-package work
+package arena
 
 import (
 	"runtime/debug"
@@ -6,16 +6,13 @@ import (
 	"sync"
 )
 
-// outsideHeap is the part of Reserve that the Go runtime does not count: code and mapped tables.
+// outsideHeap is the part of memory.Reserve that the Go runtime does not count: code and mapped tables.
 const outsideHeap = 26 << 20
 
 var process struct {
 	sync.Mutex
 	limit, mapped int64
 }
-
-// DefaultLimit returns half of what the machine or its cgroup allows, and at least Minimum.
-func DefaultLimit() int64 { return max(Minimum, machineMemory()/2) }
 
 // LimitProcess keeps the Go heap within what mapped arrays leave of limit. It sets Go's memory limit,
 // which is process-wide, so only a command calls it.
@@ -26,6 +23,7 @@ func LimitProcess(limit int64) {
 	noteMapped(0)
 }
 
+// noteMapped counts bytes that were mapped or unmapped, and gives the Go heap the rest of the limit.
 func noteMapped(change int64) {
 	process.Lock()
 	defer process.Unlock()
@@ -40,7 +38,8 @@ func noteMapped(change int64) {
 	}
 	// The runtime would shrink to a lowered limit only at its next collection, after the new array has been touched.
 	held := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
-	if metrics.Read(held); int64(held[0].Value.Uint64()-held[1].Value.Uint64()) > heap {
+	metrics.Read(held)
+	if int64(held[0].Value.Uint64()-held[1].Value.Uint64()) > heap {
 		debug.FreeOSMemory()
 	}
 }

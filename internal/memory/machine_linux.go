@@ -1,4 +1,4 @@
-package work
+package memory
 
 import (
 	"os"
@@ -8,16 +8,6 @@ import (
 
 	"golang.org/x/sys/unix"
 )
-
-// adviseHugePages asks for 2 MiB pages, which save page faults and misses of the address cache.
-func adviseHugePages(m []byte) {
-	if len(m) >= 2<<20 {
-		_ = unix.Madvise(m, unix.MADV_HUGEPAGE) // only a hint
-	}
-}
-
-// refuseHugePages keeps to small pages, so that a mapping takes no more memory than is touched.
-func refuseHugePages(m []byte) { _ = unix.Madvise(m, unix.MADV_NOHUGEPAGE) } // it fails where there are none
 
 // machineMemory returns the least of the machine's memory and the limits of the process's cgroups and their parents.
 func machineMemory() int64 {

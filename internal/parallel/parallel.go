@@ -1,4 +1,5 @@
-package work
+// Package parallel runs the items of a loop on several threads.
+package parallel
 
 import (
 	"runtime"

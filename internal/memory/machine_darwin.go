@@ -1,9 +1,6 @@
-package work
+package memory
 
 import "golang.org/x/sys/unix"
-
-func adviseHugePages([]byte) {}
-func refuseHugePages([]byte) {}
 
 func machineMemory() int64 {
 	n, err := unix.SysctlUint64("hw.memsize")
