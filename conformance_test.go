@@ -150,7 +150,7 @@ func TestEveryModelCopesWithOddGraphs(t *testing.T) {
 			for _, o := range forms() {
 				for _, o.K = range []int{0, 1, int(Must(db.Info()).Nodes)} {
 					fit, err := db.Fit(ctx, o)
-					if errors.Is(err, ErrUnsuitable) && (name == "one link" || name == "pairs") && strings.Contains(err.Error(), "--model amp") {
+					if errors.Is(err, ErrUnsuitable) && (name == "one link" || name == "pairs") && strings.Contains(err.Error(), `Model: "amp"`) {
 						continue
 					} else if err != nil {
 						t.Fatalf("%s, %s, K = %d: %v", name, o.name(), o.K, err)

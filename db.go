@@ -9,12 +9,11 @@ package kithdb
 import (
 	"context"
 	"errors"
-	"fmt"
 	"runtime"
 
-	"github.com/kithdb/kithdb/algos"
 	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/internal/memory"
+	"github.com/kithdb/kithdb/internal/option"
 	"github.com/kithdb/kithdb/internal/progress"
 	"github.com/kithdb/kithdb/internal/work"
 	"github.com/kithdb/kithdb/storage"
@@ -50,11 +49,11 @@ func Open(dir string, o Options) (*DB, error) {
 	}
 	switch {
 	case dir == "":
-		return nil, algos.Optionf("the name of the store is empty")
+		return nil, option.Refusef("the name of the store is empty")
 	case o.Memory < MinMemory:
 		return nil, &memory.BudgetError{What: "kithdb", Need: MinMemory, Have: o.Memory}
 	case o.Threads < 0:
-		return nil, algos.Optionf("--threads %d: there must be at least 1", o.Threads)
+		return nil, option.Refusef("%v: there must be at least 1", option.Threads.Is(o.Threads))
 	case o.Threads == 0:
 		o.Threads = runtime.GOMAXPROCS(0)
 	}
@@ -105,7 +104,7 @@ func read[T any](db *DB, f func(m *storage.Manifest) (T, error)) (result T, err 
 func (db *DB) currentGraph(m *storage.Manifest) (storage.Entry, error) {
 	e, ok := m.Find(func(e storage.Entry) bool { return e.Kind == index.Kind })
 	if !ok {
-		return e, fmt.Errorf("%w at %s yet: its first ingest has not finished; run kithdb ingest", ErrNoStore, db.Dir())
+		return e, option.Errorf("%w at %s yet: its first ingest has not finished; run %v", ErrNoStore, db.Dir(), option.CallIngest)
 	}
 	return e, nil
 }

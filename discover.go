@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/kithdb/kithdb/internal/option"
 	"github.com/kithdb/kithdb/query"
 )
 
@@ -37,7 +38,8 @@ func (db *DB) Discover(ctx context.Context, path string, in IngestOptions, o Fit
 		report, err = db.ingestFiles(ctx, []string{path}, in, options.CheckGraph)
 	}
 	if errors.Is(err, ErrExists) {
-		err = fmt.Errorf("%s %w, and came from other content or with other options; name a new store with --store, or give --replace", db.Dir(), ErrExists)
+		err = option.Errorf("%s %w, and came from other content or with other options; name a new store with %v, or give %v",
+			db.Dir(), ErrExists, option.CallOpen, option.Replace)
 	}
 	if err != nil {
 		return report, nil, err
@@ -51,7 +53,7 @@ func (db *DB) reuse(path string, o IngestOptions) (IngestReport, error) {
 		if info, err := os.Stat(path); err != nil {
 			return IngestReport{}, err
 		} else if info.IsDir() {
-			return IngestReport{}, fmt.Errorf("%w: %s is a folder, and discover reads a file; for a store, run kithdb fit", ErrInput, path)
+			return IngestReport{}, option.Errorf("%w: %s is a folder, and discover reads a file; for a store, run %v", ErrInput, path, option.CallFit)
 		}
 	}
 	g, err := read(db, db.openGraph)

@@ -3,11 +3,11 @@ package kithdb
 import (
 	"errors"
 
-	"github.com/kithdb/kithdb/algos"
 	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/index/format"
 	"github.com/kithdb/kithdb/internal/memory"
+	"github.com/kithdb/kithdb/internal/option"
 	"github.com/kithdb/kithdb/query"
 	"github.com/kithdb/kithdb/query/export"
 	"github.com/kithdb/kithdb/storage"
@@ -24,8 +24,8 @@ var (
 
 // Errors of calls that write.
 var (
-	ErrOption     = algos.ErrOption              // an option is out of range, or does not go with another
 	ErrBudget     = memory.ErrBudget             // Options.Memory is too small; the error is a *BudgetError
+	ErrOption     = option.ErrOption             // an option is out of range, or does not go with another
 	ErrInput      = format.ErrInput              // a file is malformed
 	ErrNoEdges    = index.ErrNoEdges             // the input has no link
 	ErrUnsuitable = model.ErrUnsuitable          // the model cannot describe this graph
@@ -41,6 +41,14 @@ var (
 	ErrCommunityNotFound = query.ErrCommunityNotFound
 	ErrUnanswerable      = query.ErrUnanswerable // the question needs another model, or another limit
 )
+
+// An OptionError is an error whose message names options: those at fault, or those that would settle the matter.
+// Get it with errors.As.
+type OptionError interface {
+	error
+	// Options returns the names of the fields, such as "Append" or "Memory", in the order of the message.
+	Options() []string
+}
 
 // A BudgetError gives the Options.Memory that a refused call needs.
 type BudgetError = memory.BudgetError

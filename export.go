@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kithdb/kithdb/algos"
 	"github.com/kithdb/kithdb/internal/disk"
+	"github.com/kithdb/kithdb/internal/option"
 	"github.com/kithdb/kithdb/query/export"
 )
 
@@ -29,7 +29,7 @@ func (f *Fit) Export(ctx context.Context, w io.Writer, o ExportOptions) (ExportR
 	if o.Format == "" {
 		o.Format = "cmty"
 	} else if !slices.Contains(export.Formats(), o.Format) {
-		return ExportReport{}, algos.Optionf("unknown format %q: choose from %s", o.Format, strings.Join(export.Formats(), ", "))
+		return ExportReport{}, option.Refusef("%v: unknown format; choose from %s", option.Format.Is(o.Format), strings.Join(export.Formats(), ", "))
 	}
 	source := f.source(ctx, o.Primary, o.Progress)
 	defer source.Space.Close()
@@ -44,12 +44,12 @@ func (f *Fit) source(ctx context.Context, primary bool, progress func(Progress))
 func (f *Fit) ExportFile(ctx context.Context, path string, o ExportOptions) (report ExportReport, err error) {
 	switch ending := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")); {
 	case slices.Contains([]string{"gz", "zst", "bz2", "xz", "zip"}, ending):
-		return report, algos.Optionf("an export is not compressed, so it cannot be named %s; pipe it through a compressor", path)
+		return report, option.Refusef("an export is not compressed, so it cannot be named %s; pipe it through a compressor", path)
 	case o.Format != "":
 	case slices.Contains(export.Formats(), ending):
 		o.Format = ending
 	case slices.Contains([]string{"gml", "gexf", "net", "dot", "mtx", "json", "xml", "xls", "xlsx"}, ending):
-		return report, algos.Optionf("there is no format %s: choose from %s", ending, strings.Join(export.Formats(), ", "))
+		return report, option.Refusef("there is no format %s: choose from %s", ending, strings.Join(export.Formats(), ", "))
 	}
 	err = disk.Deliver(path, o.Replace, func(w io.Writer) (err error) {
 		report, err = f.Export(ctx, w, o)

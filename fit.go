@@ -15,6 +15,7 @@ import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/index/membership"
+	"github.com/kithdb/kithdb/internal/option"
 	"github.com/kithdb/kithdb/storage"
 )
 
@@ -143,7 +144,7 @@ func (db *DB) prepare(job *algos.Job, manifest *storage.Manifest, o *FitOptions)
 		if job.Model == "" {
 			job.Model = was.Model
 		} else if job.Model != was.Model {
-			return nil, release, algos.Optionf("--from %s is a fit of %s, and a fit of %s can start only from its own kind", o.From, was.Model, job.Model)
+			return nil, release, option.Refusef("%v is a fit of %s, and a fit of %s can start only from its own kind", option.From.Is(o.From), was.Model, job.Model)
 		}
 		if job.Link == "" {
 			job.Link = was.Link
@@ -154,7 +155,7 @@ func (db *DB) prepare(job *algos.Job, manifest *storage.Manifest, o *FitOptions)
 		job.Earlier = &model.Earlier{Fit: was, Old: earlier.graph, New: job.Graph}
 	}
 	if m, err = job.Resolve(o.From != ""); err == nil && o.Ranks != nil && job.Published {
-		err = algos.Optionf("the published and batch forms run in one process; use kithdb fit")
+		err = option.Refusef("the published and batch forms run in one process; use %v without %v", option.CallFit, option.Ranks)
 	}
 	return m, release, err
 }
@@ -179,9 +180,9 @@ var validName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.+=-]*$`)
 func checkName(name string) error {
 	switch {
 	case name != "" && (!validName.MatchString(name) || utf8.RuneCountInString(name) > 100):
-		return algos.Optionf("--name %q: use up to 100 letters, digits and _ . + = -, starting with a letter or digit", name)
+		return option.Refusef("%v: use up to 100 letters, digits and _ . + = -, starting with a letter or digit", option.FitName.Is(name))
 	case name == checkpointsName || strings.HasPrefix(name, algos.MotifsPrefix):
-		return algos.Optionf("--name %q is kept for another use; choose another", name)
+		return option.Refusef("%v is kept for another use; choose another", option.FitName.Is(name))
 	}
 	return nil
 }
@@ -194,7 +195,7 @@ func isFit(name string) func(storage.Entry) bool {
 func nameFit(m *storage.Manifest, model string, o *FitOptions) (string, error) {
 	if o.Name != "" {
 		if _, taken := m.Find(isFit(o.Name)); taken && !o.Replace {
-			return "", fmt.Errorf("a fit named %s %w; choose another --name, or give --replace", o.Name, ErrExists)
+			return "", option.Errorf("a fit named %s %w; choose another %v, or give %v", o.Name, ErrExists, option.FitName, option.Replace)
 		}
 		return o.Name, checkName(o.Name)
 	}

@@ -29,7 +29,7 @@ func TestARandomGraphHasNoCommunities(t *testing.T) {
 		}
 	}
 	db, _ := planted(t, generate.Blocks{Nodes: 500, K: 1, Within: 0.03}, IngestOptions{})
-	if info := fitted(t, db, FitOptions{Model: "vem"}).Info(); info.K != 1 || !strings.Contains(info.Notes[0], "-k") {
+	if info := fitted(t, db, FitOptions{Model: "vem"}).Info(); info.K != 1 || !strings.Contains(info.Notes[0], "`K`") {
 		t.Errorf("vem finds %d blocks, and says %v", info.K, info.Notes)
 	}
 }

@@ -8,9 +8,9 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/kithdb/kithdb/algos"
 	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/index/format"
+	"github.com/kithdb/kithdb/internal/option"
 	"github.com/kithdb/kithdb/internal/work"
 	"github.com/kithdb/kithdb/query"
 	"github.com/kithdb/kithdb/storage"
@@ -77,7 +77,7 @@ func (db *DB) IngestFiles(ctx context.Context, paths []string, o IngestOptions) 
 
 func (db *DB) ingestFiles(ctx context.Context, paths []string, o IngestOptions, accept func(*index.Info) error) (IngestReport, error) {
 	if len(paths) == 0 && (!o.Append || o.Attributes == "") {
-		return IngestReport{}, algos.Optionf("name a file of edges, or add attributes alone with --append --attributes FILE")
+		return IngestReport{}, option.Refusef("name a file of edges, or add attributes alone with %v and %v", option.Append, option.Attributes)
 	}
 	return db.ingest(ctx, o, accept, func(in *ingestion) error {
 		source := fingerprintLater(paths, o)
@@ -156,7 +156,7 @@ func (in *ingestion) read(file format.Input) error {
 		return err
 	}
 	if report.Directed && !in.Directed {
-		report.Notes = append(report.Notes, "the file calls its edges directed; --directed would keep their direction")
+		report.Notes = append(report.Notes, option.Notef("the file calls its edges directed; %v would keep their direction", option.Directed))
 	}
 	in.files = append(in.files, report)
 	if err := in.builder.EndFile(report.Weighted); err != nil {
@@ -169,9 +169,9 @@ func (in *ingestion) read(file format.Input) error {
 func (db *DB) ingest(ctx context.Context, o IngestOptions, accept func(*index.Info) error, feed func(*ingestion) error) (IngestReport, error) {
 	layout := o.format()
 	if err := layout.Validate(); err != nil {
-		return IngestReport{}, algos.Optionf("%v", err)
+		return IngestReport{}, option.Refusef("%w", err)
 	} else if o.Append && o.Replace {
-		return IngestReport{}, algos.Optionf("--append and --replace exclude each other")
+		return IngestReport{}, option.Refusef("%v and %v exclude each other", option.Append, option.Replace)
 	}
 	w, err := db.store.Write("ingest", true)
 	if err != nil {
@@ -203,13 +203,13 @@ func (db *DB) ingest(ctx context.Context, o IngestOptions, accept func(*index.In
 func (in *ingestion) build(db *DB, w *storage.Writer, accept func(*index.Info) error, feed func(*ingestion) error) (e storage.Entry, r IngestReport, err error) {
 	if _, none := db.currentGraph(w.Manifest()); none == nil && !in.Replace {
 		if !in.Append {
-			return e, r, fmt.Errorf("a graph %w in %s; add to it with --append, or take its place with --replace", ErrExists, db.Dir())
+			return e, r, option.Errorf("a graph %w in %s; add to it with %v, or take its place with %v", ErrExists, db.Dir(), option.Append, option.Replace)
 		} else if in.old, err = db.openGraph(w.Manifest()); err != nil {
 			return e, r, err
 		}
 		defer in.old.Close()
 		if in.Directed && !in.old.Directed {
-			return e, r, algos.Optionf("the stored graph is undirected, so --directed cannot be appended to it; ingest all the files with --replace")
+			return e, r, option.Refusef("the stored graph is undirected, so %v cannot be appended to it; ingest all the files with %v", option.Directed, option.Replace)
 		}
 		in.Directed = in.old.Directed
 	}
@@ -269,8 +269,8 @@ func (in *ingestion) checkSpelling(info *index.Info) error {
 	}
 	if in.old != nil && in.old.Respelled {
 		if info.Respelled = true; !info.WholeIDs {
-			return fmt.Errorf("%w: the store has ids like 3.0 as the number 3, and among text ids they would stay as written; "+
-				"ingest all the files in one go with --replace", ErrInput)
+			return option.Errorf("%w: the store has ids like 3.0 as the number 3, and among text ids they would stay as written; "+
+				"ingest all the files in one go with %v", ErrInput, option.Replace)
 		}
 	}
 	return nil

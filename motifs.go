@@ -4,11 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"iter"
 
 	"github.com/kithdb/kithdb/algos"
 	"github.com/kithdb/kithdb/index"
+	"github.com/kithdb/kithdb/internal/option"
 	"github.com/kithdb/kithdb/motifs"
 	"github.com/kithdb/kithdb/storage"
 )
@@ -94,7 +94,7 @@ func (db *DB) findMotifs(m *storage.Manifest, s motifs.Sampling) (storage.Entry,
 	}
 	entry, ok := algos.FindMotifs(m, graph, s)
 	if !ok {
-		err = fmt.Errorf("%w with δ = %d and seed %d; build it with kithdb motifs", ErrMotifsNotFound, s.Delta, s.Seed)
+		err = option.Errorf("%w with δ = %d and seed %d; build it with %v", ErrMotifsNotFound, s.Delta, s.Seed, option.CallMotifs)
 	}
 	return entry, err
 }

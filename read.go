@@ -7,6 +7,7 @@ import (
 
 	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/index/membership"
+	"github.com/kithdb/kithdb/internal/option"
 	"github.com/kithdb/kithdb/query"
 	"github.com/kithdb/kithdb/storage"
 )
@@ -112,7 +113,7 @@ func (db *DB) noFit(m *storage.Manifest, name string) error {
 		names = append(names, e.Name)
 	}
 	if len(names) == 0 {
-		return fmt.Errorf("%w: %s has none yet; make one with kithdb fit %[2]s", ErrFitNotFound, db.Dir())
+		return option.Errorf("%w: %s has none yet; make one with %v", ErrFitNotFound, db.Dir(), option.CallFit)
 	}
 	return fmt.Errorf("%w: %q; %s has %s", ErrFitNotFound, name, db.Dir(), strings.Join(names, ", "))
 }

@@ -3,11 +3,11 @@ package kithdb
 import (
 	"context"
 
-	"github.com/kithdb/kithdb/algos"
 	"github.com/kithdb/kithdb/algos/score"
 	"github.com/kithdb/kithdb/index/format"
 	"github.com/kithdb/kithdb/index/membership"
 	"github.com/kithdb/kithdb/internal/ident"
+	"github.com/kithdb/kithdb/internal/option"
 )
 
 // ScoreOptions say how to compare a fit with a truth.
@@ -33,9 +33,9 @@ type Scores = score.Scores
 func (f *Fit) Score(ctx context.Context, path string, o ScoreOptions) (Scores, error) {
 	layout := format.Options{Encoding: o.Encoding, Separator: o.Separator, Member: o.Member, Header: o.Header}
 	if err := layout.Validate(); err != nil {
-		return Scores{}, algos.Optionf("%v", err)
+		return Scores{}, option.Refusef("%w", err)
 	} else if o.Layout != "" && o.Layout != format.TruthCommunities && o.Layout != format.TruthLabels {
-		return Scores{}, algos.Optionf("unknown layout %q: choose from %s, %s", o.Layout, format.TruthCommunities, format.TruthLabels)
+		return Scores{}, option.Refusef("%v: unknown layout; choose from %s, %s", option.Layout.Is(o.Layout), format.TruthCommunities, format.TruthLabels)
 	}
 	source := f.source(ctx, o.Primary, o.Progress)
 	defer source.Space.Close()

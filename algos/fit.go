@@ -13,6 +13,7 @@ import (
 	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/index/membership"
 	"github.com/kithdb/kithdb/internal/memory"
+	"github.com/kithdb/kithdb/internal/option"
 	"github.com/kithdb/kithdb/internal/work"
 	"github.com/kithdb/kithdb/motifs"
 	"github.com/kithdb/kithdb/storage"
@@ -119,9 +120,9 @@ func (m *Model) refusal(o *Options, err error) error {
 	case !o.Published || !errors.Is(err, memory.ErrBudget):
 		return err
 	case m.sparse == nil:
-		return fmt.Errorf("%w, or the sparse form: --model vem", err)
+		return option.Errorf("%w, or the sparse form: %v", err, option.Model.Is("vem"))
 	}
-	return fmt.Errorf("%w, or the sparse form: --model %s without --published", err, m.Name)
+	return option.Errorf("%w, or the sparse form: %v without %v", err, option.Model.Is(m.Name), option.Published)
 }
 
 func (j *Job) problem(e *engine.Engine, m *Model) (p *model.Problem, closeMotifs func()) {
@@ -135,13 +136,13 @@ func (j *Job) problem(e *engine.Engine, m *Model) (p *model.Problem, closeMotifs
 		name = "the " + j.Link + " link"
 	}
 	if g.Directed && !whole {
-		p.Notef("%s ignores the direction of links; --model vem uses it", name)
+		p.Notef("%s ignores the direction of links; %v uses it", name, option.Model.Is("vem"))
 	}
 	if g.Weighted && !weights {
 		p.Notef("%s ignores the weights of links", name)
 	}
 	if g.Attributes > 0 && !whole {
-		p.Notef("%s ignores the attributes of nodes; --model vem uses them", name)
+		p.Notef("%s ignores the attributes of nodes; %v uses them", name, option.Model.Is("vem"))
 	}
 	var stored *motifs.Index
 	p.Motifs = func() (source *motifs.Source, err error) {
@@ -181,7 +182,7 @@ func (j *Job) info(p *model.Problem, r *model.Result, d *membership.Draft) *memb
 		info.Memberships, info.Covered = info.Memberships+int64(c.Size), info.Covered+int64(c.Primary)
 	}
 	if info.Weak && !info.Blocks && j.K != 1 {
-		p.Notef("the community structure is weak: a random graph would show about as much. --model vem looks for other kinds")
+		p.Notef("the community structure is weak: a random graph would show about as much. %v looks for other kinds", option.Model.Is("vem"))
 	}
 	info.Notes = p.Notes
 	return info

@@ -3,7 +3,6 @@ package algos
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"math"
 	"slices"
 	"sort"
@@ -11,6 +10,7 @@ import (
 	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/index/membership"
 	"github.com/kithdb/kithdb/internal/flat"
+	"github.com/kithdb/kithdb/internal/option"
 )
 
 // scoreHeldOut scores a stored fit, so that its figures are those of the probabilities that users get.
@@ -19,8 +19,8 @@ func scoreHeldOut(fit *membership.Fit, view *model.Links) (*membership.Heldout, 
 	if err != nil {
 		return nil, err
 	} else if len(links) == 0 || len(others) == 0 {
-		return nil, fmt.Errorf("--holdout %v leaves too few pairs to score (links: %d, non-links: %d); raise it or leave it out",
-			view.Holdout, len(links), len(others))
+		return nil, option.Errorf("%v leaves too few pairs to score (links: %d, non-links: %d); raise it or leave it out",
+			option.Holdout.Is(view.Holdout), len(links), len(others))
 	}
 	onLinks, err := probabilities(fit, links)
 	if err != nil {

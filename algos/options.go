@@ -2,26 +2,15 @@ package algos
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/index"
+	"github.com/kithdb/kithdb/internal/option"
 	"github.com/kithdb/kithdb/motifs"
 )
-
-// ErrOption is wrapped by every refusal of an option.
-var ErrOption = errors.New("bad option")
-
-type optionError string
-
-func (e optionError) Error() string { return string(e) }
-func (e optionError) Unwrap() error { return ErrOption }
-
-// Optionf returns an error that wraps ErrOption.
-func Optionf(format string, args ...any) error { return optionError(fmt.Sprintf(format, args...)) }
 
 // Options are everything that decides the bytes of a fit, apart from the graph and the fit that it starts from.
 type Options struct {
@@ -44,7 +33,7 @@ func (o *Options) Resolve(warm bool) (*Model, error) {
 		for _, m := range models {
 			names = append(names, m.Name)
 		}
-		return nil, Optionf("unknown model %q: choose from %s", o.Model, strings.Join(names, ", "))
+		return nil, option.Refusef("%v: unknown model; choose from %s", option.Model.Is(o.Model), strings.Join(names, ", "))
 	}
 	m := &models[at]
 	o.Seed, o.Published = max(o.Seed, 1), o.Published || m.sparse == nil
@@ -68,19 +57,19 @@ func (o *Options) Resolve(warm bool) (*Model, error) {
 func (o *Options) checkRanges(m *Model) error {
 	switch {
 	case o.K < 0:
-		return Optionf("-k %d: the number of communities must be at least 1", o.K)
+		return option.Refusef("%v: the number of communities must be at least 1", option.K.Is(o.K))
 	case m.mostK > 0 && o.K > m.mostK:
-		return Optionf("-k %d is above the limit of %d for %s; use --model %s", o.K, m.mostK, m.Name, m.instead)
+		return option.Refusef("%v is above the limit of %d for %s; use %v", option.K.Is(o.K), m.mostK, m.Name, option.Model.Is(m.instead))
 	case o.Passes < 0:
-		return Optionf("--passes %d: a fit needs at least 1 pass", o.Passes)
+		return option.Refusef("%v: a fit needs at least 1 pass", option.Passes.Is(o.Passes))
 	case !(o.Holdout >= 0 && o.Holdout < 1):
-		return Optionf("--holdout %v: give the share of links to hold out, above 0 and below 1", o.Holdout)
+		return option.Refusef("%v: give the share of links to hold out, above 0 and below 1", option.Holdout.Is(o.Holdout))
 	case !(o.Threshold >= 0 && o.Threshold <= 1):
-		return Optionf("--threshold %v: give a weight between 0 and 1", o.Threshold)
+		return option.Refusef("%v: give a weight between 0 and 1", option.Threshold.Is(o.Threshold))
 	case !(o.Tau >= 0) || math.IsInf(o.Tau, 0) || !(o.Kappa >= 0 && o.Kappa <= 1):
-		return Optionf("--tau must be at least 0, and --kappa between 0 and 1")
+		return option.Refusef("%v must be at least 0, and %v between 0 and 1", option.Tau, option.Kappa)
 	case o.Link != "" && !slices.Contains([]string{"dc", "bernoulli", "poisson"}, o.Link):
-		return Optionf("unknown link %q: choose from dc, bernoulli, poisson", o.Link)
+		return option.Refusef("%v: unknown link; choose from dc, bernoulli, poisson", option.Link.Is(o.Link))
 	case o.Delta != 0:
 		return CheckDelta(o.Delta)
 	}
@@ -90,7 +79,7 @@ func (o *Options) checkRanges(m *Model) error {
 // CheckDelta refuses a δ for which no index can be built.
 func CheckDelta(delta int) error {
 	if delta < motifs.LeastDelta || delta > motifs.MostDelta {
-		return Optionf("--delta %d: a motif index needs a δ from %d to %d", delta, motifs.LeastDelta, motifs.MostDelta)
+		return option.Refusef("%v: a motif index needs a δ from %d to %d", option.Delta.Is(delta), motifs.LeastDelta, motifs.MostDelta)
 	}
 	return nil
 }
@@ -99,27 +88,27 @@ func CheckDelta(delta int) error {
 func (o *Options) checkFit(m *Model, warm bool) error {
 	switch {
 	case o.Link != "" && !m.family.blocks:
-		return Optionf("--link is for the block models, such as vem, and not for %s", m.Name)
+		return option.Refusef("%v is for the block models, such as vem, and not for %s", option.Link, m.Name)
 	case o.Link != "" && o.Link != "bernoulli" && o.Published:
-		return Optionf("the published form of %s has only the bernoulli link", m.Name)
+		return option.Refusef("the published form of %s has only %v", m.Name, option.Link.Is("bernoulli"))
 	case o.Delta != 0 && !m.family.motifs:
-		return Optionf("--delta is for the triangle models ptm and mmtm, and not for %s", m.Name)
+		return option.Refusef("%v is for the triangle models ptm and mmtm, and not for %s", option.Delta, m.Name)
 	case o.Holdout > 0 && !m.Predicts():
-		return Optionf("%s gives no link probability, so --holdout has nothing to score; use --model amp", m.Name)
+		return option.Refusef("%s gives no link probability, so %v has nothing to score; use %v", m.Name, option.Holdout, option.Model.Is("amp"))
 	case o.Sampler != "" && (!o.Published || len(m.samplers) == 0):
-		return Optionf("--sampler is for ammsb and ahdpr with --published")
+		return option.Refusef("%v is for ammsb and ahdpr with %v", option.Sampler, option.Published)
 	case o.Sampler != "" && !slices.Contains(m.samplers, o.Sampler):
-		return Optionf("%s has no sampler %q: choose from %s", m.Name, o.Sampler, strings.Join(m.samplers, ", "))
+		return option.Refusef("%v: %s has no such sampler; choose from %s", option.Sampler.Is(o.Sampler), m.Name, strings.Join(m.samplers, ", "))
 	case (o.Tau != 0 || o.Kappa != 0) && (!o.Published || !m.steps):
-		return Optionf("--tau and --kappa are for ammsb, amp, ahdpr and ptm with --published")
+		return option.Refusef("%v and %v are for ammsb, amp, ahdpr and ptm with %v", option.Tau, option.Kappa, option.Published)
 	case o.Random && o.K == 0:
-		return Optionf("--init random needs -k, because only the usual start can choose it")
+		return option.Refusef("%v needs %v, because only the usual start can choose it", option.RandomStart, option.K)
 	case warm && (o.Random || o.K != 0):
-		return Optionf("--from gives the start and K, so leave out -k and --init")
+		return option.Refusef("%v gives the start and K, so leave out %v and %v", option.From, option.K, option.RandomStart)
 	case warm && o.Published:
-		return Optionf("--from is for the sparse forms, and not for --published")
+		return option.Refusef("%v is for the sparse forms, and not for %v", option.From, option.Published)
 	case warm && o.Holdout > 0:
-		return Optionf("--holdout cannot go with --from: the earlier fit has seen the held-out links")
+		return option.Refusef("%v cannot go with %v: the earlier fit has seen the held-out links", option.Holdout, option.From)
 	}
 	return nil
 }
@@ -127,7 +116,7 @@ func (o *Options) checkFit(m *Model, warm bool) error {
 // CheckGraph refuses options that do not suit a graph of this size.
 func (o *Options) CheckGraph(g *index.Info) error {
 	if int64(o.K) > int64(g.Nodes) {
-		return Optionf("-k %d is above the number of nodes, %d; lower it, or leave it out to let the data choose", o.K, g.Nodes)
+		return option.Refusef("%v is above the number of nodes, %d; lower it, or leave it out to let the data choose", option.K.Is(o.K), g.Nodes)
 	}
 	return nil
 }

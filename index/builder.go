@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/kithdb/kithdb/internal/ident"
+	"github.com/kithdb/kithdb/internal/option"
 	"github.com/kithdb/kithdb/internal/work"
 	"github.com/kithdb/kithdb/storage"
 )
@@ -177,10 +178,10 @@ func (b *Builder) send() error {
 // EndFile ends the rows of one file, and says whether they had weights. All files of a graph must agree on that.
 func (b *Builder) EndFile(weighted bool) error {
 	if b.files > 0 && weighted && !b.info.Weighted {
-		return errors.New("these edges have weights and the earlier ones have none; ignore them with --weight none")
+		return option.Errorf("these edges have weights and the earlier ones have none; ignore them with %v", option.Weight.Is("none"))
 	} else if b.files > 0 && !weighted && b.info.Weighted {
-		return errors.New("these edges have no weights and the earlier ones have; name their weights with --weight COLUMN, " +
-			"or ingest all the files in one go with --weight none")
+		return option.Errorf("these edges have no weights and the earlier ones have; name their column with %v, "+
+			"or ingest all the files in one go with %v", option.Weight, option.Weight.Is("none"))
 	}
 	b.info.Weighted = weighted
 	b.batch.last = true

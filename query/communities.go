@@ -7,6 +7,7 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"github.com/kithdb/kithdb/index/membership"
+	"github.com/kithdb/kithdb/internal/option"
 )
 
 // A Community is a summary of one community.
@@ -130,7 +131,7 @@ type Block struct {
 func (f *Fit) Blocks() iter.Seq2[Block, error] {
 	return sequence(func(emit func(Block, error) bool) error {
 		if !f.fit.Blocks {
-			return fmt.Errorf("%w: %s has no block matrix; fit one with --model vem", ErrUnanswerable, f.fit.Model)
+			return option.Errorf("%w: %s has no block matrix; fit one with %v", ErrUnanswerable, f.fit.Model, option.Model.Is("vem"))
 		}
 		for k := range f.fit.Numbers {
 			cells, err := f.fit.Cells(uint32(k))

@@ -7,13 +7,14 @@ import (
 
 	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/index/membership"
+	"github.com/kithdb/kithdb/internal/option"
 	"github.com/kithdb/kithdb/internal/ranking"
 )
 
 // predictor returns the number and row of a node, and the predictor of links from it.
 func (f *Fit) predictor(id string, row *membership.Row) (uint32, *membership.Predictor, error) {
 	if f.fit.Form == "" {
-		return 0, nil, fmt.Errorf("%w: %s gives no link probability; fit one with --model amp", ErrUnanswerable, f.fit.Model)
+		return 0, nil, option.Errorf("%w: %s gives no link probability; fit one with %v", ErrUnanswerable, f.fit.Model, option.Model.Is("amp"))
 	}
 	node, err := f.row(id, row)
 	if err != nil {

@@ -2,12 +2,12 @@ package query
 
 import (
 	"context"
-	"fmt"
 	"math"
 
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"github.com/kithdb/kithdb/index/membership"
+	"github.com/kithdb/kithdb/internal/option"
 	"github.com/kithdb/kithdb/internal/ranking"
 )
 
@@ -28,7 +28,8 @@ type Recommendation struct {
 
 func checkLimit(limit int) error {
 	if limit < 1 || limit > MaxRanked {
-		return fmt.Errorf("%w: a ranking has from 1 to %d nodes, not %d; export gives every node", ErrUnanswerable, MaxRanked, limit)
+		return option.Errorf("%w: %v, and a ranking has from 1 to %d nodes; %v gives every node",
+			ErrUnanswerable, option.Limit.Is(limit), MaxRanked, option.CallExport)
 	}
 	return nil
 }

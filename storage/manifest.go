@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/kithdb/kithdb/internal/disk"
+	"github.com/kithdb/kithdb/internal/option"
 )
 
 // FormatVersion is the version of the store format that this build writes, and the newest that it reads.
@@ -75,7 +76,7 @@ func (s *Store) Manifest() (*Manifest, error) {
 	text, err := os.ReadFile(s.path(manifestFile))
 	switch {
 	case errors.Is(err, syscall.ENOTDIR):
-		return nil, fmt.Errorf("%s is %w but a file; a store is a folder that kithdb ingest or kithdb discover makes", s.dir, ErrNotStore)
+		return nil, option.Errorf("%s is %w but a file; a store is a folder that %v or %v makes", s.dir, ErrNotStore, option.CallIngest, option.CallDiscover)
 	case errors.Is(err, fs.ErrNotExist):
 		absent := s.absent()
 		if text, err = os.ReadFile(s.path(manifestFile)); err != nil { // a first writer may just have made it

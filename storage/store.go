@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/kithdb/kithdb/internal/memory"
+	"github.com/kithdb/kithdb/internal/option"
 )
 
 var (
@@ -86,7 +87,7 @@ func (s *Store) absent() error {
 	}
 	switch {
 	case foreign == "":
-		return fmt.Errorf("%w at %s: make one with kithdb ingest or kithdb discover", ErrNoStore, s.dir)
+		return option.Errorf("%w at %s: make one with %v or %v", ErrNoStore, s.dir, option.CallIngest, option.CallDiscover)
 	case locked:
 		return fmt.Errorf("store %s is %w: %s is missing", s.dir, ErrDamaged, manifestFile)
 	}

@@ -1,12 +1,12 @@
 package generate
 
 import (
-	"errors"
 	"fmt"
 	"iter"
 	"math"
 
 	"github.com/kithdb/kithdb/internal/keyed"
+	"github.com/kithdb/kithdb/internal/option"
 )
 
 // Blocks is a stochastic blockmodel with K blocks of equal size.
@@ -33,7 +33,7 @@ func (b Blocks) Check() error {
 		}
 		for l := range k {
 			if !b.Directed && row[l] != b.Matrix[l][k] {
-				return errors.New("the matrix is not symmetric; give --directed")
+				return option.Errorf("the matrix is not symmetric; give %v", option.Directed)
 			}
 		}
 		values = append(values, row...)

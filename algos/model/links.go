@@ -1,11 +1,10 @@
 package model
 
 import (
-	"fmt"
-
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/internal/keyed"
+	"github.com/kithdb/kithdb/internal/option"
 	"github.com/kithdb/kithdb/motifs"
 )
 
@@ -152,7 +151,7 @@ func (l *Links) Weigh(lists index.Lister) (w Weights, err error) {
 		}
 	}
 	if w.Count == 0 {
-		return w, fmt.Errorf("--holdout %v hides every link of this graph; lower it", l.Holdout)
+		return w, option.Errorf("%v hides every link of this graph; lower it", option.Holdout.Is(l.Holdout))
 	}
 	return w, nil
 }

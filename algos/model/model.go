@@ -9,6 +9,7 @@ import (
 	"github.com/kithdb/kithdb/algos/start"
 	"github.com/kithdb/kithdb/index/membership"
 	"github.com/kithdb/kithdb/internal/arena"
+	"github.com/kithdb/kithdb/internal/option"
 	"github.com/kithdb/kithdb/motifs"
 )
 
@@ -42,7 +43,7 @@ type Problem struct {
 
 // Notef adds a remark for the user.
 func (p *Problem) Notef(format string, args ...any) {
-	p.Notes = append(p.Notes, fmt.Sprintf(format, args...))
+	p.Notes = append(p.Notes, option.Notef(format, args...))
 }
 
 // PassesOr returns the limit on passes.

@@ -7,6 +7,7 @@ import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/internal/arena"
+	"github.com/kithdb/kithdb/internal/option"
 )
 
 // A verdict is what the description length says of a search's result.
@@ -21,7 +22,7 @@ const (
 func (v verdict) tell(p *model.Problem) {
 	switch v {
 	case oneBlock:
-		p.Notef("one block is the shortest description of this graph; give -k to split it all the same")
+		p.Notef("one block is the shortest description of this graph; give %v to split it all the same", option.K)
 	case faint:
 		p.Notef("the structure is faint: one block describes this graph as briefly as %d do", p.K)
 	}

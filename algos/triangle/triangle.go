@@ -3,7 +3,6 @@
 package triangle
 
 import (
-	"fmt"
 	"math"
 
 	"github.com/kithdb/kithdb/algos/engine"
@@ -12,6 +11,7 @@ import (
 	"github.com/kithdb/kithdb/index/membership"
 	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/flat"
+	"github.com/kithdb/kithdb/internal/option"
 	"github.com/kithdb/kithdb/internal/special"
 	"github.com/kithdb/kithdb/internal/work"
 	"github.com/kithdb/kithdb/motifs"
@@ -163,7 +163,7 @@ func Fit(p *model.Problem, v Variant) (*model.Result, error) {
 func Index(p *model.Problem) (*motifs.Source, error) {
 	index, err := p.Motifs()
 	if err == nil && index.Open+index.Closed == 0 {
-		err = fmt.Errorf("%w: no node has two neighbours, so there is no motif to explain; use --model amp", model.ErrUnsuitable)
+		err = option.Errorf("%w: no node has two neighbours, so there is no motif to explain; use %v", model.ErrUnsuitable, option.Model.Is("amp"))
 	}
 	return index, err
 }
@@ -176,7 +176,8 @@ func Start(p *model.Problem, v Variant) (start.Partition, error) {
 	}
 	part, err := p.Start(g)
 	if err == nil && v == MMTM && part.K > MostMMTM {
-		err = fmt.Errorf("%w: it has about %d communities, and mmtm takes at most %d; use --model ptm, or give -k", model.ErrUnsuitable, part.K, MostMMTM)
+		err = option.Errorf("%w: it has about %d communities, and mmtm takes at most %d; use %v, or give %v",
+			model.ErrUnsuitable, part.K, MostMMTM, option.Model.Is("ptm"), option.K)
 	}
 	return part, err
 }

@@ -3,13 +3,13 @@
 package arena
 
 import (
-	"fmt"
 	"sync"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/memory"
+	"github.com/kithdb/kithdb/internal/option"
 	"github.com/kithdb/kithdb/internal/parallel"
 )
 
@@ -87,7 +87,7 @@ func (a *Arena) mapTaken(size int) ([]byte, error) {
 	m, err := unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE)
 	if err != nil {
 		a.Give(int64(size))
-		return nil, fmt.Errorf("the system refused %d bytes of memory; lower --memory: %w", size, err)
+		return nil, option.Errorf("the system refused %d bytes of memory; lower %v: %w", size, option.Memory, err)
 	}
 	adviseHugePages(m)
 	noteMapped(int64(size))

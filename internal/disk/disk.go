@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"sync/atomic"
+
+	"github.com/kithdb/kithdb/internal/option"
 )
 
 var fault atomic.Pointer[func() error]
@@ -142,7 +144,7 @@ func Deliver(name string, replace bool, write func(io.Writer) error) error {
 			}
 			return errors.Join(write(f), f.Close())
 		case !replace:
-			return fmt.Errorf("%s: %w; give --replace to write over it", name, os.ErrExist)
+			return option.Errorf("%s: %w; give %v to write over it", name, os.ErrExist, option.Replace)
 		}
 		if name, err = filepath.EvalSymlinks(name); err != nil {
 			return err

@@ -4,8 +4,9 @@ package memory
 
 import (
 	"errors"
-	"fmt"
 	"sync/atomic"
+
+	"github.com/kithdb/kithdb/internal/option"
 )
 
 const (
@@ -24,12 +25,14 @@ type BudgetError struct {
 	Need, Have int64 // whole limits, Reserve included
 }
 
-func (e *BudgetError) Error() string {
-	return fmt.Sprintf("the memory budget of %dMiB is too small for %s: use --memory %dMiB or more",
-		e.Have>>20, e.What, (e.Need+1<<20-1)>>20)
+func (e *BudgetError) Error() string { return e.advice().Error() }
+
+func (e *BudgetError) advice() error {
+	return option.Errorf("the memory budget of %dMiB is too small for %s: use %v %dMiB or more",
+		e.Have>>20, e.What, option.Memory, (e.Need+1<<20-1)>>20)
 }
 
-func (e *BudgetError) Unwrap() error { return ErrBudget }
+func (e *BudgetError) Unwrap() []error { return []error{ErrBudget, e.advice()} }
 
 // A Budget counts the bytes that all jobs and caches of one database hold. It is safe for concurrent use.
 type Budget struct {

@@ -19,7 +19,7 @@ import (
 const Type = "kithdb"
 
 // ErrReadOnly refuses every write.
-var ErrReadOnly = errors.New("the kithdb backend is read-only; change the store with kithdb ingest or kithdb fit")
+var ErrReadOnly = errors.New("the kithdb backend is read-only; change the store through kithdb itself")
 
 func init() {
 	refuse := func(string, graph.Options) error { return ErrReadOnly }

@@ -4,13 +4,13 @@ package export
 import (
 	"bufio"
 	"errors"
-	"fmt"
 	"io"
 	"maps"
 	"slices"
 
 	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/index/membership"
+	"github.com/kithdb/kithdb/internal/option"
 	"github.com/kithdb/kithdb/internal/work"
 )
 
@@ -75,5 +75,6 @@ func (s *Source) Each(each func(id []byte, row *membership.Row) error) error {
 }
 
 func unwritable(id []byte, format, why string) error {
-	return fmt.Errorf("%w: %q has %s, which %s cannot hold; use --format jsonl or --format parquet", ErrUnwritable, id, why, format)
+	return option.Errorf("%w: %q has %s, which %s cannot hold; use %v or %v",
+		ErrUnwritable, id, why, format, option.Format.Is("jsonl"), option.Format.Is("parquet"))
 }

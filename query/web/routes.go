@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kithdb/kithdb"
+	"github.com/kithdb/kithdb/internal/option"
 )
 
 // A source is what a route has opened for it.
@@ -42,6 +43,9 @@ var routes = []route{
 	get("info", "The store: its graph, motif indexes and fits", theStore, "", info),
 	get("fits", "The fits side by side, oldest first", theStore, "", func(q *request) (Page[kithdb.Comparison], error) {
 		fits, err := q.db.Compare()
+		for i, fit := range fits {
+			fits[i].Notes = option.RewordNotes(fit.Notes, asParameter)
+		}
 		return Page[kithdb.Comparison]{Items: fits}, err
 	}),
 	get("trace", "A fit's objective after each pass", aFit, "", func(q *request) (Page[kithdb.Pass], error) {
@@ -83,6 +87,9 @@ var routes = []route{
 func info(q *request) (kithdb.Info, error) {
 	info, err := q.db.Info()
 	info.Store = info.Store[strings.LastIndex(strings.TrimRight(info.Store, "/"), "/")+1:]
+	for i, fit := range info.Fits {
+		info.Fits[i].Notes = option.RewordNotes(fit.Notes, asParameter)
+	}
 	return info, err
 }
 

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/kithdb/kithdb"
+	"github.com/kithdb/kithdb/internal/option"
 )
 
 //go:embed static
@@ -126,17 +127,29 @@ func explain(err error) *statusError {
 	case ok:
 		return known
 	case errors.Is(err, kithdb.ErrNodeNotFound), errors.Is(err, kithdb.ErrCommunityNotFound):
-		return &statusError{http.StatusNotFound, err.Error()}
+		return &statusError{http.StatusNotFound, option.Reword(err, asParameter)}
 	case errors.Is(err, kithdb.ErrFitNotFound):
 		return &statusError{http.StatusNotFound, "no such fit; api/fits lists them"}
 	case errors.Is(err, kithdb.ErrNoStore):
 		return &statusError{http.StatusNotFound, "the store has no graph yet"}
 	case errors.Is(err, kithdb.ErrUnanswerable):
-		return &statusError{http.StatusBadRequest, err.Error()}
+		return &statusError{http.StatusBadRequest, option.Reword(err, asParameter)}
 	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
 		return &statusError{http.StatusServiceUnavailable, "the request took too long"}
 	}
-	return &statusError{http.StatusInternalServerError, "the store cannot be read; kithdb check says why"}
+	return &statusError{http.StatusInternalServerError, "the store cannot be read; a check of it on the server says why"}
+}
+
+// asParameter spells an option as a query parameter, which has the name of its field in lower case.
+func asParameter(s option.Setting) string {
+	name := strings.ToLower(string(s.Name))
+	switch {
+	case s.Name.IsCall():
+		return name[strings.Index(name, ".")+1:]
+	case s.Literal == "":
+		return name
+	}
+	return name + "=" + url.QueryEscape(s.Value())
 }
 
 // Error is the body of every answer whose status is not 200.

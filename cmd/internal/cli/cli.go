@@ -1,5 +1,5 @@
 // Package cli is the command line of kithdb and kithdb-mpi: flags in, tables or JSON out.
-// Every command is one call of the root API.
+// The work is done by the root package, and for generated graphs by algos/generate.
 package cli
 
 import (
@@ -17,9 +17,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kithdb/kithdb"
-	"github.com/kithdb/kithdb/algos"
 	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/memory"
+	"github.com/kithdb/kithdb/internal/option"
 )
 
 // The exit statuses.
@@ -34,6 +34,7 @@ type app struct {
 	threads     int
 	json, quiet bool
 	fitName     string
+	store       string // that the first argument names
 	out         *bufio.Writer
 	progress    *progress
 	began       bool // the call was well formed, and a command has started
@@ -127,9 +128,9 @@ func (a *app) run(root *cobra.Command, args []string) (int, error) {
 	case !a.began:
 		return exitUsage, fmt.Errorf("%w\nSee %s --help", err, c.CommandPath())
 	case errors.Is(err, kithdb.ErrOption):
-		return exitUsage, err
+		return exitUsage, a.wordError(err)
 	}
-	return exitFailure, err
+	return exitFailure, a.wordError(err)
 }
 
 func version() string {
@@ -171,6 +172,7 @@ func (a *app) withDB(dir string, use func(*kithdb.DB) error) error {
 // onStore makes c open the store that its first argument names, and pass run the other arguments.
 func (a *app) onStore(c *cobra.Command, run func(ctx context.Context, db *kithdb.DB, args []string) error) *cobra.Command {
 	c.RunE = func(_ *cobra.Command, args []string) error {
+		a.store = args[0]
 		err := a.withDB(args[0], func(db *kithdb.DB) error { return run(c.Context(), db, args[1:]) })
 		if errors.Is(err, kithdb.ErrNotStore) {
 			err = fmt.Errorf("%w (the usage is: %s)", err, c.UseLine())
@@ -211,4 +213,4 @@ func (a *app) notef(format string, args ...any) {
 	fmt.Fprintf(os.Stderr, "note: "+format+"\n", args...)
 }
 
-var usagef = algos.Optionf
+var usagef = option.Refusef

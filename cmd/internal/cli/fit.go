@@ -41,13 +41,15 @@ kithdb discover huge.txt.zst --memory 2GiB`, 1, 1)
 			report, fit, err := db.Discover(c.Context(), args[0], in, o)
 			if err != nil {
 				return err
-			} else if a.json {
-				a.noteFit(fit.Info())
+			}
+			a.wordIngest(&report)
+			if a.json {
+				a.noteFit(a.wordFit(fit.Info()))
 				return a.printJSON(struct {
 					kithdb.FitInfo
 					Store  string              `json:"store"`
 					Ingest kithdb.IngestReport `json:"ingest"`
-				}{fit.Info(), db.Dir(), report})
+				}{a.wordFit(fit.Info()), db.Dir(), report})
 			}
 			a.printIngest(db, &report)
 			a.printf("\n")
@@ -74,8 +76,8 @@ kithdb fit blogs.kith --model vem -k 2`, 1, 1)
 		if err != nil || fit == nil {
 			return err
 		} else if a.json {
-			a.noteFit(fit.Info())
-			return a.printJSON(fit.Info())
+			a.noteFit(a.wordFit(fit.Info()))
+			return a.printJSON(a.wordFit(fit.Info()))
 		}
 		return a.printFit(db, fit)
 	})
@@ -89,7 +91,7 @@ func (a *app) noteFit(info kithdb.FitInfo) {
 
 func (a *app) printFit(db *kithdb.DB, fit *kithdb.Fit) error {
 	const largest = 8
-	info := fit.Info()
+	info := a.wordFit(fit.Info())
 	found := count(info.K, "community", "communities")
 	if info.Blocks {
 		found = count(info.K, "block", "blocks")

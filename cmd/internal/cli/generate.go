@@ -93,7 +93,7 @@ kithdb generate blocks --nodes 2000 --directed --matrix '0.006,0.010;0.002,0.006
 
 func (a *app) writeGraph(ctx context.Context, g *generation, graph generate.Graph) error {
 	if err := graph.Check(); err != nil {
-		return usagef("%v", err)
+		return usagef("%w", err)
 	}
 	id := generate.InOrder
 	if g.scatter {

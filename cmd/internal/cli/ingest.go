@@ -29,6 +29,7 @@ The layout is decided from the content and reported; the flags settle what that 
 		} else if o.Append && errors.Is(before, kithdb.ErrNoStore) {
 			a.notef("there was no store at %s to append to, so this is a new one", text(db.Dir()))
 		}
+		a.wordIngest(&report)
 		return a.show(report, func() {
 			a.printIngest(db, &report)
 			a.printf("\nNext: kithdb fit %s\n", quoted(db.Dir()))

@@ -32,7 +32,11 @@ func (a *app) info() *cobra.Command {
 		info, err := db.Info()
 		if err != nil {
 			return err
-		} else if a.json {
+		}
+		for i, fit := range info.Fits {
+			info.Fits[i] = a.wordFit(fit)
+		}
+		if a.json {
 			return a.printJSON(info)
 		}
 		a.printf("Store   %s, format %d, %s on disk\nGraph   %s\n", text(info.Store), info.Format, size(info.Bytes), describeGraph(info.GraphInfo))
@@ -58,6 +62,9 @@ kithdb compare astro.kith`, 1, 1)
 		fits, err := db.Compare()
 		if err == nil && len(fits) == 0 {
 			_, err = db.OpenFit("") // which says how to make one
+		}
+		for i, fit := range fits {
+			fits[i].FitInfo = a.wordFit(fit.FitInfo)
 		}
 		err = list(a, values(fits, err), 0, fitHeader+" PAIRS AUC LOGLIK RANK", func(f kithdb.Comparison) []string {
 			held := []string{"-", "-", "-", "-"}

@@ -1,0 +1,73 @@
+package cli
+
+// This file words the library's errors and notes for the command line: options as flags, and calls as commands.
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/kithdb/kithdb"
+	"github.com/kithdb/kithdb/internal/option"
+)
+
+// irregular has the spellings that do not follow from a name.
+var irregular = map[option.Name]string{
+	option.K:            "-k",
+	option.RandomStart:  "--init random",
+	option.Ranks:        "MPI",
+	option.WithHeader:   "--header",
+	option.CallDiscover: "kithdb discover",
+	option.CallExport:   "kithdb export",
+	option.CallFit:      "kithdb fit",
+	option.CallIngest:   "kithdb ingest",
+	option.CallMotifs:   "kithdb motifs",
+	option.CallOpen:     "--store",
+}
+
+var wordBoundary = regexp.MustCompile(`([a-z])([A-Z])`)
+
+// flagOf returns the flag of an option, or the command of a call.
+func flagOf(name option.Name) string {
+	if flag, ok := irregular[name]; ok {
+		return flag
+	}
+	return "--" + strings.ToLower(wordBoundary.ReplaceAllString(string(name), "$1-$2"))
+}
+
+// word spells a setting so that it can be pasted into a shell.
+func (a *app) word(s option.Setting) string {
+	flag := flagOf(s.Name)
+	switch {
+	case s.Name == option.CallFit && a.store != "":
+		return flag + " " + quoted(a.store)
+	case s.Literal == "" || s.Literal == "true":
+		return flag
+	case s.Literal == "false":
+		return flag + "=false"
+	}
+	return flag + " " + quoted(s.Value())
+}
+
+// A wordedError is an error whose text names flags.
+type wordedError struct {
+	text  string
+	cause error
+}
+
+func (e *wordedError) Error() string { return e.text }
+func (e *wordedError) Unwrap() error { return e.cause }
+
+func (a *app) wordError(err error) error { return &wordedError{option.Reword(err, a.word), err} }
+
+// wordFit returns info with notes that name flags.
+func (a *app) wordFit(info kithdb.FitInfo) kithdb.FitInfo {
+	info.Notes = option.RewordNotes(info.Notes, a.word)
+	return info
+}
+
+// wordIngest makes the notes of a report name flags.
+func (a *app) wordIngest(report *kithdb.IngestReport) {
+	for i := range report.Files {
+		report.Files[i].Notes = option.RewordNotes(report.Files[i].Notes, a.word)
+	}
+}
