@@ -1,7 +1,9 @@
 // Package kithdb is an embedded graph database that finds the communities and block structure of graphs larger
 // than memory.
 //
-// Open a store, ingest a file, fit a model, and ask for memberships by node id. Zero options are good defaults.
+// [Open] a store, build its graph with [DB.IngestFile], fit a model with [DB.Fit], and ask for memberships with
+// [Fit.Node]. Zero options are good defaults. Lists are iterators of a value and an error, which comes last if at all.
+//
 // One writer at a time changes a store, and any number of goroutines and processes read it meanwhile. The library
 // prints nothing and changes no process-wide setting.
 package kithdb
@@ -19,7 +21,7 @@ import (
 	"github.com/kithdb/kithdb/storage"
 )
 
-// MinMemory is the smallest Options.Memory.
+// MinMemory is the smallest Options.Memory, 64 MiB.
 const MinMemory = memory.Minimum
 
 // Options apply to everything that is done through one DB.
@@ -32,7 +34,11 @@ type Options struct {
 }
 
 // Progress says how far one stage of a long call has come. A callback gets it from one goroutine at a time.
-type Progress = progress.Report
+type Progress struct {
+	Stage       string
+	Unit        string // what Done and Total count: "bytes", "links", "nodes" or "passes"
+	Done, Total int64  // Total is 0 while it is unknown
+}
 
 // A DB is a handle on a store. It is safe for concurrent use.
 type DB struct {
@@ -51,7 +57,7 @@ func Open(dir string, o Options) (*DB, error) {
 	case dir == "":
 		return nil, option.Refusef("the name of the store is empty")
 	case o.Memory < MinMemory:
-		return nil, &memory.BudgetError{What: "kithdb", Need: MinMemory, Have: o.Memory}
+		return nil, &BudgetError{What: "kithdb", Need: MinMemory, Have: o.Memory}
 	case o.Threads < 0:
 		return nil, option.Refusef("%v: there must be at least 1", option.Threads.Is(o.Threads))
 	case o.Threads == 0:
@@ -80,9 +86,11 @@ func (db *DB) Close() error {
 func (db *DB) Dir() string { return db.store.Dir() }
 
 // space starts a job whose scratch files go to dir.
-func (db *DB) space(ctx context.Context, dir string, progress func(Progress)) *work.Space {
+func (db *DB) space(ctx context.Context, dir string, report func(Progress)) *work.Space {
 	s := work.NewSpace(ctx, db.budget, db.threads, dir)
-	s.Progress = progress
+	if report != nil {
+		s.Progress = func(r progress.Report) { report(Progress(r)) }
+	}
 	return s
 }
 

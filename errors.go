@@ -50,5 +50,13 @@ type OptionError interface {
 	Options() []string
 }
 
-// A BudgetError gives the Options.Memory that a refused call needs.
-type BudgetError = memory.BudgetError
+// A BudgetError refuses a call for lack of memory, and gives the Options.Memory that would do. Get it with errors.As.
+type BudgetError struct {
+	What       string // that the memory is needed for
+	Need, Have int64  // values of Options.Memory
+}
+
+func (e *BudgetError) Error() string { return (*memory.BudgetError)(e).Error() }
+
+// Unwrap leads to ErrBudget, and to an [OptionError] that names Memory.
+func (e *BudgetError) Unwrap() error { return (*memory.BudgetError)(e) }

@@ -25,3 +25,11 @@ func TestErrorsTellAHostWhichOptionsTheyName(t *testing.T) {
 		}
 	}
 }
+
+func TestABudgetErrorGivesTheMemoryThatWouldDo(t *testing.T) {
+	db := openAt(t, ingested(t, "examples/sample.txt", IngestOptions{}).Dir(), 64<<10, 1)
+	_, err := db.Fit(ctx, FitOptions{})
+	if short, ok := errors.AsType[*BudgetError](err); !ok || short.Need <= short.Have || !errors.Is(short, ErrBudget) {
+		t.Errorf("got %v", err)
+	}
+}

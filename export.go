@@ -21,7 +21,7 @@ type ExportOptions struct {
 	Progress func(Progress)
 }
 
-// An ExportReport says what was written.
+// An ExportReport says what was written. See [export.Report].
 type ExportReport = export.Report
 
 // Export writes the whole fit to w.

@@ -20,7 +20,7 @@ import (
 )
 
 // Ranks joins the processes that make one fit together. Each calls Fit with the same options on the same store, or
-// a copy of it.
+// a copy of it. See [engine.Ranks] for the methods.
 type Ranks = engine.Ranks
 
 // FitOptions say what to fit. docs/models.md describes the models.
@@ -65,7 +65,7 @@ func (o *FitOptions) options() *algos.Options {
 	}
 }
 
-// A Model names one of the models and says what it finds.
+// A Model has the Name of one of the models, and says what it Finds. See [algos.Model].
 type Model = algos.Model
 
 // Models lists the models, the default first.
@@ -210,7 +210,8 @@ func nameFit(m *storage.Manifest, model string, o *FitOptions) (string, error) {
 	return fmt.Sprintf("%s-%d", model, last+1), nil
 }
 
-// An Estimate says what a fit will take.
+// An Estimate says what a fit will take: Memory, Disk and Seconds, and whether it Fits the budget.
+// See [algos.Estimate].
 type Estimate = algos.Estimate
 
 // Estimate sizes a fit without making it.

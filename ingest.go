@@ -53,10 +53,10 @@ func (o *IngestOptions) format() format.Options {
 	}
 }
 
-// A FileReport says how one file was read.
+// A FileReport says how one File was read: its Format, Layout, FirstEdge and Notes. See [format.Report].
 type FileReport = format.Report
 
-// An IngestReport describes the graph, and says what became of the rows.
+// An IngestReport describes the graph, and says what became of the rows: see [index.Counts].
 type IngestReport struct {
 	GraphInfo
 	index.Counts

@@ -1,7 +1,11 @@
 package kithdb
 
+// This file opens a stored fit, and has the questions that it answers.
+
 import (
+	"context"
 	"fmt"
+	"iter"
 	"strings"
 	"sync"
 
@@ -12,66 +16,8 @@ import (
 	"github.com/kithdb/kithdb/storage"
 )
 
-// The answers to questions.
-type (
-	// GraphInfo describes a graph.
-	GraphInfo = query.GraphInfo
-	// FitInfo describes a fit.
-	FitInfo = query.FitInfo
-	// A Node is what a fit says about one node.
-	Node = query.Node
-	// A Membership is a node's share in one community.
-	Membership = query.Membership
-	// A Neighbor is the other end of a link.
-	Neighbor = query.Neighbor
-	// A Community is a summary of one community.
-	Community = query.Community
-	// A Member is a node in a community.
-	Member = query.Member
-	// A Block is one cell of a block matrix.
-	Block = query.Block
-	// A Scored is a node in a ranking.
-	Scored = query.Scored
-	// A Recommendation is a link that the graph lacks.
-	Recommendation = query.Recommendation
-	// A Pass is one line of a fit's history.
-	Pass = membership.Pass
-	// A Direction chooses the links of a node in a directed graph.
-	Direction = query.Direction
-)
-
-// The directions.
-const (
-	Both = query.Both
-	Out  = query.Out
-	In   = query.In
-)
-
-// A Graph is an open graph. It stays as it is, whatever is ingested later.
-// Its questions are those of [query.Graph]: Info, Neighbors and IDs, and for adapters Position, IDAt and Links.
-type Graph struct {
-	*query.Graph
-	close func()
-}
-
-// OpenGraph opens the store's newest graph.
-func (db *DB) OpenGraph() (*Graph, error) {
-	g, err := read(db, db.openGraph)
-	if err != nil {
-		return nil, err
-	}
-	return &Graph{query.NewGraph(g), sync.OnceFunc(g.Close)}, nil
-}
-
-// Close releases the graph.
-func (g *Graph) Close() error {
-	g.close()
-	return nil
-}
-
-// A Fit is an open fit. It keeps answering even if it is dropped, and its space is freed when it is closed.
-// Beside Export and Score, its questions are those of [query.Fit]: Info, Node, Communities, Community, Members,
-// Bridges, Similar, Predict, Recommend, Blocks, Trace and Graph.
+// A Fit is an open fit. It answers from the graph that it was made on, and is safe for concurrent use.
+// It keeps answering even if it is dropped, and its space is freed when it is closed.
 type Fit struct {
 	*query.Fit
 	db     *DB
@@ -125,4 +71,47 @@ func (f *Fit) Close() error {
 		f.graph.Close()
 	})
 	return nil
+}
+
+// Info describes the fit.
+func (f *Fit) Info() FitInfo { return f.Fit.Info() }
+
+// Graph returns the graph that the fit was made on. It has the questions of a [Graph], and stays open as long as the
+// fit does.
+func (f *Fit) Graph() *query.Graph { return f.Fit.Graph() }
+
+// Trace returns the objective after each pass.
+func (f *Fit) Trace() ([]Pass, error) { return f.Fit.Trace() }
+
+// Node returns the memberships of a node, strongest first. An id that was never loaded gives ErrNodeNotFound.
+func (f *Fit) Node(id string) (Node, error) { return f.Fit.Node(id) }
+
+// Community returns the summary of one community, or ErrCommunityNotFound.
+func (f *Fit) Community(k int) (Community, error) { return f.Fit.Community(k) }
+
+// Communities lists the communities that have members, by number: largest first, unless the fit was made from another.
+func (f *Fit) Communities() iter.Seq2[Community, error] { return f.Fit.Communities() }
+
+// Members lists the members of a community in the order of their ids. Given further communities, it lists the nodes
+// that are members of all, with the sum of their weights in them.
+func (f *Fit) Members(k int, also ...int) iter.Seq2[Member, error] { return f.Fit.Members(k, also...) }
+
+// Blocks lists the cells of the block matrix, row by row. Any model but a block model gives ErrUnanswerable.
+func (f *Fit) Blocks() iter.Seq2[Block, error] { return f.Fit.Blocks() }
+
+// Bridges returns the nodes that span communities most, by bridgeness. The limit is from 1 to 1,000.
+func (f *Fit) Bridges(limit int) ([]Scored, error) { return f.Fit.Bridges(limit) }
+
+// Similar returns the nodes whose memberships are most like those of id, by the cosine. The limit is from 1 to 1,000.
+func (f *Fit) Similar(ctx context.Context, id string, limit int) ([]Scored, error) {
+	return f.Fit.Similar(ctx, id, limit)
+}
+
+// Predict returns the probability of a link between two nodes, or from a to b if the fit used directions. It is what
+// the model expects, whether or not the graph has the link. A triangle model gives ErrUnanswerable.
+func (f *Fit) Predict(a, b string) (float64, error) { return f.Fit.Predict(a, b) }
+
+// Recommend returns the likeliest links that a node lacks. The limit is from 1 to 1,000.
+func (f *Fit) Recommend(ctx context.Context, id string, limit int) ([]Recommendation, error) {
+	return f.Fit.Recommend(ctx, id, limit)
 }

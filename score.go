@@ -26,7 +26,7 @@ type ScoreOptions struct {
 	Progress                    func(Progress)
 }
 
-// Scores measure the agreement with a truth.
+// Scores measure the agreement with a truth. See [score.Scores].
 type Scores = score.Scores
 
 // Score compares the fit with the true communities in a file.

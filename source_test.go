@@ -27,7 +27,7 @@ func eachSource(t *testing.T, except []string, each func(path string, files *tok
 		case filepath.Ext(path) != ".go" || slices.ContainsFunc(except, func(prefix string) bool { return strings.HasPrefix(path, prefix) }):
 			return nil
 		}
-		file, err := parser.ParseFile(files, path, nil, parser.SkipObjectResolution)
+		file, err := parser.ParseFile(files, path, nil, parser.ParseComments|parser.SkipObjectResolution)
 		if err == nil {
 			each(path, files, file)
 		}

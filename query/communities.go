@@ -1,5 +1,7 @@
 package query
 
+// This file lists communities and their members.
+
 import (
 	"fmt"
 	"iter"
@@ -7,7 +9,6 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"github.com/kithdb/kithdb/index/membership"
-	"github.com/kithdb/kithdb/internal/option"
 )
 
 // A Community is a summary of one community.
@@ -37,17 +38,23 @@ func (f *Fit) Community(k int) (Community, error) {
 	if s.Size > 1 {
 		c.Density = float64(s.Links) / (float64(s.Size) * float64(s.Size-1) / 2)
 	}
-	for i := 0; err == nil && i < len(s.Leaders); i++ {
-		c.Leaders[i], err = f.graph.ID(s.Leaders[i])
+	for i, leader := range s.Leaders {
+		if c.Leaders[i], err = f.graph.ID(leader); err != nil {
+			return Community{}, err
+		}
 	}
-	return c, err
+	return c, nil
 }
 
 // Communities lists the communities that have members, by number: largest first, unless the fit was made from another.
 func (f *Fit) Communities() iter.Seq2[Community, error] {
 	return sequence(func(emit func(Community, error) bool) error {
 		for k := range f.fit.Numbers {
-			if c, err := f.Community(k); (c.Size > 0 || err != nil) && !emit(c, err) {
+			c, err := f.Community(k)
+			if err != nil {
+				return err
+			}
+			if c.Size > 0 && !emit(c, nil) {
 				break
 			}
 		}
@@ -67,12 +74,14 @@ func (f *Fit) Members(k int, also ...int) iter.Seq2[Member, error] {
 	return sequence(func(emit func(Member, error) bool) error {
 		if _, err := f.summary(k); err != nil {
 			return err
-		} else if len(also) > 0 {
-			return f.shared(append([]int{k}, also...), emit)
+		}
+		if len(also) > 0 {
+			return f.commonMembers(append([]int{k}, also...), emit)
 		}
 		return f.fit.Members(uint32(k), func(nodes []uint32, weights []float32) bool {
 			for i, node := range nodes {
-				if id, err := f.graph.ID(node); !emit(Member{id, shortest(weights[i])}, err) {
+				id, err := f.graph.ID(node)
+				if !emit(Member{id, shortest(weights[i])}, err) {
 					return false
 				}
 			}
@@ -89,19 +98,22 @@ func addTo(set *roaring.Bitmap) func([]uint32, []float32) bool {
 	}
 }
 
-func (f *Fit) shared(communities []int, emit func(Member, error) bool) error {
+// commonMembers lists the intersection of the communities.
+func (f *Fit) commonMembers(communities []int, emit func(Member, error) bool) error {
 	var sets []*roaring.Bitmap
 	asked := roaring.New()
 	for _, k := range communities {
 		if _, err := f.summary(k); err != nil {
 			return err
-		} else if !asked.CheckedAdd(uint32(k)) {
+		}
+		if !asked.CheckedAdd(uint32(k)) {
 			continue
 		}
-		sets = append(sets, roaring.New())
-		if err := f.fit.Members(uint32(k), addTo(sets[len(sets)-1])); err != nil {
+		set := roaring.New()
+		if err := f.fit.Members(uint32(k), addTo(set)); err != nil {
 			return err
 		}
+		sets = append(sets, set)
 	}
 	var row membership.Row
 	for node := range roaring.Values(roaring.FastAnd(sets...)) {
@@ -112,38 +124,10 @@ func (f *Fit) shared(communities []int, emit func(Member, error) bool) error {
 		for k := range roaring.Values(asked) {
 			weight += row.Weight(k)
 		}
-		if id, err := f.graph.ID(node); !emit(Member{id, shortest(min(weight, 1))}, err) {
+		id, err := f.graph.ID(node)
+		if !emit(Member{id, shortest(min(weight, 1))}, err) {
 			break
 		}
 	}
 	return nil
-}
-
-// A Block is one cell of a block matrix.
-type Block struct {
-	From  int     `json:"from"`
-	To    int     `json:"to"`
-	Rate  float64 `json:"rate"`  // links, or their weight, for each pair of a node of From and a node of To
-	Links float64 `json:"links"` // in all
-}
-
-// Blocks lists the cells of the block matrix, row by row. Only the block models have one.
-func (f *Fit) Blocks() iter.Seq2[Block, error] {
-	return sequence(func(emit func(Block, error) bool) error {
-		if !f.fit.Blocks {
-			return option.Errorf("%w: %s has no block matrix; fit one with %v", ErrUnanswerable, f.fit.Model, option.Model.Is("vem"))
-		}
-		for k := range f.fit.Numbers {
-			cells, err := f.fit.Cells(uint32(k))
-			if err != nil {
-				return err
-			}
-			for l, c := range cells {
-				if !emit(Block{k, l, shortest(c.Rate), shortest(c.Links)}, nil) {
-					return nil
-				}
-			}
-		}
-		return nil
-	})
 }

@@ -1,5 +1,7 @@
 package query
 
+// This file describes a fit, and what it says about one node.
+
 import (
 	"errors"
 	"fmt"
@@ -16,7 +18,9 @@ type Fit struct {
 }
 
 // NewFit returns the answers of a fit, which must stay open with its graph. Older says that the store has a newer graph.
-func NewFit(g *index.Graph, f *membership.Fit, older bool) *Fit { return &Fit{g, f, older} }
+func NewFit(g *index.Graph, f *membership.Fit, older bool) *Fit {
+	return &Fit{graph: g, fit: f, older: older}
+}
 
 // FitInfo describes a fit.
 type FitInfo struct {
@@ -30,7 +34,14 @@ type FitInfo struct {
 
 // Info describes the fit.
 func (f *Fit) Info() FitInfo {
-	return FitInfo{f.fit.Entry.Name, f.fit.Info, int64(f.graph.Nodes), f.graph.Edges, f.older, f.fit.Entry.Bytes}
+	return FitInfo{
+		Name:  f.fit.Entry.Name,
+		Info:  f.fit.Info,
+		Nodes: int64(f.graph.Nodes),
+		Edges: f.graph.Edges,
+		Older: f.older,
+		Bytes: f.fit.Entry.Bytes,
+	}
 }
 
 // Graph returns the graph that the fit was made on. It stays open as long as the fit does.
@@ -55,7 +66,7 @@ type Node struct {
 	Popularity  *float64     `json:"popularity,omitempty"` // under AMP, the factor on the rate of its links; about 1 at the mean degree
 }
 
-// row returns the number and the row of a node.
+// row reads the row of a node, and returns its number.
 func (f *Fit) row(id string, row *membership.Row) (uint32, error) {
 	node, err := f.graph.Number(id)
 	if f.older && errors.Is(err, index.ErrNodeNotFound) {

@@ -1,5 +1,7 @@
 package query
 
+// This file answers from the graph alone: ids and neighbours.
+
 import (
 	"iter"
 
@@ -23,7 +25,7 @@ type GraphInfo struct {
 
 // DescribeGraph returns what users are told of a stored graph.
 func DescribeGraph(i *index.Info) GraphInfo {
-	return GraphInfo{int64(i.Nodes), i.Edges, i.Directed, i.Weighted, i.Attributes}
+	return GraphInfo{Nodes: int64(i.Nodes), Edges: i.Edges, Directed: i.Directed, Weighted: i.Weighted, Attributes: i.Attributes}
 }
 
 // Info describes the graph.
@@ -81,10 +83,11 @@ func (g *Graph) Links(position int64, d Direction, each func(neighbor int64, wei
 		return g.graph.Out().Parts(uint32(position), part)
 	}
 	to, weights, err := g.graph.Links().List(uint32(position))
-	if err == nil {
-		part(to, weights)
+	if err != nil {
+		return err
 	}
-	return err
+	part(to, weights)
+	return nil
 }
 
 // Neighbors lists the neighbours of a node in the order of their ids.
@@ -103,16 +106,21 @@ func (g *Graph) Neighbors(id string, d Direction) iter.Seq2[Neighbor, error] {
 
 // IDs lists the ids in order, from the first that does not sort before from. An empty from lists them all.
 func (g *Graph) IDs(from string) iter.Seq2[string, error] {
-	return sequence(func(emit func(string, error) bool) (err error) {
-		node := uint32(0)
+	return sequence(func(emit func(string, error) bool) error {
+		var first uint32
 		if from != "" {
-			node, _, err = g.graph.Search(from)
+			var err error
+			if first, _, err = g.graph.Search(from); err != nil {
+				return err
+			}
 		}
-		for ids := g.graph.ScanIDs(); err == nil && node < g.graph.Nodes; node++ {
-			if id, err := ids.ID(node); !emit(string(id), err) {
+		ids := g.graph.ScanIDs()
+		for node := first; node < g.graph.Nodes; node++ {
+			id, err := ids.ID(node)
+			if !emit(string(id), err) {
 				break
 			}
 		}
-		return err
+		return nil
 	})
 }

@@ -1,5 +1,7 @@
 package query
 
+// This file gives the probability of one link, and finds the likeliest links of a node.
+
 import (
 	"context"
 	"fmt"
@@ -11,7 +13,7 @@ import (
 	"github.com/kithdb/kithdb/internal/ranking"
 )
 
-// predictor returns the number and row of a node, and the predictor of links from it.
+// predictor reads the row of a node, and returns its number and the predictor of links from it.
 func (f *Fit) predictor(id string, row *membership.Row) (uint32, *membership.Predictor, error) {
 	if f.fit.Form == "" {
 		return 0, nil, option.Errorf("%w: %s gives no link probability; fit one with %v", ErrUnanswerable, f.fit.Model, option.Model.Is("amp"))
@@ -29,16 +31,22 @@ func (f *Fit) predictor(id string, row *membership.Row) (uint32, *membership.Pre
 func (f *Fit) Predict(a, b string) (float64, error) {
 	var from, to membership.Row
 	_, p, err := f.predictor(a, &from)
-	if err == nil {
-		_, err = f.row(b, &to)
-	}
-	if err == nil && a == b {
-		err = fmt.Errorf("%w: a link needs two different nodes, and both are %q", ErrUnanswerable, a)
-	}
 	if err != nil {
 		return 0, err
 	}
+	if _, err := f.row(b, &to); err != nil {
+		return 0, err
+	}
+	if a == b {
+		return 0, fmt.Errorf("%w: a link needs two different nodes, and both are %q", ErrUnanswerable, a)
+	}
 	return p.To(&to), nil
+}
+
+// A Recommendation is a link that the graph lacks.
+type Recommendation struct {
+	ID          string  `json:"id"`
+	Probability float64 `json:"probability"`
 }
 
 // Recommend returns the likeliest links that a node lacks. Ties go to the id that sorts first.
@@ -48,10 +56,10 @@ func (f *Fit) Predict(a, b string) (float64, error) {
 func (f *Fit) Recommend(ctx context.Context, id string, limit int) ([]Recommendation, error) {
 	var own membership.Row
 	node, p, err := f.predictor(id, &own)
-	if err == nil {
-		err = checkLimit(limit)
-	}
 	if err != nil {
+		return nil, err
+	}
+	if err := checkLimit(limit); err != nil {
 		return nil, err
 	}
 	var links index.Lister = f.graph.Out()
@@ -66,9 +74,9 @@ func (f *Fit) Recommend(ctx context.Context, id string, limit int) ([]Recommenda
 	s.seen.AddMany(neighbours)
 	s.seen.Add(node)
 	if f.fit.Blocks {
-		err = s.throughBlocks(p)
+		err = s.throughBlocks()
 	} else {
-		err = s.throughCommunities(p, &own)
+		err = s.throughCommunities(&own)
 	}
 	if err != nil {
 		return nil, err
@@ -76,33 +84,40 @@ func (f *Fit) Recommend(ctx context.Context, id string, limit int) ([]Recommenda
 	return results(s, func(id string, score float64) Recommendation { return Recommendation{id, score} })
 }
 
-func (s *search) throughCommunities(p *membership.Predictor, own *membership.Row) error {
-	candidates, err := s.naming(own.Entries()...)
-	if err == nil {
-		err = s.consider(candidates, math.Inf(1))
-	}
-	if err != nil {
+// throughCommunities considers the node's own communities, and then the other nodes from the most popular. Their
+// scores fall in that order, so it stops at the first that misses the ranking.
+func (s *search) throughCommunities(own *membership.Row) error {
+	if err := s.considerCommunities(math.Inf(1), own.Entries()...); err != nil {
 		return err
 	}
 	popular, err := s.fit.Popular()
+	if err != nil {
+		return err
+	}
 	var row membership.Row
-	for i := 0; err == nil && i < len(popular); i++ {
-		if s.seen.Contains(popular[i]) {
+	for _, node := range popular {
+		if s.seen.Contains(node) {
 			continue
 		}
-		if err = s.fit.Row(popular[i], &row); err == nil {
-			if s.top.Items(); p.To(&row) < s.top.Bar() {
-				break
-			}
-			s.top.Add(popular[i], p.To(&row))
+		if err := s.fit.Row(node, &row); err != nil {
+			return err
 		}
+		score := s.score(&row)
+		if score < s.top.ExactBar() {
+			break
+		}
+		s.top.Add(node, score)
 	}
-	return err
+	return nil
 }
 
-// throughBlocks takes the blocks from the most promising, and stops at one whose most popular node would miss the
-// ranking even as a pure member. A mixed node never beats that bound in all its blocks.
-func (s *search) throughBlocks(p *membership.Predictor) error {
+// roundingSlack widens a bound, because stored weights sum to 1 only within the rounding of float32.
+const roundingSlack = 1 + 1e-6
+
+// throughBlocks is a branch and bound. A block's bound is the score of its most popular node as a pure member, and a
+// mixed node never beats the bounds of all its blocks. So it takes the blocks from the highest bound, and stops at the
+// first whose bound misses the ranking.
+func (s *search) throughBlocks() error {
 	bounds := ranking.NewTop(s.fit.Numbers)
 	for k := range uint32(s.fit.Numbers) {
 		c, err := s.fit.Community(k)
@@ -110,17 +125,13 @@ func (s *search) throughBlocks(p *membership.Predictor) error {
 			return err
 		}
 		best := membership.Row{Len: 1, Slots: [membership.Slots]membership.Entry{{Community: k, Weight: 1}}, In: c.Popularity}
-		bounds.Add(k, p.To(&best)*(1+1e-6)) // stored weights sum to 1 only within rounding
+		bounds.Add(k, s.score(&best)*roundingSlack)
 	}
 	for _, block := range bounds.Items() {
-		if s.top.Items(); block.Score < s.top.Bar() {
+		if block.Score < s.top.ExactBar() {
 			break
 		}
-		candidates, err := s.naming(membership.Entry{Community: block.Node})
-		if err == nil {
-			err = s.consider(candidates, math.Inf(1))
-		}
-		if err != nil {
+		if err := s.considerCommunities(math.Inf(1), membership.Entry{Community: block.Node}); err != nil {
 			return err
 		}
 	}

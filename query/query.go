@@ -33,10 +33,11 @@ func sequence[T any](list func(emit func(T, error) bool) error) iter.Seq2[T, err
 
 // shortest widens a stored number to the float64 that prints as it does: 0.1, and not 0.10000000149.
 func shortest(v float32) float64 {
-	if v == float32(int32(v)) {
+	if v == float32(int32(v)) { // most weights are whole, and need no printing
 		return float64(v)
 	}
 	var buf [24]byte
-	wide, _ := strconv.ParseFloat(string(strconv.AppendFloat(buf[:0], float64(v), 'g', -1, 32)), 64) // it reads what was just written
+	text := strconv.AppendFloat(buf[:0], float64(v), 'g', -1, 32)
+	wide, _ := strconv.ParseFloat(string(text), 64) // it reads what was just written
 	return wide
 }

@@ -1,12 +1,14 @@
 package membership
 
+// This file opens a stored fit, and reads all of it but the rows.
+
 import (
 	"encoding/binary"
 	"encoding/json"
 	"errors"
-	"slices"
 
 	"github.com/kithdb/kithdb/index"
+	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/wire"
 	"github.com/kithdb/kithdb/storage"
 )
@@ -33,86 +35,17 @@ func Open(s *storage.Store, e storage.Entry) (*Fit, error) {
 // Close releases the fit.
 func (f *Fit) Close() { f.artefact.Close() }
 
-// A rowPage is a page of rows as stored, with where each begins.
-type rowPage struct {
-	data   []byte
-	starts []uint16
-}
-
-func (f *Fit) readRows(p *rowPage, number uint32, buf *[]byte) (err error) {
-	if p.data, err = f.artefact.Get(storage.Key(familyRows, number), buf); err != nil {
-		return err
-	}
-	var row Row
-	p.starts = slices.Grow(p.starts[:0], rowsPerPage)
-	for r := (wire.Reader{Data: p.data}); len(r.Data) > 0; {
-		p.starts = append(p.starts, uint16(len(p.data)-len(r.Data)))
-		if row.decode(&r); r.Short {
-			return f.artefact.Damaged(errRecord)
-		}
-	}
-	return nil
-}
-
-func (f *Fit) rowIn(p *rowPage, node uint32, row *Row) error {
-	if int(node%rowsPerPage) >= len(p.starts) {
-		return f.artefact.Damaged(errRecord)
-	}
-	row.decode(&wire.Reader{Data: p.data[p.starts[node%rowsPerPage]:]})
-	return nil
-}
-
-// Row reads the row of a node.
-func (f *Fit) Row(node uint32, row *Row) error {
-	p, err := storage.Cached(f.artefact, familyRows, node/rowsPerPage, func() (*rowPage, int, error) {
-		p, buf := new(rowPage), []byte(nil)
-		err := f.readRows(p, node/rowsPerPage, &buf)
-		return p, cap(buf) + 2*rowsPerPage, err
-	})
-	if err != nil {
-		return err
-	}
-	return f.rowIn(p, node, row)
-}
-
-// A RowScanner reads rows for nodes that come in rising order, without filling the cache.
-type RowScanner struct {
-	fit    *Fit
-	page   rowPage
-	loaded uint32 // the page's number plus 1
-	buf    []byte
-}
-
-// ScanRows returns a scanner for one goroutine.
-func (f *Fit) ScanRows() *RowScanner { return &RowScanner{fit: f} }
-
-// Row reads the row of a node.
-func (s *RowScanner) Row(node uint32, row *Row) error {
-	if number := node / rowsPerPage; s.loaded != number+1 {
-		s.loaded = 0
-		if err := s.fit.readRows(&s.page, number, &s.buf); err != nil {
-			return err
-		}
-		s.loaded = number + 1
-	}
-	return s.fit.rowIn(&s.page, node, row)
+// record returns a record in memory of its own.
+func (f *Fit) record(family byte, number uint32) ([]byte, error) {
+	return f.artefact.Get(storage.Key(family, number), new([]byte))
 }
 
 // Community returns the summary of a community numbered below Numbers. It is shared and must not be changed.
 func (f *Fit) Community(k uint32) (*Community, error) {
-	page, err := storage.Cached(f.artefact, familySummaries, k/summariesPerPage, func() (*[]Community, int, error) {
-		value, err := f.artefact.Get(storage.Key(familySummaries, k/summariesPerPage), new([]byte))
-		if err != nil {
-			return nil, 0, err
-		}
-		page, r := make([]Community, min(summariesPerPage, f.Numbers-int(k-k%summariesPerPage))), wire.Reader{Data: value}
-		for i := range page {
-			page[i].decode(&r)
-		}
-		if r.Short {
-			return nil, 0, f.artefact.Damaged(errRecord)
-		}
-		return &page, 72 * len(page), nil
+	number := k / summariesPerPage
+	page, err := storage.Cached(f.artefact, familySummaries, number, func() (*[]Community, int, error) {
+		page, err := f.readSummaries(number)
+		return &page, len(page) * (flat.Size[Community]() + 4*maxLeaders), err
 	})
 	if err != nil {
 		return nil, err
@@ -120,12 +53,28 @@ func (f *Fit) Community(k uint32) (*Community, error) {
 	return &(*page)[k%summariesPerPage], nil
 }
 
+func (f *Fit) readSummaries(number uint32) ([]Community, error) {
+	value, err := f.record(familySummaries, number)
+	if err != nil {
+		return nil, err
+	}
+	page := make([]Community, min(summariesPerPage, f.Numbers-int(number)*summariesPerPage))
+	r := wire.Reader{Data: value}
+	for i := range page {
+		page[i].decode(&r)
+	}
+	if r.Short {
+		return nil, f.artefact.Damaged(errRecord)
+	}
+	return page, nil
+}
+
 // Members passes the members of a community by rising number, in pieces, for as long as each returns true.
 func (f *Fit) Members(k uint32, each func(nodes []uint32, weights []float32) bool) error {
 	return index.NewCursor(f.artefact, familyMembers).Parts(k, each)
 }
 
-// Fringe is like Members for the nodes whose rows name the community although they do not count as its members.
+// Fringe is like Members for the nodes that have a share in the community, but too small a one to count as members.
 func (f *Fit) Fringe(k uint32, each func(nodes []uint32, weights []float32) bool) error {
 	return f.Members(uint32(f.Numbers)+k, each)
 }
@@ -137,26 +86,22 @@ func (f *Fit) Popular() ([]uint32, error) { return f.ranking(rankingPopular) }
 func (f *Fit) Bridges() ([]uint32, error) { return f.ranking(rankingBridges) }
 
 func (f *Fit) ranking(number uint32) ([]uint32, error) {
-	value, err := f.artefact.Get(storage.Key(familyRankings, number), new([]byte))
+	value, err := f.record(familyRankings, number)
+	if err != nil {
+		return nil, err
+	}
 	nodes := make([]uint32, len(value)/4)
 	for i := range nodes {
 		nodes[i] = binary.LittleEndian.Uint32(value[4*i:])
 	}
-	return nodes, err
+	return nodes, nil
 }
 
 // Cells returns the row of the block matrix for the links from block k. It is shared and must not be changed.
 func (f *Fit) Cells(k uint32) ([]Cell, error) {
 	cells, err := storage.Cached(f.artefact, familyBlocks, k, func() (*[]Cell, int, error) {
-		value, err := f.artefact.Get(storage.Key(familyBlocks, k), new([]byte))
-		cells, r := make([]Cell, f.Numbers), wire.Reader{Data: value}
-		for l := range cells {
-			cells[l] = Cell{r.Float32(), r.Float32(), r.Float32()}
-		}
-		if err == nil && r.Short {
-			err = f.artefact.Damaged(errRecord)
-		}
-		return &cells, len(value), err
+		cells, err := f.readCells(k)
+		return &cells, len(cells) * flat.Size[Cell](), err
 	})
 	if err != nil {
 		return nil, err
@@ -164,12 +109,29 @@ func (f *Fit) Cells(k uint32) ([]Cell, error) {
 	return *cells, nil
 }
 
-// Trace returns the fit's history, pass by pass.
-func (f *Fit) Trace() (trace []Pass, err error) {
-	value, err := f.artefact.Get(storage.Key(familyTrace, 0), new([]byte))
+func (f *Fit) readCells(k uint32) ([]Cell, error) {
+	value, err := f.record(familyBlocks, k)
 	if err != nil {
 		return nil, err
 	}
+	cells := make([]Cell, f.Numbers)
+	r := wire.Reader{Data: value}
+	for l := range cells {
+		cells[l].decode(&r)
+	}
+	if r.Short {
+		return nil, f.artefact.Damaged(errRecord)
+	}
+	return cells, nil
+}
+
+// Trace returns the fit's history, pass by pass.
+func (f *Fit) Trace() ([]Pass, error) {
+	value, err := f.record(familyTrace, 0)
+	if err != nil {
+		return nil, err
+	}
+	var trace []Pass
 	err = json.Unmarshal(value, &trace)
 	return trace, err
 }

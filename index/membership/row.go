@@ -1,5 +1,7 @@
 package membership
 
+// This file has the row of one node, and its stored form.
+
 import (
 	"encoding/binary"
 	"math"
@@ -7,10 +9,8 @@ import (
 	"github.com/kithdb/kithdb/internal/wire"
 )
 
-// Slots is the most communities in a row.
+// Slots is the most communities in a row. Row.Cover has a bit for each.
 const Slots = 8
-
-const rowsPerPage = 256
 
 // An Entry is a node's share in one community.
 type Entry struct {
@@ -50,7 +50,8 @@ func (r *Row) Bridgeness(k int) float64 {
 	if r.Len < 2 || k < 2 {
 		return 0
 	}
-	return float64(r.Degree) * (1 - math.Sqrt(min(1, max(0, (float64(k)*r.Dot(r)-1)/float64(k-1)))))
+	purity := (float64(k)*r.Dot(r) - 1) / float64(k-1)
+	return float64(r.Degree) * (1 - math.Sqrt(min(1, max(0, purity))))
 }
 
 // Dot returns Σ_k π_k π'_k.
@@ -61,18 +62,22 @@ func (r *Row) Dot(other *Row) (sum float64) {
 	return sum
 }
 
-// A stored row starts with its length and these flags, for the fields that differ from their usual value.
+// The first byte of a stored row has its length, and a flag for each field that differs from its usual value.
+// The weight of a lone entry is 1, and is not stored either.
 const (
-	hasLinks = 1 << (4 + iota)
-	hasOut
-	hasIn
+	lengthMask = 1<<4 - 1
+	hasLinks   = 1 << 4 // Links is not 0
+	hasOut     = 1 << 5 // Out is not 1
+	hasIn      = 1 << 6 // In is not Out
 )
 
 func (r *Row) encode(b []byte) []byte {
 	at := len(b)
-	b = binary.AppendUvarint(append(b, byte(r.Len), r.Cover), uint64(r.Degree))
+	b = append(b, byte(r.Len), r.Cover)
+	b = binary.AppendUvarint(b, uint64(r.Degree))
 	for _, e := range r.Entries() {
-		if b = binary.AppendUvarint(b, uint64(e.Community)); r.Len > 1 {
+		b = binary.AppendUvarint(b, uint64(e.Community))
+		if r.Len > 1 {
 			b = wire.AppendFloat32(b, e.Weight)
 		}
 	}
@@ -96,19 +101,26 @@ func (r *Row) decode(from *wire.Reader) {
 	if head == nil {
 		return
 	}
-	r.Len, r.Cover, r.Degree = min(int(head[0]&15), Slots), head[1], uint32(from.Uvarint())
+	flags := head[0]
+	r.Len = min(int(flags&lengthMask), Slots)
+	r.Cover = head[1]
+	r.Degree = uint32(from.Uvarint())
 	for i := range r.Entries() {
-		if r.Slots[i] = (Entry{uint32(from.Uvarint()), 1}); r.Len > 1 {
+		r.Slots[i] = Entry{Community: uint32(from.Uvarint()), Weight: 1}
+		if r.Len > 1 {
 			r.Slots[i].Weight = from.Float32()
 		}
 	}
-	if r.Links = 0; head[0]&hasLinks != 0 {
+	r.Links = 0
+	if flags&hasLinks != 0 {
 		r.Links = from.Float32()
 	}
-	if r.Out = 1; head[0]&hasOut != 0 {
+	r.Out = 1
+	if flags&hasOut != 0 {
 		r.Out = from.Float32()
 	}
-	if r.In = r.Out; head[0]&hasIn != 0 {
+	r.In = r.Out
+	if flags&hasIn != 0 {
 		r.In = from.Float32()
 	}
 }

@@ -1,5 +1,7 @@
 package membership
 
+// This file has what is stored about a community and about a pair of blocks.
+
 import (
 	"encoding/binary"
 
@@ -8,8 +10,8 @@ import (
 )
 
 const (
-	summariesPerPage = 256
-	maxLeaders       = 5
+	summariesPerPage = 256 // about 8 KiB, which one look-up decodes quickly
+	maxLeaders       = 5   // as many as fit a line of a table
 )
 
 // A Summary describes one community.
@@ -34,16 +36,20 @@ func (s *Summary) encode(b []byte, leaders []ranking.Item) []byte {
 	for _, l := range leaders {
 		b = binary.AppendUvarint(b, uint64(l.Node))
 	}
-	return wire.AppendFloat32(wire.AppendFloat32(b, s.Strength), s.Popularity)
+	b = wire.AppendFloat32(b, s.Strength)
+	return wire.AppendFloat32(b, s.Popularity)
 }
 
 func (c *Community) decode(from *wire.Reader) {
-	c.Size, c.Primary, c.Links = uint32(from.Uvarint()), uint32(from.Uvarint()), int64(from.Uvarint())
+	c.Size = uint32(from.Uvarint())
+	c.Primary = uint32(from.Uvarint())
+	c.Links = int64(from.Uvarint())
 	c.Leaders = make([]uint32, min(from.Uvarint(), maxLeaders))
 	for i := range c.Leaders {
 		c.Leaders[i] = uint32(from.Uvarint())
 	}
-	c.Strength, c.Popularity = from.Float32(), from.Float32()
+	c.Strength = from.Float32()
+	c.Popularity = from.Float32()
 }
 
 // A Cell of a block matrix describes the links from one block to another.
@@ -51,4 +57,16 @@ type Cell struct {
 	Omega float32 // ω, the model's rate
 	Rate  float32 // links for each pair of nodes
 	Links float32
+}
+
+func (c Cell) encode(b []byte) []byte {
+	b = wire.AppendFloat32(b, c.Omega)
+	b = wire.AppendFloat32(b, c.Rate)
+	return wire.AppendFloat32(b, c.Links)
+}
+
+func (c *Cell) decode(from *wire.Reader) {
+	c.Omega = from.Float32()
+	c.Rate = from.Float32()
+	c.Links = from.Float32()
 }

@@ -4,6 +4,7 @@ package memory
 
 import (
 	"errors"
+	"reflect"
 	"sync/atomic"
 
 	"github.com/kithdb/kithdb/internal/option"
@@ -33,6 +34,18 @@ func (e *BudgetError) advice() error {
 }
 
 func (e *BudgetError) Unwrap() []error { return []error{ErrBudget, e.advice()} }
+
+// As lets errors.As deliver e as a kithdb.BudgetError. That type has the same fields but lies above this package, so
+// it can be told only by its shape.
+func (e *BudgetError) As(target any) bool {
+	to := reflect.ValueOf(target).Elem()
+	from := reflect.ValueOf(e)
+	if !from.CanConvert(to.Type()) {
+		return false
+	}
+	to.Set(from.Convert(to.Type()))
+	return true
+}
 
 // A Budget counts the bytes that all jobs and caches of one database hold. It is safe for concurrent use.
 type Budget struct {

@@ -13,7 +13,8 @@ type Item struct {
 	Score float64
 }
 
-// A Top keeps the items with the highest scores. Ties go to the lower node.
+// A Top keeps the items with the highest scores. Ties go to the lower node. It collects up to twice its limit and then
+// cuts back, which costs less for each item than a heap does.
 type Top struct {
 	limit int
 	items []Item
@@ -24,9 +25,10 @@ type Top struct {
 func NewTop(limit int) *Top { return &Top{limit: limit, bar: Item{math.MaxUint32, math.Inf(-1)}} }
 
 func order(a, b Item) int {
-	if a.Score > b.Score {
+	switch {
+	case a.Score > b.Score:
 		return -1
-	} else if a.Score < b.Score {
+	case a.Score < b.Score:
 		return 1
 	}
 	return cmp.Compare(a.Node, b.Node)
@@ -35,8 +37,9 @@ func order(a, b Item) int {
 // Add offers an item.
 func (t *Top) Add(node uint32, score float64) {
 	if score > t.bar.Score || score == t.bar.Score && node < t.bar.Node {
-		if t.items = append(t.items, Item{node, score}); len(t.items)/2 == t.limit {
-			t.Items()
+		t.items = append(t.items, Item{node, score})
+		if len(t.items)/2 == t.limit {
+			t.cut()
 		}
 	}
 }
@@ -44,13 +47,25 @@ func (t *Top) Add(node uint32, score float64) {
 // Bar returns a score below which no item can enter the ranking.
 func (t *Top) Bar() float64 { return t.bar.Score }
 
+// ExactBar is the highest such score, and costs a sort.
+func (t *Top) ExactBar() float64 {
+	t.cut()
+	return t.bar.Score
+}
+
 // Items returns the ranking, best first. It is valid until the next call of Add or Reset.
 func (t *Top) Items() []Item {
-	if slices.SortFunc(t.items, order); len(t.items) >= t.limit {
+	t.cut()
+	return t.items
+}
+
+// cut sorts the items and drops those beyond the limit.
+func (t *Top) cut() {
+	slices.SortFunc(t.items, order)
+	if len(t.items) >= t.limit {
 		t.items = t.items[:t.limit]
 		t.bar = t.items[t.limit-1]
 	}
-	return t.items
 }
 
 // Reset empties the ranking.

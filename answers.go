@@ -1,0 +1,46 @@
+package kithdb
+
+// This file names the answers to questions. Each comment gives the main fields, and links to all of them.
+
+import (
+	"github.com/kithdb/kithdb/index/membership"
+	"github.com/kithdb/kithdb/query"
+)
+
+// GraphInfo describes a graph: its Nodes, Edges and Attributes, and whether it is Directed or Weighted.
+// See [query.GraphInfo].
+type GraphInfo = query.GraphInfo
+
+// FitInfo describes a fit: its Name and Model, the number K of its communities, its Passes and whether it Converged,
+// its Heldout scores and its Notes. See [query.FitInfo], and [membership.Info], which that embeds.
+type FitInfo = query.FitInfo
+
+// A Node is what a fit says about one node: its ID, Degree, Memberships, Bridgeness and Popularity. See [query.Node].
+type Node = query.Node
+
+// A Membership is a node's Weight in one Community, and whether that makes it a Member. See [query.Membership].
+type Membership = query.Membership
+
+// A Neighbor is the ID at the other end of a link, with the link's Weight. See [query.Neighbor].
+type Neighbor = query.Neighbor
+
+// A Community is a summary of one community: its Size, the Links and Density inside it, and its Leaders.
+// See [query.Community].
+type Community = query.Community
+
+// A Member is the ID of a node, with its Weight in a community. See [query.Member].
+type Member = query.Member
+
+// A Block is one cell of a block matrix: the Rate and the Links From one block To another. See [query.Block].
+type Block = query.Block
+
+// A Scored is the ID of a node in a ranking, with its Score. See [query.Scored].
+type Scored = query.Scored
+
+// A Recommendation is a link that the graph lacks: the ID at its other end, and its Probability.
+// See [query.Recommendation].
+type Recommendation = query.Recommendation
+
+// A Pass is one line of a fit's history: the Objective after a Pass, and the Change of the memberships.
+// See [membership.Pass].
+type Pass = membership.Pass

@@ -1,0 +1,84 @@
+package membership
+
+// This file finds a node's row in the stored pages: through the cache for a look-up, and past it for a scan.
+
+import (
+	"slices"
+
+	"github.com/kithdb/kithdb/internal/wire"
+	"github.com/kithdb/kithdb/storage"
+)
+
+// rowsPerPage keeps a page of the longest rows, at 91 bytes each, within the reach of a 16-bit offset.
+const rowsPerPage = 256
+
+// A rowPage is a page of rows as stored, with where each begins.
+type rowPage struct {
+	data   []byte
+	starts []uint16
+}
+
+func (f *Fit) readRows(p *rowPage, number uint32, buf *[]byte) error {
+	var err error
+	if p.data, err = f.artefact.Get(storage.Key(familyRows, number), buf); err != nil {
+		return err
+	}
+	p.starts = slices.Grow(p.starts[:0], rowsPerPage)
+	var row Row
+	r := wire.Reader{Data: p.data}
+	for len(r.Data) > 0 {
+		p.starts = append(p.starts, uint16(len(p.data)-len(r.Data)))
+		row.decode(&r)
+		if r.Short {
+			return f.artefact.Damaged(errRecord)
+		}
+	}
+	return nil
+}
+
+func (f *Fit) rowIn(p *rowPage, node uint32, row *Row) error {
+	if int(node%rowsPerPage) >= len(p.starts) {
+		return f.artefact.Damaged(errRecord)
+	}
+	row.decode(&wire.Reader{Data: p.data[p.starts[node%rowsPerPage]:]})
+	return nil
+}
+
+// Row reads the row of a node.
+func (f *Fit) Row(node uint32, row *Row) error {
+	p, err := storage.Cached(f.artefact, familyRows, node/rowsPerPage, func() (*rowPage, int, error) {
+		var buf []byte
+		p := new(rowPage)
+		err := f.readRows(p, node/rowsPerPage, &buf)
+		return p, cap(buf) + 2*cap(p.starts), err
+	})
+	if err != nil {
+		return err
+	}
+	return f.rowIn(p, node, row)
+}
+
+// A RowScanner reads rows for nodes that come in rising order, without filling the cache.
+type RowScanner struct {
+	fit    *Fit
+	page   rowPage
+	number uint32 // of the page, if it is loaded
+	loaded bool
+	buf    []byte
+}
+
+// ScanRows returns a scanner for one goroutine.
+func (f *Fit) ScanRows() *RowScanner { return &RowScanner{fit: f} }
+
+// Row reads the row of a node.
+func (s *RowScanner) Row(node uint32, row *Row) error {
+	if number := node / rowsPerPage; !s.loaded || s.number != number {
+		s.loaded = false
+		if err := s.fit.readRows(&s.page, number, &s.buf); err != nil {
+			return err
+		}
+		s.number = number
+		s.loaded = true
+	}
+	return s.fit.rowIn(&s.page, node, row)
+}

@@ -1,0 +1,90 @@
+package query
+
+// This file has the search that all rankings share: it scores the rows of candidates and keeps the best.
+
+import (
+	"context"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"github.com/kithdb/kithdb/index/membership"
+	"github.com/kithdb/kithdb/internal/option"
+	"github.com/kithdb/kithdb/internal/ranking"
+)
+
+// MaxRanked is the longest list that Bridges, Similar and Recommend give.
+const MaxRanked = membership.Ranked / 2
+
+// rowsPerCheck lets a search notice within a millisecond that it was cancelled.
+const rowsPerCheck = 1024
+
+func checkLimit(limit int) error {
+	if limit < 1 || limit > MaxRanked {
+		return option.Errorf("%w: %v, and a ranking has from 1 to %d nodes; %v gives every node",
+			ErrUnanswerable, option.Limit.Is(limit), MaxRanked, option.CallExport)
+	}
+	return nil
+}
+
+// A search ranks candidates by a score of their rows, each once.
+type search struct {
+	*Fit
+	ctx   context.Context
+	top   *ranking.Top
+	seen  *roaring.Bitmap // the nodes that were scored, or must not be
+	score func(*membership.Row) float64
+}
+
+func (f *Fit) newSearch(ctx context.Context, limit int, score func(*membership.Row) float64) *search {
+	return &search{Fit: f, ctx: ctx, top: ranking.NewTop(limit), seen: roaring.New(), score: score}
+}
+
+// consider scores the candidates that are new, by rising number. No score exceeds ceiling, and ties go to the lower
+// number, so it stops once the ranking is full of that score.
+func (s *search) consider(candidates *roaring.Bitmap, ceiling float64) error {
+	candidates.AndNot(s.seen)
+	s.seen.Or(candidates)
+	var row membership.Row
+	scored := 0
+	for node := range roaring.Values(candidates) {
+		if err := s.fit.Row(node, &row); err != nil {
+			return err
+		}
+		s.top.Add(node, s.score(&row))
+		if s.top.Bar() >= ceiling {
+			break
+		}
+		scored++
+		if scored%rowsPerCheck == 0 && s.ctx.Err() != nil {
+			return s.ctx.Err()
+		}
+	}
+	return nil
+}
+
+// considerCommunities considers the nodes that have a share in any of the communities, members or not.
+func (s *search) considerCommunities(ceiling float64, entries ...membership.Entry) error {
+	candidates := roaring.New()
+	for _, e := range entries {
+		if err := s.fit.Members(e.Community, addTo(candidates)); err != nil {
+			return err
+		}
+		if err := s.fit.Fringe(e.Community, addTo(candidates)); err != nil {
+			return err
+		}
+	}
+	return s.consider(candidates, ceiling)
+}
+
+// results returns the ranking, best first, with each node as item makes it.
+func results[T any](s *search, item func(id string, score float64) T) ([]T, error) {
+	list := []T{}
+	for _, ranked := range s.top.Items() {
+		id, err := s.graph.ID(ranked.Node)
+		if err != nil {
+			return nil, err
+		}
+		list = append(list, item(id, ranked.Score))
+	}
+	return list, nil
+}
