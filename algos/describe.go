@@ -27,27 +27,24 @@ func describe(p *model.Problem, r *model.Result) (*membership.Draft, error) {
 		return nil, err
 	}
 	defer g.Close()
-	found, err := arena.Alloc[membership.Summary](e.Space.Arena, r.K, summaryMemory)
+	found, err := arena.Alloc[membership.Summary](p.Space.Arena, r.K, summaryMemory)
 	if err != nil {
 		return nil, err
 	}
-	defer arena.Release(e.Space.Arena, found)
+	defer arena.Release(p.Space.Arena, found)
 	d := &membership.Draft{Nodes: nodes, Trace: r.Trace}
 	if d.Entries, err = census(e, g, r, found); err != nil {
 		return nil, err
 	}
-	degrees, err := arena.Alloc[uint32](e.Space.Arena, int(nodes), "the degrees")
-	if err == nil {
-		err = engine.Measure(e, g, degrees, func(_ uint32, l *engine.List) uint32 { return uint32(len(l.To)) })
-	}
+	degrees, err := engine.Measure(e, g, "the degrees", func(_ uint32, l *engine.List) uint32 { return uint32(len(l.To)) })
 	if err != nil {
 		return nil, err
 	}
-	order, numbers, err := number(e.Space, found, p.Earlier)
+	order, numbers, err := number(p.Space, found, p.Earlier)
 	if err != nil {
 		return nil, err
 	}
-	if d.Communities, err = arena.Alloc[membership.Summary](e.Space.Arena, len(order), summaryMemory); err != nil {
+	if d.Communities, err = arena.Alloc[membership.Summary](p.Space.Arena, len(order), summaryMemory); err != nil {
 		return nil, err
 	}
 	for i, k := range order {
@@ -61,7 +58,7 @@ func describe(p *model.Problem, r *model.Result) (*membership.Draft, error) {
 	}
 	d.Rows = func(each func(uint32, *membership.Row) error) error {
 		return r.Rows(func(node uint32, row *membership.Row) error {
-			row.Degree = degrees[node]
+			row.Degree = degrees.At(node)
 			renumber(row, numbers)
 			return each(node, row)
 		})
@@ -124,16 +121,16 @@ func renumber(row *membership.Row, numbers []uint32) {
 // A cover lists a node's communities, each plus 1, and then zeros.
 type cover [membership.Slots]uint32
 
-func (c *cover) brief() uint32 {
+func (c *cover) summary() uint32 {
 	if c[1] != 0 {
-		return engine.Whole
+		return engine.Mixed
 	}
-	return min(c[0], engine.Whole)
+	return min(c[0], engine.Mixed)
 }
 
 // census fills in the sizes and links of the communities, and returns the entries in all rows.
 func census(e *engine.Engine, g *engine.Graph, r *model.Result, found []membership.Summary) (entries int64, err error) {
-	covers, err := engine.NewRows(e, g.Nodes, (*cover).brief)
+	covers, err := engine.NewRows(e, g.Nodes, (*cover).summary)
 	if err != nil {
 		return 0, err
 	}
@@ -156,7 +153,7 @@ func census(e *engine.Engine, g *engine.Graph, r *model.Result, found []membersh
 	if err != nil {
 		return 0, err
 	}
-	pass, err := engine.NewPass(covers, g, linkCounter(len(found)))
+	pass, err := engine.NewRowPass(covers, g, linkCounter(len(found)))
 	if err != nil {
 		return 0, err
 	}
@@ -171,20 +168,16 @@ func census(e *engine.Engine, g *engine.Graph, r *model.Result, found []membersh
 // A linkCounter is the kernel that counts the link ends inside each of so many communities.
 type linkCounter int
 
-func (k linkCounter) Needs() engine.Needs             { return engine.Needs{Cells: int(k)} }
-func (linkCounter) Commit(_, _ *cover, _ engine.Sums) {}
-func (linkCounter) EndWave([]engine.Sums)             {}
+func (k linkCounter) Needs() engine.Needs { return engine.Needs{Cells: int(k)} }
+func (linkCounter) Anonymous()            {}
 
 func (linkCounter) Worker(int) engine.Update[cover] {
-	var ends [membership.Slots]int // of the last node, and so of its twin
 	return func(n *engine.Node[cover], _ *cover, sums engine.Sums) bool {
-		for slot, k := range n.Row {
+		for _, k := range n.Row {
 			if k == 0 {
 				break
-			} else if !n.Twin {
-				ends[slot] = endsIn(n, k)
 			}
-			sums.Add(int(k-1), float64(ends[slot]))
+			sums.AddTimes(int(k-1), float64(endsIn(n, k)), n.Copies)
 		}
 		return false
 	}
@@ -192,9 +185,9 @@ func (linkCounter) Worker(int) engine.Update[cover] {
 
 // endsIn counts a node's neighbours whose cover has k.
 func endsIn(n *engine.Node[cover], k uint32) (ends int) {
-	for i, brief := range n.Briefs {
-		if brief < engine.Whole {
-			ends += flat.Count(brief == k)
+	for i, summary := range n.Summaries {
+		if summary < engine.Mixed {
+			ends += flat.Count(summary == k)
 			continue
 		}
 		c := &n.Rows[n.To[i]]

@@ -5,8 +5,8 @@ import (
 
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/mmsb"
+	"github.com/kithdb/kithdb/algos/multilevel"
 	"github.com/kithdb/kithdb/algos/sbm"
-	"github.com/kithdb/kithdb/algos/start"
 	"github.com/kithdb/kithdb/algos/triangle"
 	"github.com/kithdb/kithdb/internal/memory"
 )
@@ -128,11 +128,11 @@ func (j *Job) size(m *Model, budget int64, threads int) (e Estimate, hopeful boo
 		c = s.dense(m.family)
 	}
 	const censusRow, perCommunity = 32, 56
-	starting := start.BytesPerNode*s.nodes + start.Needs.PerThread(g.Longest)
+	starting := multilevel.BytesPerNode*s.nodes + multilevel.Needs.PerThread(g.Longest)
 	fitting := func(passing int64) int64 {
-		return c.resident + engine.BriefBytes*s.nodes + max(12*s.nodes, passing+engine.HaloBytes(g.Nodes, c.entries, c.rowBytes))
+		return c.resident + engine.SummaryBytes*s.nodes + max(12*s.nodes, passing+engine.ScatterBytes(g.Nodes, c.entries, c.rowBytes))
 	}
-	storing := c.resident + perCommunity*s.k + 4*s.nodes + engine.HaloBytes(g.Nodes, s.arcs, censusRow) + 128*s.longest
+	storing := c.resident + perCommunity*s.k + 4*s.nodes + engine.ScatterBytes(g.Nodes, s.arcs, censusRow) + 128*s.longest
 	least := max(starting, fitting(c.passing), storing) + smallBuffers
 
 	lists, rows := 4*c.entries+4*s.nodes, int64(c.rowBytes)*s.nodes

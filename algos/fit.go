@@ -87,6 +87,9 @@ func (j *Job) Run(m *Model) (storage.Entry, error) {
 	if err != nil {
 		return storage.Entry{}, m.refusal(&j.Options, err)
 	}
+	if j.Threshold > 0 {
+		result.SetThreshold(j.Threshold)
+	}
 	draft, err := describe(p, result)
 	if err != nil || j.Writer == nil {
 		return storage.Entry{}, err
@@ -128,7 +131,7 @@ func (m *Model) refusal(o *Options, err error) error {
 func (j *Job) problem(e *engine.Engine, m *Model) (p *model.Problem, closeMotifs func()) {
 	g := j.Graph
 	weights := m.family.weights && !j.Published && j.Link != "bernoulli"
-	p = &model.Problem{Settings: j.Settings, Engine: e, Links: model.NewLinks(e, g, j.Holdout, weights), Earlier: j.Earlier, Labels: j.Labels}
+	p = &model.Problem{Settings: j.Settings, Engine: e, Space: j.Space, Links: model.NewLinks(e, g, j.Holdout, weights), Earlier: j.Earlier, Labels: j.Labels}
 	name, whole := m.Name, m.family.blocks && !j.Published
 	if j.Published {
 		name = "the published form of " + name

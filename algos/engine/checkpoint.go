@@ -32,31 +32,31 @@ type checkpointHeader struct {
 	Draws uint64
 }
 
-// A Part is an array or the rows of a checkpoint.
+// A Part of a checkpoint is an Array, Rows or a Table.
 type Part interface {
 	save(w io.Writer) error
 	load(r io.Reader) error
 }
 
-type array []byte
+type table []byte
 
-// Array makes a Part of a slice that holds no pointers.
-func Array[T any](values []T) Part { return array(flat.Bytes(values)) }
+// Table makes a Part of a slice that holds no pointers.
+func Table[T any](values []T) Part { return table(flat.Bytes(values)) }
 
-func (a array) save(w io.Writer) error {
-	_, err := w.Write(a)
+func (t table) save(w io.Writer) error {
+	_, err := w.Write(t)
 	return err
 }
 
-func (a array) load(r io.Reader) error {
-	_, err := io.ReadFull(r, a)
+func (t table) load(r io.Reader) error {
+	_, err := io.ReadFull(r, t)
 	return err
 }
 
 // Saved is a checkpoint that is being resumed.
 type Saved struct {
 	header  checkpointHeader
-	tape    *spill.Buffer
+	buffer  *spill.Buffer
 	r       *bufio.Reader
 	decoder *gob.Decoder
 }
@@ -72,14 +72,15 @@ func (e *Engine) UseCheckpoint(path string, every time.Duration) (found bool, er
 			content = verified(f)
 		}
 	}
-	if err := e.exchange(content); err != nil {
+	if err := e.gatherStreams(content); err != nil {
 		return false, err
 	}
-	tape := e.inboxes[0]
-	if e.inboxes = nil; tape.Len() == 0 {
+	buffer := e.inboxes[0]
+	e.inboxes = nil
+	if buffer.Len() == 0 {
 		return false, nil
 	}
-	s := &Saved{tape: tape, r: bufio.NewReaderSize(io.NewSectionReader(tape, 0, tape.Len()), 64<<10)}
+	s := &Saved{buffer: buffer, r: bufio.NewReaderSize(io.NewSectionReader(buffer, 0, buffer.Len()), 64<<10)}
 	s.decoder = gob.NewDecoder(s.r)
 	e.checkpoint.found = s
 	return true, s.decoder.Decode(&s.header)
@@ -104,7 +105,8 @@ func verified(f *os.File) io.Reader {
 
 // Save writes a checkpoint of the named step, unless the last one is too recent. State is encoded with gob.
 func (e *Engine) Save(step string, state any, parts ...Part) error {
-	c, began := &e.checkpoint, time.Now()
+	c := &e.checkpoint
+	began := time.Now()
 	if c.path == "" || !e.leads() || began.Before(c.due) {
 		return nil
 	}
@@ -139,13 +141,14 @@ func (e *Engine) Resume(step string, state any) (*Saved, error) {
 	if s == nil || s.header.Step != step {
 		return nil, nil
 	}
-	e.checkpoint.found, e.draws = nil, s.header.Draws
+	e.checkpoint.found = nil
+	e.draws = s.header.Draws
 	return s, s.decoder.Decode(state)
 }
 
 // Load fills the parts.
 func (s *Saved) Load(parts ...Part) error {
-	defer s.tape.Close()
+	defer s.buffer.Close()
 	for _, p := range parts {
 		if err := p.load(s.r); err != nil {
 			return err

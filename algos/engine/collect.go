@@ -6,6 +6,7 @@ import (
 
 	"github.com/kithdb/kithdb/internal/extsort"
 	"github.com/kithdb/kithdb/internal/flat"
+	"github.com/kithdb/kithdb/internal/keyed"
 )
 
 // arcUnit is the fixed point in which the weights of repeated arcs add, so that their order does not matter.
@@ -19,21 +20,26 @@ type Arcs struct {
 	shift uint
 }
 
+// arcSlotBits keeps the table within the processor's cache.
 const arcSlotBits = 12
 
 // Add adds an arc from one node to each of the others. Weights is empty if all are 1. The weights of repeats are summed.
 func (a *Arcs) Add(from uint32, to []uint32, weights []float32) {
-	n, high, weight := len(a.out), uint64(from)<<(a.shift%64), uint64(arcUnit)
+	n := len(a.out)
+	high := uint64(from) << (a.shift % 64)
+	weight := uint64(arcUnit)
 	out := slices.Grow(a.out, len(to))[:n+len(to)]
 	for i, j := range to {
 		if i < len(weights) {
 			weight = uint64(int64(float64(weights[i])*arcUnit + 0.5))
 		}
 		key := high | uint64(j)
-		slot := &a.slots[key*0x9e3779b97f4a7c15>>(64-arcSlotBits)]
+		// Hits and misses alternate at random, so the old arc is always written out, and only counted on a miss.
+		slot := &a.slots[keyed.Spread(key, arcSlotBits)]
 		old := *slot
-		stays := old.Value & -uint64(flat.Count(old.Key == key))
-		out[n], *slot = old, extsort.Pair{Key: key, Value: stays + weight}
+		stays := old.Value * uint64(flat.Count(old.Key == key))
+		out[n] = old
+		*slot = extsort.Pair{Key: key, Value: stays + weight}
 		n += flat.Count(stays != old.Value)
 	}
 	a.out = out[:n]
@@ -52,24 +58,29 @@ type Collection struct {
 	Finish func(node uint32, l *List)
 }
 
+// collectNeeds allows for the table, and for the label, the arc and the merged arc of each entry.
+var collectNeeds = Needs{BytesPerThread: flat.Size[Arcs]() + 16*spanEntries, BytesPerEntry: 24}
+
 // Collect sorts the arcs that a pass over g emits into a new graph, within the budget.
 func (e *Engine) Collect(g *Graph, c Collection) (*Graph, error) {
-	crew, err := e.hire(Needs{BytesPerThread: flat.Size[Arcs]() + 16*spanEntries, BytesPerEntry: 24}, g.Longest)
+	workers, err := e.newWorkers(collectNeeds, g.Longest)
 	if err != nil {
 		return nil, err
 	}
-	defer crew.release()
-	w, shift := e.NewGraphWriter(c.Nodes), uint(bits.Len32(c.Nodes))
+	defer workers.release()
+	w := e.NewGraphWriter(c.Nodes)
+	shift := uint(bits.Len32(c.Nodes))
 	expect := g.Entries + int64(g.Nodes)/int64(e.size) + 1
-	sorter, err := extsort.NewSorter[extsort.Pair](e.Space, uint64(c.Nodes)<<shift, expect, e.Space.Room()/2)
+	sorter, err := extsort.NewSorter[extsort.Pair](e.space, uint64(c.Nodes)<<shift, expect, e.space.Room()/2)
 	if err != nil {
 		return nil, err
 	}
 	defer sorter.Close()
-	tables := make([]*Arcs, crew.threads)
-	steps := &plan{threads: crew.threads, together: true, anyOrder: true}
-	steps.work = crew.lazily(func(thread int) Worker {
-		emit, arcs := c.Worker(), &Arcs{shift: shift}
+	tables := make([]*Arcs, workers.threads)
+	steps := &plan{threads: workers.threads, together: true, atOnce: true}
+	steps.work = workers.lazily(func(thread int) spanWork {
+		emit := c.Worker()
+		arcs := &Arcs{shift: shift}
 		tables[thread] = arcs
 		return func(s *Span, _ []uint32) []uint32 {
 			arcs.out = arcs.out[:0]
@@ -84,15 +95,16 @@ func (e *Engine) Collect(g *Graph, c Collection) (*Graph, error) {
 		}
 		return sorter.Add(thread, arcs)
 	}
-	if err := e.sweep(g, steps); err != nil {
+	if err := e.pass(g, steps); err != nil {
 		return nil, err
 	}
 	var rest []piece
 	for _, arcs := range slices.DeleteFunc(tables, func(a *Arcs) bool { return a == nil }) {
 		p, err := e.post(0, 0, arcs.rest())
-		if rest = append(rest, p); err != nil {
+		if err != nil {
 			return nil, err
 		}
+		rest = append(rest, p)
 	}
 	if err := e.commit(rest, 1, steps); err != nil {
 		return nil, err
@@ -139,9 +151,10 @@ func (m *arcMerger) endList() error {
 		return nil
 	}
 	l := &m.list
-	l.To, l.Weight, l.Tag = flat.Resize(l.To, len(m.arcs)), flat.Resize(l.Weight, len(m.arcs)), l.Tag[:0]
+	*l = List{flat.Resize(l.To, len(m.arcs)), flat.Resize(l.Weight, len(m.arcs)), l.Tag[:0]}
 	for i, a := range m.arcs {
-		l.To[i], l.Weight[i] = uint32(a.Key&(1<<(m.shift%64)-1)), float32(int64(a.Value))/arcUnit
+		l.To[i] = uint32(a.Key & (1<<(m.shift%64) - 1))
+		l.Weight[i] = float32(int64(a.Value)) / arcUnit
 	}
 	m.arcs = m.arcs[:0]
 	m.finish(m.node, l)

@@ -13,18 +13,19 @@ type testRow [24]uint32
 // mixing is a kernel in which every row depends on the order of the waves, on every neighbour, and on the totals.
 type mixing struct{ total Sums }
 
-func (k *mixing) Needs() Needs                      { return Needs{Cells: 1, Totals: 1} }
-func (k *mixing) Commit(old, next *testRow, t Sums) { t.Add(0, float64(next[0]%7)-float64(old[0]%7)) }
-func (k *mixing) EndWave(changes []Sums)            { k.total.Take(changes, 0) }
+func (k *mixing) Needs() Needs                           { return Needs{Cells: 1, Totals: 1} }
+func (k *mixing) Totals() Sums                           { return k.total }
+func (k *mixing) Count(t Sums, row *testRow, sign int64) { t.AddTimes(0, float64(row[0]%7), sign) }
+func (k *mixing) EndWave()                               {}
 
 func (k *mixing) Worker(int) Update[testRow] {
 	return func(n *Node[testRow], next *testRow, sums Sums) bool {
 		around := make([]testRow, len(n.To))
 		for i, j := range n.To {
-			if n.Briefs == nil || n.Briefs[i] >= Whole {
+			if n.Summaries == nil || n.Summaries[i] >= Mixed {
 				around[i] = n.Rows[j]
 			} else {
-				around[i][0] = n.Briefs[i]
+				around[i][0] = n.Summaries[i]
 			}
 		}
 		*next = mix(n.Number, around, k.total.At(0))
@@ -33,11 +34,11 @@ func (k *mixing) Worker(int) Update[testRow] {
 	}
 }
 
-func (r *testRow) brief() uint32 {
+func (r *testRow) summary() uint32 {
 	if *r == (testRow{r[0]}) {
 		return r[0]
 	}
-	return Whole
+	return Mixed
 }
 
 // mix returns a row of one word about half of the time.
@@ -70,7 +71,8 @@ func TestAPassEqualsThePlainSchedule(t *testing.T) {
 					around = append(around, before[j])
 				}
 				want[i] = mix(uint32(i), around, totalBefore)
-				total, wantSum = total+float64(want[i][0]%7)-float64(before[i][0]%7), wantSum+float64(want[i][0]%5)
+				total += float64(want[i][0]%7) - float64(before[i][0]%7)
+				wantSum += float64(want[i][0] % 5)
 			}
 		}
 	}
@@ -78,14 +80,14 @@ func TestAPassEqualsThePlainSchedule(t *testing.T) {
 		budget        int64
 		threads       int
 		spill, onDisk bool
-		brief         func(*testRow) uint32
+		summary       func(*testRow) uint32
 	}{
 		{1 << 30, 1, false, false, nil},
-		{1 << 30, 5, false, false, (*testRow).brief},
+		{1 << 30, 5, false, false, (*testRow).summary},
 		{4800 << 10, 1, false, true, nil},
-		{4900 << 10, 1, false, true, (*testRow).brief},
+		{4900 << 10, 1, false, true, (*testRow).summary},
 		{1 << 30, 3, true, true, nil},
-		{1 << 30, 3, true, true, (*testRow).brief},
+		{1 << 30, 3, true, true, (*testRow).summary},
 	} {
 		e := New(Space(t, c.budget, c.threads), 1, nil)
 		g := Must(e.Load(nodes, spanEntries+12, func() Reader {
@@ -94,16 +96,17 @@ func TestAPassEqualsThePlainSchedule(t *testing.T) {
 				return nil
 			}
 		}))
-		rows, k, sum := Must(NewRows(e, nodes, c.brief)), &mixing{make(Sums, 1)}, 0.0
+		rows, k, sum := Must(NewRows(e, nodes, c.summary)), &mixing{make(Sums, 1)}, 0.0
 		for range 2 {
-			pass := Must(NewPass(rows, g, k))
+			pass := Must(NewRowPass(rows, g, k))
 			sum += Must(pass.Run()).At(0)
-			if pass.Close(); c.spill {
-				Check(t, e.Space.MakeRoom(c.budget))
+			pass.Close()
+			if c.spill {
+				Check(t, e.space.MakeRoom(c.budget))
 			}
 		}
-		if (rows.halo != nil) != c.onDisk || sum != wantSum {
-			t.Errorf("%+v: on disk is %v, and the sum is %v, want %v", c, rows.halo != nil, sum, wantSum)
+		if (rows.scatter != nil) != c.onDisk || sum != wantSum {
+			t.Errorf("%+v: on disk is %v, and the sum is %v, want %v", c, rows.scatter != nil, sum, wantSum)
 		}
 		Check(t, rows.Each(func(node uint32, row *testRow) error {
 			if *row != want[node] {
@@ -133,14 +136,13 @@ func TestCollectAddsRepeatedArcs(t *testing.T) {
 				}
 			}
 		}}))
-		var got [groups][groups]float32
-		Check(t, Measure(e, coarse, got[:], func(_ uint32, l *List) (row [groups]float32) {
+		got := Must(Measure(e, coarse, "the matrix", func(_ uint32, l *List) (row [groups]float32) {
 			for i, j := range l.To {
 				row[j] = l.Weight[i]
 			}
 			return row
 		}))
-		if got != want {
+		if !slices.Equal(got.values, want[:]) {
 			t.Errorf("budget %d: the coarse graph differs", budget)
 		}
 	}

@@ -29,13 +29,13 @@ func (alone) AllGather(mine []byte) ([][]byte, error) { return [][]byte{mine}, n
 // leads reports whether this rank is the one that saves and publishes.
 func (e *Engine) leads() bool { return e.rank == 0 }
 
-// exchange sends mine to all ranks, and leaves each rank's stream in its inbox. A round carries at most 2 MiB in all.
-func (e *Engine) exchange(mine io.Reader) error {
+// gatherStreams sends mine to all ranks, and leaves each rank's stream in its inbox. A round carries at most 2 MiB in all.
+func (e *Engine) gatherStreams(mine io.Reader) error {
 	for len(e.inboxes) < e.size {
-		e.inboxes = append(e.inboxes, spill.NewBuffer(e.Space))
+		e.inboxes = append(e.inboxes, spill.NewBuffer(e.space))
 	}
-	for _, t := range e.inboxes {
-		t.Reset()
+	for _, inbox := range e.inboxes {
+		inbox.Reset()
 	}
 	if e.message == nil {
 		e.message = make([]byte, max(16<<10, min(256<<10, 2<<20/e.size)))
@@ -68,10 +68,10 @@ func (e *Engine) gatherPieces(mine []piece) ([]piece, error) {
 	for _, p := range mine {
 		if p.Len > 0 {
 			header := flat.Bytes([]pieceHeader{{p.first, uint32(p.Len / 4)}})
-			stream = append(stream, bytes.NewReader(header), io.NewSectionReader(p.tape, p.Off, p.Len))
+			stream = append(stream, bytes.NewReader(header), io.NewSectionReader(p.buffer, p.Off, p.Len))
 		}
 	}
-	if err := e.exchange(io.MultiReader(stream...)); err != nil {
+	if err := e.gatherStreams(io.MultiReader(stream...)); err != nil {
 		return nil, err
 	}
 	var all []piece
@@ -83,7 +83,8 @@ func (e *Engine) gatherPieces(mine []piece) ([]piece, error) {
 				return nil, err
 			}
 			p := piece{header[0].first, inbox, spill.Extent{Off: off + int64(n), Len: 4 * int64(header[0].words)}}
-			all, off = append(all, p), p.Off+p.Len
+			all = append(all, p)
+			off = p.Off + p.Len
 		}
 	}
 	slices.SortFunc(all, func(a, b piece) int { return cmp.Compare(a.first, b.first) })
@@ -95,8 +96,8 @@ func (e *Engine) addAcrossRanks(sums Sums) error {
 	if e.size == 1 || len(sums) == 0 {
 		return nil
 	}
-	const stretch = 1 << 14
-	var cells []int64 // pairs of a cell and its value, for those that are not zero
+	const stretch = 1 << 14 // cells in one collective, which bounds its memory
+	var cells []int64       // pairs of a cell and its value, for those that are not zero
 	for lo := 0; lo < len(sums); lo += stretch {
 		part := sums[lo:min(lo+stretch, len(sums))]
 		cells = cells[:0]

@@ -14,47 +14,57 @@ import (
 type Rows[R any] struct {
 	engine *Engine
 	Schedule
-	brief  func(*R) uint32
-	briefs []uint32 // always in memory, if there is a brief
-	memory []R
-	file   *disk.File
-	halo   *halo[R] // how passes over one graph reach the rows in file
-	pinned bool     // a pass is reading memory
+	summary   func(*R) uint32
+	summaries []uint32 // always in memory, if there is a summary
+	memory    []R
+	file      *disk.File
+	scatter   *scatter[R] // how passes over one graph reach the rows in file
+	pinned    bool        // a pass is reading memory
 }
 
-// A row's brief is one word that its neighbours read in its place. Most nodes lie within one community, which a word
-// can name, so most links need neither a cache miss nor the disk. The brief of any other row has the bit Whole.
-const Whole = 1 << 31
+// A row's summary is one word that its neighbours read in its place. Most nodes lie within one community, which a word
+// can name, so most links need neither a cache miss nor the disk. The summary of any other row has the bit Mixed.
+const Mixed = 1 << 31
 
-// BriefBytes is the memory of a node's brief.
-const BriefBytes = 4
+// SummaryBytes is the memory of a node's summary.
+const SummaryBytes = 4
 
-// NewRows returns zero rows, to be set by Update or Fill. Without a brief, every row is read whole.
-func NewRows[R any](e *Engine, nodes uint32, brief func(*R) uint32) (r *Rows[R], err error) {
-	r = &Rows[R]{engine: e, Schedule: newSchedule(nodes), brief: brief}
-	if brief != nil {
-		if r.briefs, err = arena.Alloc[uint32](e.Space.Arena, int(nodes), "the briefs of the rows"); err != nil {
+// NewRows returns zero rows, to be set by Update or Fill. Without a summary, every row is read whole.
+func NewRows[R any](e *Engine, nodes uint32, summary func(*R) uint32) (r *Rows[R], err error) {
+	r = &Rows[R]{engine: e, Schedule: newSchedule(nodes), summary: summary}
+	if summary != nil {
+		if r.summaries, err = arena.Alloc[uint32](e.space.Arena, int(nodes), "the summaries of the rows"); err != nil {
 			return nil, err
 		}
 	}
-	if room := e.Space.Room(); int64(nodes)*int64(flat.Size[R]()) <= room-room/4 {
-		r.memory, err = arena.Alloc[R](e.Space.Arena, int(nodes), "the rows")
-		arena.Touch(r.memory, e.Space.Threads)
-		e.Space.AddSpiller(r, memory.Last)
+	room := e.space.Room()
+	if int64(nodes)*int64(flat.Size[R]()) <= room-room/4 {
+		r.memory, err = arena.Alloc[R](e.space.Arena, int(nodes), "the rows")
+		arena.Touch(r.memory, e.space.Threads)
+		e.space.AddSpiller(r, memory.Last)
 		return r, err
 	}
 	return r, r.openFile()
 }
 
+// scatterOver prepares passes over g for rows that lie on disk.
+func (r *Rows[R]) scatterOver(g *Graph) (err error) {
+	if r.scatter == nil || r.scatter.graph != g {
+		r.scatter.close()
+		r.scatter, err = newScatter(r, g)
+	}
+	return err
+}
+
 func (r *Rows[R]) openFile() (err error) {
-	if r.file, err = r.engine.Space.OpenFile(); err == nil {
+	if r.file, err = r.engine.space.OpenFile(); err == nil {
 		_, err = r.file.WriteAt([]byte{0}, r.offset(Waves, 0)) // the hole before it reads as zeros
 	}
 	return err
 }
 
-func (r *Rows[R]) offset(wave int, seat uint32) int64 {
-	return (int64(wave)*int64(r.waveSeats()) + int64(seat)) * int64(flat.Size[R]())
+func (r *Rows[R]) offset(wave int, position uint32) int64 {
+	return (int64(wave)*int64(r.waveSize()) + int64(position)) * int64(flat.Size[R]())
 }
 
 // Held implements memory.Spiller.
@@ -71,34 +81,34 @@ func (r *Rows[R]) Spill() (err error) {
 		return nil
 	}
 	err = r.openFile()
-	for lo := uint32(0); err == nil && lo < r.Nodes; lo = r.blockEnd(lo) {
-		_, err = r.file.WriteAt(flat.Bytes(r.memory[lo:r.blockEnd(lo)]), r.offset(r.Wave(lo), r.seat(lo)))
+	for lo := uint32(0); err == nil && lo < r.Nodes; lo = r.chunkEnd(lo) {
+		_, err = r.file.WriteAt(flat.Bytes(r.memory[lo:r.chunkEnd(lo)]), r.offset(r.Wave(lo), r.position(lo)))
 	}
-	arena.Release(r.engine.Space.Arena, r.memory)
+	arena.Release(r.engine.space.Arena, r.memory)
 	r.memory = nil
 	return err
 }
 
-// noteBriefs takes the briefs of the rows of consecutive nodes.
-func (r *Rows[R]) noteBriefs(first uint32, rows []R) {
-	if r.briefs != nil {
+// noteSummaries takes the summaries of the rows of consecutive nodes.
+func (r *Rows[R]) noteSummaries(first uint32, rows []R) {
+	if r.summaries != nil {
 		for i := range rows {
-			r.briefs[int(first)+i] = r.brief(&rows[i])
+			r.summaries[int(first)+i] = r.summary(&rows[i])
 		}
 	}
 }
 
-// blocks passes the rows in node order, a block at a time, and with write keeps what f makes of them.
-func (r *Rows[R]) blocks(write bool, f func(first uint32, rows []R) error) (err error) {
+// chunks passes the rows in node order, a chunk at a time, and with write keeps what f makes of them.
+func (r *Rows[R]) chunks(write bool, f func(first uint32, rows []R) error) (err error) {
 	defer r.pin()()
 	var buf []R
-	for lo := uint32(0); err == nil && lo < r.Nodes; lo = r.blockEnd(lo) {
+	for lo := uint32(0); err == nil && lo < r.Nodes; lo = r.chunkEnd(lo) {
 		if r.file == nil {
-			err = f(lo, r.memory[lo:r.blockEnd(lo)])
+			err = f(lo, r.memory[lo:r.chunkEnd(lo)])
 			continue
 		}
-		buf = flat.Resize(buf, int(r.blockEnd(lo)-lo))
-		off := r.offset(r.Wave(lo), r.seat(lo))
+		buf = flat.Resize(buf, int(r.chunkEnd(lo)-lo))
+		off := r.offset(r.Wave(lo), r.position(lo))
 		if _, err = r.file.ReadAt(flat.Bytes(buf), off); err == nil {
 			err = f(lo, buf)
 		}
@@ -106,29 +116,30 @@ func (r *Rows[R]) blocks(write bool, f func(first uint32, rows []R) error) (err 
 			_, err = r.file.WriteAt(flat.Bytes(buf), off)
 		}
 		if err == nil {
-			err = r.engine.Space.Err()
+			err = r.engine.space.Err()
 		}
 	}
-	if write && r.halo != nil {
-		r.halo.stale = true
+	if write && r.scatter != nil {
+		r.scatter.stale = true
 	}
 	return err
 }
 
+// pin keeps the rows from being spilled until unpin is called.
 func (r *Rows[R]) pin() (unpin func()) {
 	r.pinned = true
 	return func() { r.pinned = false }
 }
 
 func (r *Rows[R]) each(write bool, f func(node uint32, row *R) error) error {
-	return r.blocks(write, func(first uint32, rows []R) error {
+	return r.chunks(write, func(first uint32, rows []R) error {
 		for i := range rows {
 			if err := f(first+uint32(i), &rows[i]); err != nil {
 				return err
 			}
 		}
 		if write {
-			r.noteBriefs(first, rows)
+			r.noteSummaries(first, rows)
 		}
 		return nil
 	})
@@ -144,23 +155,24 @@ func (r *Rows[R]) Update(f func(node uint32, row *R) error) error { return r.eac
 func (r *Rows[R]) Fill(source func(set func(node uint32) (*R, error)) error) error {
 	defer r.pin()()
 	if r.file == nil {
-		defer r.noteBriefs(0, r.memory)
+		defer r.noteSummaries(0, r.memory)
 		return source(func(node uint32) (*R, error) { return &r.memory[node], nil })
 	}
-	var block []R
+	var chunk []R
 	first := uint32(0)
 	flush := func() error {
-		r.noteBriefs(first, block)
-		_, err := r.file.WriteAt(flat.Bytes(block), r.offset(r.Wave(first), r.seat(first)))
+		r.noteSummaries(first, chunk)
+		_, err := r.file.WriteAt(flat.Bytes(chunk), r.offset(r.Wave(first), r.position(first)))
 		return err
 	}
 	err := source(func(node uint32) (_ *R, err error) {
-		if node == first+uint32(len(block)) {
+		if node == first+uint32(len(chunk)) {
 			err = flush()
-			first, block = node, flat.Resize(block, int(r.blockEnd(node)-node))
-			clear(block)
+			first = node
+			chunk = flat.Resize(chunk, int(r.chunkEnd(node)-node))
+			clear(chunk)
 		}
-		return &block[node-first], err
+		return &chunk[node-first], err
 	})
 	if err != nil {
 		return err
@@ -170,7 +182,7 @@ func (r *Rows[R]) Fill(source func(set func(node uint32) (*R, error)) error) err
 
 func (r *Rows[R]) save(w io.Writer) error {
 	var packed []byte
-	return r.blocks(false, func(_ uint32, rows []R) error {
+	return r.chunks(false, func(_ uint32, rows []R) error {
 		packed = packed[:0]
 		for i := range rows {
 			packed = pack(packed, &rows[i], usedWords(&rows[i]))
@@ -210,14 +222,14 @@ func pack[R any](to []byte, row *R, used uint8) []byte {
 
 // EndPasses frees what only passes need.
 func (r *Rows[R]) EndPasses() {
-	r.halo.close()
-	arena.Release(r.engine.Space.Arena, r.briefs)
-	r.halo, r.briefs = nil, nil
+	r.scatter.close()
+	arena.Release(r.engine.space.Arena, r.summaries)
+	r.scatter, r.summaries = nil, nil
 }
 
 // Close frees the rows.
 func (r *Rows[R]) Close() {
-	s := r.engine.Space
+	s := r.engine.space
 	s.RemoveSpiller(r)
 	arena.Release(s.Arena, r.memory)
 	s.CloseFile(r.file)

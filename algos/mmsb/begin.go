@@ -3,12 +3,10 @@ package mmsb
 import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"
-	"github.com/kithdb/kithdb/algos/start"
-	"github.com/kithdb/kithdb/index/membership"
-	"github.com/kithdb/kithdb/internal/arena"
+	"github.com/kithdb/kithdb/algos/multilevel"
 )
 
-// leastLinks stands in for a count of 0 where a row must keep its community.
+// leastLinks stands in for a count of 0 where a row must keep its community. Without it a leaf would send no message.
 const leastLinks = 0.01
 
 // begin returns the first rows: those of a checkpoint, of an earlier fit, or of the start.
@@ -17,56 +15,79 @@ func (f *fit) begin(p *model.Problem, g *engine.Graph) (*engine.Rows[row], error
 	saved, err := e.Resume("fit", &f.state)
 	if err != nil {
 		return nil, err
-	} else if saved != nil {
+	}
+	if saved != nil {
 		rows, err := f.allocate(e, g.Nodes)
 		if err != nil {
 			return nil, err
 		}
-		return rows, saved.Load(engine.Array(f.totals), engine.Array(f.rates), rows)
+		return rows, saved.Load(engine.Table(f.totals), f.rates, rows)
 	}
 	part, err := p.Start(g)
 	if err != nil {
 		return nil, err
 	}
-	defer arena.Release(e.Space.Arena, part.Labels)
+	defer part.Labels.Close()
 	f.K, f.Weak = part.K, part.Weak
-	links, err := start.CountLinks(e, g, part.Labels)
+	return f.seed(p, g, part.Labels)
+}
+
+// seed gives each node the community of its label, with n = its links to that label, and w = (d + ½)/(mean d + ½).
+func (f *fit) seed(p *model.Problem, g *engine.Graph, labels multilevel.Labels) (*engine.Rows[row], error) {
+	links, err := multilevel.CountLinks(p.Engine, g, labels)
 	if err != nil {
 		return nil, err
 	}
-	defer arena.Release(e.Space.Arena, links)
-	for _, l := range links {
+	defer links.Close()
+	for _, l := range links.All() {
 		f.Volume += float64(l.All)
 	}
-	rows, err := f.allocate(e, g.Nodes)
+	rows, err := f.allocate(p.Engine, g.Nodes)
 	if err != nil {
 		return nil, err
 	}
-	earlier, meanDegree := p.EarlierRows(), f.Volume/float64(g.Nodes)
+	earlier := p.EarlierRows()
+	meanDegree := f.Volume / float64(g.Nodes)
 	err = rows.Update(func(node uint32, r *row) (err error) {
-		l := links[node]
-		if r.popularity = 1; f.variant == AMP {
+		l := links.At(node)
+		r.popularity = 1
+		if f.variant == AMP {
 			r.popularity = float32((float64(l.All) + 0.5) / (meanDegree + 0.5))
 		}
-		if label := part.Labels[node]; label != start.None && l.All > 0 {
-			r.total, r.length, r.unrest = max(leastLinks, l.Inside), 1, shifted
+		if label := labels.At(node); label != multilevel.None && l.All > 0 {
+			r.total = max(leastLinks, l.Inside)
+			r.length = 1
+			r.change = membershipsMoved
 			r.entries[0] = entry{label, r.total}
 			err = r.inherit(earlier(node))
 		}
-		f.count(f.totals, r, 1)
+		f.Count(f.totals, r, 1)
 		return err
 	})
 	f.step = 1
-	f.EndWave(nil)
+	f.EndWave()
 	return rows, err
 }
 
+func (f *fit) allocate(e *engine.Engine, nodes uint32) (rows *engine.Rows[row], err error) {
+	const what = "the communities that the start found"
+	if f.totals, err = engine.NewTable[int64](e, totalCells(f.K), what); err != nil {
+		return nil, err
+	}
+	if f.rates, err = engine.NewArray[rate](e, f.K, what); err != nil {
+		return nil, err
+	}
+	return engine.NewRows(e, nodes, (*row).summary)
+}
+
 // inherit takes over a node's row from an earlier fit, if it had one.
-func (r *row) inherit(was *membership.Row, err error) error {
+func (r *row) inherit(was *model.Row, err error) error {
 	if err != nil || was.Len == 0 || was.Links == 0 {
 		return err
 	}
-	r.total, r.popularity, r.length = was.Links, was.Out, uint16(was.Len)
+	r.total = was.Links
+	r.popularity = was.Out
+	r.length = uint16(was.Len)
 	for i, e := range was.Entries() {
 		r.entries[i] = entry{e.Community, e.Weight * was.Links}
 	}

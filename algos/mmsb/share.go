@@ -5,6 +5,7 @@ import (
 	"github.com/kithdb/kithdb/internal/special"
 )
 
+// rounds is where the shares have all but settled: a fourth round changes no score.
 const rounds = 3
 
 // shareOut divides the links among the candidates, which begin at their votes a_k = Σ_j y p_jk. Each round is
@@ -12,15 +13,18 @@ const rounds = 3
 //	a_k ← a_k / load_k                                      the non-links, in closed form
 //	φ_jk = a_k p_jk β_k / (ε Σ_l a_l + Σ_l a_l p_jl β_l)    the share of link j that k explains
 //	n_k = Σ_j y φ_jk
-//	a_k ← n_k · logistic(−Σ_j y ln(1 − φ_jk) − n_k − price_k)    the gate, which the largest n_k skips
+//	a_k ← n_k · logistic(−Σ_j y ln(1 − φ_jk) − n_k − price_k)    the sparsity prior, which the largest n_k skips
 //
-// Without the gate, pairs of stray links become memberships and surplus communities never die.
+// The prior is a spike and slab: the logistic is the chance that k is needed at all, given the likelihood that is lost
+// without it. Without it, pairs of stray links become memberships and surplus communities never die. The papers'
+// exp ψ(n + 1/K) cannot take its place, since that is about e^−K at n = 0 and no node would ever join a community.
 func (u *updater) shareOut() {
 	all, live := u.candidates, u.live[:cap(u.live)]
 	n := 0
 	for i := range all[1:] {
 		c := &all[i+1]
-		if c.a += c.pure; c.rate.strength <= 0 {
+		c.a += c.pure
+		if c.rate.strength <= 0 {
 			c.a, c.rate.strength = 0, 0
 		}
 		live[n] = uint32(i + 1)
@@ -30,14 +34,15 @@ func (u *updater) shareOut() {
 	for round := 1; ; round++ {
 		last := round == rounds || len(u.live) <= 1 // a lone candidate has the same n in every round
 		back := u.sharePure(last)
-		if u.shareMixed(back, last); last {
+		u.shareMixed(back, last)
+		if last {
 			return
 		}
 		top := u.top()
 		if round == 1 {
 			u.dropStrays(top, back)
 		}
-		u.gate(top)
+		u.applyPrior(top)
 	}
 }
 
@@ -48,19 +53,23 @@ func (u *updater) sharePure(last bool) (back float64) {
 	for _, place := range u.live {
 		c := &all[place]
 		a := c.a / float64(c.rate.load)
-		back, c.a = back+a, a*float64(c.rate.strength)
+		back += a
+		c.a = a * float64(c.rate.strength)
 	}
-	back = back*u.Background + 1e-300
+	back = back*u.Background + 1e-300 // so that no φ is 0/0
 	for _, place := range u.live {
 		c := &all[place]
 		z := 1 / (back + c.a)
-		if c.n, c.miss, c.ln = c.pure*c.a*z, 1, 0; c.pure > 0 && !last {
+		c.n = c.pure * c.a * z
+		c.miss, c.ln = 1, 0
+		if c.pure > 0 && !last {
 			c.ln = c.pure * special.Ln(back*z)
 		}
 	}
 	return back
 }
 
+// shareMixed shares out the other links.
 func (u *updater) shareMixed(back float64, last bool) {
 	all, links, terms, linkOf := u.candidates, u.links, u.terms, u.linkOf[:len(u.terms)]
 	for i := range links {
@@ -73,8 +82,12 @@ func (u *updater) shareMixed(back float64, last bool) {
 		c, l := &all[e.k], &links[linkOf[t]]
 		phi := c.a * float64(e.n) / l.z
 		if l.weight == 1 {
-			c.n, c.miss = c.n+phi, c.miss*(1-phi)
-		} else if c.n += float64(l.weight) * phi; !last {
+			c.n += phi
+			c.miss *= 1 - phi
+			continue
+		}
+		c.n += float64(l.weight) * phi
+		if !last {
 			c.ln += float64(l.weight) * special.Ln(special.Above0(1-phi))
 		}
 	}
@@ -91,19 +104,23 @@ func (u *updater) top() (top uint32) {
 	return top
 }
 
-// dropStrays takes out the candidates that the gate would starve in the end. Where the links that name k weigh no
+// dropStrays takes out the candidates that the prior would starve in the end. Where the links that name k weigh no
 // more than one, a round multiplies a_k by at most β_k / (load_k · ε Σ_l a_l · e^price_k), so if that is under 1 its
 // only fixed point is 0. The rounds get there slowly, and would leave every stray link as an entry in its node's row.
 func (u *updater) dropStrays(top uint32, back float64) {
-	all, live, kept := u.candidates, u.live, 0
+	all, live := u.candidates, u.live
+	kept := 0
 	for _, place := range live {
 		c := &all[place]
 		stays := flat.Count(place == top) | flat.Count(c.pure+float64(c.links) > 1) |
 			flat.Count(float64(c.rate.strength) >= float64(c.rate.odds)*float64(c.rate.load)*back)
-		c.n, c.a, live[kept] = c.n*float64(stays), 0, place
+		c.n *= float64(stays)
+		c.a = 0
+		live[kept] = place
 		kept += stays
 	}
-	if u.live = live[:kept]; kept == len(live) {
+	u.live = live[:kept]
+	if kept == len(live) {
 		return
 	}
 	terms, linkOf := u.terms, u.linkOf[:len(u.terms)]
@@ -115,11 +132,14 @@ func (u *updater) dropStrays(top uint32, back float64) {
 	u.terms = terms[:kept]
 }
 
-func (u *updater) gate(top uint32) {
+// applyPrior sets each a_k from n_k. The product of the 1 − φ is kept as it is for links of weight 1, which spares their logarithms.
+func (u *updater) applyPrior(top uint32) {
+	const certain = 700 // e to more overflows, and the logistic is then 1
 	all := u.candidates
 	for _, place := range u.live {
 		c := &all[place]
-		if c.a = c.n; place != top && c.n+c.ln < 700 {
+		c.a = c.n
+		if place != top && c.n+c.ln < certain {
 			c.a /= 1 + c.miss*special.Exp(c.n+c.ln)*float64(c.rate.odds)
 		}
 	}

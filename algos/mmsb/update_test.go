@@ -7,12 +7,13 @@ import (
 	"testing"
 
 	"github.com/kithdb/kithdb/algos/engine"
+	. "github.com/kithdb/kithdb/internal/testkit"
 )
 
 const testK = 6
 
 func randomRow(r *rand.Rand) (made row, dense [testK]float64) {
-	made.popularity, made.length, made.unrest = 0.5+r.Float32(), uint16(1+r.IntN(4)), shifted
+	made.popularity, made.length, made.change = 0.5+r.Float32(), uint16(1+r.IntN(4)), membershipsMoved
 	n := 1 + 9*r.Float32()
 	for i, k := range r.Perm(testK)[:made.length] {
 		made.entries[i], made.total, dense[k] = entry{uint32(k), n}, made.total+n, float64(n)
@@ -32,7 +33,7 @@ func sum(v [testK]float64) (s float64) {
 func denseUpdate(f *fit, own [testK]float64, around [][testK]float64, y []float32) (n [testK]float64) {
 	var a, beta, naming [testK]float64
 	for k := range beta {
-		beta[k] = float64(f.rates[k].strength)
+		beta[k] = float64(f.rates.At(uint32(k)).strength)
 	}
 	p := make([][testK]float64, len(around))
 	for j, other := range around {
@@ -53,7 +54,7 @@ func denseUpdate(f *fit, own [testK]float64, around [][testK]float64, y []float3
 		var lost [testK]float64
 		n = lost
 		for k := range a {
-			a[k] /= float64(f.rates[k].load)
+			a[k] /= float64(f.rates.At(uint32(k)).load)
 		}
 		for j := range around {
 			var phi [testK]float64
@@ -66,8 +67,9 @@ func denseUpdate(f *fit, own [testK]float64, around [][testK]float64, y []float3
 			}
 		}
 		back := f.Background * sum(a)
-		for k, r := range f.rates {
-			if a[k] = n[k]; n[k] < slices.Max(n[:]) {
+		for k, r := range f.rates.All() {
+			a[k] = n[k]
+			if n[k] < slices.Max(n[:]) {
 				a[k] /= 1 + math.Exp(-(lost[k] - n[k] - math.Log(float64(r.odds))))
 				if round == 0 && naming[k] <= 1 && beta[k]/float64(r.load)/back < float64(r.odds) {
 					a[k] = 0
@@ -79,11 +81,13 @@ func denseUpdate(f *fit, own [testK]float64, around [][testK]float64, y []float3
 }
 
 func TestTheUpdateEqualsItsDenseForm(t *testing.T) {
+	rates := Must(engine.NewArray[rate](engine.New(Space(t, 1<<20, 1), 1, nil), testK, "the rates"))
 	for seed := range uint64(2000) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		f := &fit{state: state{K: testK, Background: []float64{1e-3, 2e-2}[seed/2%2]}, step: 0.7}
-		for range testK {
-			f.rates = append(f.rates, rate{strength: 0.05 + r.Float32()/2, load: 2 + 5*r.Float32(), odds: math.E * testK, mass: 20})
+		f.rates = rates
+		for k := range uint32(testK) {
+			f.rates.Set(k, rate{strength: 0.05 + r.Float32()/2, load: 2 + 5*r.Float32(), odds: math.E * testK, mass: 20})
 		}
 		old, own := randomRow(r)
 		n := &engine.Node[row]{Row: &old}
@@ -94,7 +98,7 @@ func TestTheUpdateEqualsItsDenseForm(t *testing.T) {
 				made, dense = randomRow(r)
 			}
 			n.Rows, n.To, around = append(n.Rows, made), append(n.To, j), append(around, dense)
-			n.Briefs = append(n.Briefs, made.brief())
+			n.Summaries = append(n.Summaries, made.summary())
 			n.Weight = append(n.Weight, []float32{1, 0.2 + 2*r.Float32()}[seed%2])
 		}
 		want, next := denseUpdate(f, own, around, n.Weight), old

@@ -139,7 +139,7 @@ func (l *Links) Weigh(lists index.Lister) (w Weights, err error) {
 	for node := range l.Graph.Nodes {
 		to, weights, err := lists.List(node)
 		if err == nil && node%1024 == 0 {
-			err = l.engine.Space.Err()
+			err = l.engine.Err()
 		}
 		if err != nil {
 			return w, err

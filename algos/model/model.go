@@ -3,13 +3,11 @@ package model
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/kithdb/kithdb/algos/engine"
-	"github.com/kithdb/kithdb/algos/start"
-	"github.com/kithdb/kithdb/index/membership"
-	"github.com/kithdb/kithdb/internal/arena"
+	"github.com/kithdb/kithdb/algos/multilevel"
 	"github.com/kithdb/kithdb/internal/option"
+	"github.com/kithdb/kithdb/internal/work"
 	"github.com/kithdb/kithdb/motifs"
 )
 
@@ -23,7 +21,7 @@ type Settings struct {
 	Random     bool // start from random labels
 	Link       string
 	Delta      int
-	Threshold  float64
+	Threshold  float64 // applied to the Result, so models do not read it
 	Sampler    string
 	Tau, Kappa float64
 }
@@ -32,6 +30,7 @@ type Settings struct {
 type Problem struct {
 	Settings
 	Engine  *engine.Engine
+	Space   *work.Space
 	Links   *Links
 	Earlier *Earlier // the fit to start from, or nil
 	// Labels, if set, take the place of the start, one for each node. They test how well a model repairs a bad one.
@@ -55,61 +54,28 @@ func (p *Problem) PassesOr(usual int) int {
 }
 
 // Start returns the first labels of a model of communities, on its undirected graph g.
-func (p *Problem) Start(g *engine.Graph) (start.Partition, error) {
+func (p *Problem) Start(g *engine.Graph) (part multilevel.Partition, err error) {
 	switch {
 	case p.Random:
-		return start.Random(p.Engine, g, p.K)
-	case p.Earlier == nil && p.Labels == nil:
-		return start.Run(p.Engine, g, p.K)
-	}
-	labels, err := arena.Alloc[uint32](p.Engine.Space.Arena, int(g.Nodes), "the labels of the start")
-	part := start.Partition{Labels: labels, K: p.K}
-	if err != nil || copy(labels, p.Labels) > 0 {
+		return multilevel.Random(p.Engine, g, p.K)
+	case p.Labels != nil:
+		part.K = p.K
+		part.Labels, err = multilevel.NewLabels(p.Engine, g.Nodes, func(node uint32) (uint32, error) { return p.Labels[node], nil })
 		return part, err
+	case p.Earlier == nil:
+		return multilevel.Start(p.Engine, g, p.K)
 	}
-	part.K = p.Earlier.Fit.Numbers
 	rowOf := p.EarlierRows()
-	for node := range labels {
-		row, err := rowOf(uint32(node))
-		if err != nil {
-			return part, err
+	part.K = p.Earlier.Fit.Numbers
+	part.Labels, err = multilevel.NewLabels(p.Engine, g.Nodes, func(node uint32) (uint32, error) {
+		row, err := rowOf(node)
+		if err != nil || row.Len == 0 {
+			return multilevel.None, err
 		}
-		if labels[node] = start.None; row.Len > 0 {
-			labels[node] = row.Slots[0].Community
-		}
+		return row.Slots[0].Community, nil
+	})
+	if err == nil {
+		err = multilevel.Extend(p.Engine, g, &part, p.Links.Among)
 	}
-	err = start.Extend(p.Engine, g, &part, p.Links.Among)
 	return part, err
 }
-
-// A Result is a fitted model, with its communities in the model's own numbering.
-type Result struct {
-	K         int
-	Converged bool
-	Weak      bool
-	Trace     []membership.Pass
-	// Rows passes every node in order. The row is each's to change, and its Degree need not be set.
-	Rows func(each func(node uint32, row *membership.Row) error) error
-
-	Form       membership.Form
-	Background float64
-	Strength   func(k uint32) float32                // nil unless communities have one
-	Cell       func(from, to uint32) membership.Cell // nil without a block matrix
-	Directed   bool
-}
-
-// RowsOf returns Result.Rows for rows on the engine. Convert is given an empty row whose factors are 1.
-func RowsOf[R any](rows *engine.Rows[R], convert func(from *R, to *membership.Row)) func(func(uint32, *membership.Row) error) error {
-	rows.EndPasses()
-	return func(each func(uint32, *membership.Row) error) error {
-		var to membership.Row
-		return rows.Each(func(node uint32, from *R) error {
-			to.Len, to.Cover, to.Links, to.Out, to.In = 0, 0, 0, 1, 1
-			convert(from, &to)
-			return each(node, &to)
-		})
-	}
-}
-
-// PassName names a pass in reports of progress.
-func PassName(pass int) string { return fmt.Sprintf("pass %d", pass) }

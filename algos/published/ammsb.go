@@ -66,7 +66,7 @@ func newAssortative[T number](r *run, s *space[T], g *graph) *assortative[T] {
 }
 
 func (m *assortative[T]) parts() []engine.Part {
-	return []engine.Part{engine.Array(m.prior), engine.Array(m.base), engine.Array(m.excess), engine.Array(m.lambda), engine.Array(m.scalars)}
+	return []engine.Part{engine.Table(m.prior), engine.Table(m.base), engine.Table(m.excess), engine.Table(m.lambda), engine.Table(m.scalars)}
 }
 
 // posterior sets g to G of a node.
@@ -273,7 +273,7 @@ func fitAssortative(p *model.Problem, sticks bool) (*model.Result, error) {
 	}
 	r := m.run
 	rows := r.schedule(schedule{1024, 0.5})
-	err = r.iterate(p.PassesOr(usualPasses), append(m.parts(), engine.Array(watch.state)), func(n int) (float64, bool) {
+	err = r.iterate(p.PassesOr(usualPasses), append(m.parts(), engine.Table(watch.state)), func(n int) (float64, bool) {
 		m.shrinkTo(m.scalars[0].k) // as a checkpoint left it
 		switch {
 		case p.Sampler != "link":

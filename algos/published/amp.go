@@ -145,13 +145,13 @@ func AMP(p *model.Problem) (*model.Result, error) {
 	for n := 1; n <= usualPasses && r.saved == nil; n++ {
 		m.scalars[0].annealing = n <= annealingPasses
 		m.linkPass(1)
-		if err := p.Engine.Space.Report("starting", "passes", int64(n), usualPasses); err != nil {
+		if err := p.Engine.Report("passes", int64(n), usualPasses); err != nil {
 			return nil, err
 		}
 	}
 	m.scalars[0].steps = 0
 	steps := r.schedule(schedule{1, 0.5})
-	parts := append(m.parts(), engine.Array(m.t), engine.Array(m.mu), engine.Array(watch.state))
+	parts := append(m.parts(), engine.Table(m.t), engine.Table(m.mu), engine.Table(watch.state))
 	err = r.iterate(p.PassesOr(usualPasses), parts, func(n int) (float64, bool) {
 		m.pass(keyed.Stream(p.Engine.Key()), steps.step(n))
 		return watch.watch(m.probability)

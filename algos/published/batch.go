@@ -40,7 +40,7 @@ func VEMBatch(p *model.Problem) (*model.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = r.iterate(p.PassesOr(batchIterations), []engine.Part{engine.Array(m.z), engine.Array(m.all)}, func(int) (float64, bool) {
+	err = r.iterate(p.PassesOr(batchIterations), []engine.Part{engine.Table(m.z), engine.Table(m.all)}, func(int) (float64, bool) {
 		m.maximise(0.5)
 		for node := 0; node < m.nodes() && !r.cancelled(); node++ {
 			m.visit(node, sbm.VEM, nil)
@@ -131,7 +131,7 @@ func MMSB(p *model.Problem) (*model.Result, error) {
 	if r.failed != nil {
 		return nil, r.failed
 	}
-	parts := []engine.Part{engine.Array(m.gamma), engine.Array(m.rates), engine.Array(m.links)}
+	parts := []engine.Part{engine.Table(m.gamma), engine.Table(m.rates), engine.Table(m.links)}
 	err = r.iterate(p.PassesOr(batchIterations), parts, func(int) (float64, bool) {
 		bound := m.iterate(r.cancelled)
 		return bound, r.stalled(bound)

@@ -5,7 +5,7 @@ import (
 
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"
-	"github.com/kithdb/kithdb/algos/start"
+	"github.com/kithdb/kithdb/algos/multilevel"
 	"github.com/kithdb/kithdb/algos/triangle"
 	"github.com/kithdb/kithdb/internal/keyed"
 	"github.com/kithdb/kithdb/internal/special"
@@ -54,7 +54,7 @@ func (m *collapsed) seed(labels []uint32, draws keyed.Stream) {
 	for i, x := range m.motifs {
 		for member, node := range x.nodes {
 			role := draws.Below(m.k)
-			if labels != nil && labels[node] != start.None && draws.Unit() < 0.9 {
+			if labels != nil && labels[node] != multilevel.None && draws.Unit() < 0.9 {
 				role = int(labels[node])
 			}
 			m.roles[i][member] = uint8(role)
@@ -134,7 +134,7 @@ func MMTM(p *model.Problem) (*model.Result, error) {
 		m.seed(r.labels, keyed.Stream(p.Engine.Key()))
 	}
 	limit := p.PassesOr(usualPasses)
-	parts := []engine.Part{engine.Array(m.roles), engine.Array(m.own), engine.Array(m.classes), engine.Array(sums)}
+	parts := []engine.Part{engine.Table(m.roles), engine.Table(m.own), engine.Table(m.classes), engine.Table(sums)}
 	err = r.iterate(limit, parts, func(n int) (float64, bool) {
 		draws := keyed.Stream(p.Engine.Key())
 		for i := 0; i < len(all) && (i%4096 != 0 || !r.cancelled()); i++ {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"
+	"github.com/kithdb/kithdb/algos/multilevel"
 	"github.com/kithdb/kithdb/algos/sbm"
-	"github.com/kithdb/kithdb/algos/start"
 	"github.com/kithdb/kithdb/index/membership"
 	"github.com/kithdb/kithdb/internal/keyed"
 	"github.com/kithdb/kithdb/internal/special"
@@ -178,20 +178,27 @@ func (m *blockModel) result(r *run, rows []float64) *model.Result {
 }
 
 // blockStart seeds a run by the block search on some nodes, or on all for nil. The others get label 0.
-func blockStart(nodes []uint32, link string) func(*run) (start.Partition, error) {
-	return func(r *run) (start.Partition, error) {
+func blockStart(nodes []uint32, link string) func(*run) (multilevel.Partition, error) {
+	return func(r *run) (multilevel.Partition, error) {
 		if r.Labels != nil {
-			return start.Partition{Labels: r.Labels, K: r.Problem.K}, nil
+			labels, err := multilevel.NewLabels(r.Engine, uint32(r.graph.nodes()), func(node uint32) (uint32, error) { return r.Labels[node], nil })
+			return multilevel.Partition{Labels: labels, K: r.Problem.K}, err
 		}
 		found, k, err := sbm.Search(r.Problem, nodes, link, r.Problem.K)
-		labels := make([]uint32, r.graph.nodes())
+		if err != nil {
+			return multilevel.Partition{}, err
+		}
+		labels, err := engine.NewArray[uint32](r.Engine, r.graph.nodes(), denseMemory)
+		if err != nil {
+			return multilevel.Partition{}, err
+		}
 		for i, label := range found {
 			if nodes != nil {
 				i = int(nodes[i])
 			}
-			labels[i] = uint32(label)
+			labels.Set(uint32(i), uint32(label))
 		}
-		return start.Partition{Labels: labels, K: k}, err
+		return multilevel.Partition{Labels: labels, K: k}, err
 	}
 }
 
@@ -221,10 +228,10 @@ func Online(p *model.Problem, a sbm.Algorithm) (*model.Result, error) {
 	}
 	m := newBlockModel(r, r.graph, r.K)
 	answer, mean, limit := m.z, newBlockCounts(m.k), p.PassesOr(onlinePasses)
-	parts := []engine.Part{engine.Array(m.z), engine.Array(m.all), engine.Array(mean.all)}
+	parts := []engine.Part{engine.Table(m.z), engine.Table(m.all), engine.Table(mean.all)}
 	if a == sbm.SAEM { // it reads running means of the counts, and reports the mean posterior
 		answer, m.read = table[float64](r, len(m.z)), &mean
-		parts = append(parts, engine.Array(answer))
+		parts = append(parts, engine.Table(answer))
 	}
 	if r.failed != nil {
 		return nil, r.failed

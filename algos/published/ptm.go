@@ -5,7 +5,7 @@ import (
 
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"
-	"github.com/kithdb/kithdb/algos/start"
+	"github.com/kithdb/kithdb/algos/multilevel"
 	"github.com/kithdb/kithdb/algos/triangle"
 	"github.com/kithdb/kithdb/internal/keyed"
 	"github.com/kithdb/kithdb/internal/special"
@@ -28,7 +28,7 @@ func beginTriangles(p *model.Problem, v triangle.Variant) (*run, []motif, error)
 	if err != nil {
 		return nil, nil, err
 	}
-	r, err := begin(p, func(*run) (start.Partition, error) { return triangle.Start(p, v) })
+	r, err := begin(p, func(*run) (multilevel.Partition, error) { return triangle.Start(p, v) })
 	if err != nil {
 		return nil, nil, err
 	}
@@ -278,7 +278,7 @@ func PTM(p *model.Problem) (*model.Result, error) {
 		m.seed(r.labels, keyed.Stream(p.Engine.Key()))
 	}
 	steps := r.schedule(schedule{1024, 0.5})
-	err = r.iterate(p.PassesOr(usualPasses), []engine.Part{engine.Array(m.g), engine.Array(m.eta)}, func(n int) (float64, bool) {
+	err = r.iterate(p.PassesOr(usualPasses), []engine.Part{engine.Table(m.g), engine.Table(m.eta)}, func(n int) (float64, bool) {
 		key, lnZ := p.Engine.Key(), 0.0
 		for batch := 0; batch < minibatches && !r.cancelled(); batch++ {
 			m.beginStep(false)

@@ -10,9 +10,8 @@ import (
 
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"
-	"github.com/kithdb/kithdb/algos/start"
+	"github.com/kithdb/kithdb/algos/multilevel"
 	"github.com/kithdb/kithdb/index/membership"
-	"github.com/kithdb/kithdb/internal/arena"
 )
 
 const (
@@ -49,10 +48,10 @@ func (g *graph) density() float64 {
 func loadGraph(p *model.Problem) (g *graph, err error) {
 	stored, lists := p.Links.Graph, p.Links.Lister()
 	g = new(graph)
-	if g.starts, err = arena.Alloc[int](p.Engine.Space.Arena, int(stored.Nodes)+1, denseMemory); err != nil {
+	if g.starts, err = engine.NewTable[int](p.Engine, int(stored.Nodes)+1, denseMemory); err != nil {
 		return nil, err
 	}
-	if g.to, err = arena.Alloc[uint32](p.Engine.Space.Arena, int(stored.Arcs()), denseMemory); err != nil {
+	if g.to, err = engine.NewTable[uint32](p.Engine, int(stored.Arcs()), denseMemory); err != nil {
 		return nil, err
 	}
 	g.to = g.to[:0]
@@ -85,7 +84,7 @@ type run struct {
 }
 
 // begin loads the graph, and takes up a checkpoint or else calls seed for the labels of a seeded start.
-func begin(p *model.Problem, seed func(*run) (start.Partition, error)) (r *run, err error) {
+func begin(p *model.Problem, seed func(*run) (multilevel.Partition, error)) (r *run, err error) {
 	r = &run{Problem: p, header: header{K: p.K}}
 	if r.graph, err = loadGraph(p); err != nil {
 		return nil, err
@@ -94,16 +93,20 @@ func begin(p *model.Problem, seed func(*run) (start.Partition, error)) (r *run, 
 		return r, err
 	}
 	part, err := seed(r)
-	r.labels, r.K, r.Weak = part.Labels, part.K, part.Weak
+	r.K, r.Weak = part.K, part.Weak
+	for _, label := range part.Labels.All() {
+		r.labels = append(r.labels, label)
+	}
+	part.Labels.Close()
 	p.Links.Release()
 	return r, err
 }
 
 // usualStart seeds a run as the sparse edge models do.
-func usualStart(r *run) (start.Partition, error) {
+func usualStart(r *run) (multilevel.Partition, error) {
 	g, err := r.Links.Undirected()
 	if err != nil {
-		return start.Partition{}, err
+		return multilevel.Partition{}, err
 	}
 	return r.Start(g)
 }
@@ -115,14 +118,14 @@ func table[T any](r *run, n int) []T {
 	} else if r.failed != nil {
 		return nil
 	}
-	values, err := arena.Alloc[T](r.Engine.Space.Arena, n, denseMemory)
+	values, err := engine.NewTable[T](r.Engine, n, denseMemory)
 	r.failed = err
 	return values
 }
 
 // seeded returns a node's share in community k at a seeded start: m_ik = 0.9·[k is its label] + 0.1/K.
 func seeded(label uint32, k, of int) float64 {
-	if label == start.None {
+	if label == multilevel.None {
 		return 1 / float64(of)
 	} else if int(label) == k {
 		return 0.9 + 0.1/float64(of)
@@ -153,9 +156,10 @@ func (r *run) iterate(limit int, parts []engine.Part, pass func(n int) (objectiv
 			return err
 		}
 	}
+	r.Engine.Stage = "fitting"
 	for n := len(r.Trace) + 1; n <= limit && !r.Converged; n++ {
 		objective, done := pass(n)
-		if err := r.Engine.Space.Report("fitting", "passes", int64(n), int64(limit)); err != nil {
+		if err := r.Engine.Report("passes", int64(n), int64(limit)); err != nil {
 			return err // a pass that is cancelled ends early, and must not be saved
 		}
 		r.Trace, r.Converged = append(r.Trace, membership.Pass{Pass: n, Objective: objective}), done
@@ -167,10 +171,10 @@ func (r *run) iterate(limit int, parts []engine.Part, pass func(n int) (objectiv
 }
 
 // cancelled lets a long pass end early.
-func (r *run) cancelled() bool { return r != nil && r.Engine.Space.Err() != nil }
+func (r *run) cancelled() bool { return r != nil && r.Engine.Err() != nil }
 
 // result returns the fit whose memberships are in proportion to what shares fills in. Member says whether a further
-// entry of a row counts for the cover, unless the user has given a threshold.
+// entry of a row counts for the cover.
 func (r *run) result(shares func(node int, to []float64), member func(row *membership.Row, slot int) bool) *model.Result {
 	return &model.Result{
 		K: r.K, Converged: r.Converged, Weak: r.Weak, Trace: r.Trace,
@@ -182,8 +186,8 @@ func (r *run) result(shares func(node int, to []float64), member func(row *membe
 					shares(node, all)
 					cut(all, &row)
 				}
-				for slot, e := range row.Entries() {
-					if r.Threshold > 0 && float64(e.Weight) >= r.Threshold || r.Threshold == 0 && member(&row, slot) {
+				for slot := range row.Entries() {
+					if member(&row, slot) {
 						row.Cover |= 1 << slot
 					}
 				}

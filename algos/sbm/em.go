@@ -2,7 +2,6 @@ package sbm
 
 import (
 	"github.com/kithdb/kithdb/algos/engine"
-	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/vec"
 )
 
@@ -22,7 +21,7 @@ const settled = 0.001
 type em struct {
 	*fit
 	t      tables
-	pass   *engine.Pass[row]
+	pass   *engine.RowPass[row]
 	mode   mode
 	step   float32 // of SAEM's mean
 	rowsOf []uint32
@@ -32,12 +31,12 @@ type em struct {
 // withEM calls use with a kernel for the present blocks.
 func (f *fit) withEM(use func(*em) error) (err error) {
 	t, rows := f.layTables()
-	if t.values, err = arena.Alloc[float32](f.engine.Space.Arena, rows*t.width, tableMemory); err != nil {
+	if t.values, err = engine.NewTable[float32](f.engine, rows*t.width, tableMemory); err != nil {
 		return err
 	}
-	defer arena.Release(f.engine.Space.Arena, t.values)
+	defer engine.FreeTable(f.engine, t.values)
 	m := &em{fit: f, t: t, rowsOf: make([]uint32, t.k), scales: make([]float32, t.k)}
-	if m.pass, err = engine.NewPass(f.rows, f.Graph, m); err != nil {
+	if m.pass, err = engine.NewRowPass(f.rows, f.Graph, m); err != nil {
 		return err
 	}
 	defer m.pass.Close()
@@ -57,16 +56,15 @@ func book(totals engine.Sums, r *row, sign int64) {
 	}
 }
 
-// Commit implements engine.Kernel.
-func (m *em) Commit(old, next *row, totals engine.Sums) {
-	book(totals, old, -1)
-	book(totals, next, 1)
-}
+// Totals implements engine.Totalled.
+func (m *em) Totals() engine.Sums { return m.stats.totals }
+
+// Count implements engine.Totalled.
+func (m *em) Count(totals engine.Sums, r *row, sign int64) { book(totals, r, sign) }
 
 // EndWave sets the field h_k = Σ_l C_kl U_l, through which all non-links enter. It must follow every wave:
 // a field that is a pass old lets nodes flock into one block.
-func (m *em) EndWave(changes []engine.Sums) {
-	m.stats.totals.Take(changes, 0)
+func (m *em) EndWave() {
 	for side := 0; side < m.sides && m.mode != tallying; side++ {
 		for l := range m.t.k {
 			m.rowsOf[l], m.scales[l] = m.t.costs+uint32(side*m.t.k+l), float32(m.stats.totals.At((m.sides-1-side)*m.t.k+l))
@@ -81,7 +79,7 @@ func (m *em) EndWave(changes []engine.Sums) {
 func (m *em) once(mode mode, step float64) (moved float64, err error) {
 	if m.mode, m.step = mode, float32(step); mode != tallying {
 		m.maximise(&m.t)
-		m.EndWave(nil)
+		m.EndWave()
 	}
 	sums, err := m.pass.Run()
 	if err != nil || mode == arriving {
@@ -127,20 +125,20 @@ func (f *fit) run(first, limit int, converged bool, after func(moved float64, co
 
 // setRows gives every node the mixture that of returns. It leaves the statistics as they are, but for the totals.
 func (f *fit) setRows(of func(node uint32) (mixture, error)) (err error) {
-	var degrees [][2]float32
+	var degrees engine.Array[[2]float32]
 	if f.rows == nil {
 		if degrees, err = f.measureDegrees(); err != nil {
 			return err
 		}
-		defer arena.Release(f.engine.Space.Arena, degrees)
+		defer degrees.Close()
 		if f.rows, err = engine.NewRows[row](f.engine, f.Nodes, nil); err != nil {
 			return err
 		}
 	}
 	clear(f.stats.totals)
 	return f.rows.Update(func(node uint32, r *row) (err error) {
-		if degrees != nil {
-			r.theta = degrees[node]
+		if degrees.Len() > 0 {
+			r.theta = degrees.At(node)
 		}
 		if r.now, err = of(node); f.algorithm == SAEM {
 			r.mean = r.now
@@ -150,12 +148,8 @@ func (f *fit) setRows(of func(node uint32) (mixture, error)) (err error) {
 	})
 }
 
-func (f *fit) measureDegrees() ([][2]float32, error) {
-	degrees, err := arena.Alloc[[2]float32](f.engine.Space.Arena, int(f.Nodes), "the degrees")
-	if err != nil {
-		return nil, err
-	}
-	return degrees, engine.Measure(f.engine, f.Graph, degrees, func(_ uint32, l *engine.List) (theta [2]float32) {
+func (f *fit) measureDegrees() (engine.Array[[2]float32], error) {
+	return engine.Measure(f.engine, f.Graph, "the degrees", func(_ uint32, l *engine.List) (theta [2]float32) {
 		for side := range f.sides {
 			if theta[side] = 1; f.link == degreeCorrected {
 				theta[side] = degreeOf(f.side(l, side))

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kithdb/kithdb/internal/arena"
+	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/internal/parallel"
 )
 
@@ -100,19 +100,19 @@ func (m *merger) join(a, b int) {
 func (f *fit) planMerges(target int) (into []uint16, err error) {
 	k := f.stats.k
 	m := &merger{ruler: f.ruler(), owns: make([]float64, k), cheapest: make([]int, k), into: make([]uint16, k)}
-	if m.prices, err = arena.Alloc[float64](f.engine.Space.Arena, k*(k-1)/2, tableMemory); err != nil {
+	if m.prices, err = engine.NewTable[float64](f.engine, k*(k-1)/2, tableMemory); err != nil {
 		return nil, err
 	}
-	defer arena.Release(f.engine.Space.Arena, m.prices)
+	defer engine.FreeTable(f.engine, m.prices)
 	for a := range k {
 		m.into[a], m.owns[a] = uint16(a), m.own(a)
 	}
-	err = parallel.For(min(f.engine.Space.Threads, k/16), k, func(_, b int) error {
+	err = parallel.For(1, k, func(_, b int) error {
 		for a := range b {
 			m.row(b)[a] = m.price(a, b)
 		}
 		m.findCheapest(b)
-		return f.engine.Space.Err()
+		return f.engine.Err()
 	})
 	into = slices.Clone(m.into)
 	change, least := 0.0, 0.0
@@ -123,7 +123,7 @@ func (f *fit) planMerges(target int) (into []uint16, err error) {
 			least = change
 			copy(into, m.into)
 		}
-		err = f.engine.Space.Err()
+		err = f.engine.Err()
 	}
 	return into, err
 }

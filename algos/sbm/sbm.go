@@ -7,7 +7,6 @@ import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/index/membership"
-	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/keyed"
 )
 
@@ -48,7 +47,7 @@ type fit struct {
 
 func newFit(e *engine.Engine, g *graph, a Algorithm) (f *fit, err error) {
 	f = &fit{graph: g, engine: e, algorithm: a}
-	f.labels, err = arena.Alloc[uint16](e.Space.Arena, int(g.Nodes), "the labels of the blocks")
+	f.labels, err = engine.NewTable[uint16](e, int(g.Nodes), "the labels of the blocks")
 	return f, err
 }
 
@@ -56,8 +55,8 @@ func (f *fit) close() {
 	if f.rows != nil {
 		f.rows.Close()
 	}
-	f.stats.release(f.engine.Space)
-	arena.Release(f.engine.Space.Arena, f.labels)
+	f.stats.release(f.engine)
+	engine.FreeTable(f.engine, f.labels)
 	f.Close()
 }
 
@@ -102,7 +101,7 @@ func Fit(p *model.Problem, a Algorithm) (*model.Result, error) {
 }
 
 func (f *fit) parts() []engine.Part {
-	return []engine.Part{engine.Array(f.labels), engine.Array(f.stats.all), f.rows}
+	return []engine.Part{engine.Table(f.labels), engine.Table(f.stats.all), f.rows}
 }
 
 // begin leaves the rows and statistics ready for the last passes.
@@ -173,7 +172,7 @@ func (f *fit) finish(end *finish) error {
 }
 
 func (f *fit) result(p *model.Problem, end *finish) *model.Result {
-	arena.Release(f.engine.Space.Arena, f.labels)
+	engine.FreeTable(f.engine, f.labels)
 	r := &model.Result{
 		K: end.K, Converged: end.Converged, Weak: end.Verdict != structured, Trace: end.Trace, Directed: f.directed,
 		Form: membership.FormPoisson, Cell: f.cells(),
@@ -183,9 +182,6 @@ func (f *fit) result(p *model.Problem, end *finish) *model.Result {
 			}
 			for i, e := range f.answer(from).used() {
 				to.Slots[i], to.Len = membership.Entry{Community: uint32(e.block), Weight: e.share()}, i+1
-				if p.Threshold > 0 && float64(e.share()) >= p.Threshold {
-					to.Cover |= 1 << i
-				}
 			}
 		}),
 	}

@@ -141,7 +141,7 @@ func TestTheSparseScoreEqualsTheSumOverAllNodes(t *testing.T) {
 			Must(m.once(tallying, 1))
 			m.mode = updating
 			m.maximise(&m.t)
-			m.EndWave(nil)
+			m.EndWave()
 			u := &updater{em: m, scores: make([]float32, vec.Padded(k)), profiles: [2]profile{{weights: make([]float32, k)}, {weights: make([]float32, k)}}}
 			for i := range a {
 				n := &engine.Node[row]{Row: &rows[i], Rows: rows, List: a.list(i, directed)}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"
-	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/option"
 )
 
@@ -62,13 +61,13 @@ type search struct {
 // search leaves counted labels for k blocks or, for 0, as many as give the shortest description.
 func (f *fit) search(k int) (verdict, error) {
 	n := int(f.Nodes)
-	kept, err := arena.Alloc[uint16](f.engine.Space.Arena, 2*n, "the labels of the blocks")
+	kept, err := engine.NewTable[uint16](f.engine, 2*n, "the labels of the blocks")
 	if err != nil {
 		return 0, err
 	}
-	defer arena.Release(f.engine.Space.Arena, kept)
+	defer engine.FreeTable(f.engine, kept)
 	s := &search{fit: f, k: k, best: kept[:n], bestOfAll: kept[n:]}
-	parts := []engine.Part{engine.Array(f.labels), engine.Array(kept)}
+	parts := []engine.Part{engine.Table(f.labels), engine.Table(kept)}
 	if err := s.begin(parts); err != nil || k == 1 || f.stats.k == 0 {
 		return structured, err
 	}

@@ -4,8 +4,6 @@ import (
 	"math"
 
 	"github.com/kithdb/kithdb/algos/engine"
-	"github.com/kithdb/kithdb/internal/arena"
-	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/keyed"
 )
 
@@ -35,7 +33,7 @@ type splitter struct {
 // split halves every block, and counts the result.
 func (f *fit) split(kind splitKind) error {
 	n := int(f.Nodes)
-	all, err := arena.Alloc[float32](f.engine.Space.Arena, 3*n, "splitting the blocks")
+	all, err := engine.NewTable[float32](f.engine, 3*n, "splitting the blocks")
 	if err != nil {
 		return err
 	}
@@ -63,7 +61,7 @@ func (f *fit) split(kind splitKind) error {
 		}
 		return 2 * label
 	})
-	if arena.Release(f.engine.Space.Arena, all); err != nil {
+	if engine.FreeTable(f.engine, all); err != nil {
 		return err
 	}
 	return f.count(true)
@@ -73,39 +71,29 @@ func (f *fit) split(kind splitKind) error {
 func (s *splitter) multiply(side int) error {
 	x, y := s.x, s.before
 	s.x, s.before = y, x
-	return s.engine.Sweep(s.Graph, engine.Step{
-		Worker: func(int) engine.Worker {
-			var l engine.List
-			return func(span *engine.Span, out []uint32) []uint32 {
-				out = append(out, span.First)
-				for i := range span.Len() {
-					span.At(i, &l)
-					to, weights := s.side(&l, side)
-					product, size := float32(0), degreeOf(to, weights)
-					if len(weights) == 0 {
-						for _, j := range to {
-							product += x[j]
-						}
-					}
-					for at, w := range weights {
-						product += w * x[to[at]]
-					}
-					if s.kind == walkSplit {
-						product -= (size - 1) * y[span.First+uint32(i)]
-					} else if s.kind == profileSplit && s.link != degreeCorrected {
-						size = 1
-					}
-					out = append(out, math.Float32bits(product), math.Float32bits(size))
-				}
-				return out
+	products, err := engine.Measure(s.engine, s.Graph, "splitting the blocks", func(node uint32, l *engine.List) [2]float32 {
+		to, weights := s.side(l, side)
+		product, size := float32(0), degreeOf(to, weights)
+		if len(weights) == 0 {
+			for _, j := range to {
+				product += x[j]
 			}
-		},
-		Commit: func(out []uint32) {
-			for i, v := range flat.Cast[[2]float32](out[1:]) {
-				y[int(out[0])+i], s.size[int(out[0])+i] = v[0], v[1]
-			}
-		},
+		}
+		for at, w := range weights {
+			product += w * x[to[at]]
+		}
+		if s.kind == walkSplit {
+			product -= (size - 1) * y[node]
+		} else if s.kind == profileSplit && s.link != degreeCorrected {
+			size = 1
+		}
+		return [2]float32{product, size}
 	})
+	defer products.Close()
+	for node, v := range products.All() {
+		y[node], s.size[node] = v[0], v[1]
+	}
+	return err
 }
 
 // normalise removes what the partition already explains, x_i −= d_i Σx/Σd over the block, and rescales.

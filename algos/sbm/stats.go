@@ -3,10 +3,8 @@ package sbm
 import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/index"
-	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/vec"
-	"github.com/kithdb/kithdb/internal/work"
 )
 
 const tableMemory = "the block tables"
@@ -50,9 +48,9 @@ func (f *fit) allocate(k int) (err error) {
 }
 
 func (f *fit) newStats(k int) error {
-	f.stats.release(f.engine.Space)
+	f.stats.release(f.engine)
 	f.stats = nil
-	all, err := arena.Alloc[float64](f.engine.Space.Arena, f.cellsOf(k)+2*k, tableMemory)
+	all, err := engine.NewTable[float64](f.engine, f.cellsOf(k)+2*k, tableMemory)
 	if err != nil {
 		return err
 	}
@@ -63,9 +61,9 @@ func (f *fit) newStats(k int) error {
 	return nil
 }
 
-func (s *stats) release(space *work.Space) {
+func (s *stats) release(e *engine.Engine) {
 	if s != nil {
-		arena.Release(space.Arena, s.all)
+		engine.FreeTable(e, s.all)
 	}
 }
 
@@ -98,25 +96,17 @@ func (f *fit) relabel(to func(node int, label uint16) uint16) {
 
 // oneBlock labels every node 0, except those that say nothing: under dc, the ones without links or attributes.
 func (f *fit) oneBlock() error {
-	clear(f.labels)
-	return f.engine.Sweep(f.Graph, engine.Step{
-		Worker: func(int) engine.Worker {
-			var l engine.List
-			return func(s *engine.Span, out []uint32) []uint32 {
-				for i := range s.Len() {
-					if s.At(i, &l); f.link == degreeCorrected && len(l.To)+len(attributesOf(&l)) == 0 {
-						out = append(out, s.First+uint32(i))
-					}
-				}
-				return out
-			}
-		},
-		Commit: func(silent []uint32) {
-			for _, node := range silent {
-				f.labels[node] = none
-			}
-		},
+	labels, err := engine.Measure(f.engine, f.Graph, "the labels of the blocks", func(_ uint32, l *engine.List) uint16 {
+		if f.link == degreeCorrected && len(l.To)+len(attributesOf(l)) == 0 {
+			return none
+		}
+		return 0
 	})
+	defer labels.Close()
+	for node, label := range labels.All() {
+		f.labels[node] = label
+	}
+	return err
 }
 
 // count tallies the exact statistics of the labels. With compact it first drops the empty blocks.

@@ -38,21 +38,21 @@ type bundler struct {
 
 func (d *bundler) classify(n *engine.Node[row]) {
 	d.classOf, d.rows = flat.Resize(d.classOf, len(n.To)), d.rows[:0]
-	for i, brief := range n.Briefs {
-		if brief >= engine.Whole {
+	for i, summary := range n.Summaries {
+		if summary >= engine.Mixed {
 			continue
-		} else if d.classes[brief] == 0 {
+		} else if d.classes[summary] == 0 {
 			d.rows = append(d.rows, row{})
-			d.rows[len(d.rows)-1].entries[0], d.classes[brief] = entry{brief, 1}, uint32(len(d.rows))
+			d.rows[len(d.rows)-1].entries[0], d.classes[summary] = entry{summary, 1}, uint32(len(d.rows))
 		}
-		d.classOf[i] = d.classes[brief] - 1
+		d.classOf[i] = d.classes[summary] - 1
 	}
 	d.pure = uint32(len(d.rows))
 	for i := range d.rows {
 		d.classes[d.rows[i].entries[0].role] = 0
 	}
-	for i, brief := range n.Briefs {
-		if brief >= engine.Whole {
+	for i, summary := range n.Summaries {
+		if summary >= engine.Mixed {
 			d.classOf[i], d.rows = uint32(len(d.rows)), append(d.rows, n.Rows[n.To[i]])
 		}
 	}

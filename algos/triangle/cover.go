@@ -11,11 +11,10 @@ const (
 
 // cover returns the roles that a node counts as a member of: its strongest, and each other that its links bear out.
 // Weight alone admits strays, because a few links to a clique bring a node many motifs of that clique's role.
-// A threshold from the user replaces the rule.
 func (u *updater) cover(v view, r *row) uint32 {
 	cover := uint32(1)
 	for i, e := range r.used() {
-		if u.threshold > 0 && float64(e.weight) >= u.threshold || u.threshold == 0 && i > 0 && u.belongs(e, u.support(v, e.role)) {
+		if i > 0 && u.belongs(e, u.support(v, e.role)) {
 			cover |= 1 << i
 		}
 	}

@@ -40,7 +40,7 @@ func ptmCell(c, p, q int, closed bool) int {
 
 func testFit(t *testing.T, v Variant, r *rand.Rand) (*fit, *updater) {
 	f := &fit{state: state{K: testK}, variant: v}
-	Check(t, f.allocate(Space(t, 1<<20, 1)))
+	Check(t, f.allocate(engine.New(Space(t, 1<<20, 1), 1, nil)))
 	for i := range f.counts {
 		f.counts[i] = 1000 * r.ExpFloat64()
 	}

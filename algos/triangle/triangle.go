@@ -7,13 +7,11 @@ import (
 
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"
-	"github.com/kithdb/kithdb/algos/start"
+	"github.com/kithdb/kithdb/algos/multilevel"
 	"github.com/kithdb/kithdb/index/membership"
-	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/option"
 	"github.com/kithdb/kithdb/internal/special"
-	"github.com/kithdb/kithdb/internal/work"
 	"github.com/kithdb/kithdb/motifs"
 )
 
@@ -60,12 +58,12 @@ func (r *row) used() []entry {
 	return r.entries[:]
 }
 
-// brief names the role of a row that has only one.
-func (r *row) brief() uint32 {
+// summary names the role of a row that has only one.
+func (r *row) summary() uint32 {
 	if r.entries[1].weight > 0 {
-		return engine.Whole
+		return engine.Mixed
 	}
-	return min(r.entries[0].role, engine.Whole)
+	return min(r.entries[0].role, engine.Mixed)
 }
 
 // of returns the weight of a role.
@@ -124,8 +122,7 @@ type fit struct {
 	counts  []float64 // the table's cells, then the totals of each role
 	lift    []float64
 
-	pass      int
-	threshold float64
+	pass int
 }
 
 // Fit fits one variant.
@@ -134,7 +131,7 @@ func Fit(p *model.Problem, v Variant) (*model.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &fit{state: state{Passes: p.PassesOr(usualPasses)}, variant: v, threshold: p.Threshold}
+	f := &fit{state: state{Passes: p.PassesOr(usualPasses)}, variant: v}
 	rows, err := f.begin(p)
 	if err != nil {
 		return nil, err
@@ -147,7 +144,7 @@ func Fit(p *model.Problem, v Variant) (*model.Result, error) {
 	if err := f.run(p.Engine, views, rows, index); err != nil {
 		return nil, err
 	}
-	arena.Release(p.Engine.Space.Arena, f.counts)
+	engine.FreeTable(p.Engine, f.counts)
 	return &model.Result{
 		K: f.K, Weak: f.Weak, Trace: f.Trace, Converged: f.Trace[len(f.Trace)-1].Change <= settled,
 		Rows: model.RowsOf(rows, func(from *row, to *membership.Row) {
@@ -169,10 +166,10 @@ func Index(p *model.Problem) (*motifs.Source, error) {
 }
 
 // Start returns the first labels. For MMTM it refuses more than the tables can hold.
-func Start(p *model.Problem, v Variant) (start.Partition, error) {
+func Start(p *model.Problem, v Variant) (multilevel.Partition, error) {
 	g, err := p.Links.Undirected()
 	if err != nil {
-		return start.Partition{}, err
+		return multilevel.Partition{}, err
 	}
 	part, err := p.Start(g)
 	if err == nil && v == MMTM && part.K > MostMMTM {
@@ -185,27 +182,27 @@ func Start(p *model.Problem, v Variant) (start.Partition, error) {
 func (f *fit) begin(p *model.Problem) (*engine.Rows[row], error) {
 	e := p.Engine
 	saved, err := e.Resume("fit", &f.state)
-	var part start.Partition
+	var part multilevel.Partition
 	if err == nil && saved == nil {
 		part, err = Start(p, f.variant)
 		f.K, f.Weak = part.K, part.Weak
-		defer arena.Release(e.Space.Arena, part.Labels)
+		defer part.Labels.Close()
 	}
 	if err == nil {
-		err = f.allocate(e.Space)
+		err = f.allocate(e)
 	}
 	if err != nil {
 		return nil, err
 	}
-	rows, err := engine.NewRows(e, p.Links.Graph.Nodes, (*row).brief)
+	rows, err := engine.NewRows(e, p.Links.Graph.Nodes, (*row).summary)
 	if err != nil {
 		return nil, err
 	} else if saved != nil {
-		return rows, saved.Load(engine.Array(f.counts), rows)
+		return rows, saved.Load(engine.Table(f.counts), rows)
 	}
 	earlier := p.EarlierRows()
 	return rows, rows.Update(func(node uint32, r *row) error {
-		if label := part.Labels[node]; label != start.None {
+		if label := part.Labels.At(node); label != multilevel.None {
 			r.entries[0] = entry{label, 1}
 		}
 		was, err := earlier(node)
@@ -226,19 +223,19 @@ func TableBytes(v Variant, k int) (bytes int64, cells int) {
 	return int64(12*cells + 8*(roleTotals+1)*k), cells + roleTotals*k
 }
 
-func (f *fit) allocate(s *work.Space) (err error) {
+func (f *fit) allocate(e *engine.Engine) (err error) {
 	const what = "the tables of the model"
 	if f.variant == MMTM {
 		t := &mmtm{k: f.K}
-		t.weights, err = arena.Alloc[float32](s.Arena, 2*f.K*f.K*f.K, what)
+		t.weights, err = engine.NewTable[float32](e, 2*f.K*f.K*f.K, what)
 		f.table = t
 	} else {
 		t := &ptm{k: f.K}
-		t.weights, err = arena.Alloc[float32](s.Arena, t.cells(), what)
+		t.weights, err = engine.NewTable[float32](e, t.cells(), what)
 		f.table = t
 	}
 	if f.cells = f.table.cells(); err == nil {
-		f.counts, err = arena.Alloc[float64](s.Arena, f.counted()+f.K, what)
+		f.counts, err = engine.NewTable[float64](e, f.counted()+f.K, what)
 	}
 	if err != nil {
 		return err
@@ -250,7 +247,7 @@ func (f *fit) allocate(s *work.Space) (err error) {
 func loadViews(p *model.Problem, index *motifs.Source) (*engine.Graph, error) {
 	w := p.Engine.NewGraphWriter(p.Links.Graph.Nodes)
 	var l engine.List
-	err := motifs.Views(p.Engine.Space, p.Links.ForMotifs(), index, w.Owns, func(node uint32, v *motifs.View) error {
+	err := motifs.Views(p.Space, p.Links.ForMotifs(), index, w.Owns, func(node uint32, v *motifs.View) error {
 		l.To, l.Tag = v.Nodes, v.Words
 		return w.Add(node, &l)
 	})
@@ -263,7 +260,7 @@ func loadViews(p *model.Problem, index *motifs.Source) (*engine.Graph, error) {
 // run makes pass 0, which only counts the start, and then the others. The counts are stepped once a pass, by
 // ρ = (t+1)^−½, because a small community can lie wholly inside one wave.
 func (f *fit) run(e *engine.Engine, views *engine.Graph, rows *engine.Rows[row], index *motifs.Source) error {
-	pass, err := engine.NewPass(rows, views, f)
+	pass, err := engine.NewRowPass(rows, views, f)
 	if err != nil {
 		return err
 	}
@@ -291,7 +288,7 @@ func (f *fit) run(e *engine.Engine, views *engine.Graph, rows *engine.Rows[row],
 			}
 		}
 		f.Counted = true
-		if err := e.Save("fit", f.state, engine.Array(f.counts), rows); err != nil {
+		if err := e.Save("fit", f.state, engine.Table(f.counts), rows); err != nil {
 			return err
 		}
 	}

@@ -50,12 +50,6 @@ func (f *fit) Needs() engine.Needs {
 	return engine.Needs{Cells: f.counted() + extraCells, BytesPerThread: 9 * f.K, BytesPerEntry: BytesPerEntry}
 }
 
-// Commit implements engine.Kernel. The triangle models keep no totals between waves.
-func (f *fit) Commit(_, _ *row, _ engine.Sums) {}
-
-// EndWave implements engine.Kernel.
-func (f *fit) EndWave([]engine.Sums) {}
-
 // Worker implements engine.Kernel.
 func (f *fit) Worker(int) engine.Update[row] { return f.newUpdater().update }
 

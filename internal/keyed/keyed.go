@@ -17,6 +17,9 @@ func Mix(x uint64) uint64 {
 // With derives a key from key and a number.
 func With(key, n uint64) uint64 { return Mix(key ^ n) }
 
+// Spread maps a number to one of 2^width slots by Fibonacci hashing (Knuth), which costs one multiplication.
+func Spread(x uint64, width uint) uint64 { return x * golden >> (64 - width) }
+
 // Unit maps a key to [0, 1).
 func Unit(key uint64) float64 { return float64(key>>11) / (1 << 53) }
 

@@ -47,8 +47,8 @@ func Prefetch[T any](items []T, indexes []uint32) {
 
 // Gather sets dst[i] to table[indexes[i]]. The two may be the same slice. In a table that is larger than the caches it
 // prefetches, which keeps several times as many reads in flight as the processor would by itself.
-func Gather(dst, table, indexes []uint32) {
-	const cached = 1 << 21
+func Gather[T any](dst, table []T, indexes []uint32) {
+	const cached = 1 << 21 // items
 	stretch, fetched := len(indexes), len(indexes)
 	if len(table) > cached {
 		stretch, fetched = 64, 0

@@ -1,4 +1,4 @@
-package start
+package multilevel
 
 import (
 	"math"
@@ -12,15 +12,16 @@ import (
 
 func TestGainFollowsItsFormula(t *testing.T) {
 	const volume, size = 50_000, 4000
-	plain := func(g totals) (worth float64) {
+	plain := func(g totals) (saving float64) {
 		if outside := g.volume - g.inside; g.inside/g.volume > g.volume/volume {
-			if worth = g.inside * math.Log(g.inside*volume/(g.volume*g.volume)) / 2; outside > 0 {
-				worth += outside * math.Log(outside*volume/(g.volume*(volume-g.volume))) / 2
+			saving = g.inside * math.Log(g.inside*volume/(g.volume*g.volume)) / 2
+			if outside > 0 {
+				saving += outside * math.Log(outside*volume/(g.volume*(volume-g.volume))) / 2
 			}
 		}
-		return worth - g.size*math.Log(size/g.size)
+		return saving - g.size*math.Log(size/g.size)
 	}
-	r, w := rand.New(rand.NewPCG(1, 1)), newWorld(volume, size, 1)
+	r, w := rand.New(rand.NewPCG(1, 1)), newCode(volume, size, 1)
 	for i := range 20_000 {
 		x := float64(1 + r.IntN(5))
 		random := func() totals {
@@ -45,7 +46,8 @@ func TestATallyEqualsASearchOfItsVotes(t *testing.T) {
 		weighted, least, distinct := r.IntN(2) == 0, float32(r.IntN(3)), uint32(1)<<r.IntN(12)
 		for range r.IntN(2 << r.IntN(11)) {
 			v := vote{r.Uint32N(distinct) * 7, 1}
-			if labels = append(labels, v.label); weighted {
+			labels = append(labels, v.label)
+			if weighted {
 				v.weight = 0.1 + r.Float32()
 				weights = append(weights, v.weight)
 			}
@@ -81,18 +83,20 @@ func TestMovesKeepTheTotalsExact(t *testing.T) {
 		}
 	}))}
 	groups := Must(s.begin())
-	m := &mover{graph: s.fine, world: s.world(0), labels: s.labels, groups: groups, asked: s.asked, limit: 16, count: nodes}
-	Must(m.pass(e))
-	Must(m.pass(e))
+	m := &mover{graph: s.fine, code: s.code(0), labels: s.labels, groups: groups, limit: 16, count: nodes}
+	Check(t, m.settle(e))
 	want := make([]group, nodes)
 	for a, list := range lists {
-		g := &want[s.labels[a]]
-		g.size, g.volume = g.size+1, g.volume+float32(len(list))
+		g := &want[s.labels.At(uint32(a))]
+		g.size++
+		g.volume += float32(len(list))
 		for _, b := range list {
-			g.inside += float32(is(s.labels[a], s.labels[b]))
+			g.inside += float32(delta(s.labels.At(uint32(a)), s.labels.At(b)))
 		}
 	}
-	if m.count > nodes/2 || !slices.Equal(groups, want) {
-		t.Errorf("the totals of %d groups differ from a recount", m.count)
+	for label, g := range groups.All() {
+		if m.count > nodes/2 || g != want[label] {
+			t.Fatalf("among %d groups, group %d has %+v, and a recount %+v", m.count, label, g, want[label])
+		}
 	}
 }

@@ -1,0 +1,147 @@
+package engine
+
+import (
+	"io"
+	"iter"
+	"slices"
+
+	"github.com/kithdb/kithdb/internal/arena"
+	"github.com/kithdb/kithdb/internal/flat"
+	"github.com/kithdb/kithdb/internal/parallel"
+	"github.com/kithdb/kithdb/internal/vec"
+)
+
+// An Array holds one T for each node or group. T has no pointers. Like a slice, an Array is a reference.
+//
+// Where the values lie is the engine's business: it keeps them in memory, with a copy on every rank. Workers only
+// read an array. It is changed between passes, by Map, or by the receiver of an Exchange.
+type Array[T any] struct {
+	values []T
+	engine *Engine
+}
+
+// NewArray returns n zero values. What names them in a refusal for lack of memory.
+func NewArray[T any](e *Engine, n int, what string) (Array[T], error) {
+	values, err := NewTable[T](e, n, what)
+	return Array[T]{values, e}, err
+}
+
+// Len returns the number of values.
+func (a *Array[T]) Len() int { return len(a.values) }
+
+// At returns value i.
+func (a *Array[T]) At(i uint32) T { return a.values[i] }
+
+// Set changes value i.
+func (a *Array[T]) Set(i uint32, v T) { a.values[i] = v }
+
+// Gather sets dst[i] to the value at indexes[i]. It is faster than At on a large array.
+func (a *Array[T]) Gather(dst []T, indexes []uint32) { vec.Gather(dst, a.values, indexes) }
+
+// cachedBytes is about what a core's own cache holds.
+const cachedBytes = 384 << 10
+
+// Far reports whether reading the array at random is slow enough for Prefetch to pay.
+func (a *Array[T]) Far() bool { return len(a.values)*flat.Size[T]() > cachedBytes }
+
+// Prefetch says that some values will be read soon.
+func (a *Array[T]) Prefetch(indexes []uint32) { vec.Prefetch(a.values, indexes) }
+
+// All passes the values in order.
+func (a *Array[T]) All() iter.Seq2[uint32, T] {
+	return func(yield func(uint32, T) bool) {
+		for i, v := range a.values {
+			if !yield(uint32(i), v) {
+				return
+			}
+		}
+	}
+}
+
+// Update replaces every value by f of it. The calls come in any order, and must not depend on each other.
+func (a *Array[T]) Update(f func(i uint32, v T) T) {
+	a.engine.ranges(len(a.values), func(lo, hi int) {
+		part := a.values[lo:hi]
+		for i, v := range part {
+			part[i] = f(uint32(lo+i), v)
+		}
+	})
+}
+
+// Copy takes the values of another array of the same length.
+func (a *Array[T]) Copy(from Array[T]) { copy(a.values, from.values) }
+
+// Close frees the array, or does nothing if it is closed or was never made.
+func (a *Array[T]) Close() {
+	if a.values != nil {
+		FreeTable(a.engine, a.values)
+	}
+	a.values = nil
+}
+
+func (a Array[T]) save(w io.Writer) error { return Table(a.values).save(w) }
+func (a Array[T]) load(r io.Reader) error { return Table(a.values).load(r) }
+
+// threadItems is the fewest items of a plain loop for which waking a thread pays.
+const threadItems = 1 << 11
+
+// ranges calls f on ranges that cover [0, n), on as many threads as pay.
+func (e *Engine) ranges(n int, f func(lo, hi int)) {
+	parallel.Split(max(1, min(e.space.Threads, n/threadItems)), n, func(_, lo, hi int) { f(lo, hi) })
+}
+
+// NewTable returns n zero values for a model's parameters, which every rank holds whole and in memory.
+// T has no pointers. What names them in a refusal.
+func NewTable[T any](e *Engine, n int, what string) ([]T, error) {
+	return arena.Alloc[T](e.space.Arena, n, what)
+}
+
+// FreeTable frees a table before the fit ends, or does nothing with nil.
+func FreeTable[T any](e *Engine, table []T) { arena.Release(e.space.Arena, table) }
+
+// Map makes one pass that rewrites an array with a value for each node. It calls worker once a thread. A worker is
+// given a span with a copy of its nodes' values, and what it makes of them is stored when the wave ends.
+func Map[T any](e *Engine, g *Graph, a Array[T], needs Needs, worker func() func(s *Span, values []T)) error {
+	workers, err := e.newWorkers(needs, g.Longest)
+	if err != nil {
+		return err
+	}
+	defer workers.release()
+	return e.pass(g, &plan{
+		threads:  workers.threads,
+		together: true,
+		work: workers.lazily(func(int) spanWork {
+			rewrite := worker()
+			return func(s *Span, out []uint32) []uint32 {
+				words := (s.Len()*flat.Size[T]() + 3) / 4
+				out = append(slices.Grow(out, 2+words), s.First, uint32(s.Len()))[:2+words]
+				values := flat.Cast[T](out[2:])[:s.Len()]
+				copy(values, a.values[s.First:])
+				rewrite(s, values)
+				return out
+			}
+		}),
+		commit: func(_ int, out []uint32) error {
+			first, count := out[0], out[1]
+			copy(a.values[first:][:count], flat.Cast[T](out[2:]))
+			return nil
+		},
+	})
+}
+
+// Measure makes one pass that returns f of the list of each node. What names the array in a refusal.
+func Measure[T any](e *Engine, g *Graph, what string, f func(node uint32, l *List) T) (Array[T], error) {
+	a, err := NewArray[T](e, int(g.Nodes), what)
+	if err != nil {
+		return a, err
+	}
+	return a, Map(e, g, a, Needs{}, func() func(*Span, []T) {
+		var l List
+		return func(s *Span, values []T) {
+			for i := range values {
+				s.At(i, &l)
+				values[i] = f(s.First+uint32(i), &l)
+			}
+		}
+	})
+}

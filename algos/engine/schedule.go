@@ -1,0 +1,54 @@
+package engine
+
+import "math/bits"
+
+// Waves is the number of waves in a pass. With one wave, neighbours that move at once undo each other's moves.
+// Beyond 16, fits get no better and the threads wait more often.
+const Waves = 16
+
+const (
+	// mostInChunk keeps a chunk's rows within the processor's cache.
+	mostInChunk = 1024
+	// leastChunks is what a wave of a small graph still has, so that a community is spread over several waves.
+	leastChunks = 8
+)
+
+// A Schedule cuts the nodes into chunks of consecutive numbers, and puts chunk c in wave c mod 16.
+// It depends on the number of nodes alone.
+type Schedule struct {
+	Nodes   uint32
+	chunk   uint32
+	inverse uint64 // ⌈2⁶³/chunk⌉, for dividing by multiplying
+}
+
+func newSchedule(nodes uint32) Schedule {
+	chunk := max(1, min(mostInChunk, nodes/(leastChunks*Waves)))
+	return Schedule{nodes, chunk, (1<<63-1)/uint64(chunk) + 1}
+}
+
+func (s *Schedule) chunkOf(node uint32) uint32 {
+	c, _ := bits.Mul64(s.inverse, uint64(node)<<1)
+	return uint32(c)
+}
+
+// Wave returns the wave of a node.
+func (s *Schedule) Wave(node uint32) int { return int(s.chunkOf(node) % Waves) }
+
+// position returns the index of a node among those of its wave.
+func (s *Schedule) position(node uint32) uint32 {
+	c := s.chunkOf(node)
+	return c/Waves*s.chunk + node - c*s.chunk
+}
+
+// waveSize bounds the nodes in a wave.
+func (s *Schedule) waveSize() int { return int(s.chunkOf(s.Nodes)/Waves+1) * int(s.chunk) }
+
+// chunkEnd returns the first node after the chunk of node.
+func (s *Schedule) chunkEnd(node uint32) uint32 {
+	return uint32(min(uint64(s.chunkOf(node)+1)*uint64(s.chunk), uint64(s.Nodes)))
+}
+
+// owns reports whether this rank reads and updates node.
+func (e *Engine) owns(s *Schedule, node uint32) bool {
+	return e.size == 1 || int(s.chunkOf(node)/Waves)%e.size == e.rank
+}

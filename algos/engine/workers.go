@@ -1,0 +1,79 @@
+package engine
+
+// Needs is the memory of a pass, beyond the graph, the rows and the arrays.
+type Needs struct {
+	Cells          int // the length of its Sums
+	Totals         int // the length of a kernel's totals
+	BytesPerThread int
+	BytesPerEntry  int // of the longest list, on each thread
+}
+
+const (
+	// threadBytes is what any thread needs for a span and its output.
+	threadBytes = 48 * spanEntries
+	// entryBytes is what it needs for each entry of a longer list: the entry, and its output or its row summary.
+	entryBytes = 32
+)
+
+// PerThread returns the bytes that one thread needs on a graph whose longest list has this many entries.
+func (n Needs) PerThread(longest int) int64 {
+	return threadBytes + int64(8*n.stride()+n.BytesPerThread) + int64(longest)*int64(n.BytesPerEntry+entryBytes)
+}
+
+// stride is the cells of a thread's sums with padding, so that two threads share no cache line.
+func (n Needs) stride() int { return (n.Cells + n.Totals + 15) &^ 7 }
+
+// workers are the threads of a pass, with their memory.
+type workers struct {
+	engine  *Engine
+	threads int
+	heap    int64
+	cells   []int64
+	sums    []Sums // by thread
+	changes []Sums // to a kernel's totals, by thread
+}
+
+// newWorkers takes the memory of as many threads as half of the budget's room allows, and at least one.
+func (e *Engine) newWorkers(needs Needs, longest int) (w *workers, err error) {
+	const what = "a pass over the graph, with its largest hub and its communities"
+	perThread := needs.PerThread(longest)
+	w = &workers{engine: e, threads: int(max(1, min(int64(e.space.Threads), e.space.Room()/2/perThread)))}
+	w.heap = (perThread - int64(8*needs.stride())) * int64(w.threads)
+	if err := e.space.Take(w.heap, what); err != nil {
+		return nil, err
+	}
+	if w.cells, err = NewTable[int64](e, needs.stride()*w.threads, what); err != nil {
+		return nil, err
+	}
+	for thread := range w.threads {
+		cells := w.cells[thread*needs.stride():]
+		w.sums = append(w.sums, cells[:needs.Cells])
+		w.changes = append(w.changes, cells[needs.Cells:][:needs.Totals])
+	}
+	return w, nil
+}
+
+// A spanWork appends to out what it has to say about the nodes of a span.
+type spanWork func(s *Span, out []uint32) []uint32
+
+// lazily returns the work of a plan. It makes each thread's part when the thread first has a span.
+func (w *workers) lazily(start func(thread int) spanWork) func(int, *Span, []uint32) ([]uint32, error) {
+	started := make([]spanWork, w.threads)
+	return func(thread int, s *Span, out []uint32) ([]uint32, error) {
+		if started[thread] == nil {
+			started[thread] = start(thread)
+		}
+		return started[thread](s, out), nil
+	}
+}
+
+// total adds up the sums of all threads and ranks, in those of the first thread.
+func (w *workers) total() (Sums, error) {
+	w.engine.drain(w.sums[0], w.sums[1:])
+	return w.sums[0], w.engine.addAcrossRanks(w.sums[0])
+}
+
+func (w *workers) release() {
+	FreeTable(w.engine, w.cells)
+	w.engine.space.Give(w.heap)
+}

@@ -1,0 +1,78 @@
+package mmsb
+
+import (
+	"github.com/kithdb/kithdb/algos/engine"
+	"github.com/kithdb/kithdb/algos/model"
+)
+
+// An entry says that community k explains n of a node's links. The rest of its degree is background.
+type entry struct {
+	k uint32
+	n float32
+}
+
+// A row is a node's popularity and its entries, largest first, with n = 0 in the unused ones.
+// Its memberships are π_k = n_k/Σ n.
+type row struct {
+	popularity float32
+	total      float32 // Σ n
+	likelihood float32 // its part of Σ y ln r, as of its last update
+	length     uint16
+	change     uint16
+	entries    [model.Slots]entry
+}
+
+// What a row's last update changed, and so who has reason to be updated again.
+const (
+	nothingMoved     = iota
+	popularityMoved  // the node itself
+	membershipsMoved // its neighbours too
+)
+
+func (r *row) used() []entry { return r.entries[:r.length] }
+
+// A summary has a row's first community, and above it a bit for membershipsMoved.
+const (
+	summaryMoved     = engine.Mixed >> 1
+	summaryCommunity = summaryMoved - 1
+)
+
+// summary names the community of a row that has only one, which is all that its message says.
+func (r *row) summary() uint32 {
+	summary := uint32(r.change/membershipsMoved) * summaryMoved
+	if k := r.entries[0].k; r.length <= 1 && k <= summaryCommunity {
+		return summary | k
+	}
+	return summary | engine.Mixed
+}
+
+// The rule for members. The constants were chosen on planted overlaps and on com-dblp.
+const (
+	leastMemberLinks = 2.5 // two stray links into one community are common, and three are not
+	bunching         = 3   // more links for each unit of the community's density
+	ofStrongest      = 3   // the strongest community has at most so many times the links
+)
+
+// convert turns a row into memberships and a cover.
+//
+// A node belongs to its first community, and to each other that has a third as many of its links and enough to be no
+// accident. In a dense community links come in bunches, as one paper links an author to all the others at once,
+// so the bar rises with the density E_k/(U_k(U_k − 1)).
+func (f *fit) convert(from *row, to *model.Row) {
+	to.Len = int(from.length)
+	to.Links = from.total
+	to.Out, to.In = from.popularity, from.popularity
+	to.Cover = 1
+	for i, e := range from.used() {
+		to.Slots[i] = model.Entry{Community: e.k, Weight: e.n / from.total}
+		if e.n >= leastMemberLinks && i > 0 && ofStrongest*e.n >= from.entries[0].n && e.n >= f.bar(e.k) {
+			to.Cover |= 1 << i
+		}
+	}
+}
+
+// bar returns the links that a further member of a community needs.
+func (f *fit) bar(k uint32) float32 {
+	size := f.of(k, members)
+	return float32(leastMemberLinks + bunching*min(1, f.of(k, ends)/max(1, size*(size-1))))
+}

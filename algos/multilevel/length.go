@@ -1,0 +1,109 @@
+package multilevel
+
+import (
+	"math"
+
+	"github.com/kithdb/kithdb/internal/special"
+)
+
+// A code describes a graph of N nodes and V link ends by a degree-corrected planted partition (Karrer and Newman 2011)
+// in which each group has a link rate of its own.
+type code struct {
+	volume, perVolume, lnVolume, lnSize float64
+	naming                              float64   // the weight of the cost of naming members
+	table                               *logTable // nil unless all totals are whole numbers
+}
+
+func newCode(volume, size, naming float64) code {
+	return code{volume, 1 / volume, special.Ln(volume), special.Ln(size), naming, nil}
+}
+
+// tiny keeps V − v above 0 for a group that is the whole graph.
+const tiny = 1e-9
+
+// saving is the description length, in nats, that a group saves by having a link rate of its own, less the cost of
+// naming its members. With O = v − I, and the first term only if I/v > v/V:
+//
+//	½ (I ln(IV/v²) + O ln(OV/(v(V − v)))) − naming · n ln(N/n)
+//
+// The first term is the log-likelihood ratio against the configuration model, as in Surprise (Traag, Aldecoa and
+// Delvenne 2015) but group by group. The second is the entropy of the labels.
+func (c *code) saving(t totals) (saving float64) {
+	if t.inside > t.volume*t.volume*c.perVolume {
+		scale := c.volume / t.volume
+		outside := special.Above0(t.volume - t.inside)
+		saving = 0.5 * (t.inside*special.Ln(t.inside*scale/t.volume) + outside*special.Ln(outside*scale/(c.volume-t.volume+tiny)))
+	}
+	if c.naming > 0 {
+		saving -= c.naming * t.size * (c.lnSize - special.Ln(t.size))
+	}
+	return saving
+}
+
+// gain is the rise in the saving of t when a joins it over links of weight x.
+func (c *code) gain(t, a totals, x float64) float64 {
+	joined := t.with(a, x)
+	if c.table == nil || joined.volume >= tabled {
+		return c.saving(joined) - c.saving(t)
+	}
+	gain := c.linkSaving(joined) - c.linkSaving(t)
+	if c.naming > 0 {
+		gain -= a.size*c.lnSize - 2*(c.table.at(joined.size).entropy-c.table.at(t.size).entropy)
+	}
+	return gain
+}
+
+// credit is the benefit of the doubt that one of G groups earns by keeping its links inside: 2 (I/v) ln G.
+// It is kithdb's own. Without it, the cost of naming dissolves small clear groups such as the halves of the karate club.
+func (t totals) credit(lnGroups float64) float64 { return 2 * lnGroups * t.inside / t.volume }
+
+// mainContact is the share of their outside link ends above which two groups are never apart.
+const mainContact = 1.0 / 3
+
+// separation is the evidence that a and b, with link weight x between them, are two communities. They are valued as if
+// the pair were the whole graph, which lifts the resolution limit (Fortunato and Barthélemy 2007): in a large graph,
+// any two linked groups are closer than chance. The dispersion of the weights discounts chance heavy links.
+func separation(a, b totals, x, lnGroups, dispersion float64) float64 {
+	if 2/mainContact*x > a.volume-a.inside+b.volume-b.inside {
+		return math.Inf(-1)
+	}
+	if b.size < a.size {
+		a, b = b, a
+	}
+	pair := newCode(a.inside+b.inside+2*x, a.size+b.size, dispersion)
+	both := pair.saving(totals{a.inside, a.inside + x, a.size}) + pair.saving(totals{b.inside, b.inside + x, b.size})
+	return both/dispersion + a.credit(lnGroups)
+}
+
+// tabled is the volume below which logarithms are looked up. The table then fits the processor's cache.
+const tabled = 1 << 13
+
+// A logTable holds the logarithms that the saving of a small group is made of.
+type logTable [tabled]logs
+
+type logs struct {
+	entropy         float64 // ½ x ln x
+	inside, outside float64 // ½ ln(V/v²) and ½ ln(V/(v(V − v)))
+}
+
+func newLogTable(volume float64) *logTable {
+	table := new(logTable)
+	for i := 1; i < min(tabled, int(volume)+1); i++ {
+		v := float64(i)
+		table[i] = logs{v * special.Ln(v) / 2, special.Ln(volume/(v*v)) / 2, special.Ln(volume/(v*(volume-v+tiny))) / 2}
+	}
+	return table
+}
+
+// at looks up a whole number below tabled. The mask only spares the check of the bounds.
+func (t *logTable) at(x float64) *logs { return &t[int(x)&(tabled-1)] }
+
+// linkSaving looks up the first term of saving.
+func (c *code) linkSaving(t totals) float64 {
+	if t.inside <= t.volume*t.volume*c.perVolume {
+		return 0
+	}
+	v := c.table.at(t.volume)
+	outside := t.volume - t.inside
+	return c.table.at(t.inside).entropy + c.table.at(outside).entropy + t.inside*v.inside + outside*v.outside
+}

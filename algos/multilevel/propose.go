@@ -1,0 +1,231 @@
+package multilevel
+
+import (
+	"math"
+	"slices"
+
+	"github.com/kithdb/kithdb/algos/engine"
+	"github.com/kithdb/kithdb/internal/flat"
+	"github.com/kithdb/kithdb/internal/keyed"
+	"github.com/kithdb/kithdb/internal/special"
+)
+
+// Needs is the memory of a pass of local moving: a tally, and the candidate that each entry may name.
+var Needs = engine.Needs{BytesPerThread: tallyBytes, BytesPerEntry: tallyBytesPerEntry + 4}
+
+// Needs implements engine.Protocol.
+func (m *mover) Needs() engine.Needs { return Needs }
+
+// Sender implements engine.Protocol.
+func (m *mover) Sender() func(*engine.Span, *engine.Outbox[proposal, neighbour]) {
+	return (&proposer{mover: m}).send
+}
+
+// A proposer is one thread's part of a mover. It first lists the candidate groups of all nodes of a span, so that the
+// totals of those groups are on their way from memory by the time that they are compared.
+type proposer struct {
+	*mover
+	tally
+	list       engine.List
+	around     []uint32 // the label of each entry of the span
+	active     []uint32 // indexes into the span
+	candidates []vote
+	wanted     []uint32
+	choices    []choice
+	proposal   proposal
+	neighbours []neighbour
+	_          [64]byte // so that two threads share no cache line
+}
+
+// A choice is that of a node of the span which has candidates, and of its duplicates.
+type choice struct {
+	index, copies uint32
+	end           uint32 // of its candidates
+	self          group
+	own, stay     float64 // the link weight into its group, and the value of staying there
+}
+
+func (p *proposer) send(s *engine.Span, out *engine.Outbox[proposal, neighbour]) {
+	p.findActive(s)
+	p.readLabels(s)
+	p.candidates = p.candidates[:0]
+	p.choices = p.choices[:0]
+	for at := 0; at < len(p.active); {
+		i := int(p.active[at])
+		copies := s.Copies(i, func(_, next int) bool {
+			later := at + next - i
+			return later < len(p.active) && int(p.active[later]) == next && p.alike(s.First+uint32(i), s.First+uint32(next))
+		})
+		p.findCandidates(s, i, copies)
+		at += copies
+	}
+	p.decide(s, out)
+}
+
+func (p *proposer) findActive(s *engine.Span) {
+	p.active = p.active[:0]
+	for i := range s.Len() {
+		s.At(i, &p.list)
+		if p.isActive(s.First+uint32(i), &p.list) {
+			p.active = append(p.active, uint32(i))
+		}
+	}
+}
+
+// readLabels looks up the labels around the active nodes, for each run of consecutive ones at once.
+func (p *proposer) readLabels(s *engine.Span) {
+	p.around = flat.Resize(p.around, len(s.To))
+	p.wanted = p.wanted[:0]
+	for rest := p.active; len(rest) > 0; {
+		n := 1
+		for n < len(rest) && rest[n] == rest[0]+uint32(n) {
+			n++
+		}
+		lo, hi := s.Off[rest[0]], s.Off[rest[n-1]+1]
+		p.labels.Gather(p.around[lo:], s.To[lo:hi])
+		if p.groups.Far() {
+			p.wanted = p.wanted[:0]
+			for _, i := range rest[:n] {
+				p.wanted = append(p.wanted, p.labels.At(s.First+i))
+			}
+			p.groups.Prefetch(p.wanted)
+		}
+		rest = rest[n:]
+	}
+}
+
+// Small is the volume below which a graph is fitted so quickly that no short cut is worth its risk.
+const Small = 1 << 18
+
+// isActive reports whether a node takes part in the pass. After the first pass, it does so only if it has just asked
+// to move, or over a quarter of its neighbours have. That is the pruning of Ozaki, Tezuka and Inaba (2016), made stricter.
+func (m *mover) isActive(node uint32, l *engine.List) bool {
+	if m.mostLinks > 0 {
+		return len(l.To) <= m.mostLinks
+	}
+	if m.number == 0 || m.price > 0 || m.asked.At(node) >= m.number || m.code.volume < Small {
+		return true
+	}
+	asking := 0
+	for _, j := range l.To {
+		asking += flat.Count(m.asked.At(j) >= m.number)
+	}
+	return 4*asking > len(l.To)
+}
+
+// alike reports whether two nodes are in the same group, or each alone and with the same totals.
+func (m *mover) alike(a, b uint32) bool {
+	a, b = m.labels.At(a), m.labels.At(b)
+	return a == b || m.groups.At(a).size == 1 && m.groups.At(a) == m.groups.At(b)
+}
+
+// findCandidates lists the groups that have half as many of a node's links as its own, and enough to beat it.
+func (p *proposer) findCandidates(s *engine.Span, i, copies int) {
+	s.At(i, &p.list)
+	node := s.First + uint32(i)
+	around := p.around[s.Off[i]:s.Off[i+1]]
+	own := p.labels.At(node)
+	x, degree := weigh(around, p.list.Weight, own)
+	if p.price == 0 && (degree-x < x/2 || degree == x) {
+		return
+	}
+	self := totals{volume: degree, size: 1}
+	if p.coarse {
+		self = selfOf(&p.list).widen()
+	}
+	stay := p.stay(p.groups.At(own).widen().without(self, x), self, x)
+	before := len(p.candidates)
+	least := float32(max(x/2, stay/p.mostPerLink()))
+	p.candidates = p.tally.count(p.candidates, around, p.list.Weight, own, least)
+	if p.price > 0 && x == 0 {
+		p.addStranger(before, node, own)
+	}
+	if len(p.candidates) > before {
+		p.choices = append(p.choices, choice{uint32(i), uint32(copies), uint32(len(p.candidates)), self.narrow(), x, stay})
+	}
+}
+
+// mostPerLink is the most that a node of the graph itself gains for a link into a group: ln V, the whole cost of
+// naming the link's other end. That needs a large graph whose links weigh 1, and a node of a coarse graph also shares
+// the cost of naming its members.
+func (m *mover) mostPerLink() float64 {
+	if m.coarse || m.code.table == nil || m.code.volume < Small {
+		return math.MaxFloat64
+	}
+	return m.code.lnVolume
+}
+
+// addStranger offers the group of a node chosen by hash, so that separate components can join when they must.
+func (p *proposer) addStranger(before int, node, own uint32) {
+	label := p.labels.At(uint32(keyed.Below(keyed.With(p.key, uint64(node)), uint64(p.graph.Nodes))))
+	if label != own && !slices.ContainsFunc(p.candidates[before:], func(v vote) bool { return v.label == label }) {
+		p.candidates = append(p.candidates, vote{label: label})
+	}
+}
+
+// prefetchAhead is the number of candidates by which their totals are asked for before they are read.
+const prefetchAhead = 32
+
+// decide proposes the best move of each choice, if it beats staying.
+func (p *proposer) decide(s *engine.Span, out *engine.Outbox[proposal, neighbour]) {
+	p.wanted = p.wanted[:0]
+	if p.groups.Far() {
+		for _, v := range p.candidates {
+			p.wanted = append(p.wanted, v.label)
+		}
+	}
+	begin, fetched := uint32(0), 0
+	for i := range p.choices {
+		c := &p.choices[i]
+		if end := min(int(c.end)+prefetchAhead, len(p.wanted)); end > fetched {
+			end = min(end+prefetchAhead, len(p.wanted))
+			p.groups.Prefetch(p.wanted[fetched:end])
+			fetched = end
+		}
+		for index := c.index; index < c.index+c.copies; index++ {
+			best, ok := p.best(p.candidates[begin:c.end], s.First+index, c.self.widen(), c.stay)
+			if !ok {
+				break
+			}
+			p.propose(out, s, index, c, best)
+		}
+		begin = c.end
+	}
+}
+
+// best returns the best candidate, if one beats top. Ties go by hash.
+func (m *mover) best(candidates []vote, node uint32, self totals, top float64) (best vote, ok bool) {
+	room := uint32(special.Above0(m.limit - self.size))
+	most := m.mostPerLink()
+	for _, v := range candidates {
+		g := m.groups.At(v.label)
+		x := float64(v.weight)
+		if g.size > room || x > 0 && x*most < top {
+			continue
+		}
+		gain := m.code.gain(g.widen(), self, x)
+		better := gain > top || gain == top && keyed.With(m.key+uint64(node)<<32, uint64(v.label))&1 == 0
+		if better && m.allowed(g.widen(), self, x) {
+			best, top, ok = v, gain, true
+		}
+	}
+	return best, ok
+}
+
+func (p *proposer) propose(out *engine.Outbox[proposal, neighbour], s *engine.Span, index uint32, c *choice, to vote) {
+	s.At(int(index), &p.list)
+	node := s.First + index
+	around := p.around[s.Off[index]:]
+	wave := p.graph.Wave(node)
+	p.neighbours = p.neighbours[:0]
+	for i, j := range p.list.To {
+		if j >= node {
+			break
+		}
+		if p.graph.Wave(j) == wave {
+			p.neighbours = append(p.neighbours, neighbour{j, around[i], p.list.WeightAt(i)})
+		}
+	}
+	p.proposal = proposal{node, p.labels.At(node), to.label, c.self, float32(c.own), to.weight}
+	out.Send(&p.proposal, p.neighbours)
+}
