@@ -7,7 +7,7 @@
 //
 // State is of three kinds: [Rows] with a model's unknowns for each node, an [Array] with a few bytes for each node or
 // group, and tables of parameters. A [RowPass] updates rows, [Map] fills an array, [Tally] adds up statistics,
-// an [Exchange] carries messages, and [Collect] makes a new graph.
+// an [Exchange] carries messages, and [Engine.Contract] makes a coarser graph.
 package engine
 
 import (

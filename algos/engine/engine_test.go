@@ -117,7 +117,7 @@ func TestAPassEqualsThePlainSchedule(t *testing.T) {
 	}
 }
 
-func TestCollectAddsRepeatedArcs(t *testing.T) {
+func TestContractAddsRepeatedArcs(t *testing.T) {
 	const nodes, groups = 30_000, 300
 	neighbour := func(node, i uint32) uint32 { return (node*node + 977*i) % nodes }
 	var want [groups][groups]float32
@@ -125,18 +125,24 @@ func TestCollectAddsRepeatedArcs(t *testing.T) {
 		for i := range uint32(8) {
 			want[node%groups][neighbour(node, i)%groups] += 0.25
 		}
+		want[node%groups][node%groups] = -float32(node % groups) // loops are dropped, and the tag takes their place
 	}
-	for _, budget := range []int64{1 << 20, 1 << 30} {
+	for _, budget := range []int64{3 << 20, 1 << 30} {
 		e := New(Space(t, budget, 2), 1, nil)
-		g := Must(e.Load(nodes, 8, func() Reader { return func(uint32, *List) error { return nil } }))
-		coarse := Must(e.Collect(g, Collection{Nodes: groups, Finish: func(uint32, *List) {}, Worker: func() func(*Span, *Arcs) {
-			return func(s *Span, arcs *Arcs) {
-				for x := range uint32(8 * s.Len()) {
-					arcs.Add((s.First+x/8)%groups, []uint32{neighbour(s.First+x/8, x%8) % groups}, []float32{0.25})
+		g := Must(e.Load(nodes, 8, func() Reader {
+			return func(node uint32, l *List) error {
+				*l = List{}
+				for i := range uint32(8) {
+					l.To = append(l.To, neighbour(node, i))
+					l.Weight = append(l.Weight, 0.25)
 				}
+				return nil
 			}
-		}}))
-		got := Must(Measure(e, coarse, "the matrix", func(_ uint32, l *List) (row [groups]float32) {
+		}))
+		labels := Must(Measure(e, g, "labels", func(node uint32, _ *List) uint32 { return node % groups }))
+		coarse := Must(e.Contract(g, labels, groups, func(label uint32, tag []uint32) []uint32 { return append(tag, label) }))
+		got := Must(Measure(e, coarse, "the matrix", func(node uint32, l *List) (row [groups]float32) {
+			row[node] = -float32(l.Tag[0])
 			for i, j := range l.To {
 				row[j] = l.Weight[i]
 			}

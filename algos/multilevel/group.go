@@ -1,13 +1,15 @@
 package multilevel
 
 import (
+	"math"
+
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/internal/special"
 )
 
 // A group is a set of nodes of the graph itself, as it is stored: 12 bytes.
 type group struct {
-	inside, volume float32 // its link ends that stay inside, and all of them
+	inside, volume uint32 // its link ends that stay inside, and all of them, in units
 	size           uint32
 }
 
@@ -17,9 +19,27 @@ type groups = engine.Array[group]
 // totals are a group widened for arithmetic: I, v and n.
 type totals struct{ inside, volume, size float64 }
 
-func (g group) widen() totals { return totals{float64(g.inside), float64(g.volume), float64(g.size)} }
+// A unit is the fixed point of a graph's groups: the least power of two with which all its link ends fit 32 bits.
+// Links of weight 1 are thus counted exactly up to 2³² ends, where a float32 would stop at 2²⁴.
+type unit struct{ size, inverse float64 }
 
-func (t totals) narrow() group { return group{float32(t.inside), float32(t.volume), uint32(t.size)} }
+func unitFor(volume float64) unit {
+	const rounding = 1.01 // leaves room for volumes that are rounded up
+	_, exponent := math.Frexp(rounding * volume)
+	return unit{math.Ldexp(1, exponent-32), math.Ldexp(1, 32-exponent)}
+}
+
+func (u unit) widen(g group) totals {
+	return totals{float64(g.inside) * u.size, float64(g.volume) * u.size, float64(g.size)}
+}
+
+// narrow rounds to units. A group with members keeps at least one.
+func (u unit) narrow(t totals) group {
+	volume := max(u.round(t.volume), min(1, uint32(t.size)))
+	return group{min(u.round(t.inside), volume), volume, uint32(t.size)}
+}
+
+func (u unit) round(x float64) uint32 { return uint32(min(int64(x*u.inverse+0.5), math.MaxUint32)) }
 
 // with joins a to t, and without takes it out. The link weight between a and the rest is x.
 func (t totals) with(a totals, x float64) totals {

@@ -18,6 +18,7 @@ const (
 // A mover does local moving on one graph, fine or coarse. The nodes of a wave propose moves, and each is checked
 // against the moves before it. The totals thus follow the labels, and no two nodes swap for ever.
 type mover struct {
+	unit
 	graph      *engine.Graph
 	coarse     bool
 	code       code
@@ -116,14 +117,14 @@ func (m *mover) Receive(in engine.Inbox[proposal, neighbour]) {
 }
 
 func (m *mover) try(p *proposal, own, other float64) {
-	self := p.self.widen()
-	rest := m.groups.At(p.from).widen().without(self, own)
-	to := m.groups.At(p.to).widen()
+	self := m.widen(p.self)
+	rest := m.widen(m.groups.At(p.from)).without(self, own)
+	to := m.widen(m.groups.At(p.to))
 	if !m.allowed(to, self, other) || m.code.gain(to, self, other) <= m.stay(rest, self, own) {
 		return
 	}
-	m.groups.Set(p.from, rest.narrow())
-	m.groups.Set(p.to, to.with(self, other).narrow())
+	m.groups.Set(p.from, m.narrow(rest))
+	m.groups.Set(p.to, m.narrow(to.with(self, other)))
 	m.labels.Set(p.node, p.to)
 	m.moved++
 	if rest.size == 0 {

@@ -14,7 +14,8 @@ import (
 // None is the label of a node without links.
 const None = ^uint32(0)
 
-// BytesPerNode bounds the memory of the optimiser: a label, the totals of a group, and a mark or later a size.
+// BytesPerNode bounds the memory of the optimiser: a label, the totals of a group and a mark, and a coarse graph's
+// share of the same.
 const BytesPerNode = 20
 
 const labelMemory = "the labels and totals of the start"

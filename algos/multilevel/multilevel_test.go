@@ -83,20 +83,29 @@ func TestMovesKeepTheTotalsExact(t *testing.T) {
 		}
 	}))}
 	groups := Must(s.begin())
-	m := &mover{graph: s.fine, code: s.code(0), labels: s.labels, groups: groups, limit: 16, count: nodes}
+	m := &mover{unit: unitFor(s.Volume), graph: s.fine, code: s.code(0), labels: s.labels, groups: groups, limit: 16, count: nodes}
 	Check(t, m.settle(e))
-	want := make([]group, nodes)
+	want := make([]totals, nodes)
 	for a, list := range lists {
 		g := &want[s.labels.At(uint32(a))]
 		g.size++
-		g.volume += float32(len(list))
+		g.volume += float64(len(list))
 		for _, b := range list {
-			g.inside += float32(delta(s.labels.At(uint32(a)), s.labels.At(b)))
+			g.inside += delta(s.labels.At(uint32(a)), s.labels.At(b))
 		}
 	}
 	for label, g := range groups.All() {
-		if m.count > nodes/2 || g != want[label] {
+		if m.count > nodes/2 || m.widen(g) != want[label] {
 			t.Fatalf("among %d groups, group %d has %+v, and a recount %+v", m.count, label, g, want[label])
 		}
+	}
+}
+
+func TestALargeGroupCountsEveryLink(t *testing.T) {
+	u := unitFor(2e9)
+	large := totals{inside: 1 << 30, volume: 1<<30 + 1<<29, size: 1e7}
+	want := totals{large.inside + 2, large.volume + 1, large.size + 1}
+	if got := u.widen(u.narrow(large.with(totals{volume: 1, size: 1}, 1))); got != want {
+		t.Errorf("with a leaf it has %+v, want %+v", got, want)
 	}
 }

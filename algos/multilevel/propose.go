@@ -131,9 +131,9 @@ func (p *proposer) findCandidates(s *engine.Span, i, copies int) {
 	}
 	self := totals{volume: degree, size: 1}
 	if p.coarse {
-		self = selfOf(&p.list).widen()
+		self = p.widen(selfOf(&p.list))
 	}
-	stay := p.stay(p.groups.At(own).widen().without(self, x), self, x)
+	stay := p.stay(p.widen(p.groups.At(own)).without(self, x), self, x)
 	before := len(p.candidates)
 	least := float32(max(x/2, stay/p.mostPerLink()))
 	p.candidates = p.tally.count(p.candidates, around, p.list.Weight, own, least)
@@ -141,7 +141,7 @@ func (p *proposer) findCandidates(s *engine.Span, i, copies int) {
 		p.addStranger(before, node, own)
 	}
 	if len(p.candidates) > before {
-		p.choices = append(p.choices, choice{uint32(i), uint32(copies), uint32(len(p.candidates)), self.narrow(), x, stay})
+		p.choices = append(p.choices, choice{uint32(i), uint32(copies), uint32(len(p.candidates)), p.narrow(self), x, stay})
 	}
 }
 
@@ -183,7 +183,7 @@ func (p *proposer) decide(s *engine.Span, out *engine.Outbox[proposal, neighbour
 			fetched = end
 		}
 		for index := c.index; index < c.index+c.copies; index++ {
-			best, ok := p.best(p.candidates[begin:c.end], s.First+index, c.self.widen(), c.stay)
+			best, ok := p.best(p.candidates[begin:c.end], s.First+index, p.widen(c.self), c.stay)
 			if !ok {
 				break
 			}
@@ -203,9 +203,10 @@ func (m *mover) best(candidates []vote, node uint32, self totals, top float64) (
 		if g.size > room || x > 0 && x*most < top {
 			continue
 		}
-		gain := m.code.gain(g.widen(), self, x)
+		to := m.widen(g)
+		gain := m.code.gain(to, self, x)
 		better := gain > top || gain == top && keyed.With(m.key+uint64(node)<<32, uint64(v.label))&1 == 0
-		if better && m.allowed(g.widen(), self, x) {
+		if better && m.allowed(to, self, x) {
 			best, top, ok = v, gain, true
 		}
 	}

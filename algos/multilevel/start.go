@@ -109,8 +109,9 @@ func (s *starter) singletons() (groups, error) {
 	s.Dispersion = squares * squares / (s.Volume * s.Volume)
 	s.Count = s.Linked
 	weights.Close()
+	unit := unitFor(s.Volume)
 	return engine.Measure(s.engine, s.fine, labelMemory, func(_ uint32, l *engine.List) group {
-		return group{volume: float32(l.Degree()), size: uint32(min(1, len(l.To)))}
+		return unit.narrow(totals{volume: l.Degree(), size: float64(min(1, len(l.To)))})
 	})
 }
 
@@ -128,7 +129,7 @@ func (s *starter) code(naming float64) code {
 // twice as many after each pass; without that limit one label would take two overlapping communities.
 func (s *starter) moveNodes(groups groups) error {
 	m := &mover{
-		graph: s.fine, code: s.code(0), labels: s.labels, groups: groups,
+		unit: unitFor(s.Volume), graph: s.fine, code: s.code(0), labels: s.labels, groups: groups,
 		limit: float64(s.Linked), floor: s.k, movable: s.Linked, count: s.Count, asked: s.asked, number: uint8(s.Pass),
 	}
 	if err := s.passes(m); err != nil {
@@ -218,7 +219,7 @@ func (s *starter) addLevel(limit, price float64) (err error) {
 	e := s.engine
 	nodes := int(s.coarse.Nodes)
 	m := &mover{
-		graph: s.coarse, coarse: true, code: s.code(1), dispersion: s.Dispersion,
+		unit: unitFor(s.Volume), graph: s.coarse, coarse: true, code: s.code(1), dispersion: s.Dispersion,
 		limit: limit, floor: s.k, price: price, movable: nodes, count: nodes,
 	}
 	if m.groups, err = groupsOf(e, s.coarse); err != nil {
@@ -261,7 +262,8 @@ func (s *starter) weak() (bool, error) {
 	c := s.code(1)
 	sum := 0.0
 	for _, g := range groups.All() {
-		sum += c.saving(g.widen()) + g.widen().credit(special.Ln(float64(groups.Len())))
+		t := unitFor(s.Volume).widen(g)
+		sum += c.saving(t) + t.credit(special.Ln(float64(groups.Len())))
 	}
 	return groups.Len() == 1 || sum <= 0, err
 }
