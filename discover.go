@@ -1,18 +1,20 @@
 package kithdb
 
+// This file goes from a file to a fit in one call.
+
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
-	"fmt"
-	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/kithdb/kithdb/index"
+	"github.com/kithdb/kithdb/index/format"
 	"github.com/kithdb/kithdb/internal/option"
 	"github.com/kithdb/kithdb/query"
+	"github.com/kithdb/kithdb/storage"
 )
 
 // StoreFor returns the usual store for a file: its name up to the first dot, with .kith, in the current folder.
@@ -26,16 +28,23 @@ func StoreFor(path string) string {
 
 // Discover ingests a file and fits it. If the store's graph came from the same bytes with the same options,
 // it is used as it is. Any other graph is left alone, unless the options say to append to it or replace it.
+//
+// If the fit fails or is cancelled, the file stays ingested. The same call then goes on with the fit, and does not
+// append the file a second time.
 func (db *DB) Discover(ctx context.Context, path string, in IngestOptions, o FitOptions) (IngestReport, *Fit, error) {
 	options := o.options()
-	if _, err := options.Resolve(o.From != ""); err != nil && (o.From == "" || o.Model != "") {
-		return IngestReport{}, nil, err
-	} else if err := checkName(o.Name); err != nil {
+	modelKnown := o.From == "" || o.Model != "" // otherwise only the earlier fit tells what the options must suit
+	if _, err := options.Resolve(o.From != ""); err != nil && modelKnown {
 		return IngestReport{}, nil, err
 	}
-	report, err := db.reuse(path, in)
+	if err := checkName(o.Name); err != nil {
+		return IngestReport{}, nil, err
+	}
+	job := newIngestion(in, true)
+	job.accept = options.CheckGraph
+	report, err := db.reuse(path, job)
 	if err == nil && !report.Reused {
-		report, err = db.ingestFiles(ctx, []string{path}, in, options.CheckGraph)
+		report, err = db.ingestFiles(ctx, []string{path}, job)
 	}
 	if errors.Is(err, ErrExists) {
 		err = option.Errorf("%s %w, and came from other content or with other options; name a new store with %v, or give %v",
@@ -44,57 +53,59 @@ func (db *DB) Discover(ctx context.Context, path string, in IngestOptions, o Fit
 	if err != nil {
 		return report, nil, err
 	}
-	fit, err := db.Fit(ctx, o)
+	fit, err := db.fit(ctx, o, job.source.String())
 	return report, fit, err
 }
 
-func (db *DB) reuse(path string, o IngestOptions) (IngestReport, error) {
-	if path != "-" {
-		if info, err := os.Stat(path); err != nil {
-			return IngestReport{}, err
-		} else if info.IsDir() {
-			return IngestReport{}, option.Errorf("%w: %s is a folder, and discover reads a file; for a store, run %v", ErrInput, path, option.CallFit)
-		}
+// reuse reports whether the store has the input already, as far as that can be told before the ingest.
+// If so, it gives the job the input's fingerprint.
+func (db *DB) reuse(path string, job *ingestion) (IngestReport, error) {
+	if info, err := os.Stat(path); path != "-" && err == nil && info.IsDir() {
+		return IngestReport{}, option.Errorf("%w: %s is a folder, and discover reads a file; for a store, run %v", ErrInput, path, option.CallFit)
 	}
-	g, err := read(db, db.openGraph)
+	var unfitted []string
+	g, err := read(db, func(m *storage.Manifest) (*index.Graph, error) {
+		unfitted = m.Unfitted
+		return db.openGraph(m)
+	})
 	if err != nil {
-		if errors.Is(err, ErrNoStore) || o.Replace {
+		if errors.Is(err, ErrNoStore) || job.Replace {
 			err = nil
 		}
 		return IngestReport{}, err
 	}
 	defer g.Close()
-	same := !o.Append && g.Source != "" && g.Source == fingerprint([]string{path}, o)
-	return IngestReport{GraphInfo: query.DescribeGraph(&g.Info), Files: []FileReport{}, Reused: same}, nil
-}
-
-// fingerprint identifies the content of regular files and the options that they are read with.
-// It is empty for anything that cannot be read twice.
-func fingerprint(paths []string, o IngestOptions) string {
-	sum := sha256.New()
-	fmt.Fprintf(sum, "%+v", o.format())
-	if o.Attributes != "" {
-		paths = append(paths[:len(paths):len(paths)], o.Attributes)
+	known := []string{g.Source}
+	if job.Append {
+		known = unfitted
 	}
+	paths := []string{path}
+	if job.Attributes != "" {
+		paths = append(paths, job.Attributes)
+	}
+	// A pipe can be read only once. It is used up here only if it may resume a fit, and could not be ingested anyway.
+	mayUseUp := !job.Append && !job.Replace && slices.Contains(unfitted, g.Source)
+	if len(known) == 0 || slices.ContainsFunc(paths, isStream) && !mayUseUp {
+		return IngestReport{}, nil
+	}
+	source := newFingerprint(job.format(), true)
 	for _, path := range paths {
-		if info, err := os.Stat(path); path == "-" || err != nil || !info.Mode().IsRegular() {
-			return ""
-		}
-		f, err := os.Open(path)
-		if err != nil {
-			return ""
-		}
-		size, err := io.Copy(sum, f)
-		if fmt.Fprint(sum, size); errors.Join(err, f.Close()) != nil {
-			return ""
+		if err := source.read(path, func(format.Input) error { return nil }); err != nil {
+			return IngestReport{}, err
 		}
 	}
-	return hex.EncodeToString(sum.Sum(nil))
+	if !slices.Contains(known, source.String()) {
+		return IngestReport{}, nil
+	}
+	job.source = source
+	return reusedReport(g), nil
 }
 
-// fingerprintLater works out the fingerprint beside the ingest that reads the same files.
-func fingerprintLater(paths []string, o IngestOptions) <-chan string {
-	result := make(chan string, 1)
-	go func() { result <- fingerprint(paths, o) }()
-	return result
+func isStream(path string) bool {
+	info, err := os.Stat(path)
+	return path == "-" || err == nil && !info.Mode().IsRegular() && !info.IsDir()
+}
+
+func reusedReport(g *index.Graph) IngestReport {
+	return IngestReport{GraphInfo: query.DescribeGraph(&g.Info), Files: []FileReport{}, Reused: true}
 }

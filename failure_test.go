@@ -76,7 +76,7 @@ func (s scene) state(t *testing.T, dir string) (digests []string) {
 // apply makes a change with a small budget, and calls before at each step that touches the disk.
 func apply(name, dir, edges string, before func(step int64) error) (steps int64, err error) {
 	var count atomic.Int64
-	defer disk.Inject(func() error { return before(count.Add(1)) })()
+	defer disk.Inject(func(string) error { return before(count.Add(1)) })()
 	db := Must(open(dir, 2<<20, 2))
 	defer db.Close()
 	err = changes[name](db, edges)
@@ -104,7 +104,7 @@ func TestAFullDiskAtAnyStepLosesNothing(t *testing.T) {
 		for fail := range steps {
 			dir := copyStore(t, s.dir)
 			_, err := apply(name, dir, s.edges, func(step int64) error { return map[bool]error{true: syscall.ENOSPC}[step == fail+1] })
-			if !errors.Is(err, syscall.ENOSPC) {
+			if !errors.Is(err, syscall.ENOSPC) && (name != "drop" || err != nil) { // a drop makes its own room
 				t.Fatalf("%s, step %d of %d: got %v", name, fail+1, steps, err)
 			}
 			s.finish(t, name, dir, want)

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"strconv"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -73,7 +73,10 @@ func Models() []Model { return algos.Models() }
 
 // Fit fits a model to the store's graph, publishes the result and opens it. If it is cancelled or the process dies,
 // the same call later goes on from its last checkpoint. With Ranks, every rank but the first returns a nil Fit.
-func (db *DB) Fit(ctx context.Context, o FitOptions) (*Fit, error) {
+func (db *DB) Fit(ctx context.Context, o FitOptions) (*Fit, error) { return db.fit(ctx, o, "") }
+
+// fit is Fit. If it is the fit that Discover owes for an input, source is that input's fingerprint.
+func (db *DB) fit(ctx context.Context, o FitOptions, source string) (*Fit, error) {
 	job := &algos.Job{Store: db.store, Ranks: o.Ranks, CheckpointEvery: o.CheckpointEvery}
 	if job.CheckpointEvery == 0 {
 		job.CheckpointEvery = 2 * time.Second
@@ -112,6 +115,7 @@ func (db *DB) Fit(ctx context.Context, o FitOptions) (*Fit, error) {
 	err = job.Writer.Publish(func(m *storage.Manifest) {
 		m.Remove(isFit(job.Name))
 		m.Artefacts = append(m.Artefacts, entry)
+		m.Unfitted = slices.DeleteFunc(m.Unfitted, func(owed string) bool { return owed == source })
 		dropUnused(m)
 	})
 	if err != nil {
@@ -191,7 +195,7 @@ func isFit(name string) func(storage.Entry) bool {
 	return func(e storage.Entry) bool { return e.Kind == membership.Kind && (e.Name == name || name == "") }
 }
 
-// nameFit returns the name that was asked for, or the model's name with the next number.
+// nameFit returns the name that was asked for, or the model's name with a number that it has never had.
 func nameFit(m *storage.Manifest, model string, o *FitOptions) (string, error) {
 	if o.Name != "" {
 		if _, taken := m.Find(isFit(o.Name)); taken && !o.Replace {
@@ -199,15 +203,7 @@ func nameFit(m *storage.Manifest, model string, o *FitOptions) (string, error) {
 		}
 		return o.Name, checkName(o.Name)
 	}
-	last := int64(0)
-	for _, e := range m.OfKind(membership.Kind) {
-		if suffix, ok := strings.CutPrefix(e.Name, model+"-"); ok {
-			if n, err := strconv.ParseInt(suffix, 10, 60); err == nil {
-				last = max(last, n)
-			}
-		}
-	}
-	return fmt.Sprintf("%s-%d", model, last+1), nil
+	return m.NewName(model), nil
 }
 
 // An Estimate says what a fit will take: Memory, Disk and Seconds, and whether it Fits the budget.

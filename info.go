@@ -46,7 +46,7 @@ func (db *DB) describe(m *storage.Manifest) (Info, error) {
 	if err != nil {
 		return Info{}, err
 	}
-	info := Info{Store: db.Dir(), Format: storage.FormatVersion, Motifs: []MotifInfo{}, Fits: []FitInfo{}}
+	info := Info{Store: db.Dir(), Format: m.Format, Motifs: []MotifInfo{}, Fits: []FitInfo{}}
 	graphs := map[string]GraphInfo{}
 	for _, e := range m.Artefacts { // a graph comes before what was made from it
 		var failed error

@@ -60,7 +60,7 @@ func (db *DB) Check(ctx context.Context, progress func(Progress)) ([]Checked, er
 }
 
 // Drop removes a fit or a motif index by name, or with the name "checkpoints" all of those. Readers that have it open
-// keep their answers, and the last of them frees the space.
+// keep their answers, and the last of them frees the space. It works on a full disk.
 func (db *DB) Drop(name string) error {
 	w, err := db.store.Write("drop", false)
 	if err != nil {
@@ -75,7 +75,7 @@ func (db *DB) Drop(name string) error {
 	if _, ok := w.Manifest().Find(named); !ok {
 		return fmt.Errorf("nothing to drop: %w", db.noFit(w.Manifest(), name))
 	}
-	return w.Publish(func(m *storage.Manifest) {
+	return w.Drop(func(m *storage.Manifest) {
 		m.Remove(named)
 		dropUnused(m)
 	})

@@ -1,5 +1,7 @@
 package kithdb
 
+// This file builds, counts and lists motifs: triangles, and paths of two links.
+
 import (
 	"context"
 	"encoding/json"
@@ -41,7 +43,7 @@ type MotifInfo struct {
 func describeMotifs(e storage.Entry) (MotifInfo, error) {
 	var i motifs.Info
 	err := json.Unmarshal(e.Info, &i)
-	return MotifInfo{e.Name, i.Delta, i.Seed, i.Open, i.Closed, e.Bytes}, err
+	return MotifInfo{Name: e.Name, Delta: i.Delta, Seed: i.Seed, Open: i.Open, Closed: i.Closed, Bytes: e.Bytes}, err
 }
 
 // IndexMotifs builds the index of δ-subsampled triangles, unless the store has it. A fit that needs one builds it too.
@@ -109,13 +111,17 @@ type Motif struct {
 func (db *DB) Motifs(o MotifOptions) iter.Seq2[Motif, error] {
 	stopped := errors.New("the caller has had enough")
 	return func(yield func(Motif, error) bool) {
-		_, err := read(db, func(m *storage.Manifest) (none struct{}, err error) {
-			return none, db.eachMotif(m, &o, func(motif Motif) error {
-				if !yield(motif, nil) {
-					return stopped
-				}
-				return nil
-			})
+		list, err := read(db, func(m *storage.Manifest) (*motifList, error) { return db.openMotifs(m, &o) })
+		if err != nil {
+			yield(Motif{}, err)
+			return
+		}
+		defer list.close()
+		err = list.each(func(motif Motif) error {
+			if !yield(motif, nil) {
+				return stopped
+			}
+			return nil
 		})
 		if err != nil && !errors.Is(err, stopped) {
 			yield(Motif{}, err)
@@ -123,29 +129,43 @@ func (db *DB) Motifs(o MotifOptions) iter.Seq2[Motif, error] {
 	}
 }
 
-func (db *DB) eachMotif(m *storage.Manifest, o *MotifOptions, each func(Motif) error) error {
+// A motifList is an open index, with the graph that has its ids.
+type motifList struct {
+	graph  *index.Graph
+	stored *motifs.Index
+}
+
+func (db *DB) openMotifs(m *storage.Manifest, o *MotifOptions) (*motifList, error) {
 	sampling, err := o.sampling()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	entry, err := db.findMotifs(m, sampling)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	g, err := db.openGraph(m)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer g.Close()
 	stored, err := motifs.Open(db.store, entry)
 	if err != nil {
-		return err
+		g.Close()
+		return nil, err
 	}
-	defer stored.Close()
-	return stored.Source().Each(func(r *motifs.Record) (err error) {
+	return &motifList{g, stored}, nil
+}
+
+func (l *motifList) close() {
+	l.stored.Close()
+	l.graph.Close()
+}
+
+func (l *motifList) each(each func(Motif) error) error {
+	return l.stored.Source().Each(func(r *motifs.Record) (err error) {
 		r.Each(func(a, b uint32, closed bool) {
 			if err == nil {
-				err = emitMotif(g, [3]uint32{r.Centre, a, b}, closed, each)
+				err = emitMotif(l.graph, [3]uint32{r.Centre, a, b}, closed, each)
 			}
 		})
 		return err

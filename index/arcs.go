@@ -117,7 +117,7 @@ func (b *Builder) fileScales() []float32 {
 	b.counts.Mirrored = 0
 	for file, balance := range b.interner.balance {
 		scales[file] = 1
-		if balance == 0 && b.info.Weighted && !b.info.Directed && (file > 0 || b.interner.stored == nil) {
+		if balance == 0 && b.info.Weighted && !b.info.Directed && b.mayMirror[file] {
 			scales[file] = 0.5
 			b.counts.Mirrored++
 		}

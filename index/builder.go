@@ -66,6 +66,7 @@ type Builder struct {
 	failed     error // the interner's, to be read after done
 	interner   *interner
 	files      int
+	mayMirror  []bool // by file
 	attributes *attributeBuilder
 }
 
@@ -176,7 +177,14 @@ func (b *Builder) send() error {
 }
 
 // EndFile ends the rows of one file, and says whether they had weights. All files of a graph must agree on that.
-func (b *Builder) EndFile(weighted bool) error {
+// If the file lists every edge both ways with equal weights, each edge counts once.
+func (b *Builder) EndFile(weighted bool) error { return b.endPart(weighted, true) }
+
+// EndEdges is EndFile for rows that each count in full, such as a host's, whose batches may be cut anywhere.
+func (b *Builder) EndEdges(weighted bool) error { return b.endPart(weighted, false) }
+
+func (b *Builder) endPart(weighted, mayMirror bool) error {
+	b.mayMirror = append(b.mayMirror, mayMirror)
 	if b.files > 0 && weighted && !b.info.Weighted {
 		return option.Errorf("these edges have weights and the earlier ones have none; ignore them with %v", option.Weight.Is("none"))
 	} else if b.files > 0 && !weighted && b.info.Weighted {
@@ -221,7 +229,7 @@ func (b *Builder) AddGraph(g *Graph) error {
 		}
 	}
 	b.interner.stored = g
-	return b.EndFile(g.Weighted)
+	return b.EndEdges(g.Weighted)
 }
 
 // Close stops the interner.

@@ -29,6 +29,8 @@ type Info struct {
 	Edges    int64  `json:"edges"` // in a directed graph, each direction counts
 	Directed bool   `json:"directed"`
 	Weighted bool   `json:"weighted"`
+	// Bipartite is nil in a graph of format 1, so ask Graph.IsBipartite.
+	Bipartite *bool `json:"bipartite,omitempty"`
 	// Longest bounds the links of one node, in and out together.
 	Longest int `json:"longest"`
 	// Cliques is Σ 1/(d+1) over the nodes with links: the number of communities if each were a clique.

@@ -1,5 +1,7 @@
 package storage
 
+// This file opens an artefact and reads its records.
+
 import (
 	"bytes"
 	"encoding/binary"
@@ -7,10 +9,10 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sort"
 	"sync/atomic"
 
@@ -24,7 +26,7 @@ type Artefact struct {
 	path   string
 	serial uint32 // of its pages in the cache, which outlast it
 	index  artefactIndex
-	lock   *os.File
+	locks  lockSet
 	users  int // under store.mu
 	closed atomic.Bool
 }
@@ -37,36 +39,35 @@ func (s *Store) Artefact(e Entry) (*Artefact, error) {
 		a.users++
 		return a, nil
 	}
-	a := &Artefact{store: s, entry: e, path: s.path(artefactsDir, filepath.Base(e.Dir)), users: 1}
-	if a.serial = s.serials[e.Digest]; a.serial == 0 {
+	a := &Artefact{store: s, entry: e, path: s.artefactPath(e), users: 1}
+	a.serial = s.serials[e.Digest]
+	if a.serial == 0 {
 		a.serial = uint32(len(s.serials) + 1)
 		s.serials[e.Digest] = a.serial
 	}
+	a.locks = lockForReading(a.path, e.format)
 	var err error
-	if a.lock, err = lockDir(a.path, unix.LOCK_SH); err == nil {
-		if err = a.readIndex(); err != nil {
-			_ = a.lock.Close()
-		}
-	}
-	if err != nil {
-		if m, again := s.Manifest(); again == nil && !m.lists(e.Dir) {
-			return nil, fmt.Errorf("%s %s was %w", e.Kind, e.Name, ErrDropped)
-		}
+	if a.index, err = a.readIndex(); err != nil {
+		a.locks.release()
 		return nil, a.unreadable(err)
 	}
 	s.open[e.Dir+e.Digest] = a
 	return a, nil
 }
 
-func (a *Artefact) readIndex() error {
+func (s *Store) artefactPath(e Entry) string { return s.path(artefactsDir, filepath.Base(e.Dir)) }
+
+func (a *Artefact) readIndex() (artefactIndex, error) {
+	var index artefactIndex
 	text, err := os.ReadFile(filepath.Join(a.path, indexFile))
 	if err != nil {
-		return err
+		return index, err
 	}
 	if digestOf(text) != a.entry.Digest {
-		return fmt.Errorf("%s fails its checksum", indexFile)
+		return index, fmt.Errorf("%s fails its checksum", indexFile)
 	}
-	return json.Unmarshal(text, &a.index)
+	err = json.Unmarshal(text, &index)
+	return index, err
 }
 
 // ArtefactWithInfo is Artefact, after it has decoded into info what Entry.Describe stored.
@@ -83,12 +84,33 @@ func (a *Artefact) Damaged(cause error) error {
 	return fmt.Errorf("%s %q in %s is %w: %w", e.Kind, e.Name, a.path, ErrDamaged, cause)
 }
 
-// unreadable reports err as damage, unless the fault lies with the process and not with the files.
+// damageErrors are the system's errors that speak of the stored files. Any other, such as a lack of descriptors or of
+// address space, lies with the process or the file system, and the store may be whole.
+var damageErrors = []unix.Errno{unix.ENOENT, unix.ENOTDIR, unix.EISDIR, unix.EIO, unix.EBADMSG}
+
+// unreadable says why a read has failed: the artefact was dropped, or is damaged, or the system refused.
 func (a *Artefact) unreadable(err error) error {
-	if errors.Is(err, fs.ErrPermission) || errors.Is(err, unix.EMFILE) || errors.Is(err, fs.ErrClosed) {
+	e := a.entry
+	errno, fromSystem := errors.AsType[unix.Errno](err)
+	switch {
+	case errors.Is(err, fs.ErrClosed):
 		return err
+	case a.isDropped():
+		return fmt.Errorf("%s %s was %w", e.Kind, e.Name, ErrDropped)
+	case fromSystem && !slices.Contains(damageErrors, errno):
+		return fmt.Errorf("cannot read %s %q in %s: %w", e.Kind, e.Name, a.path, err)
 	}
 	return a.Damaged(err)
+}
+
+// isDropped reports whether the artefact was published, and no longer is. A writer also opens one before it publishes it.
+func (a *Artefact) isDropped() bool {
+	var number int
+	if _, err := fmt.Sscanf(a.entry.Dir, "%d-", &number); err != nil {
+		return false
+	}
+	m, err := a.store.Manifest()
+	return err == nil && number < m.Next && !m.lists(a.entry.Dir)
 }
 
 // Seek returns the first record whose key is not below key, using buf for its memory if that is large enough.
@@ -103,10 +125,10 @@ func (a *Artefact) Seek(key []byte, buf *[]byte) (found, payload []byte, err err
 	if err != nil {
 		return nil, nil, a.unreadable(fmt.Errorf("%s: %w", tableName(i), err))
 	}
-	if len(value) < 4 || binary.BigEndian.Uint32(value) != recordSum(found, value[4:]) {
+	if len(value) < crc32.Size || binary.BigEndian.Uint32(value) != recordSum(found, value[crc32.Size:]) {
 		return nil, nil, a.Damaged(fmt.Errorf("%s: a record fails its checksum", tableName(i)))
 	}
-	return found, value[4:], nil
+	return found, value[crc32.Size:], nil
 }
 
 // Get returns the payload of a record that must exist, using buf as Seek does.
@@ -120,50 +142,9 @@ func (a *Artefact) Get(key []byte, buf *[]byte) ([]byte, error) {
 
 // Key returns the key of a numbered record: a family byte, then the number, big-endian.
 func Key(family byte, number uint32) []byte {
-	return binary.BigEndian.AppendUint32(append(make([]byte, 0, 9), family), number)
-}
-
-// Check reads every byte of the artefact and compares it with its checksum.
-func (a *Artefact) Check(progress func(bytes int64) error) error {
-	if err := a.readIndexAgain(); err != nil {
-		return a.unreadable(err)
-	}
-	if err := checkFile(filepath.Join(a.path, badgerManifest), a.index.Manifest); err != nil {
-		return a.unreadable(err)
-	}
-	for i, t := range a.index.Tables {
-		if err := checkFile(filepath.Join(a.path, tableName(i)), t.fileSum); err != nil {
-			return a.unreadable(err)
-		}
-		if err := progress(t.Size); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// readIndexAgain verifies the index file, which may have been damaged since the artefact was opened.
-func (a *Artefact) readIndexAgain() error {
-	return (&Artefact{path: a.path, entry: a.entry}).readIndex()
-}
-
-func checkFile(name string, want fileSum) error {
-	f, err := os.Open(name)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	sum := crc32.New(castagnoli)
-	size, err := io.Copy(sum, f)
-	switch {
-	case err != nil:
-		return err
-	case size != want.Size:
-		return fmt.Errorf("%s has %d bytes and should have %d", filepath.Base(name), size, want.Size)
-	case sum.Sum32() != want.CRC:
-		return fmt.Errorf("%s fails its checksum", filepath.Base(name))
-	}
-	return nil
+	key := make([]byte, 0, 1+4+4) // with room for a second number
+	key = append(key, family)
+	return binary.BigEndian.AppendUint32(key, number)
 }
 
 // Close ends one use of the artefact.
@@ -185,10 +166,8 @@ func (a *Artefact) Close() {
 func (a *Artefact) release() {
 	a.closed.Store(true)
 	a.store.tables.forget(a)
-	_ = a.lock.Close() // read-only
-	var number int
-	_, err := fmt.Sscanf(a.entry.Dir, "%d-", &number)
-	if m, again := a.store.Manifest(); err == nil && again == nil && number < m.Next && !m.lists(a.entry.Dir) {
+	a.locks.release()
+	if a.isDropped() {
 		removeUnread(a.path)
 	}
 }

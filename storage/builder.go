@@ -1,5 +1,7 @@
 package storage
 
+// This file writes an artefact: Badger's tables and manifest, and the index of their checksums.
+
 import (
 	"bytes"
 	"crypto/sha256"
@@ -23,8 +25,10 @@ import (
 )
 
 const (
-	tableSize      = 1 << 20
-	blockSize      = 4096
+	tableSize      = 1 << 20 // a mapped table counts as resident, so several must fit the least budget
+	blockSize      = 4096    // Badger's default
+	badgerVersion  = 1       // every key has one version, since an artefact never changes
+	badgerLevel    = 6       // the last of Badger's default levels, where tables do not overlap
 	indexFile      = "kithdb.index"
 	badgerManifest = "MANIFEST"
 )
@@ -48,6 +52,7 @@ type tableSum struct {
 func sumOf(data []byte) fileSum { return fileSum{int64(len(data)), crc32.Checksum(data, castagnoli)} }
 
 // recordSum is the checksum that starts every stored value. It covers the key, so no value can pass for another's.
+// Badger's own checksums would not do: a block that fails one looks like keys that are absent.
 func recordSum(key, payload []byte) uint32 {
 	return crc32.Update(crc32.Checksum(key, castagnoli), castagnoli, payload)
 }
@@ -73,14 +78,15 @@ func (b *Builder) Add(key, payload []byte) error {
 		return fmt.Errorf("artefact %s: key %x does not follow %x", b.entry.Dir, key, b.last)
 	}
 	if b.pool == nil {
-		b.pool = z.NewAllocatorPool(2)
+		b.pool = z.NewAllocatorPool(2) // one table is filled while another is written
 	}
 	if b.table == nil {
 		b.table = table.NewTableBuilder(table.Options{TableSize: tableSize, BlockSize: blockSize, AllocPool: b.pool})
 	}
 	b.last = append(b.last[:0], key...)
-	b.value = append(binary.BigEndian.AppendUint32(b.value[:0], recordSum(key, payload)), payload...)
-	b.table.Add(y.KeyWithTs(key, 1), y.ValueStruct{Value: b.value}, 0)
+	b.value = binary.BigEndian.AppendUint32(b.value[:0], recordSum(key, payload))
+	b.value = append(b.value, payload...)
+	b.table.Add(y.KeyWithTs(key, badgerVersion), y.ValueStruct{Value: b.value}, 0)
 	if b.table.ReachedCapacity() {
 		return b.endTable()
 	}
@@ -88,10 +94,12 @@ func (b *Builder) Add(key, payload []byte) error {
 }
 
 func (b *Builder) endTable() error {
-	if b.writing.Wait(); b.failed != nil {
+	b.writing.Wait()
+	if b.failed != nil {
 		return b.failed
 	}
-	full, last := b.table, bytes.Clone(b.last)
+	full := b.table
+	last := bytes.Clone(b.last)
 	b.table = nil
 	b.writing.Go(func() {
 		done := full.Done()
@@ -115,11 +123,12 @@ func (b *Builder) write(name string, data []byte) error {
 func badgerManifestOf(tables int) ([]byte, error) {
 	var set pb.ManifestChangeSet
 	for i := range tables {
-		set.Changes = append(set.Changes, &pb.ManifestChange{Id: uint64(i + 1), Op: pb.ManifestChange_CREATE, Level: 6})
+		set.Changes = append(set.Changes, &pb.ManifestChange{Id: uint64(i + 1), Op: pb.ManifestChange_CREATE, Level: badgerLevel})
 	}
 	message, err := proto.Marshal(&set)
 	data := binary.BigEndian.AppendUint32([]byte("Bdgr\x00\x00\x00\x08"), uint32(len(message)))
-	return append(binary.BigEndian.AppendUint32(data, crc32.Checksum(message, castagnoli)), message...), err
+	data = binary.BigEndian.AppendUint32(data, crc32.Checksum(message, castagnoli))
+	return append(data, message...), err
 }
 
 // Finish makes the artefact durable and returns its entry, for the caller to describe and publish.
@@ -130,7 +139,8 @@ func (b *Builder) Finish() (Entry, error) {
 			return Entry{}, err
 		}
 	}
-	if b.writing.Wait(); b.failed != nil {
+	b.writing.Wait()
+	if b.failed != nil {
 		return Entry{}, b.failed
 	}
 	manifest, err := badgerManifestOf(len(b.index.Tables))
@@ -139,22 +149,26 @@ func (b *Builder) Finish() (Entry, error) {
 	}
 	b.index.Manifest = sumOf(manifest)
 	index, err := json.Marshal(b.index)
-	if err == nil {
-		err = b.write(badgerManifest, manifest)
-	}
-	if err == nil {
-		err = b.write(indexFile, index)
-	}
 	if err != nil {
 		return Entry{}, err
 	}
+	if err := b.write(badgerManifest, manifest); err != nil {
+		return Entry{}, err
+	}
+	if err := b.write(indexFile, index); err != nil {
+		return Entry{}, err
+	}
 	b.entry.Digest = digestOf(index)
+	return b.entry, b.sync()
+}
+
+func (b *Builder) sync() error {
 	names := []string{badgerManifest, indexFile, ".", ".."}
 	for i := range b.index.Tables {
 		names = append(names, tableName(i))
 	}
 	const together = 8 // syncs that wait at once share a commit of the file system's journal
-	return b.entry, parallel.For(together, len(names), func(_, i int) error { return disk.Sync(filepath.Join(b.path, names[i])) })
+	return parallel.For(together, len(names), func(_, i int) error { return disk.Sync(filepath.Join(b.path, names[i])) })
 }
 
 func digestOf(data []byte) string {
@@ -164,11 +178,15 @@ func digestOf(data []byte) string {
 
 // Close frees the builder's memory. The Writer removes the files of an artefact that was not published.
 func (b *Builder) Close() {
-	if b.writing.Wait(); b.table != nil {
+	b.writing.Wait()
+	if b.table != nil {
 		b.table.Close()
 	}
 	if b.pool != nil {
 		b.pool.Release()
 	}
-	b.table, b.pool, b.file, b.value = nil, nil, nil, nil
+	b.table = nil
+	b.pool = nil
+	b.file = nil
+	b.value = nil
 }

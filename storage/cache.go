@@ -1,5 +1,7 @@
 package storage
 
+// This file caches decoded pages.
+
 import (
 	"io/fs"
 	"sync"
@@ -38,7 +40,8 @@ func Cached[P any](a *Artefact, family byte, number uint32, decode func() (*P, i
 	if a.closed.Load() {
 		return nil, fs.ErrClosed
 	}
-	c, key := a.store.cache, pageKey{a.serial, uint32(family), number}
+	c := a.store.cache
+	key := pageKey{a.serial, uint32(family), number}
 	c.mu.RLock()
 	page, ok := c.pages[key].page.(*P)
 	c.mu.RUnlock()
@@ -47,7 +50,7 @@ func Cached[P any](a *Artefact, family byte, number uint32, decode func() (*P, i
 	}
 	page, bytes, err := decode()
 	if err == nil {
-		const overhead = 256
+		const overhead = 256 // of the entry in the map and of the page's own struct, rounded up
 		c.put(key, cachedPage{page, int64(bytes) + overhead})
 	}
 	return page, err
@@ -59,7 +62,8 @@ func (c *cache) put(key pageKey, p cachedPage) {
 	c.bytes += p.bytes - c.pages[key].bytes
 	c.pages[key] = p
 	// Evicted pages linger until they are collected, so the cache leaves half of the budget alone.
-	if short := c.bytes - c.taken - freeCache; short > 0 && c.budget.TryTake(short, c.budget.Size()/2) {
+	short := c.bytes - c.taken - freeCache
+	if short > 0 && c.budget.TryTake(short, c.budget.Size()/2) {
 		c.taken += short
 	}
 	c.evict()

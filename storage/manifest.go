@@ -1,5 +1,7 @@
 package storage
 
+// This file reads and writes the manifest, which alone says what a store holds.
+
 import (
 	"bytes"
 	"encoding/json"
@@ -8,8 +10,11 @@ import (
 	"hash/crc32"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
+	"regexp"
 	"slices"
+	"strconv"
 	"syscall"
 
 	"github.com/kithdb/kithdb/internal/disk"
@@ -17,7 +22,7 @@ import (
 )
 
 // FormatVersion is the version of the store format that this build writes, and the newest that it reads.
-const FormatVersion = 1
+const FormatVersion = 2
 
 const manifestHeader = "kithdb store format %d\ncrc32c %08x\n"
 
@@ -25,8 +30,44 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
 // A Manifest lists the published artefacts, oldest first.
 type Manifest struct {
+	Format    int     `json:"-"`    // that it was read in; whatever is written has FormatVersion
 	Next      int     `json:"next"` // the number of the next artefact; no published number is used again
 	Artefacts []Entry `json:"artefacts"`
+	// Numbers has the highest n of all names stem-n that were ever published, by stem.
+	Numbers map[string]int64 `json:"numbers,omitempty"`
+	// Unfitted has the fingerprints of inputs that are in the graph, while the fit that was to follow is still owed.
+	Unfitted []string `json:"unfitted,omitempty"`
+}
+
+func (m *Manifest) clone() *Manifest {
+	c := *m
+	c.Artefacts = slices.Clone(m.Artefacts)
+	c.Numbers = maps.Clone(m.Numbers)
+	c.Unfitted = slices.Clone(m.Unfitted)
+	return &c
+}
+
+// NewName returns a name stem-n that no artefact has had, so that a link to a dropped one cannot lead to another.
+// A stem has small letters and hyphens.
+func (m *Manifest) NewName(stem string) string { return fmt.Sprintf("%s-%d", stem, m.Numbers[stem]+1) }
+
+var numberedName = regexp.MustCompile(`^([a-z-]+)-([0-9]+)$`)
+
+// recordNames raises Numbers to cover the listed artefacts.
+func (m *Manifest) recordNames() {
+	if m.Numbers == nil {
+		m.Numbers = map[string]int64{}
+	}
+	for _, e := range m.Artefacts {
+		match := numberedName.FindStringSubmatch(e.Name)
+		if match == nil {
+			continue
+		}
+		// Sixty bits leave room to count on from the highest.
+		if n, err := strconv.ParseInt(match[2], 10, 60); err == nil {
+			m.Numbers[match[1]] = max(m.Numbers[match[1]], n)
+		}
+	}
 }
 
 // An Entry describes one artefact.
@@ -38,11 +79,14 @@ type Entry struct {
 	Digest string          `json:"digest"`           // SHA-256 of its index file, which has the checksums of the rest
 	Bytes  int64           `json:"bytes"`
 	Info   json.RawMessage `json:"info"` // belongs to the package that wrote the artefact
+
+	format int // of the manifest that it was read from
 }
 
 // Describe sets the entry's name, parent and info.
 func (e *Entry) Describe(name, parent string, info any) (err error) {
-	e.Name, e.Parent = name, parent
+	e.Name = name
+	e.Parent = parent
 	e.Info, err = json.Marshal(info)
 	return err
 }
@@ -73,6 +117,17 @@ func (m *Manifest) lists(dir string) bool {
 
 // Manifest reads the manifest as it stands now.
 func (s *Store) Manifest() (*Manifest, error) {
+	// A tombstone goes only after the manifest that made it needless, so tombstones are read first.
+	tombstones := s.tombstones()
+	m, err := s.readManifest()
+	if err != nil {
+		return nil, err
+	}
+	m.leaveOut(tombstones)
+	return m, nil
+}
+
+func (s *Store) readManifest() (*Manifest, error) {
 	text, err := os.ReadFile(s.path(manifestFile))
 	switch {
 	case errors.Is(err, syscall.ENOTDIR):
@@ -85,18 +140,26 @@ func (s *Store) Manifest() (*Manifest, error) {
 	case err != nil:
 		return nil, err
 	}
+	return s.parseManifest(text)
+}
+
+func (s *Store) parseManifest(text []byte) (*Manifest, error) {
 	var version int
 	var sum uint32
-	_, err = fmt.Sscanf(string(text[:min(len(text), 64)]), manifestHeader, &version, &sum)
+	_, err := fmt.Fscanf(bytes.NewReader(text), manifestHeader, &version, &sum)
 	if version > FormatVersion {
 		return nil, fmt.Errorf("%s: %w: format %d, and this kithdb reads up to format %d; upgrade kithdb",
 			s.dir, ErrNewerFormat, version, FormatVersion)
 	}
-	body, whole := bytes.CutPrefix(text, fmt.Appendf(nil, manifestHeader, FormatVersion, sum))
-	m := new(Manifest)
-	if err != nil || !whole || crc32.Checksum(body, castagnoli) != sum || json.Unmarshal(body, m) != nil {
+	body, whole := bytes.CutPrefix(text, fmt.Appendf(nil, manifestHeader, version, sum))
+	m := &Manifest{Format: version}
+	if err != nil || version < 1 || !whole || crc32.Checksum(body, castagnoli) != sum || json.Unmarshal(body, m) != nil {
 		return nil, fmt.Errorf("store %s is %w: %s fails its checksum", s.dir, ErrDamaged, manifestFile)
 	}
+	for i := range m.Artefacts {
+		m.Artefacts[i].format = version
+	}
+	m.recordNames() // format 1 has no Numbers
 	return m, nil
 }
 

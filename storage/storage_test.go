@@ -107,7 +107,7 @@ func TestOtherFoldersAndNewerFormatsAreLeftAlone(t *testing.T) {
 		want    error
 	}{
 		"artefacts":  {"mine", ErrNotStore},
-		manifestFile: {"kithdb store format 2\nanything", ErrNewerFormat},
+		manifestFile: {"kithdb store format 3\nanything", ErrNewerFormat},
 	} {
 		dir := t.TempDir()
 		s := openStore(t, dir)

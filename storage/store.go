@@ -3,7 +3,8 @@
 //
 // Artefacts are written and read through Badger's table package and never through badger.Open. An embedded library
 // must not crash its host, and the DB type does so on a full disk or a damaged table footer, in goroutines that no
-// recover reaches. It also maps every table, which no memory budget survives.
+// recover reaches. It also maps every table, which no memory budget survives, and even a read-only open deletes
+// the tables that a damaged MANIFEST fails to list.
 package storage
 
 import (
@@ -75,7 +76,8 @@ func (s *Store) absent() error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	locked, foreign := false, ""
+	locked := false
+	foreign := ""
 	for _, e := range entries {
 		switch e.Name() {
 		case lockFile:

@@ -1,5 +1,7 @@
 package storage
 
+// This file maps Badger's tables, a few at a time, and seeks in them.
+
 import (
 	"errors"
 	"fmt"
@@ -17,8 +19,14 @@ import (
 	"github.com/kithdb/kithdb/internal/memory"
 )
 
-// freeTables is how many mapped tables memory.Reserve pays for.
-const freeTables = 4
+const (
+	freeTables = 4   // that memory.Reserve pays for
+	mostTables = 128 // which keeps the linear search of the pool short
+	tableShare = 64  // the pool takes one part in so many of the budget
+)
+
+// mmap is a variable so that tests can make it fail.
+var mmap = z.Mmap
 
 // A tablePool keeps a bounded number of Badger tables mapped, because touched pages count as resident memory.
 type tablePool struct {
@@ -35,7 +43,7 @@ type mappedTable struct {
 }
 
 func newTablePool(b *memory.Budget) *tablePool {
-	extra := min(b.Size()/64/tableSize, 124)
+	extra := min(b.Size()/tableShare/tableSize, mostTables-freeTables)
 	b.TryTake(extra*tableSize, 0)
 	return &tablePool{limit: freeTables + int(extra)}
 }
@@ -57,11 +65,13 @@ func (p *tablePool) seek(a *Artefact, number int, key []byte, buf *[]byte) (foun
 	}
 	it := t.NewIterator(table.NOCACHE)
 	defer it.Close() // never the last reference: at zero Badger would delete the file
-	if it.Seek(y.KeyWithTs(key, 1)); !it.Valid() {
+	it.Seek(y.KeyWithTs(key, badgerVersion))
+	if !it.Valid() {
 		return nil, nil, errors.New("a record is missing")
 	}
 	found = y.ParseKey(it.Key())
-	*buf = append(append((*buf)[:0], found...), it.Value().Value...)
+	*buf = append((*buf)[:0], found...)
+	*buf = append(*buf, it.Value().Value...)
 	return (*buf)[:len(found)], (*buf)[len(found):], nil
 }
 
@@ -100,9 +110,9 @@ func (m *mappedTable) open() error {
 	if want := m.of.index.Tables[m.number].Size; info.Size() != want {
 		return fmt.Errorf("it has %d bytes and should have %d", info.Size(), want)
 	}
-	data, err := z.Mmap(f, false, info.Size())
+	data, err := mmap(f, false, info.Size())
 	if err != nil {
-		return err
+		return os.NewSyscallError("mmap", err)
 	}
 	m.file = &z.MmapFile{Data: data, Fd: f}
 	defer func() {
@@ -116,6 +126,7 @@ func (m *mappedTable) open() error {
 
 func (m mappedTable) unmap() { _ = z.Munmap(m.file.Data) } // it fails only on what was never mapped
 
+// forget unmaps the tables of an artefact.
 func (p *tablePool) forget(a *Artefact) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

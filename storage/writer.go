@@ -1,5 +1,7 @@
 package storage
 
+// This file has the one writer of a store, from taking the lock to publishing.
+
 import (
 	"errors"
 	"fmt"
@@ -7,8 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/kithdb/kithdb/internal/disk"
 )
@@ -41,21 +41,34 @@ func (s *Store) Write(job string, create bool) (*Writer, error) {
 	if w.lock, err = s.lockWriter(job); err != nil {
 		return nil, err
 	}
-	if w.manifest, err = s.Manifest(); create && errors.Is(err, ErrNoStore) {
-		w.manifest, w.fresh = &Manifest{Next: 1}, true
-		if err = s.writeManifest(w.manifest); err == nil {
-			err = disk.Sync(filepath.Dir(filepath.Clean(s.dir)))
-		}
-	}
-	if err == nil {
-		w.sweep()
-		err = disk.Mkdir(w.ScratchDir())
-	}
-	if err != nil {
+	if err := w.begin(create); err != nil {
 		w.Close()
 		return nil, err
 	}
 	return w, nil
+}
+
+// begin reads the manifest under the lock, or writes the first.
+func (w *Writer) begin(create bool) error {
+	var err error
+	w.manifest, err = w.store.Manifest()
+	if create && errors.Is(err, ErrNoStore) {
+		err = w.writeFirstManifest()
+	}
+	if err != nil {
+		return err
+	}
+	w.sweep()
+	return disk.Mkdir(w.ScratchDir())
+}
+
+func (w *Writer) writeFirstManifest() error {
+	w.manifest = &Manifest{Format: FormatVersion, Next: 1}
+	w.fresh = true
+	if err := w.store.writeManifest(w.manifest); err != nil {
+		return err
+	}
+	return disk.Sync(filepath.Dir(filepath.Clean(w.store.dir)))
 }
 
 // Manifest returns the published state, which nobody else can change while the writer is open.
@@ -64,44 +77,24 @@ func (w *Writer) Manifest() *Manifest { return w.manifest }
 // ScratchDir returns the folder for the writer's scratch files.
 func (w *Writer) ScratchDir() string { return w.store.path(artefactsDir) }
 
-// CheckpointFile returns the path of the checkpoint with the given key. It outlives the writer.
-func (w *Writer) CheckpointFile(key string) string { return w.store.path(checkpointsDir, key) }
-
-// DropCheckpoints removes the checkpoints whose keys start with prefix.
-func (w *Writer) DropCheckpoints(prefix string) {
-	// A checkpoint that stays only wastes space, so errors are passed over.
-	entries, _ := os.ReadDir(w.store.path(checkpointsDir))
-	for _, e := range entries {
-		if strings.HasPrefix(e.Name(), prefix) {
-			_ = os.Remove(w.CheckpointFile(e.Name()))
-		}
-	}
-	_ = os.Remove(w.store.path(checkpointsDir))
-}
-
-// Checkpoints returns the number of checkpoints, each of a fit that is running or was interrupted.
-func (s *Store) Checkpoints() int {
-	entries, _ := os.ReadDir(s.path(checkpointsDir)) // absent if there are none
-	return len(slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return filepath.Ext(e.Name()) != "" }))
-}
-
 // Create begins an artefact.
 func (w *Writer) Create(kind string) (*Builder, error) {
-	for ; ; w.manifest.Next++ {
-		dir := fmt.Sprintf("%06d-%s", w.manifest.Next, kind)
-		path := w.store.path(artefactsDir, dir)
-		if _, err := os.Lstat(path); err == nil {
-			continue
-		}
+	for {
+		entry := Entry{Dir: fmt.Sprintf("%06d-%s", w.manifest.Next, kind), Kind: kind}
 		w.manifest.Next++
-		return &Builder{path: path, entry: Entry{Dir: dir, Kind: kind}}, disk.Mkdir(path)
+		path := w.store.artefactPath(entry)
+		if _, err := os.Lstat(path); err != nil { // otherwise an earlier writer left something that cannot be removed
+			return &Builder{path: path, entry: entry}, disk.Mkdir(path)
+		}
 	}
 }
 
 // Publish changes the manifest in one atomic step, and then removes the artefacts that it no longer lists.
 func (w *Writer) Publish(change func(m *Manifest)) error {
-	m := &Manifest{Next: w.manifest.Next, Artefacts: slices.Clone(w.manifest.Artefacts)}
+	m := w.manifest.clone()
+	m.Format = FormatVersion
 	change(m)
+	m.recordNames()
 	if err := w.store.writeManifest(m); err != nil {
 		return err
 	}
@@ -110,25 +103,10 @@ func (w *Writer) Publish(change func(m *Manifest)) error {
 	return nil
 }
 
-// sweep removes unlisted artefacts. It goes by the manifest on disk, because a Publish that reported an error
-// may have got as far as its rename.
-func (w *Writer) sweep() *Manifest {
-	m, err := w.store.Manifest()
-	if err != nil {
-		return nil
-	}
-	entries, _ := os.ReadDir(w.ScratchDir()) // absent in a new store
-	for _, e := range entries {
-		if ours.MatchString(e.Name()) && !m.lists(e.Name()) {
-			removeUnread(filepath.Join(w.ScratchDir(), e.Name()))
-		}
-	}
-	return m
-}
-
 // Close removes whatever was not published and releases the lock.
 func (w *Writer) Close() {
-	if m := w.sweep(); w.fresh && (m == nil || len(m.Artefacts) == 0) {
+	m := w.sweep()
+	if w.fresh && (m == nil || len(m.Artefacts) == 0) {
 		// Each step can only fail on what is not ours, which then stays.
 		for _, name := range []string{artefactsDir, manifestFile, lockFile} {
 			_ = os.Remove(w.store.path(name))

@@ -1,36 +1,32 @@
-// Package disk is the one door through which kithdb changes files, so that tests can fail each change in turn.
+// Package disk makes all of kithdb's changes to files, so that tests can fail each change in turn.
 package disk
 
 import (
-	"crypto/rand"
 	"errors"
-	"fmt"
-	"io"
 	"os"
-	"path/filepath"
 	"sync/atomic"
-
-	"github.com/kithdb/kithdb/internal/option"
+	"syscall"
 )
 
-var fault atomic.Pointer[func() error]
+var fault atomic.Pointer[func(op string) error]
 
 // Inject makes every later change ask f first and fail with its error, until the returned function is called.
-func Inject(f func() error) (restore func()) {
+// Op is create, write, sync, mkdir or rename.
+func Inject(f func(op string) error) (restore func()) {
 	fault.Store(&f)
 	return func() { fault.Store(nil) }
 }
 
 func step(op, name string) error {
 	if f := fault.Load(); f != nil {
-		if err := (*f)(); err != nil {
+		if err := (*f)(op); err != nil {
 			return &os.PathError{Op: op, Path: name, Err: err}
 		}
 	}
 	return nil
 }
 
-// A File is an open file whose writes pass through the door.
+// A File is an open file whose writes tests can fail.
 type File struct{ f *os.File }
 
 // Create makes or empties the named file.
@@ -97,7 +93,14 @@ func Sync(name string) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(f.Sync(), f.Close())
+	err = f.Sync()
+	if errors.Is(err, syscall.EINVAL) || errors.Is(err, errors.ErrUnsupported) {
+		// Some network and user-space file systems cannot sync a directory, and have nothing more to offer.
+		if info, _ := f.Stat(); info != nil && info.IsDir() {
+			err = nil
+		}
+	}
+	return errors.Join(err, f.Close())
 }
 
 // Mkdir makes a directory and its parents.
@@ -108,64 +111,15 @@ func Mkdir(name string) error {
 	return os.MkdirAll(name, 0o777)
 }
 
-// Replace gives the named file new contents, whole or not at all, by way of the file draft.
-func Replace(name, draft string, write func(io.Writer) error) error {
-	f, err := Create(draft)
-	if err != nil {
+// Rename moves a file, over another if need be.
+func Rename(from, to string) error {
+	if err := step("rename", to); err != nil {
 		return err
 	}
-	if err = errors.Join(write(f), f.Close()); err == nil {
-		err = Sync(draft)
-	}
-	if err == nil {
-		err = step("rename", name)
-	}
-	if err == nil {
-		err = os.Rename(draft, name)
-	}
-	if err != nil {
-		_ = os.Remove(draft) // the first error is the one to report
-		return err
-	}
-	return Sync(filepath.Dir(name))
+	return os.Rename(from, to)
 }
 
-// Deliver writes a user's file whole or not at all, and leaves one that exists alone unless told to replace it.
-// A device or a pipe is simply written to.
-func Deliver(name string, replace bool, write func(io.Writer) error) error {
-	if info, err := os.Stat(name); err == nil {
-		switch {
-		case info.IsDir():
-			return fmt.Errorf("%s is a folder; name a file", name)
-		case !info.Mode().IsRegular():
-			f, err := os.OpenFile(name, os.O_WRONLY, 0)
-			if err != nil {
-				return err
-			}
-			return errors.Join(write(f), f.Close())
-		case !replace:
-			return option.Errorf("%s: %w; give %v to write over it", name, os.ErrExist, option.Replace)
-		}
-		if name, err = filepath.EvalSymlinks(name); err != nil {
-			return err
-		}
-	}
-	if _, err := os.Stat(filepath.Dir(name)); err != nil {
-		return fmt.Errorf("cannot write %s: %w", name, err)
-	}
-	draft := filepath.Join(filepath.Dir(name), ".kithdb-"+rand.Text()[:10]+".part")
-	return Replace(name, draft, func(w io.Writer) error {
-		if old, err := os.Stat(name); err == nil { // a private file stays private
-			if err := os.Chmod(draft, old.Mode().Perm()); err != nil {
-				return err
-			}
-		}
-		if err := write(w); err != nil {
-			return err
-		}
-		if _, err := os.Stat(name); err == nil && !replace {
-			return fmt.Errorf("%s: %w, made while this was being written", name, os.ErrExist)
-		}
-		return nil
-	})
+// IsFull reports whether err means that there is no room, on the disk or under a quota or a limit on file size.
+func IsFull(err error) bool {
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG)
 }

@@ -107,7 +107,7 @@ func (a *app) root(name, short string) *cobra.Command {
 
 // run executes a command until it ends or is interrupted, and returns the exit status with the error to print.
 func (a *app) run(root *cobra.Command, args []string) (int, error) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), stopSignals()...)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	root.SetArgs(args)
@@ -131,6 +131,15 @@ func (a *app) run(root *cobra.Command, args []string) (int, error) {
 		return exitUsage, a.wordError(err)
 	}
 	return exitFailure, a.wordError(err)
+}
+
+// stopSignals returns the signals at which a command tidies up and ends.
+func stopSignals() []os.Signal {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // listening would undo nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	return signals
 }
 
 func version() string {

@@ -54,7 +54,7 @@ func describeGraph(g kithdb.GraphInfo) string {
 
 func (a *app) printIngest(db *kithdb.DB, r *kithdb.IngestReport) {
 	if r.Reused {
-		a.printf("Reused %s, which came from the same file: %s.\n", text(db.Dir()), describeGraph(r.GraphInfo))
+		a.printf("Reused %s, which has this file already: %s.\n", text(db.Dir()), describeGraph(r.GraphInfo))
 		return
 	}
 	for _, f := range r.Files {
