@@ -13,9 +13,12 @@ import (
 
 	"github.com/kithdb/kithdb/algos"
 	"github.com/kithdb/kithdb/algos/engine"
+	"github.com/kithdb/kithdb/algos/estimate"
+	"github.com/kithdb/kithdb/algos/fitting"
 	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/index/membership"
 	"github.com/kithdb/kithdb/internal/option"
+	"github.com/kithdb/kithdb/motifs"
 	"github.com/kithdb/kithdb/storage"
 )
 
@@ -77,7 +80,7 @@ func (db *DB) Fit(ctx context.Context, o FitOptions) (*Fit, error) { return db.f
 
 // fit is Fit. If it is the fit that Discover owes for an input, source is that input's fingerprint.
 func (db *DB) fit(ctx context.Context, o FitOptions, source string) (*Fit, error) {
-	job := &algos.Job{Store: db.store, Ranks: o.Ranks, CheckpointEvery: o.CheckpointEvery}
+	job := &fitting.Job{Store: db.store, Ranks: o.Ranks, CheckpointEvery: o.CheckpointEvery}
 	if job.CheckpointEvery == 0 {
 		job.CheckpointEvery = 2 * time.Second
 	}
@@ -126,7 +129,7 @@ func (db *DB) fit(ctx context.Context, o FitOptions, source string) (*Fit, error
 }
 
 // prepare opens what a job reads and resolves its options. Call release even after an error.
-func (db *DB) prepare(job *algos.Job, manifest *storage.Manifest, o *FitOptions) (m *algos.Model, release func(), err error) {
+func (db *DB) prepare(job *fitting.Job, manifest *storage.Manifest, o *FitOptions) (m *algos.Model, release func(), err error) {
 	var earlier *Fit
 	release = func() {
 		if job.Graph != nil {
@@ -165,7 +168,7 @@ func (db *DB) prepare(job *algos.Job, manifest *storage.Manifest, o *FitOptions)
 }
 
 // agree makes sure that all ranks are about to make the same fit.
-func agree(ranks Ranks, job *algos.Job) error {
+func agree(ranks Ranks, job *fitting.Job) error {
 	keys, err := ranks.AllGather([]byte(job.Key()))
 	for rank := 1; err == nil && rank < len(keys); rank++ {
 		if !bytes.Equal(keys[rank], keys[0]) {
@@ -185,7 +188,7 @@ func checkName(name string) error {
 	switch {
 	case name != "" && (!validName.MatchString(name) || utf8.RuneCountInString(name) > 100):
 		return option.Refusef("%v: use up to 100 letters, digits and _ . + = -, starting with a letter or digit", option.FitName.Is(name))
-	case name == checkpointsName || strings.HasPrefix(name, algos.MotifsPrefix):
+	case name == checkpointsName || strings.HasPrefix(name, motifs.Prefix):
 		return option.Refusef("%v is kept for another use; choose another", option.FitName.Is(name))
 	}
 	return nil
@@ -207,13 +210,13 @@ func nameFit(m *storage.Manifest, model string, o *FitOptions) (string, error) {
 }
 
 // An Estimate says what a fit will take: Memory, Disk and Seconds, and whether it Fits the budget.
-// See [algos.Estimate].
-type Estimate = algos.Estimate
+// See [estimate.Estimate].
+type Estimate = estimate.Estimate
 
 // Estimate sizes a fit without making it.
 func (db *DB) Estimate(o FitOptions) (Estimate, error) {
 	return read(db, func(manifest *storage.Manifest) (Estimate, error) {
-		job := new(algos.Job)
+		job := new(fitting.Job)
 		m, release, err := db.prepare(job, manifest, &o)
 		defer release()
 		if err == nil {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kithdb/kithdb/algos"
+	"github.com/kithdb/kithdb/algos/fitting"
 	"github.com/kithdb/kithdb/algos/generate"
 	. "github.com/kithdb/kithdb/internal/testkit"
 	"github.com/kithdb/kithdb/storage"
@@ -98,7 +98,7 @@ func TestCountsOfTheRealGraphs(t *testing.T) {
 // start would hide it.
 func repair(t *testing.T, db *DB, truth string, o FitOptions) *Fit {
 	g, r := Must(read(db, db.openGraph)), rand.New(rand.NewPCG(o.Seed, 1))
-	job := &algos.Job{Options: *o.options(), Name: fmt.Sprint("repaired", o.Seed), Store: db.store, Graph: g, Labels: make([]uint32, g.Nodes), CheckpointEvery: 1 << 60}
+	job := &fitting.Job{Options: *o.options(), Name: fmt.Sprint("repaired", o.Seed), Store: db.store, Graph: g, Labels: make([]uint32, g.Nodes), CheckpointEvery: 1 << 60}
 	for k, line := range strings.Split(strings.TrimSpace(string(Must(os.ReadFile(truth)))), "\n") {
 		for id := range strings.FieldsSeq(line) {
 			job.Labels[Must(g.Number(id))] = uint32(k+(1+r.IntN(o.K-1))*int(r.Float64()+0.3)) % uint32(o.K)

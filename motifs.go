@@ -69,7 +69,7 @@ func (db *DB) IndexMotifs(ctx context.Context, o MotifOptions) (MotifInfo, error
 	defer g.Close()
 	s := db.space(ctx, w.ScratchDir(), o.Progress)
 	defer s.Close()
-	entry, err := algos.EnsureMotifs(s, w, g, sampling)
+	entry, err := motifs.Ensure(s, w, g, sampling)
 	if err != nil {
 		return MotifInfo{}, err
 	}
@@ -94,7 +94,7 @@ func (db *DB) findMotifs(m *storage.Manifest, s motifs.Sampling) (storage.Entry,
 	if err != nil {
 		return graph, err
 	}
-	entry, ok := algos.FindMotifs(m, graph, s)
+	entry, ok := motifs.Find(m, graph, s)
 	if !ok {
 		err = option.Errorf("%w with δ = %d and seed %d; build it with %v", ErrMotifsNotFound, s.Delta, s.Seed, option.CallMotifs)
 	}

@@ -1,4 +1,4 @@
-// Package algos lists the models by name, and takes a fit from its options to its stored result.
+// Package algos lists the models by name, and checks the options of a fit against them.
 package algos
 
 import (
@@ -13,10 +13,10 @@ import (
 
 // A Model is one entry of the list.
 type Model struct {
-	Name  string
-	Finds string
+	Name   string
+	Finds  string
+	Family Family
 
-	family    *family
 	sparse    func(*model.Problem) (*model.Result, error) // nil for a batch form
 	published func(*model.Problem) (*model.Result, error)
 	mostK     int      // 0 if there is no limit
@@ -25,16 +25,14 @@ type Model struct {
 	steps     bool     // the published form has τ and κ
 }
 
-// A family is what the models of one kind share.
-type family struct {
-	weights, blocks, motifs bool
-	cost                    func(*shape) cost
-}
+// A Family says what a model explains.
+type Family int
 
-var (
-	edgeModels     = &family{weights: true, cost: edgeCost}
-	triangleModels = &family{motifs: true, cost: triangleCost}
-	blockModels    = &family{weights: true, blocks: true, cost: blockCost}
+// The families.
+const (
+	Edges     Family = iota // links, by the communities that their ends share
+	Triangles               // motifs, by the roles of their three members
+	Blocks                  // links, by a rate for each pair of blocks
 )
 
 func bind[V any](fit func(*model.Problem, V) (*model.Result, error), variant V) func(*model.Problem) (*model.Result, error) {
@@ -43,41 +41,41 @@ func bind[V any](fit func(*model.Problem, V) (*model.Result, error), variant V) 
 
 func blockModel(name, finds string, a sbm.Algorithm) Model {
 	return Model{
-		Name: name, Finds: finds, family: blockModels, sparse: bind(sbm.Fit, a), published: bind(published.Online, a),
+		Name: name, Finds: finds, Family: Blocks, sparse: bind(sbm.Fit, a), published: bind(published.Online, a),
 		mostK: sbm.MostBlocks, instead: "amp",
 	}
 }
 
 var models = []Model{
 	{
-		Name: "amp", Finds: "overlapping communities, hubs and missing links", family: edgeModels,
+		Name: "amp", Finds: "overlapping communities, hubs and missing links", Family: Edges,
 		sparse: bind(mmsb.Fit, mmsb.AMP), published: published.AMP, steps: true,
 	},
 	{
-		Name: "ammsb", Finds: "overlapping communities", family: edgeModels,
+		Name: "ammsb", Finds: "overlapping communities", Family: Edges,
 		sparse: bind(mmsb.Fit, mmsb.AMMSB), published: published.AMMSB, steps: true, samplers: []string{"link", "node", "pair"},
 	},
 	{
-		Name: "ahdpr", Finds: "overlapping communities and their number", family: edgeModels,
+		Name: "ahdpr", Finds: "overlapping communities and their number", Family: Edges,
 		sparse: bind(mmsb.Fit, mmsb.AHDPR), published: published.AHDPR, steps: true, samplers: []string{"node", "pair"},
 	},
 	{
-		Name: "ptm", Finds: "overlapping communities, from triangles", family: triangleModels,
+		Name: "ptm", Finds: "overlapping communities, from triangles", Family: Triangles,
 		sparse: bind(triangle.Fit, triangle.PTM), published: published.PTM, steps: true,
 	},
 	{
-		Name: "mmtm", Finds: "the same by Gibbs sampling, for at most 128 communities", family: triangleModels,
+		Name: "mmtm", Finds: "the same by Gibbs sampling, for at most 128 communities", Family: Triangles,
 		sparse: bind(triangle.Fit, triangle.MMTM), published: published.MMTM, mostK: triangle.MostMMTM, instead: "ptm",
 	},
 	blockModel("vem", "any block structure, by variational EM", sbm.VEM),
 	blockModel("cem", "the same by classification EM", sbm.CEM),
 	blockModel("saem", "the same by stochastic-approximation EM", sbm.SAEM),
 	{
-		Name: "vem-batch", Finds: "blocks by batch variational EM, for small graphs", family: blockModels,
+		Name: "vem-batch", Finds: "blocks by batch variational EM, for small graphs", Family: Blocks,
 		published: published.VEMBatch, mostK: sbm.MostBlocks, instead: "amp",
 	},
 	{
-		Name: "mmsb", Finds: "mixed memberships in any block structure, for small graphs", family: blockModels,
+		Name: "mmsb", Finds: "mixed memberships in any block structure, for small graphs", Family: Blocks,
 		published: published.MMSB, mostK: sbm.MostBlocks, instead: "amp",
 	},
 }
@@ -89,4 +87,12 @@ func Models() []Model { return slices.Clone(models) }
 func (m *Model) HasSparse() bool { return m.sparse != nil }
 
 // Predicts reports whether the model gives a link a probability.
-func (m *Model) Predicts() bool { return !m.family.motifs }
+func (m *Model) Predicts() bool { return m.Family != Triangles }
+
+// Fit runs the sparse or the published form of the model.
+func (m *Model) Fit(p *model.Problem, published bool) (*model.Result, error) {
+	if published {
+		return m.published(p)
+	}
+	return m.sparse(p)
+}

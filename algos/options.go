@@ -36,15 +36,17 @@ func (o *Options) Resolve(warm bool) (*Model, error) {
 		return nil, option.Refusef("%v: unknown model; choose from %s", option.Model.Is(o.Model), strings.Join(names, ", "))
 	}
 	m := &models[at]
-	o.Seed, o.Published = max(o.Seed, 1), o.Published || m.sparse == nil
+	o.Seed = max(o.Seed, 1)
+	o.Published = o.Published || m.sparse == nil
 	if err := errors.Join(o.checkRanges(m), o.checkFit(m, warm)); err != nil {
 		return nil, err
 	}
-	if m.family.motifs && o.Delta == 0 {
+	if m.Family == Triangles && o.Delta == 0 {
 		o.Delta = motifs.UsualDelta
 	}
-	if m.family.blocks && o.Link == "" {
-		if o.Link = "dc"; o.Published {
+	if m.Family == Blocks && o.Link == "" {
+		o.Link = "dc"
+		if o.Published {
 			o.Link = "bernoulli"
 		}
 	}
@@ -87,11 +89,11 @@ func CheckDelta(delta int) error {
 // checkFit refuses options that the model would have to ignore.
 func (o *Options) checkFit(m *Model, warm bool) error {
 	switch {
-	case o.Link != "" && !m.family.blocks:
+	case o.Link != "" && m.Family != Blocks:
 		return option.Refusef("%v is for the block models, such as vem, and not for %s", option.Link, m.Name)
 	case o.Link != "" && o.Link != "bernoulli" && o.Published:
 		return option.Refusef("the published form of %s has only %v", m.Name, option.Link.Is("bernoulli"))
-	case o.Delta != 0 && !m.family.motifs:
+	case o.Delta != 0 && m.Family != Triangles:
 		return option.Refusef("%v is for the triangle models ptm and mmtm, and not for %s", option.Delta, m.Name)
 	case o.Holdout > 0 && !m.Predicts():
 		return option.Refusef("%s gives no link probability, so %v has nothing to score; use %v", m.Name, option.Holdout, option.Model.Is("amp"))

@@ -7,8 +7,6 @@ import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/multilevel"
 	"github.com/kithdb/kithdb/internal/option"
-	"github.com/kithdb/kithdb/internal/work"
-	"github.com/kithdb/kithdb/motifs"
 )
 
 // ErrUnsuitable means that a model cannot describe this graph. The message names one that can.
@@ -30,13 +28,12 @@ type Settings struct {
 type Problem struct {
 	Settings
 	Engine  *engine.Engine
-	Space   *work.Space
 	Links   *Links
 	Earlier *Earlier // the fit to start from, or nil
 	// Labels, if set, take the place of the start, one for each node. They test how well a model repairs a bad one.
 	Labels []uint32
-	// Motifs returns the motif index of the links, for the models that need it.
-	Motifs func() (*motifs.Source, error)
+	// Motifs finds or builds the motif index, for the models that need it.
+	Motifs func() (*Motifs, error)
 	Notes  []string
 }
 

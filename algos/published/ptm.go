@@ -9,7 +9,6 @@ import (
 	"github.com/kithdb/kithdb/algos/triangle"
 	"github.com/kithdb/kithdb/internal/keyed"
 	"github.com/kithdb/kithdb/internal/special"
-	"github.com/kithdb/kithdb/motifs"
 )
 
 const (
@@ -24,7 +23,7 @@ type motif struct {
 }
 
 func beginTriangles(p *model.Problem, v triangle.Variant) (*run, []motif, error) {
-	index, err := triangle.Index(p)
+	index, err := p.Motifs()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -33,17 +32,15 @@ func beginTriangles(p *model.Problem, v triangle.Variant) (*run, []motif, error)
 		return nil, nil, err
 	}
 	p.Notef("the published form explains only the shapes of motifs, and may end far below its start; the sparse form does better")
-	all := table[motif](r, int(index.Open+index.Closed))[:0]
+	all := table[motif](r, int(index.Len()))[:0]
 	if r.failed != nil {
 		return nil, nil, r.failed
 	}
-	err = index.Each(func(record *motifs.Record) error {
-		record.Each(func(a, b uint32, closed bool) {
-			if all = append(all, motif{nodes: [3]uint32{record.Centre, a, b}}); closed {
-				all[len(all)-1].closed = 1
-			}
-		})
-		return nil
+	err = index.Each(func(centre, a, b uint32, closed bool) {
+		all = append(all, motif{nodes: [3]uint32{centre, a, b}})
+		if closed {
+			all[len(all)-1].closed = 1
+		}
 	})
 	return r, all, err
 }

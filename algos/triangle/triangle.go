@@ -12,7 +12,6 @@ import (
 	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/option"
 	"github.com/kithdb/kithdb/internal/special"
-	"github.com/kithdb/kithdb/motifs"
 )
 
 // A Variant is one of the two models.
@@ -127,7 +126,7 @@ type fit struct {
 
 // Fit fits one variant.
 func Fit(p *model.Problem, v Variant) (*model.Result, error) {
-	index, err := Index(p)
+	index, err := p.Motifs()
 	if err != nil {
 		return nil, err
 	}
@@ -136,7 +135,7 @@ func Fit(p *model.Problem, v Variant) (*model.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	views, err := loadViews(p, index)
+	views, err := index.Views()
 	if err != nil {
 		return nil, err
 	}
@@ -154,15 +153,6 @@ func Fit(p *model.Problem, v Variant) (*model.Result, error) {
 			}
 		}),
 	}, nil
-}
-
-// Index returns the motifs of a problem, and refuses a graph that has none.
-func Index(p *model.Problem) (*motifs.Source, error) {
-	index, err := p.Motifs()
-	if err == nil && index.Open+index.Closed == 0 {
-		err = option.Errorf("%w: no node has two neighbours, so there is no motif to explain; use %v", model.ErrUnsuitable, option.Model.Is("amp"))
-	}
-	return index, err
 }
 
 // Start returns the first labels. For MMTM it refuses more than the tables can hold.
@@ -244,22 +234,9 @@ func (f *fit) allocate(e *engine.Engine) (err error) {
 	return nil
 }
 
-func loadViews(p *model.Problem, index *motifs.Source) (*engine.Graph, error) {
-	w := p.Engine.NewGraphWriter(p.Links.Graph.Nodes)
-	var l engine.List
-	err := motifs.Views(p.Space, p.Links.ForMotifs(), index, w.Owns, func(node uint32, v *motifs.View) error {
-		l.To, l.Tag = v.Nodes, v.Words
-		return w.Add(node, &l)
-	})
-	if err != nil {
-		return nil, err
-	}
-	return w.Finish()
-}
-
 // run makes pass 0, which only counts the start, and then the others. The counts are stepped once a pass, by
 // ρ = (t+1)^−½, because a small community can lie wholly inside one wave.
-func (f *fit) run(e *engine.Engine, views *engine.Graph, rows *engine.Rows[row], index *motifs.Source) error {
+func (f *fit) run(e *engine.Engine, views *engine.Graph, rows *engine.Rows[row], index *model.Motifs) error {
 	pass, err := engine.NewRowPass(rows, views, f)
 	if err != nil {
 		return err
@@ -280,7 +257,7 @@ func (f *fit) run(e *engine.Engine, views *engine.Graph, rows *engine.Rows[row],
 		}
 		if f.Counted {
 			f.Trace = append(f.Trace, membership.Pass{
-				Pass: f.pass, Objective: sums.At(f.counted()+cellScore) / float64(index.Open+index.Closed),
+				Pass: f.pass, Objective: sums.At(f.counted()+cellScore) / float64(index.Len()),
 				Change: sums.At(f.counted()+cellMoved) / sums.At(f.counted()+cellLinked),
 			})
 			if sums.At(f.counted()+cellDrift) <= still*sums.At(f.counted()+cellOpen) {

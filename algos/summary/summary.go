@@ -1,4 +1,5 @@
-package algos
+// Package summary counts the members and links of the communities that a model has found, and numbers them.
+package summary
 
 import (
 	"math/bits"
@@ -18,8 +19,8 @@ const (
 	unnumbered    = ^uint32(0)
 )
 
-// describe counts the members and links of each community, numbers the communities, and returns the fit ready to store.
-func describe(p *model.Problem, r *model.Result) (*membership.Draft, error) {
+// Describe counts the members and links of each community, numbers the communities, and returns the fit ready to store.
+func Describe(s *work.Space, p *model.Problem, r *model.Result) (*membership.Draft, error) {
 	e, nodes := p.Engine, p.Links.Graph.Nodes
 	e.Stage = "counting members"
 	g, err := p.Links.Whole()
@@ -27,11 +28,11 @@ func describe(p *model.Problem, r *model.Result) (*membership.Draft, error) {
 		return nil, err
 	}
 	defer g.Close()
-	found, err := arena.Alloc[membership.Summary](p.Space.Arena, r.K, summaryMemory)
+	found, err := arena.Alloc[membership.Summary](s.Arena, r.K, summaryMemory)
 	if err != nil {
 		return nil, err
 	}
-	defer arena.Release(p.Space.Arena, found)
+	defer arena.Release(s.Arena, found)
 	d := &membership.Draft{Nodes: nodes, Trace: r.Trace}
 	if d.Entries, err = census(e, g, r, found); err != nil {
 		return nil, err
@@ -40,11 +41,11 @@ func describe(p *model.Problem, r *model.Result) (*membership.Draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	order, numbers, err := number(p.Space, found, p.Earlier)
+	order, numbers, err := number(s, found, p.Earlier)
 	if err != nil {
 		return nil, err
 	}
-	if d.Communities, err = arena.Alloc[membership.Summary](p.Space.Arena, len(order), summaryMemory); err != nil {
+	if d.Communities, err = arena.Alloc[membership.Summary](s.Arena, len(order), summaryMemory); err != nil {
 		return nil, err
 	}
 	for i, k := range order {

@@ -1,13 +1,17 @@
-package algos
+// Package estimate says what memory, disk and time a fit will take, before it starts.
+package estimate
 
 import (
 	"math"
 
+	"github.com/kithdb/kithdb/algos"
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/mmsb"
+	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/algos/multilevel"
 	"github.com/kithdb/kithdb/algos/sbm"
 	"github.com/kithdb/kithdb/algos/triangle"
+	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/internal/memory"
 )
 
@@ -23,7 +27,7 @@ type Estimate struct {
 
 // A shape is what is known of a fit before it starts.
 type shape struct {
-	*Options
+	*algos.Options
 	nodes, arcs, longest, k int64
 	attributes              int64
 	directed, warm          bool
@@ -85,7 +89,7 @@ func blockCost(s *shape) cost {
 }
 
 // dense returns the cost of a published form: three tables of N×K, or for blocks two of twice the width, and the graph.
-func (s *shape) dense(f *family) cost {
+func (s *shape) dense(f algos.Family) cost {
 	if s.K == 0 { // Cliques would be far too many; the fit checks again when its start has counted them
 		s.k = min(s.k, int64(math.Sqrt(float64(s.nodes))))
 	}
@@ -93,12 +97,12 @@ func (s *shape) dense(f *family) cost {
 	c := cost{resident: 12*s.nodes*(s.k+8) + 4*s.arcs + 24*s.nodes, seconds: 100 * float64(s.arcs+8*s.nodes) * width * 0.3e-9}
 	pairs := float64(s.nodes) * float64(s.nodes)
 	switch {
-	case f.motifs:
+	case f == algos.Triangles:
 		motifs := min(s.nodes*int64(s.Delta*(s.Delta-1)/2), s.arcs*int64(s.Delta)/2)
 		c.resident, c.seconds = c.resident+20*motifs, 100*float64(motifs)*width*8e-9
 	case s.Model == "mmsb":
 		c.resident, c.seconds = c.resident+4*s.nodes*s.k, 100*pairs*width*0.5e-9
-	case f.blocks:
+	case f == algos.Blocks:
 		c.resident, c.seconds = c.resident+4*s.nodes*s.k+64*s.k*s.k, 10*float64(s.nodes)*width*width*5e-9
 	case s.Model == "amp":
 		c.seconds += 50 * float64(s.arcs+100*s.nodes) * width * 3e-9
@@ -108,24 +112,18 @@ func (s *shape) dense(f *family) cost {
 	return c
 }
 
-// Estimate sizes the job, whose options are resolved.
-func (j *Job) Estimate(m *Model, budget int64, threads int) Estimate {
-	e, _ := j.size(m, budget, threads)
-	return e
-}
-
-// size returns the estimate, and whether the fit is worth trying: it may need less than the worst graph of its size.
-func (j *Job) size(m *Model, budget int64, threads int) (e Estimate, hopeful bool) {
-	g, o := &j.Graph.Info, &j.Options
-	s := &shape{Options: o, nodes: int64(g.Nodes), arcs: g.Arcs(), longest: int64(g.Longest), attributes: int64(g.Attributes), directed: g.Directed, warm: j.Earlier != nil}
-	if s.k = int64(o.K); j.Earlier != nil {
-		s.k = int64(j.Earlier.Fit.Numbers)
+// Of sizes a fit of m on g, whose options are resolved. Hopeful says whether the fit is worth trying: it may need less
+// than the worst graph of its size.
+func Of(m *algos.Model, o *algos.Options, g *index.Info, earlier *model.Earlier, budget int64, threads int) (e Estimate, hopeful bool) {
+	s := &shape{Options: o, nodes: int64(g.Nodes), arcs: g.Arcs(), longest: int64(g.Longest), attributes: int64(g.Attributes), directed: g.Directed, warm: earlier != nil}
+	if s.k = int64(o.K); earlier != nil {
+		s.k = int64(earlier.Fit.Numbers)
 	} else if s.k == 0 {
 		s.k = g.Cliques
 	}
-	c := m.family.cost(s)
+	c := [...]func(*shape) cost{algos.Edges: edgeCost, algos.Triangles: triangleCost, algos.Blocks: blockCost}[m.Family](s)
 	if o.Published {
-		c = s.dense(m.family)
+		c = s.dense(m.Family)
 	}
 	const censusRow, perCommunity = 32, 56
 	starting := multilevel.BytesPerNode*s.nodes + multilevel.Needs.PerThread(g.Longest)

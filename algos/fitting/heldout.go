@@ -1,4 +1,4 @@
-package algos
+package fitting
 
 import (
 	"crypto/sha256"
@@ -18,7 +18,8 @@ func scoreHeldOut(fit *membership.Fit, view *model.Links) (*membership.Heldout, 
 	links, others, err := view.HeldOut()
 	if err != nil {
 		return nil, err
-	} else if len(links) == 0 || len(others) == 0 {
+	}
+	if len(links) == 0 || len(others) == 0 {
 		return nil, option.Errorf("%v leaves too few pairs to score (links: %d, non-links: %d); raise it or leave it out",
 			option.Holdout.Is(view.Holdout), len(links), len(others))
 	}

@@ -1,0 +1,58 @@
+package fitting
+
+import (
+	"github.com/kithdb/kithdb/algos/model"
+	"github.com/kithdb/kithdb/index/membership"
+	"github.com/kithdb/kithdb/internal/option"
+	"github.com/kithdb/kithdb/storage"
+)
+
+// info describes a finished fit for the manifest.
+func (j *Job) info(p *model.Problem, r *model.Result, d *membership.Draft) *membership.Info {
+	info := &membership.Info{
+		Model: j.Model, Published: j.Published, K: d.K, Asked: j.K, Numbers: len(d.Communities),
+		Passes: len(r.Trace), Converged: r.Converged, Weak: r.Weak, Seed: j.Seed, Link: j.Link, Delta: j.Delta,
+		Form: r.Form, Background: r.Background, Blocks: r.Cell != nil, Directed: r.Directed,
+	}
+	if len(r.Trace) > 0 {
+		info.Score = r.Trace[len(r.Trace)-1].Objective
+	}
+	if j.Earlier != nil {
+		info.From = j.Earlier.Fit.Entry.Name
+	}
+	for _, c := range d.Communities {
+		info.Memberships += int64(c.Size)
+		info.Covered += int64(c.Primary)
+	}
+	if info.Weak && !info.Blocks && j.K != 1 {
+		p.Notef("the community structure is weak: a random graph would show about as much. %v looks for other kinds", option.Model.Is("vem"))
+	}
+	info.Notes = p.Notes
+	return info
+}
+
+// write stores the fit, and scores what was stored on the held-out pairs.
+func (j *Job) write(d *membership.Draft, info *membership.Info, links *model.Links) (storage.Entry, error) {
+	out, err := j.Writer.Create(membership.Kind)
+	if err != nil {
+		return storage.Entry{}, err
+	}
+	defer out.Close()
+	if err := membership.Write(j.Space, out, d); err != nil {
+		return storage.Entry{}, err
+	}
+	entry, err := out.Finish()
+	if err != nil || links.Holdout == 0 {
+		return entry, err
+	}
+	if err := entry.Describe(j.Name, "", info); err != nil {
+		return entry, err
+	}
+	fit, err := membership.Open(j.Store, entry)
+	if err != nil {
+		return entry, err
+	}
+	defer fit.Close()
+	info.Heldout, err = scoreHeldOut(fit, links)
+	return entry, err
+}

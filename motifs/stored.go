@@ -1,0 +1,71 @@
+package motifs
+
+import (
+	"fmt"
+
+	"github.com/kithdb/kithdb/index"
+	"github.com/kithdb/kithdb/internal/spill"
+	"github.com/kithdb/kithdb/internal/work"
+	"github.com/kithdb/kithdb/storage"
+)
+
+// Prefix starts the name of every motif index.
+const Prefix = "motifs-"
+
+// Find returns the stored index of a graph with this sampling.
+func Find(m *storage.Manifest, graph storage.Entry, s Sampling) (storage.Entry, bool) {
+	return m.Find(func(e storage.Entry) bool {
+		return e.Kind == Kind && e.Parent == graph.Dir && e.Name == artefactName(s)
+	})
+}
+
+func artefactName(s Sampling) string {
+	if s.Seed == 1 {
+		return fmt.Sprintf("%s%d", Prefix, s.Delta)
+	}
+	return fmt.Sprintf("%s%d-seed-%d", Prefix, s.Delta, s.Seed)
+}
+
+// Ensure returns the index of g with this sampling, and builds and publishes it if there is none.
+func Ensure(s *work.Space, w *storage.Writer, g *index.Graph, sampling Sampling) (storage.Entry, error) {
+	entry, ok := Find(w.Manifest(), g.Entry, sampling)
+	if ok {
+		return entry, nil
+	}
+	out, err := w.Create(Kind)
+	if err != nil {
+		return entry, err
+	}
+	defer out.Close()
+	info, err := Build(s, Of(g, g.Links), sampling, StoreIn(out))
+	if err == nil {
+		entry, err = out.Finish()
+	}
+	if err == nil {
+		err = entry.Describe(artefactName(sampling), g.Entry.Dir, info)
+	}
+	if err != nil {
+		return entry, err
+	}
+	return entry, w.Publish(func(m *storage.Manifest) { m.Artefacts = append(m.Artefacts, entry) })
+}
+
+// Scratch builds an index that lasts as long as s, for a rank that cannot write to the store.
+func Scratch(s *work.Space, g Graph, sampling Sampling) (*Source, error) {
+	buffer := spill.NewBuffer(s)
+	var blocks []spill.Extent
+	info, err := Build(s, g, sampling, func(_ uint32, block []byte) error {
+		off, err := buffer.Append(block)
+		blocks = append(blocks, spill.Extent{Off: off, Len: int64(len(block))})
+		return err
+	})
+	return &Source{Info: info, Blocks: func(each func([]byte) error) (err error) {
+		for i := 0; err == nil && i < len(blocks); i++ {
+			block := make([]byte, blocks[i].Len)
+			if _, err = buffer.ReadAt(block, blocks[i].Off); err == nil {
+				err = each(block)
+			}
+		}
+		return err
+	}}, err
+}
