@@ -70,7 +70,8 @@ func open(dir string, budget int64, threads int) (*DB, error) {
 	const mostThreads = 1024
 	db := &DB{budget: memory.NewBudget(budget), threads: min(threads, mostThreads)}
 	var err error
-	if db.store, err = storage.Open(dir, db.budget); err != nil {
+	db.store, err = storage.Open(dir, db.budget)
+	if err != nil {
 		return nil, err
 	}
 	return db, nil
@@ -98,10 +99,12 @@ func (db *DB) space(ctx context.Context, dir string, report func(Progress)) *wor
 func read[T any](db *DB, f func(m *storage.Manifest) (T, error)) (result T, err error) {
 	for range 100 {
 		var m *storage.Manifest
-		if m, err = db.store.Manifest(); err != nil {
+		m, err = db.store.Manifest()
+		if err != nil {
 			return result, err
 		}
-		if result, err = f(m); !errors.Is(err, storage.ErrDropped) {
+		result, err = f(m)
+		if !errors.Is(err, storage.ErrDropped) {
 			break
 		}
 	}

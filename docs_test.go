@@ -12,12 +12,14 @@ import (
 
 func TestTheDocsQuoteRunningExamplesAndLinkToFiles(t *testing.T) {
 	examples := strings.ReplaceAll(string(Must(os.ReadFile("example_test.go"))), "\n\t", "\n")
-	code, link := regexp.MustCompile("(?s)```go\n(.*?)```"), regexp.MustCompile(`\]\(([^):#]+)[)#]`)
+	code := regexp.MustCompile("(?s)```go\n(.*?)```")
+	link := regexp.MustCompile(`\]\(([^):#]+)[)#]`)
 	quoted := 0
 	for _, page := range append(Must(filepath.Glob("docs/*.md")), "README.md") {
 		text := string(Must(os.ReadFile(page)))
 		for _, block := range code.FindAllStringSubmatch(text, -1) {
-			if quoted++; !strings.Contains(examples, block[1]) {
+			quoted++
+			if !strings.Contains(examples, block[1]) {
 				t.Errorf("%s has code that no example runs:\n%s", page, block[1])
 			}
 		}

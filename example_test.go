@@ -37,7 +37,10 @@ func sample() (*kithdb.DB, *kithdb.Fit, func()) {
 	if err != nil {
 		panic(err)
 	}
-	return db, fit, func() { _, _ = db.Close(), os.RemoveAll(dir) }
+	return db, fit, func() {
+		_ = db.Close()
+		_ = os.RemoveAll(dir)
+	}
 }
 
 func Example() {

@@ -143,7 +143,8 @@ func TestMain(m *testing.M) {
 }
 
 func TestAKillLosesNothing(t *testing.T) {
-	s, r := newScene(t), rand.New(rand.NewPCG(1, 1))
+	s := newScene(t)
+	r := rand.New(rand.NewPCG(1, 1))
 	for _, name := range []string{"ingest", "drop", "amp", "ptm", "vem"} {
 		dir := copyStore(t, s.dir)
 		steps := Must(apply(name, dir, s.edges, unhindered))
@@ -202,17 +203,21 @@ func TestDamageIsAnErrorOrTheRightAnswer(t *testing.T) {
 
 func TestReadersAnswerWhileAWriterWorks(t *testing.T) {
 	s := newScene(t)
-	writer, reader := openAt(t, s.dir, 1<<30, 1), openAt(t, s.dir, 1<<30, 1)
-	spare, reports := Must(reader.OpenFit("spare")), 0
+	writer := openAt(t, s.dir, 1<<30, 1)
+	reader := openAt(t, s.dir, 1<<30, 1)
+	spare := Must(reader.OpenFit("spare"))
+	reports := 0
 	want := exported(t, spare, "csv")
 	meanwhile := func(Progress) {
-		if reports++; exported(t, Must(reader.OpenFit("kept")), "graphml") != s.kept || !errors.Is(reader.Drop("kept"), ErrLocked) {
+		reports++
+		if exported(t, Must(reader.OpenFit("kept")), "graphml") != s.kept || !errors.Is(reader.Drop("kept"), ErrLocked) {
 			t.Error("a reader was disturbed, or a second writer was let in")
 		}
 	}
 	Must(writer.IngestFile(ctx, s.edges, IngestOptions{Append: true, Progress: meanwhile}))
 	fitted(t, writer, FitOptions{Progress: meanwhile})
-	if Check(t, writer.Drop("spare")); reports < 2 || exported(t, spare, "csv") != want {
+	Check(t, writer.Drop("spare"))
+	if reports < 2 || exported(t, spare, "csv") != want {
 		t.Errorf("after %d reports, a dropped fit that is still open answers differently", reports)
 	}
 }
@@ -222,11 +227,13 @@ func TestTheFirstFormatStillOpens(t *testing.T) {
 	db := openAt(t, copyStore(t, "testdata/format-1/store"), 1<<30, 1)
 	for _, name := range []string{"amp-1", "ptm-1", "vem-1"} {
 		fit := Must(db.OpenFit(name))
-		if checkAnswers(t, fit); exported(t, fit, "jsonl") != string(Must(os.ReadFile("testdata/format-1/"+name+".jsonl"))) {
+		checkAnswers(t, fit)
+		if exported(t, fit, "jsonl") != string(Must(os.ReadFile("testdata/format-1/"+name+".jsonl"))) {
 			t.Errorf("%s reads differently", name)
 		}
 	}
-	info, vem := Must(db.Info()), Must(db.OpenFit("vem-1"))
+	info := Must(db.Info())
+	vem := Must(db.OpenFit("vem-1"))
 	if len(collect(t, db.Motifs(MotifOptions{}))) != int(info.Motifs[0].Open+info.Motifs[0].Closed) || !info.Fits[0].Older ||
 		len(collect(t, vem.Blocks())) != 9 || exported(t, vem, "graphml") != string(Must(os.ReadFile("testdata/format-1/vem-1.graphml"))) {
 		t.Error("the motifs, the blocks or the graph read differently")

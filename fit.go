@@ -91,9 +91,11 @@ func (db *DB) fit(ctx context.Context, o FitOptions, source string) (*Fit, error
 	manifest, err := db.store.Manifest()
 	scratch := db.store.ScratchDir()
 	if err == nil && rank == 0 {
-		if job.Writer, err = db.store.Write("fit", false); err == nil {
+		job.Writer, err = db.store.Write("fit", false)
+		if err == nil {
 			defer job.Writer.Close()
-			manifest, scratch = job.Writer.Manifest(), job.Writer.ScratchDir()
+			manifest = job.Writer.Manifest()
+			scratch = job.Writer.ScratchDir()
 		}
 	}
 	if err != nil {
@@ -112,7 +114,8 @@ func (db *DB) fit(ctx context.Context, o FitOptions, source string) (*Fit, error
 	}
 	job.Space = db.space(ctx, scratch, o.Progress)
 	entry, err := job.Run(m)
-	if job.Space.Close(); err != nil || rank > 0 {
+	job.Space.Close()
+	if err != nil || rank > 0 {
 		return nil, err
 	}
 	err = job.Writer.Publish(func(m *storage.Manifest) {
@@ -139,12 +142,14 @@ func (db *DB) prepare(job *fitting.Job, manifest *storage.Manifest, o *FitOption
 			_ = earlier.Close() // it only reads
 		}
 	}
-	if job.Graph, err = db.openGraph(manifest); err != nil {
+	job.Graph, err = db.openGraph(manifest)
+	if err != nil {
 		return nil, release, err
 	}
 	job.Options = *o.options()
 	if o.From != "" {
-		if earlier, err = db.openFit(manifest, o.From); err != nil {
+		earlier, err = db.openFit(manifest, o.From)
+		if err != nil {
 			return nil, release, err
 		}
 		was := earlier.stored
@@ -161,7 +166,8 @@ func (db *DB) prepare(job *fitting.Job, manifest *storage.Manifest, o *FitOption
 		}
 		job.Earlier = &model.Earlier{Fit: was, Old: earlier.graph, New: job.Graph}
 	}
-	if m, err = job.Resolve(o.From != ""); err == nil && o.Ranks != nil && job.Published {
+	m, err = job.Resolve(o.From != "")
+	if err == nil && o.Ranks != nil && job.Published {
 		err = option.Refusef("the published and batch forms run in one process; use %v without %v", option.CallFit, option.Ranks)
 	}
 	return m, release, err

@@ -47,7 +47,8 @@ func TestHeldOutLinksCannotChangeTheFit(t *testing.T) {
 	}
 	other := ingested(t, writeFile(t, "more", text), IngestOptions{})
 	for _, o := range []FitOptions{{}, {Model: "ahdpr"}, {Model: "vem"}, {Model: "ammsb", Published: true, Passes: 5}, {Model: "cem", Published: true}} {
-		o.Holdout, o.K = 0.1, 3
+		o.Holdout = 0.1
+		o.K = 3
 		a, b := fitted(t, db, o), fitted(t, other, o)
 		if exported(t, a, "csv") != exported(t, b, "csv") || Must(a.Predict("1", "2")) != Must(b.Predict("1", "2")) {
 			t.Errorf("%s has seen the held-out links", o.name())
@@ -60,9 +61,11 @@ func TestHeldOutLinksCannotChangeTheFit(t *testing.T) {
 	fitted(t, db, FitOptions{})
 	var groups, ranks []int
 	for _, c := range Must(db.Compare()) {
-		groups, ranks = append(groups, c.Group), append(ranks, c.Rank)
+		groups = append(groups, c.Group)
+		ranks = append(ranks, c.Rank)
 	}
-	if slices.Sort(ranks[:5]); !slices.Equal(groups, []int{1, 1, 1, 1, 1, 2, 0}) || !slices.Equal(ranks, []int{1, 2, 3, 4, 5, 0, 0}) {
+	slices.Sort(ranks[:5])
+	if !slices.Equal(groups, []int{1, 1, 1, 1, 1, 2, 0}) || !slices.Equal(ranks, []int{1, 2, 3, 4, 5, 0, 0}) {
 		t.Errorf("compare gives groups %v and ranks %v", groups, ranks)
 	}
 }
@@ -82,9 +85,11 @@ func TestAWarmStartKeepsTheNumbers(t *testing.T) {
 		if again := Must(db.OpenFit("")); !again.Info().Older || exported(t, again, "graphml") != answers {
 			t.Errorf("%s: the earlier fit has changed, or does not say that its graph is older", name)
 		}
-		warm, cold := fitted(t, db, FitOptions{From: name + "-1"}), fitted(t, db, FitOptions{Model: name, K: 12})
+		warm := fitted(t, db, FitOptions{From: name + "-1"})
+		cold := fitted(t, db, FitOptions{Model: name, K: 12})
 		checkAnswers(t, warm)
-		ids, kept := collect(t, before.Graph().IDs("")), 0
+		ids := collect(t, before.Graph().IDs(""))
+		kept := 0
 		for _, id := range ids {
 			if Must(before.Node(id)).Memberships[0].Community == Must(warm.Node(id)).Memberships[0].Community {
 				kept++
@@ -93,7 +98,8 @@ func TestAWarmStartKeepsTheNumbers(t *testing.T) {
 		if a, b := nmi(warm, truth), nmi(cold, truth); kept < len(ids)*98/100 || a < b-0.02 {
 			t.Errorf("%s: %d of %d nodes keep their number, and NMI is %.3f against %.3f", name, kept, len(ids), a, b)
 		}
-		if Check(t, db.Drop(name+"-1")); len(Must(db.store.Manifest()).OfKind("graph")) != 1 {
+		Check(t, db.Drop(name+"-1"))
+		if len(Must(db.store.Manifest()).OfKind("graph")) != 1 {
 			t.Errorf("%s: a graph that nothing uses is still there", name)
 		}
 	}
@@ -110,7 +116,8 @@ func TestAWarmStartFindsANewComponent(t *testing.T) {
 
 // weighted writes a graph of four blocks of 50, in which weight gives each pair's weight, or 0.
 func weighted(t *testing.T, weight func(r *rand.Rand, within bool) float64) (db *DB, truth string) {
-	r, text := rand.New(rand.NewPCG(1, 1)), []byte("source,target,weight\n")
+	r := rand.New(rand.NewPCG(1, 1))
+	text := []byte("source,target,weight\n")
 	for a := range 200 {
 		for b := range a {
 			text = fmt.Appendf(text, "%d,%d,%v\n", a, b, weight(r, a/50 == b/50))
@@ -152,7 +159,9 @@ func TestWeightsInAnyUnitGiveTheRightK(t *testing.T) {
 
 func TestAttributesShapeTheBlocks(t *testing.T) {
 	edges, truth := files(t, generate.Blocks{Nodes: 300, K: 3, Within: 0.02, Between: 0.02}, generate.InOrder)
-	r, table, pairs := rand.New(rand.NewPCG(1, 1)), []byte("id;colour;size;shape\nnobody;red;;\n"), []byte("node,attribute\nnobody,w1\n")
+	r := rand.New(rand.NewPCG(1, 1))
+	table := []byte("id;colour;size;shape\nnobody;red;;\n")
+	pairs := []byte("node,attribute\nnobody,w1\n")
 	for node := range 300 {
 		table = fmt.Appendf(table, "%d;c%d;s%d;%s\n", node, node/100, node/100*2+r.IntN(2), []string{"", fmt.Sprint(node / 100)}[r.IntN(2)])
 		for range 6 {
@@ -174,7 +183,8 @@ func TestAttributesShapeTheBlocks(t *testing.T) {
 func TestARefusedBudgetNamesOneThatWouldDo(t *testing.T) {
 	var hub, pairs []byte
 	for i := range 400_000 {
-		hub, pairs = fmt.Appendf(hub, "0 %d\n", i+1), fmt.Appendf(pairs, "%d %d\n", 2*i, 2*i+1)
+		hub = fmt.Appendf(hub, "0 %d\n", i+1)
+		pairs = fmt.Appendf(pairs, "%d %d\n", 2*i, 2*i+1)
 	}
 	dense, _ := files(t, generate.Overlap{Nodes: 30_000, K: 100, Degree: 6}, generate.InOrder)
 	for edges, o := range map[string]FitOptions{
@@ -199,10 +209,13 @@ func TestNodesWithoutLinksDoNotEndAFitEarly(t *testing.T) {
 	for id := 2000; id < 100_000; id++ {
 		text = fmt.Appendf(text, "%d\t%d\n", id, id)
 	}
-	plain, padded := ingested(t, edges, IngestOptions{}), ingested(t, writeFile(t, "padded", text), IngestOptions{})
+	plain := ingested(t, edges, IngestOptions{})
+	padded := ingested(t, writeFile(t, "padded", text), IngestOptions{})
 	for _, model := range []string{"amp", "ptm"} {
-		a, b := fitted(t, plain, FitOptions{Model: model}), fitted(t, padded, FitOptions{Model: model})
-		want, got := Must(a.Score(ctx, truth, ScoreOptions{})).F1, Must(b.Score(ctx, truth, ScoreOptions{})).F1
+		a := fitted(t, plain, FitOptions{Model: model})
+		b := fitted(t, padded, FitOptions{Model: model})
+		want := Must(a.Score(ctx, truth, ScoreOptions{})).F1
+		got := Must(b.Score(ctx, truth, ScoreOptions{})).F1
 		if b.Info().Passes < a.Info().Passes-2 || got < want-0.02 {
 			t.Errorf("%s: F1 %.3f after %d passes, and %.3f after %d without them", model, got, b.Info().Passes, want, a.Info().Passes)
 		}

@@ -25,7 +25,8 @@ func openAt(t testing.TB, dir string, budget int64, threads int) *DB {
 				t.Error(err)
 			}
 		}
-		if Check(t, db.Close()); db.budget.Free() != free {
+		Check(t, db.Close())
+		if db.budget.Free() != free {
 			t.Errorf("%d bytes of the budget are still held", free-db.budget.Free())
 		}
 	})

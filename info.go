@@ -31,7 +31,8 @@ func (db *DB) Info() (Info, error) {
 		return Info{}, err
 	}
 	info, err := db.describe(m)
-	info.Checkpoints, info.Bytes = db.store.Checkpoints(), db.store.Size()
+	info.Checkpoints = db.store.Checkpoints()
+	info.Bytes = db.store.Size()
 	return info, err
 }
 
@@ -87,9 +88,11 @@ func (db *DB) Compare() ([]Comparison, error) {
 	var pairs []string
 	groups := map[int][]*Comparison{}
 	for i, fit := range fits {
-		if all[i].FitInfo = fit; fit.Heldout == nil {
+		all[i].FitInfo = fit
+		if fit.Heldout == nil {
 			continue
-		} else if !slices.Contains(pairs, fit.Heldout.Pairs) {
+		}
+		if !slices.Contains(pairs, fit.Heldout.Pairs) {
 			pairs = append(pairs, fit.Heldout.Pairs)
 		}
 		all[i].Group = slices.Index(pairs, fit.Heldout.Pairs) + 1

@@ -58,7 +58,8 @@ func (db *DB) ingest(ctx context.Context, in *ingestion, feed func() error) (Ing
 		return IngestReport{}, err
 	}
 	defer w.Close()
-	if in.old, err = db.graphToAppendTo(w.Manifest(), &in.IngestOptions); err != nil {
+	in.old, err = db.graphToAppendTo(w.Manifest(), &in.IngestOptions)
+	if err != nil {
 		return IngestReport{}, err
 	}
 	if in.old != nil {

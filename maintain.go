@@ -50,7 +50,8 @@ func (db *DB) Check(ctx context.Context, progress func(Progress)) ([]Checked, er
 		case errors.Is(err, storage.ErrDropped):
 			continue
 		case errors.Is(err, ErrDamaged):
-			verdict.Problem, damage = err.Error(), errors.Join(damage, err)
+			verdict.Problem = err.Error()
+			damage = errors.Join(damage, err)
 		case err != nil:
 			return verdicts, err
 		}

@@ -175,7 +175,8 @@ func (l *motifList) each(each func(Motif) error) error {
 func emitMotif(g *index.Graph, nodes [3]uint32, closed bool, each func(Motif) error) (err error) {
 	var ids [3]string
 	for i, node := range nodes {
-		if ids[i], err = g.ID(node); err != nil {
+		ids[i], err = g.ID(node)
+		if err != nil {
 			return err
 		}
 	}

@@ -37,13 +37,16 @@ func dot(a, b Node) (sum float64) {
 // checkRanking compares a ranking's scores with the best of a scan over all nodes.
 func checkRanking(t *testing.T, what string, got []Scored, nodes []Node, score func(Node) float64) {
 	t.Helper()
-	byID, best := map[string]float64{}, []float64{}
+	byID := map[string]float64{}
+	best := []float64{}
 	for _, n := range nodes {
-		if byID[n.ID] = score(n); byID[n.ID] > 0 {
+		byID[n.ID] = score(n)
+		if byID[n.ID] > 0 {
 			best = append(best, byID[n.ID])
 		}
 	}
-	if slices.SortFunc(best, func(a, b float64) int { return cmp.Compare(b, a) }); len(got) != min(10, len(best)) {
+	slices.SortFunc(best, func(a, b float64) int { return cmp.Compare(b, a) })
+	if len(got) != min(10, len(best)) {
 		t.Fatalf("%s: %d results of %d", what, len(got), len(best))
 	}
 	for i, s := range got {
@@ -63,7 +66,8 @@ func checkRankings(t *testing.T, fit *Fit, sample int) {
 		return float64(n.Degree*min(1, len(n.Memberships)-1)) * (1 - math.Sqrt((k*dot(n, n)-1)/(k-1)))
 	})
 	for i := range sample {
-		own, linked := nodes[i*len(nodes)/sample], map[string]bool{}
+		own := nodes[i*len(nodes)/sample]
+		linked := map[string]bool{}
 		for _, n := range collect(t, fit.Graph().Neighbors(own.ID, Out)) {
 			linked[n.ID] = true
 		}
@@ -101,7 +105,8 @@ func TestProbabilitiesAddUpToTheLinks(t *testing.T) {
 	db, _ := planted(t, generate.Blocks{Nodes: 200, K: 4, Within: 0.15, Between: 0.01}, IngestOptions{})
 	for _, o := range []FitOptions{{}, {Model: "ammsb"}, {Model: "vem"}, {Model: "cem", Link: "bernoulli"}, {Model: "mmsb"}, {Model: "vem", Published: true}} {
 		o.K = 4
-		fit, sum := fitted(t, db, o), 0.0
+		fit := fitted(t, db, o)
+		sum := 0.0
 		ids := collect(t, fit.Graph().IDs(""))
 		for i, a := range ids {
 			for _, b := range ids[:i] {
@@ -116,13 +121,15 @@ func TestProbabilitiesAddUpToTheLinks(t *testing.T) {
 
 func TestSharedMembersAreInBoth(t *testing.T) {
 	db, _ := planted(t, overlapping, IngestOptions{})
-	fit, found := fitted(t, db, FitOptions{}), 0
+	fit := fitted(t, db, FitOptions{})
+	found := 0
 	for other := 1; other < 10; other++ {
 		second := collect(t, fit.Members(other))
 		want := slices.DeleteFunc(collect(t, fit.Members(0)), func(a Member) bool {
 			return !slices.ContainsFunc(second, func(b Member) bool { return a.ID == b.ID })
 		})
-		if found += len(want); !slices.EqualFunc(collect(t, fit.Members(0, other)), want, func(a, b Member) bool { return a.ID == b.ID }) {
+		found += len(want)
+		if !slices.EqualFunc(collect(t, fit.Members(0, other)), want, func(a, b Member) bool { return a.ID == b.ID }) {
 			t.Errorf("communities 0 and %d share %v", other, want)
 		}
 	}
@@ -150,7 +157,8 @@ func TestIDsSurviveAnExportOrAreRefused(t *testing.T) {
 		ID        string `parquet:"id"`
 		Community *int64 `parquet:"community"`
 	}
-	table, records := exported(t, fit, "parquet"), Must(csv.NewReader(strings.NewReader(exported(t, fit, "csv"))).ReadAll())
+	table := exported(t, fit, "parquet")
+	records := Must(csv.NewReader(strings.NewReader(exported(t, fit, "csv"))).ReadAll())
 	rows := Must(parquet.Read[row](strings.NewReader(table), int64(len(table))))
 	for i, id := range collect(t, fit.Graph().IDs("")) {
 		if guard := map[bool]string{true: "'"}[id == "=1+1" || id == "@home"]; rows[i].ID != id || records[i+1][0] != guard+id {
@@ -179,7 +187,9 @@ func TestIDsSurviveAnExportOrAreRefused(t *testing.T) {
 func TestDuckDBJoinsTheParquetExportToTheEdges(t *testing.T) {
 	duckdb := Program(t, "duckdb")
 	edges, _ := files(t, generate.Blocks{Nodes: 300, K: 3, Within: 0.2, Between: 0.01}, generate.InOrder)
-	fit, path, inside := fitted(t, ingested(t, edges, IngestOptions{}), FitOptions{Threshold: 1}), filepath.Join(t.TempDir(), "fit.parquet"), int64(0)
+	fit := fitted(t, ingested(t, edges, IngestOptions{}), FitOptions{Threshold: 1})
+	path := filepath.Join(t.TempDir(), "fit.parquet")
+	inside := int64(0)
 	Must(fit.ExportFile(ctx, path, ExportOptions{Primary: true}))
 	for _, c := range collect(t, fit.Communities()) {
 		inside += c.Links

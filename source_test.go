@@ -52,3 +52,25 @@ func TestNoLibraryStringSpellsAFlagOrACommand(t *testing.T) {
 		}
 	})
 }
+
+// An if or a switch may declare what its condition tests. Any other statement there hides in the line.
+func TestOneStatementALine(t *testing.T) {
+	notYet := []string{
+		"algos/", "index/format/", "internal/vec/", "query/export/parquet.go",
+		"score.go", "input_test.go", "conformance_test.go", "floors_test.go",
+	}
+	eachSource(t, notYet, func(_ string, files *token.FileSet, file *ast.File) {
+		for node := range ast.Preorder(file) {
+			var first ast.Stmt
+			switch node := node.(type) {
+			case *ast.IfStmt:
+				first = node.Init
+			case *ast.SwitchStmt:
+				first = node.Init
+			}
+			if assignment, ok := first.(*ast.AssignStmt); first != nil && (!ok || assignment.Tok != token.DEFINE) {
+				t.Errorf("%s: put the statement on a line of its own", files.Position(first.Pos()))
+			}
+		}
+	})
+}

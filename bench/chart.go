@@ -17,9 +17,11 @@ type point struct {
 // drawChart plots quality against time, on a logarithmic axis, as SVG.
 func drawChart(points []point) []byte {
 	const left, right, top, bottom, best = 60.0, 700.0, 40.0, 340.0, 0.4
-	quickest, slowest := math.Inf(1), 0.0
+	quickest := math.Inf(1)
+	slowest := 0.0
 	for _, p := range points {
-		quickest, slowest = min(quickest, p.seconds/1.5), max(slowest, p.seconds*3)
+		quickest = min(quickest, p.seconds/1.5)
+		slowest = max(slowest, p.seconds*3)
 	}
 	x := func(seconds float64) float64 {
 		return left + (right-left)*math.Log(seconds/quickest)/math.Log(slowest/quickest)

@@ -12,7 +12,9 @@ func paper() {
 	fmt.Println("The paper's seconds come from another machine, a 1.87 GHz Xeon, and from other stopping rules.")
 	t := newTable("table3", 0, "Nodes | Edges | `cem`: Rand, s | `saem` | `vem` | `ptm` | `mmtm` | Paper's online VEM")
 	for i, theirs := range []string{"0.9969, 0.47", "1, 0.70", "1, 2.84", "1, 21.0", "1, 318", "1, 6,162"} {
-		nodes, edges, truth := 200<<i, temp("blocks.txt"), temp("blocks.truth")
+		nodes := 200 << i
+		edges := temp("blocks.txt")
+		truth := temp("blocks.truth")
 		kith("generate blocks -k 10 --within 0.75 --between 0.25 --replace --nodes", strconv.Itoa(nodes), "-o", edges, "--truth", truth)
 		store := ingested(edges)
 		cells := []any{nodes, decode[kithdb.Info](kith("info", store)).Edges}
@@ -32,7 +34,8 @@ func paper() {
 		{"Slashdot", "soc-Slashdot0902.txt.gz", "300", "24,313"},
 		{"cnr-2000, for web-Stanford", "cnr-2000.txt.zst", "100", "20,540"},
 	} {
-		ptm, vem := discover(data(r[1]), "--model ptm -k", r[2])(), discover(data(r[1]), "--model vem -k", r[2])()
+		ptm := discover(data(r[1]), "--model ptm -k", r[2])()
+		vem := discover(data(r[1]), "--model vem -k", r[2])()
 		t.row("%s | %s | %.1f | %.1f | %.0f | %.1f | %s", r[0], r[2], ptm.Wall, ptm.CPU, ptm.mebibytes(), vem.Wall, r[3])
 	}
 	t.done()
@@ -57,7 +60,8 @@ func models() {
 				return quality(exported(stores[graph], "--primary"), graph)["nmi"]
 			}
 			cpu := fit("lfr-1000", "-k 28").CPU
-			onmi, auc := quality(exported(stores["lfr-1000"]), "lfr-1000")["onmi"], "none"
+			onmi := quality(exported(stores["lfr-1000"]), "lfr-1000")["onmi"]
+			auc := "none"
 			if m.Predicts() {
 				auc = fmt.Sprintf("%.3f", decode[kithdb.FitInfo](fit("email-Eu-core", "-k 20 --holdout 0.1")).Heldout.AUC)
 			}

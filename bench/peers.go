@@ -39,7 +39,8 @@ func plain(file string) string {
 	for from := range int64(len(ids)) {
 		check(g.Links(from, kithdb.Both, func(to int64, _ float64) bool {
 			if from < to {
-				named, numbered = fmt.Appendf(named, "%s\t%s\n", ids[from], ids[to]), fmt.Appendf(numbered, "%d\t%d\n", from, to)
+				named = fmt.Appendf(named, "%s\t%s\n", ids[from], ids[to])
+				numbered = fmt.Appendf(numbered, "%d\t%d\n", from, to)
 			}
 			return true
 		}))

@@ -21,7 +21,8 @@ func ranks() {
 		}
 	}
 	r := inTurn(on(1), on(2))
-	serial, sent := serialShare(r[0], r[1]), traffic(store)
+	serial := serialShare(r[0], r[1])
+	sent := traffic(store)
 	t := newTable("ranks", 1, "Measured | Result")
 	t.row("Edges | %.0f", edges)
 	t.row("One rank, two ranks, and their ratio | %.1f s, %.1f s, %.2f", r[0].Wall, r[1].Wall, r[0].Wall/r[1].Wall)
@@ -55,8 +56,10 @@ func (m *meter) Place() (rank, size int) { return m.rank, 2 }
 func (m *meter) AllGather(mine []byte) ([][]byte, error) {
 	all := make([][]byte, 2)
 	m.mail[1-m.rank] <- slices.Clone(mine)
-	all[m.rank], all[1-m.rank] = slices.Clone(mine), <-m.mail[m.rank]
-	m.bytes, m.calls = m.bytes+float64(len(all[0])+len(all[1])), m.calls+1
+	all[m.rank] = slices.Clone(mine)
+	all[1-m.rank] = <-m.mail[m.rank]
+	m.bytes += float64(len(all[0]) + len(all[1]))
+	m.calls++
 	return all, nil
 }
 

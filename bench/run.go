@@ -44,7 +44,8 @@ func run(args ...string) result {
 	args = words(args)
 	var out, messages bytes.Buffer
 	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Stdout, cmd.Stderr = &out, &messages
+	cmd.Stdout = &out
+	cmd.Stderr = &messages
 	began := time.Now()
 	if err := cmd.Run(); err != nil {
 		check(fmt.Errorf("%s: %w\n%s", cmd, err, &messages))

@@ -35,10 +35,16 @@ func (j *journey) run() {
 	steps := []result{do("ingest", store, j.file), do("fit", store, "--model", j.model), do("export", store, "--replace -o", j.file+j.limit)}
 	leader := decode[kithdb.Community](do("communities", store, "-n 1")).Leaders[0]
 	for _, r := range append(steps, do("node", store, leader)) {
-		j.whole.Wall, j.whole.CPU, j.whole.Peak = j.whole.Wall+r.Wall, j.whole.CPU+r.CPU, max(j.whole.Peak, r.Peak)
+		j.whole.Wall += r.Wall
+		j.whole.CPU += r.CPU
+		j.whole.Peak = max(j.whole.Peak, r.Peak)
 	}
-	if j.runs, j.ingest, j.fit = j.runs+1, j.ingest+steps[0].Wall, j.fit+steps[1].Wall; j.runs == 1 {
-		j.edges, j.f1 = decode[kithdb.IngestReport](steps[0]).Edges, decode[kithdb.Scores](do("score", store, j.file+".truth")).F1
+	j.runs++
+	j.ingest += steps[0].Wall
+	j.fit += steps[1].Wall
+	if j.runs == 1 {
+		j.edges = decode[kithdb.IngestReport](steps[0]).Edges
+		j.f1 = decode[kithdb.Scores](do("score", store, j.file+".truth")).F1
 	}
 }
 
@@ -48,7 +54,9 @@ func scale() {
 		file := generated(nodes, "--scatter")
 		return [2]*journey{{file: file, model: model, limit: budget}, {file: file, model: model, limit: "none"}}
 	}
-	small, large, triangles := both(1_000_000, "amp", "256MiB"), both(10_000_000, "amp", "256MiB"), both(2_000_000, "ptm", "128MiB")
+	small := both(1_000_000, "amp", "256MiB")
+	large := both(10_000_000, "amp", "256MiB")
+	triangles := both(2_000_000, "ptm", "128MiB")
 	for i := range small {
 		// A long run averages over the drift in the machine's speed, so the short one is repeated on either side of it.
 		for _, j := range slices.Concat(slices.Repeat(small[i:i+1], 4), large[i:i+1], slices.Repeat(small[i:i+1], 4), triangles[i:i+1]) {

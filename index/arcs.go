@@ -27,8 +27,11 @@ func (m *arcMaker[T]) add(thread int, numbers, ends []uint32, weights []float32,
 	words := flat.Resize(m.words[thread], stride*(len(ends)+1))
 	m.words[thread] = words
 	vec.Gather(ends, numbers, ends)
-	n, loops, shift := 0, int64(0), m.shift%64
-	forth, back := stride*m.forth, stride*m.back
+	n := 0
+	loops := int64(0)
+	shift := m.shift % 64
+	forth := stride * m.forth
+	back := stride * m.back
 	for i := range len(ends) / 2 {
 		switch from, to, weight := uint64(ends[2*i]), uint64(ends[2*i+1]), WeightAt(weights, i); {
 		case weight == 0:
@@ -36,9 +39,11 @@ func (m *arcMaker[T]) add(thread int, numbers, ends []uint32, weights []float32,
 			loops++
 		default:
 			value := uint64(math.Float32bits(weight * scale))
-			words[n+stride-1], words[n] = value, from<<shift|to
+			words[n+stride-1] = value
+			words[n] = from<<shift | to
 			n += forth
-			words[n+stride-1], words[n] = value, to<<shift|from
+			words[n+stride-1] = value
+			words[n] = to<<shift | from
 			n += back
 		}
 	}
@@ -49,7 +54,9 @@ func (m *arcMaker[T]) add(thread int, numbers, ends []uint32, weights []float32,
 
 // sortArcs feeds a sorter with every arc, or every reversed arc, and counts them.
 func sortArcs[T extsort.Record](b *Builder, shift uint, reversed bool) (sorter *extsort.Sorter[T], arcs int64, err error) {
-	t, rows, largest := b.interner, b.counts.Rows, 0
+	t := b.interner
+	rows := b.counts.Rows
+	largest := 0
 	for _, c := range t.chunks {
 		largest = max(largest, c.size)
 	}
@@ -61,14 +68,16 @@ func sortArcs[T extsort.Record](b *Builder, shift uint, reversed bool) (sorter *
 	var moved []uint32 // the new number of each node of the stored graph, which were the first rows
 	if t.stored != nil {
 		rows += t.stored.Edges
-		if moved, err = arena.Alloc[uint32](b.space.Arena, int(t.stored.Nodes), "the nodes of the stored graph"); err != nil {
+		moved, err = arena.Alloc[uint32](b.space.Arena, int(t.stored.Nodes), "the nodes of the stored graph")
+		if err != nil {
 			return nil, 0, err
 		}
 		defer arena.Release(b.space.Arena, moved)
 	}
 	m := &arcMaker[T]{shift: shift, forth: flat.Count(!reversed), back: flat.Count(reversed || !b.info.Directed)}
 	expect := rows * int64(m.forth+m.back)
-	if m.sorter, err = extsort.NewSorter[T](b.space, uint64(b.info.Nodes)<<shift, expect, b.space.Room()/8*7); err != nil {
+	m.sorter, err = extsort.NewSorter[T](b.space, uint64(b.info.Nodes)<<shift, expect, b.space.Room()/8*7)
+	if err != nil {
 		return nil, 0, err
 	}
 	scales := b.fileScales()
@@ -78,7 +87,8 @@ func sortArcs[T extsort.Record](b *Builder, shift uint, reversed bool) (sorter *
 				moved[r.firstRow+int64(i)] = numbers[ends[2*i]]
 			}
 			return nil
-		} else if err := m.add(thread, numbers, ends, weights, scales[r.file]); err != nil || thread > 0 {
+		}
+		if err := m.add(thread, numbers, ends, weights, scales[r.file]); err != nil || thread > 0 {
 			return err
 		}
 		return b.space.Report("sorting", "links", m.arcs.Load(), expect)
@@ -96,11 +106,16 @@ func (m *arcMaker[T]) addGraph(g *Graph, numbers []uint32) error {
 		weights []float32
 	)
 	flush := func() error {
-		defer func() { ends, weights = ends[:0], weights[:0] }()
+		defer func() {
+			ends = ends[:0]
+			weights = weights[:0]
+		}()
 		return m.add(0, numbers, ends, weights, 1)
 	}
 	err := g.EachEdge(func(from, to uint32, weight float32) error {
-		if ends, weights = append(ends, from, to), append(weights, weight); len(weights) < batchEdges {
+		ends = append(ends, from, to)
+		weights = append(weights, weight)
+		if len(weights) < batchEdges {
 			return nil
 		}
 		return flush()
@@ -154,11 +169,13 @@ func (t *interner) eachBatch(numbers []uint32, last bool, each func(thread int, 
 		})
 	}
 	for loaded := -1; next.Off+next.Len < t.rows.Len(); refs = append(refs, next) {
-		next.firstRow, next.Off = next.firstRow+int64(next.rows), next.Off+next.Len
+		next.firstRow += int64(next.rows)
+		next.Off += next.Len
 		n, err := t.rows.ReadAt(flat.Bytes(flat.Words(&next.batchHeader)), next.Off)
 		next.Extent = spill.Extent{Off: next.Off + int64(n), Len: 4 * int64(2*next.rows+next.weights)}
 		if err == nil && (int(next.chunk) != loaded || len(refs) == together) {
-			if err = flush(); last {
+			err = flush()
+			if last {
 				t.rows.Forget(next.Off)
 			}
 		}

@@ -61,7 +61,8 @@ func (b *Builder) AddAttributes(g *Graph) error {
 	if err != nil || len(names) == 0 {
 		return err
 	}
-	ids, lists := g.ScanIDs(), g.AttributeLists()
+	ids := g.ScanIDs()
+	lists := g.AttributeLists()
 	for node := range g.Nodes {
 		id, err := ids.ID(node)
 		if err != nil {
@@ -86,7 +87,8 @@ func (t *attributeBuilder) add(id []byte, a Attribute) error {
 			return err
 		}
 		number = uint32(len(t.names))
-		t.numbers[a], t.names = number, append(t.names, a)
+		t.numbers[a] = number
+		t.names = append(t.names, a)
 	}
 	t.pairs++
 	return t.join.Add(id, isAttribute|uint64(number))
@@ -124,7 +126,8 @@ func (t *attributeBuilder) write(out *storage.Builder, nodes uint32) (attributes
 	}
 	kept := t.names[:0]
 	for i, a := range t.names {
-		if rank[i] = uint32(len(kept)); used[i] {
+		rank[i] = uint32(len(kept))
+		if used[i] {
 			kept = append(kept, a)
 		}
 	}
@@ -140,7 +143,8 @@ func (t *attributeBuilder) write(out *storage.Builder, nodes uint32) (attributes
 	}
 	for lo := 0; err == nil && lo < len(kept); lo += namesPerPage {
 		var page []byte
-		if page, err = json.Marshal(kept[lo:min(lo+namesPerPage, len(kept))]); err == nil {
+		page, err = json.Marshal(kept[lo:min(lo+namesPerPage, len(kept))])
+		if err == nil {
 			err = out.Add(storage.Key(familyNames, uint32(lo/namesPerPage)), page)
 		}
 	}

@@ -82,7 +82,8 @@ func NewBuilder(s *work.Space, directed bool) *Builder {
 	go func(full <-chan *batch) {
 		defer close(b.done)
 		for rows := range full {
-			if b.failed = b.interner.add(rows); b.failed != nil {
+			b.failed = b.interner.add(rows)
+			if b.failed != nil {
 				return
 			}
 			b.idle <- rows
@@ -135,7 +136,8 @@ func (b *Builder) row(from, to []byte, weight float32) error {
 		rows.ends = append(rows.ends, end{start: uint32(len(rows.text)), length: uint32(len(id))})
 		rows.text = append(rows.text, id...)
 	}
-	if rows.weights = append(rows.weights, weight); len(rows.weights) == batchEdges || len(rows.text) >= batchText {
+	rows.weights = append(rows.weights, weight)
+	if len(rows.weights) == batchEdges || len(rows.text) >= batchText {
 		return b.send()
 	}
 	return nil
@@ -187,14 +189,16 @@ func (b *Builder) endPart(weighted, mayMirror bool) error {
 	b.mayMirror = append(b.mayMirror, mayMirror)
 	if b.files > 0 && weighted && !b.info.Weighted {
 		return option.Errorf("these edges have weights and the earlier ones have none; ignore them with %v", option.Weight.Is("none"))
-	} else if b.files > 0 && !weighted && b.info.Weighted {
+	}
+	if b.files > 0 && !weighted && b.info.Weighted {
 		return option.Errorf("these edges have no weights and the earlier ones have; name their column with %v, "+
 			"or ingest all the files in one go with %v", option.Weight, option.Weight.Is("none"))
 	}
 	b.info.Weighted = weighted
 	b.batch.last = true
 	err := b.send()
-	if b.files++; err != nil {
+	b.files++
+	if err != nil {
 		return err
 	}
 	return b.await()
@@ -246,7 +250,8 @@ func (b *Builder) endRows() error {
 	if b.full == nil {
 		return b.failed
 	}
-	if b.Close(); b.failed == nil {
+	b.Close()
+	if b.failed == nil {
 		b.failed = b.interner.finish()
 	}
 	return b.failed

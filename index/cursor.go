@@ -44,7 +44,8 @@ func (c *Cursor) load(node, part uint32) error {
 		if err := c.codec.decode(p, binary.BigEndian.Uint32(key[1:]), value); err != nil {
 			return c.from.Damaged(err)
 		}
-		p.part, c.loaded = part, p.first <= node && node <= p.last()
+		p.part = part
+		c.loaded = p.first <= node && node <= p.last()
 	}
 	if !c.loaded {
 		return c.from.Damaged(fmt.Errorf("a page of family %c is missing", c.family))
@@ -73,9 +74,11 @@ func (c *Cursor) List(node uint32) (to []uint32, weight []float32, err error) {
 		to, weight = c.page.list(node)
 		return to, weight, nil
 	}
-	c.to, c.weight = c.to[:0], c.weight[:0]
+	c.to = c.to[:0]
+	c.weight = c.weight[:0]
 	err = c.Parts(node, func(to []uint32, weight []float32) bool {
-		c.to, c.weight = append(c.to, to...), append(c.weight, weight...)
+		c.to = append(c.to, to...)
+		c.weight = append(c.weight, weight...)
 		return true
 	})
 	return c.to, c.weight, err
@@ -97,25 +100,30 @@ func (u *bothWays) List(node uint32) ([]uint32, []float32, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	u.to, u.weight = u.to[:0], u.weight[:0]
+	u.to = u.to[:0]
+	u.weight = u.weight[:0]
 	weighted := len(wa)+len(wb) > 0
 	for i, j := 0, 0; i < len(a) || j < len(b); {
 		fromA := j == len(b) || i < len(a) && a[i] <= b[j]
 		fromB := i == len(a) || j < len(b) && b[j] <= a[i]
-		to, w := uint32(0), float32(0)
+		to := uint32(0)
+		w := float32(0)
 		if fromA {
-			if to = a[i]; weighted {
+			to = a[i]
+			if weighted {
 				w += wa[i]
 			}
 			i++
 		}
 		if fromB {
-			if to = b[j]; weighted {
+			to = b[j]
+			if weighted {
 				w += wb[j]
 			}
 			j++
 		}
-		if u.to = append(u.to, to); weighted {
+		u.to = append(u.to, to)
+		if weighted {
 			u.weight = append(u.weight, w)
 		}
 	}

@@ -50,27 +50,33 @@ func (p *idPage) encode(b []byte) []byte {
 	b = binary.AppendUvarint(binary.AppendUvarint(b, uint64(len(p.integers))), uint64(len(p.ends)))
 	previous := int64(0)
 	for _, v := range p.integers {
-		b, previous = binary.AppendUvarint(b, uint64(v-previous)), v
+		b = binary.AppendUvarint(b, uint64(v-previous))
+		previous = v
 	}
 	var before []byte
 	for i := range p.ends {
-		id, shared := p.textAt(i), 0
+		id := p.textAt(i)
+		shared := 0
 		for shared < min(len(id), len(before)) && id[shared] == before[shared] {
 			shared++
 		}
 		b = binary.AppendUvarint(binary.AppendUvarint(b, uint64(shared)), uint64(len(id)-shared))
-		b, before = append(b, id[shared:]...), id
+		b = append(b, id[shared:]...)
+		before = id
 	}
 	return b
 }
 
 func (p *idPage) decode(value []byte) error {
 	r := wire.Reader{Data: value}
-	integers, texts := r.Uvarint(), r.Uvarint()
+	integers := r.Uvarint()
+	texts := r.Uvarint()
 	if integers > idsPerPage || texts > idsPerPage {
 		return errPage
 	}
-	p.integers, p.text, p.ends = slices.Grow(p.integers[:0], int(integers)), p.text[:0], slices.Grow(p.ends[:0], int(texts))
+	p.integers = slices.Grow(p.integers[:0], int(integers))
+	p.text = p.text[:0]
+	p.ends = slices.Grow(p.ends[:0], int(texts))
 	previous := int64(0)
 	for range integers {
 		previous += int64(r.Uvarint())
@@ -116,7 +122,8 @@ func (w *dictionaryWriter) flush() error {
 	if p.len() == 0 {
 		return nil
 	}
-	w.value, w.pages = p.encode(w.value[:0]), w.pages+1
+	w.value = p.encode(w.value[:0])
+	w.pages++
 	*p = idPage{p.integers[:0], p.text[:0], p.ends[:0]}
 	return w.out.Add(storage.Key(familyIDs, w.pages-1), w.value)
 }

@@ -57,7 +57,8 @@ type Graph struct {
 func Open(s *storage.Store, e storage.Entry) (*Graph, error) {
 	g := &Graph{Entry: e}
 	var err error
-	if g.artefact, err = s.ArtefactWithInfo(e, &g.Info); err != nil {
+	g.artefact, err = s.ArtefactWithInfo(e, &g.Info)
+	if err != nil {
 		return nil, err
 	}
 	return g, nil
@@ -100,7 +101,8 @@ func (g *Graph) EachEdge(each func(from, to uint32, weight float32) error) error
 		})
 		if err != nil {
 			return err
-		} else if failed != nil {
+		}
+		if failed != nil {
 			return failed
 		}
 	}

@@ -58,7 +58,8 @@ func randomRows(r *rand.Rand, weighted bool) []testRow {
 		case i%50 == 1:
 			row.to = row.from
 		case i%10 == 2:
-			row.to, row.from = rows[i/2].from, rows[i/2].to
+			row.to = rows[i/2].from
+			row.from = rows[i/2].to
 		}
 		rows = append(rows, row)
 	}
@@ -67,18 +68,25 @@ func randomRows(r *rand.Rand, weighted bool) []testRow {
 
 func TestTheGraphEqualsAMapAtAnyBudgetAndOrder(t *testing.T) {
 	for seed := range uint64(4) {
-		r, directed, weighted := rand.New(rand.NewPCG(seed, 1)), seed&1 != 0, seed&2 != 0
-		rows, ids, want := randomRows(r, weighted), map[string]bool{}, map[[2]string]float64{}
+		r := rand.New(rand.NewPCG(seed, 1))
+		directed := seed&1 != 0
+		weighted := seed&2 != 0
+		rows := randomRows(r, weighted)
+		ids := map[string]bool{}
+		want := map[[2]string]float64{}
 		for _, row := range rows {
-			if ids[row.from], ids[row.to] = true, true; row.from != row.to {
-				if want[[2]string{row.from, row.to}] += row.weight; !directed {
+			ids[row.from], ids[row.to] = true, true
+			if row.from != row.to {
+				want[[2]string{row.from, row.to}] += row.weight
+				if !directed {
 					want[[2]string{row.to, row.from}] += row.weight
 				}
 			}
 		}
 		g, _ := build(t, 1<<30, directed, weighted, rows)
 		sorted := slices.SortedFunc(maps.Keys(ids), func(a, b string) int { return ident.Compare([]byte(a), []byte(b)) })
-		lists, arcs := [2]Lister{g.Out(), g.In()}, 0
+		lists := [2]Lister{g.Out(), g.In()}
+		arcs := 0
 		for node, id := range sorted {
 			if Must(g.ID(uint32(node))) != id || Must(g.Number(id)) != uint32(node) {
 				t.Fatalf("seed %d: node %d is not %q", seed, node, id)
@@ -89,7 +97,8 @@ func TestTheGraphEqualsAMapAtAnyBudgetAndOrder(t *testing.T) {
 				for i, j := range to {
 					ends := [2]string{id, sorted[j]}
 					w, ok := want[[2]string{ends[side], ends[1-side]}]
-					if arcs++; !ok || weighted && float64(weights[i]) != w || i > 0 && to[i-1] >= j {
+					arcs++
+					if !ok || weighted && float64(weights[i]) != w || i > 0 && to[i-1] >= j {
 						t.Fatalf("seed %d: the link %q is wrong", seed, ends)
 					}
 				}

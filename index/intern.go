@@ -62,7 +62,8 @@ func (t *interner) add(b *batch) error {
 	}
 	t.keys = flat.Resize(t.keys, len(b.ends))
 	for i, e := range b.ends {
-		if t.keys[i] = uint64(e.integer); e.length > 0 {
+		t.keys[i] = uint64(e.integer)
+		if e.length > 0 {
 			t.keys[i] = maphash.Bytes(t.seed, b.text[e.start:][:e.length])
 		}
 	}
@@ -71,10 +72,12 @@ func (t *interner) add(b *batch) error {
 		weights = nil
 	}
 	err := t.write(b.file, t.keys, weights, func(i int) []byte { return b.text[b.ends[i].start:][:b.ends[i].length] })
-	if t.weigh(b); err != nil {
+	t.weigh(b)
+	if err != nil {
 		return err
 	}
-	if err = t.write(b.file, flat.Cast[uint64](b.pairs), nil, nil); err != nil || !b.last {
+	err = t.write(b.file, flat.Cast[uint64](b.pairs), nil, nil)
+	if err != nil || !b.last {
 		return err
 	}
 	return t.narrow()
@@ -97,7 +100,8 @@ func (t *interner) write(file int, keys []uint64, weights []float32, textOf func
 		if key < uint64(len(t.small)) && len(text) == 0 {
 			if t.small[key] == 0 {
 				t.used++
-				t.small[key], t.smallEnd = uint32(t.used), max(t.smallEnd, int(key)+1)
+				t.small[key] = uint32(t.used)
+				t.smallEnd = max(t.smallEnd, int(key)+1)
 			}
 			words = append(words, t.small[key]-1)
 			continue
@@ -131,7 +135,8 @@ func (t *interner) intern(key uint64, text []byte) uint32 {
 		}
 		switch s := &t.slots[i]; {
 		case s.Value == 0:
-			t.used, t.hashed = t.used+1, t.hashed+1
+			t.used++
+			t.hashed++
 			*s = extsort.Pair{Key: key, Value: uint64(t.used)}
 			if len(text) > 0 {
 				s.Value |= uint64(len(t.text)) << 32
@@ -153,7 +158,8 @@ func (t *interner) weigh(b *batch) {
 	for i := 0; i < len(b.ends) && len(b.text) > 0 && !t.hasText; i++ {
 		if e := b.ends[i]; e.length > 0 { // 3.0 mirrors 3
 			spelling, v := ident.Classify(b.text[e.start:][:e.length])
-			if t.hasText = spelling == ident.Text; spelling == ident.Float {
+			t.hasText = spelling == ident.Text
+			if spelling == ident.Float {
 				t.keys[i] = uint64(v)
 			}
 		}
@@ -174,19 +180,23 @@ func (t *interner) makeRoom(ids, bytes int, plain bool) error {
 	if t.wide {
 		if bytes == 0 && 8*(t.hashed+ids) <= 7*len(t.slots) {
 			return nil
-		} else if err := t.narrow(); err != nil {
+		}
+		if err := t.narrow(); err != nil {
 			return err
-		} else if bytes == 0 {
+		}
+		if bytes == 0 {
 			return t.widen(ids)
 		}
 	}
 	if t.small == nil {
 		var err error
-		if t.small, err = arena.Alloc[uint32](t.space.Arena, int(min(t.space.Room()/64, 1<<24)), "the table of ids"); err != nil {
+		t.small, err = arena.Alloc[uint32](t.space.Arena, int(min(t.space.Room()/64, 1<<24)), "the table of ids")
+		if err != nil {
 			return err
 		}
 	}
-	slots, text := max(len(t.slots), 1<<10), cap(t.text)
+	slots := max(len(t.slots), 1<<10)
+	text := cap(t.text)
 	for 2*(t.hashed+ids) > slots {
 		slots *= 2
 	}
@@ -246,7 +256,8 @@ func (t *interner) narrow() error {
 	}
 	err := t.endChunk()
 	arena.Release(t.space.Arena, t.slots)
-	t.slots, t.wide = nil, false
+	t.slots = nil
+	t.wide = false
 	return err
 }
 
@@ -275,6 +286,8 @@ func (t *interner) finish() error {
 	arena.Release(t.space.Arena, t.slots)
 	arena.Release(t.space.Arena, t.text)
 	arena.Release(t.space.Arena, t.small)
-	t.slots, t.text, t.small = nil, nil, nil
+	t.slots = nil
+	t.text = nil
+	t.small = nil
 	return err
 }

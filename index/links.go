@@ -30,8 +30,10 @@ func (b *Builder) writeLinks(out *storage.Builder) error {
 		if err != nil {
 			return err
 		}
-		b.info.Longest, b.info.Cliques = b.info.Longest+m.longest, min(b.info.Cliques, int64(m.cliques)+1)
-		if b.info.Edges = m.arcs; !b.info.Directed {
+		b.info.Longest += m.longest
+		b.info.Cliques = min(b.info.Cliques, int64(m.cliques)+1)
+		b.info.Edges = m.arcs
+		if !b.info.Directed {
 			b.info.Edges /= 2
 		}
 	}
@@ -64,7 +66,8 @@ func writeFamily[T extsort.Record](b *Builder, m *arcMerger, add func([]T) error
 	if err == nil && b.info.Weighted {
 		err = m.endArc()
 	}
-	if m.endList(); err != nil {
+	m.endList()
+	if err != nil {
 		return err
 	}
 	return m.lists.Finish(b.info.Nodes)
@@ -87,11 +90,15 @@ type arcMerger struct {
 }
 
 func (m *arcMerger) addPlain(keys []uint64) error {
-	last, n := m.key, 0
+	last := m.key
+	n := 0
 	for _, key := range keys {
-		keys[n], n, last = key, n+flat.Count(key != last), key
+		keys[n] = key
+		n += flat.Count(key != last)
+		last = key
 	}
-	m.key, keys = last, keys[:n]
+	m.key = last
+	keys = keys[:n]
 	for mask := uint64(1)<<m.shift - 1; len(keys) > 0; keys = keys[n:] {
 		end := keys[0] | mask
 		for n = 1; n < len(keys) && keys[n] <= end; {
@@ -136,7 +143,9 @@ func (m *arcMerger) count(node uint32, arcs int) {
 
 func (m *arcMerger) endList() {
 	if m.length > 0 {
-		m.arcs, m.longest, m.cliques = m.arcs+int64(m.length), max(m.longest, m.length), m.cliques+1/float64(m.length+1)
+		m.arcs += int64(m.length)
+		m.longest = max(m.longest, m.length)
+		m.cliques += 1 / float64(m.length+1)
 	}
 	m.length = 0
 }

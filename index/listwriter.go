@@ -38,7 +38,8 @@ func (w *ListWriter) Add(node, to uint32, weight float32) error {
 		}
 	}
 	p := &w.pages[w.full]
-	if p.to = append(p.to, to); w.weighted {
+	p.to = append(p.to, to)
+	if w.weighted {
 		p.weight = append(p.weight, weight)
 	}
 	return nil
@@ -51,7 +52,8 @@ func (w *ListWriter) addKeys(node uint32, keys []uint64, mask uint64) error {
 			return err
 		}
 		p := &w.pages[w.full]
-		had, n := len(p.to), min(len(keys), pageArcs-len(p.to))
+		had := len(p.to)
+		n := min(len(keys), pageArcs-len(p.to))
 		p.to = slices.Grow(p.to, n)[:had+n]
 		to := p.to[had:][:n]
 		for i, key := range keys[:n] {
@@ -71,16 +73,20 @@ func (w *ListWriter) makeRoom(node uint32) error {
 		return nil
 	}
 	if len(p.ends) == 0 { // the list fills a page by itself
-		p.ends, p.continues = append(p.ends, pageArcs), true
+		p.ends = append(p.ends, pageArcs)
+		p.continues = true
 		return w.turn(p.part + 1)
 	}
 	// The open list moves to a page of its own. Its entries stay readable beyond the shortened slices.
 	start := p.ends[len(p.ends)-1]
-	to, weight := p.to[start:], p.weight[min(int(start), len(p.weight)):]
-	p.to, p.weight = p.to[:start], p.weight[:len(p.weight)-len(weight)]
+	to := p.to[start:]
+	weight := p.weight[min(int(start), len(p.weight)):]
+	p.to = p.to[:start]
+	p.weight = p.weight[:len(p.weight)-len(weight)]
 	err := w.turn(0)
 	p = &w.pages[w.full]
-	p.to, p.weight = append(p.to, to...), append(p.weight, weight...)
+	p.to = append(p.to, to...)
+	p.weight = append(p.weight, weight...)
 	if err != nil {
 		return err
 	}
@@ -92,7 +98,8 @@ func (w *ListWriter) skipTo(node uint32) error {
 	for w.node < node {
 		p := &w.pages[w.full]
 		p.ends = append(p.ends, uint32(len(p.to)))
-		if w.node++; w.node%pageNodes == 0 || p.part > 0 {
+		w.node++
+		if w.node%pageNodes == 0 || p.part > 0 {
 			if err := w.turn(0); err != nil {
 				return err
 			}
@@ -103,7 +110,8 @@ func (w *ListWriter) skipTo(node uint32) error {
 
 // turn ends the open page and begins the next.
 func (w *ListWriter) turn(part uint32) (err error) {
-	if w.full++; w.full == pagesAtOnce {
+	w.full++
+	if w.full == pagesAtOnce {
 		err = w.flush()
 	}
 	p := &w.pages[w.full]

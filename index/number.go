@@ -34,15 +34,18 @@ func (c *runCursor) next() (more bool, err error) {
 		head, err := c.r.Peek(size)
 		if errors.Is(err, io.EOF) {
 			return false, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return false, err
-		} else if size == 2 {
+		}
+		if size == 2 {
 			return true, c.readText(int(binary.LittleEndian.Uint16(head)))
 		}
 		c.ahead, _ = c.r.Peek(c.r.Buffered() &^ 7) // neither call can fail within the buffer
 		_, _ = c.r.Discard(len(c.ahead))
 	}
-	c.key, c.ahead = binary.LittleEndian.Uint64(c.ahead), c.ahead[8:]
+	c.key = binary.LittleEndian.Uint64(c.ahead)
+	c.ahead = c.ahead[8:]
 	return true, nil
 }
 
@@ -66,7 +69,8 @@ func (c *runCursor) flush(to *spill.Buffer) error {
 // writeDictionary merges the runs of all chunks, numbers the distinct ids and stores them.
 func (b *Builder) writeDictionary(out *storage.Builder) error {
 	t := b.interner
-	if b.info.WholeIDs = !t.hasText; b.info.WholeIDs && t.rounded != "" {
+	b.info.WholeIDs = !t.hasText
+	if b.info.WholeIDs && t.rounded != "" {
 		return fmt.Errorf("the id %s was %w, so digits are lost and distinct nodes may have merged; "+
 			"export the ids again as text", t.rounded, ErrRounded)
 	}
@@ -117,7 +121,8 @@ func (b *Builder) numberRuns(runs []*idRun, w *dictionaryWriter) error {
 	for first := true; h.Len() > 0; first = false {
 		c, key := h.First()
 		if first || key != last.key || !bytes.Equal(c.text, last.text) {
-			last.key, last.text = key, append(last.text[:0], c.text...)
+			last.key = key
+			last.text = append(last.text[:0], c.text...)
 			if err := b.newNode(w, int64(key^signBit), c.text); err != nil {
 				return err
 			}
@@ -140,7 +145,8 @@ func (b *Builder) newNode(w *dictionaryWriter, integer int64, text []byte) error
 	if node == MaxNodes {
 		return fmt.Errorf("the graph has more than %d nodes, which is the limit", uint32(MaxNodes))
 	}
-	if b.info.Nodes++; node%(1<<16) == 0 {
+	b.info.Nodes++
+	if node%(1<<16) == 0 {
 		if err := b.space.Report("numbering", "nodes", int64(node), 0); err != nil {
 			return err
 		}

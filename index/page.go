@@ -39,7 +39,8 @@ func (p *page) last() uint32 { return p.first + uint32(len(p.ends)) - 1 }
 
 // list returns the entries of node, which lies in the page.
 func (p *page) list(node uint32) (to []uint32, weight []float32) {
-	lo, hi := uint32(0), p.ends[node-p.first]
+	lo := uint32(0)
+	hi := p.ends[node-p.first]
 	if node > p.first {
 		lo = p.ends[node-p.first-1]
 	}
@@ -67,12 +68,15 @@ func (c *pageCodec) encode(p *page, out []byte) ([]byte, error) {
 	out = binary.AppendUvarint(append(out, flags), uint64(len(p.ends)))
 	start := uint32(0)
 	for _, end := range p.ends {
-		out, start = binary.AppendUvarint(out, uint64(end-start)), end
+		out = binary.AppendUvarint(out, uint64(end-start))
+		start = end
 	}
 	at := len(out)
 	out = slices.Grow(out, 2*len(p.to))[:at+2*len(p.to)]
 	ranks := out[at:]
-	c.order, c.tmp, c.columns = flat.Resize(c.order, len(p.to)), flat.Resize(c.tmp, len(p.to)), c.columns[:0]
+	c.order = flat.Resize(c.order, len(p.to))
+	c.tmp = flat.Resize(c.tmp, len(p.to))
+	c.columns = c.columns[:0]
 	for i, to := range p.to {
 		c.order[i] = uint64(to)<<13 | uint64(i)
 	}
@@ -99,17 +103,22 @@ func (c *pageCodec) decode(p *page, last uint32, value []byte) error {
 	if len(value) == 0 {
 		return errPage
 	}
-	flags, r := value[0], wire.Reader{Data: value[1:]}
-	nodes, arcs := r.Uvarint(), uint64(0)
+	flags := value[0]
+	r := wire.Reader{Data: value[1:]}
+	nodes := r.Uvarint()
+	arcs := uint64(0)
 	if nodes == 0 || nodes > pageNodes {
 		return errPage
 	}
-	p.first, p.ends, p.continues = last+1-uint32(nodes), p.ends[:0], flags&pageContinues != 0
+	p.first = last + 1 - uint32(nodes)
+	p.ends = p.ends[:0]
+	p.continues = flags&pageContinues != 0
 	for range nodes {
 		arcs += r.Uvarint()
 		p.ends = append(p.ends, uint32(arcs))
 	}
-	ranks, weights := r.Take(2*arcs), r.Take(4*arcs*uint64(flags&pageWeighted))
+	ranks := r.Take(2 * arcs)
+	weights := r.Take(4 * arcs * uint64(flags&pageWeighted))
 	if r.Short {
 		return errPage
 	}
@@ -118,7 +127,8 @@ func (c *pageCodec) decode(p *page, last uint32, value []byte) error {
 	}
 	c.columns = flat.Resize(c.columns, int(c.set.GetCardinality()))
 	c.set.ToExistingArray(&c.columns)
-	p.to, p.weight = flat.Resize(p.to, int(arcs)), flat.Resize(p.weight, len(weights)/4)
+	p.to = flat.Resize(p.to, int(arcs))
+	p.weight = flat.Resize(p.weight, len(weights)/4)
 	for i := range p.to {
 		rank := int(binary.LittleEndian.Uint16(ranks[2*i:]))
 		if rank >= len(c.columns) {

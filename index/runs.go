@@ -40,7 +40,8 @@ type idRun struct {
 func (t *interner) endChunk() error {
 	n := 0
 	for _, s := range t.slots {
-		t.slots[n], n = s, n+flat.Count(s.Value != 0)
+		t.slots[n] = s
+		n += flat.Count(s.Value != 0)
 	}
 	all := t.slots[:n]
 	integers, texts := divide(all, func(s *extsort.Pair) bool {
@@ -52,12 +53,14 @@ func (t *interner) endChunk() error {
 			return false
 		}
 		spelling, v := ident.Classify(t.textAt(s.Value))
-		if s.Key = uint64(v) ^ signBit; spelling == ident.Rounded {
+		s.Key = uint64(v) ^ signBit
+		if spelling == ident.Rounded {
 			t.rounded = string(t.textAt(s.Value))
 		}
 		return spelling == ident.Float
 	})
-	c, tmp := chunk{size: t.used}, t.slots[len(all):]
+	c := chunk{size: t.used}
+	tmp := t.slots[len(all):]
 	for kind, whole := range [...][]extsort.Pair{integers, texts, floats, floats} {
 		for ids := range slices.Chunk(whole, max(1, len(tmp))) { // a wide table has little room left to sort in
 			if runKind(kind).isText() {
@@ -80,8 +83,11 @@ func (t *interner) endChunk() error {
 		c.runs = append(c.runs, run)
 		clear(t.small[:t.smallEnd])
 	}
-	t.chunks, t.text = append(t.chunks, c), t.text[:min(1, len(t.text))]
-	t.used, t.hashed, t.smallEnd = 0, 0, 0
+	t.chunks = append(t.chunks, c)
+	t.text = t.text[:min(1, len(t.text))]
+	t.used = 0
+	t.hashed = 0
+	t.smallEnd = 0
 	return nil
 }
 
@@ -158,7 +164,8 @@ func (t *interner) writeRun(kind runKind, ids iter.Seq[extsort.Pair]) (run *idRu
 	run = &idRun{kind: kind, ids: flush()}
 	start = t.ids.Len()
 	for s := range ids {
-		if buf = binary.NativeEndian.AppendUint32(buf, uint32(s.Value)-1); len(buf) >= piece {
+		buf = binary.NativeEndian.AppendUint32(buf, uint32(s.Value)-1)
+		if len(buf) >= piece {
 			flush()
 		}
 	}

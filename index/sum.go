@@ -10,10 +10,12 @@ type exactSum struct {
 }
 
 func (s *exactSum) add(v float32) {
-	if s.terms++; s.terms == 1 {
+	s.terms++
+	if s.terms == 1 {
 		s.first = v
 		return
-	} else if s.terms == 2 {
+	}
+	if s.terms == 2 {
 		s.bin(s.first)
 	}
 	s.bin(v)
@@ -21,7 +23,8 @@ func (s *exactSum) add(v float32) {
 
 func (s *exactSum) bin(v float32) {
 	bits := math.Float32bits(v)
-	exponent, mantissa := bits>>23&0xff, uint64(bits&(1<<23-1))
+	exponent := bits >> 23 & 0xff
+	mantissa := uint64(bits & (1<<23 - 1))
 	if exponent == 0 {
 		exponent = 1
 	} else {
@@ -33,7 +36,8 @@ func (s *exactSum) bin(v float32) {
 // take returns the sum and starts a new one.
 func (s *exactSum) take() float32 {
 	terms := s.terms
-	if s.terms = 0; terms <= 1 {
+	s.terms = 0
+	if terms <= 1 {
 		return s.first
 	}
 	total := 0.0

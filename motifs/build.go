@@ -64,7 +64,8 @@ func Build(s *work.Space, g Graph, sampling Sampling, store func(last uint32, bl
 // ask sends each ring member the centre, and each of its partners with the number of their pair. It leaves out a
 // partner with a lower number, who is asked in its turn, unless this member might own the triangle.
 func (b *builder) ask(questions *extsort.Mailbox) error {
-	rings, lists := &ringMaker{Sampling: b.Sampling}, b.Open()
+	rings := &ringMaker{Sampling: b.Sampling}
+	lists := b.Open()
 	r := newRelay(b.space, func(_ int, jobs, results *batch) {
 		var pairs []partner
 		_ = jobs.each(func(centre uint32, ring []uint32) error { // nothing here fails
@@ -77,7 +78,8 @@ func (b *builder) ask(questions *extsort.Mailbox) error {
 						results.words = append(results.words, other, q.pair)
 					}
 				}
-				if results.end(begun); len(results.words) == begun+1 {
+				results.end(begun)
+				if len(results.words) == begun+1 {
 					results.words = results.words[:begun-2]
 				}
 			}
@@ -117,7 +119,9 @@ func (b *builder) answer(questions, answers *extsort.Mailbox) error {
 		a.rings.Sampling = b.Sampling
 		_ = jobs.each(func(node uint32, words []uint32) error { // nothing here fails
 			if node != isQuestion {
-				a.node, a.neighbours, a.prepared = node, words, false
+				a.node = node
+				a.neighbours = words
+				a.prepared = false
 			} else {
 				a.answer(words[0], words[1:], results)
 			}
@@ -132,17 +136,20 @@ func (b *builder) answer(questions, answers *extsort.Mailbox) error {
 		room       int // the length at which a hub's questions move on to another batch
 	)
 	introduce := func() (err error) {
-		if jobs, err = r.batch(); err == nil {
+		jobs, err = r.batch()
+		if err == nil {
 			jobs.add(node, neighbours)
 			room = len(jobs.words) + batchWords + len(neighbours)
 		}
 		return err
 	}
 	err := byNode(questions, b.Nodes, func(next uint32) (err error) {
-		if neighbours, _, err = lists.List(next); err != nil {
+		neighbours, _, err = lists.List(next)
+		if err != nil {
 			return err
 		}
-		node, jobs = next, nil
+		node = next
+		jobs = nil
 		return b.report("motifs: closing", node)
 	}, func(question []uint32) (err error) {
 		if jobs == nil || len(jobs.words) > room {
@@ -175,7 +182,9 @@ type answerer struct {
 
 func (a *answerer) prepare() {
 	ring := a.rings.of(a.node, a.neighbours)
-	a.prepared, a.members, a.positions = true, len(ring), flat.Resize(a.positions, len(a.neighbours))
+	a.prepared = true
+	a.members = len(ring)
+	a.positions = flat.Resize(a.positions, len(a.neighbours))
 	for i := range a.positions {
 		a.positions[i] = -1
 	}
@@ -187,7 +196,8 @@ func (a *answerer) prepare() {
 
 // answer takes pairs of a partner and the number of the centre's pair, and replies with pair<<2 | state.
 func (a *answerer) answer(centre uint32, asked []uint32, results *batch) {
-	begun, centreAt := results.begin(centre), -1
+	begun := results.begin(centre)
+	centreAt := -1
 	for i := 0; i < len(asked); i += 2 {
 		at, closed := slices.BinarySearch(a.neighbours, asked[i])
 		if !closed {
@@ -201,14 +211,16 @@ func (a *answerer) answer(centre uint32, asked []uint32, results *batch) {
 			if centreAt < 0 {
 				centreAt, _ = slices.BinarySearch(a.neighbours, centre)
 			}
-			p, q := int(a.positions[at]), int(a.positions[centreAt])
+			p := int(a.positions[at])
+			q := int(a.positions[centreAt])
 			if p >= 0 && q >= 0 && pairOf(p, q, a.members) < a.rings.pairs(a.members) {
 				state = stateDuplicate
 			}
 		}
 		results.words = append(results.words, asked[i+1]<<2|state)
 	}
-	if results.end(begun); len(results.words) == begun {
+	results.end(begun)
+	if len(results.words) == begun {
 		results.words = results.words[:begun-2]
 	}
 }
@@ -222,7 +234,8 @@ func (b *builder) write(answers *extsort.Mailbox, store func(uint32, []byte) err
 		return info, err
 	}
 	defer encoder.Close()
-	rings, lists := &ringMaker{Sampling: b.Sampling}, b.Open()
+	rings := &ringMaker{Sampling: b.Sampling}
+	lists := b.Open()
 	var (
 		first          uint32
 		members        []uint32
@@ -234,11 +247,13 @@ func (b *builder) write(answers *extsort.Mailbox, store func(uint32, []byte) err
 			info.Open += int64(^state & 1)
 			info.Closed += int64(state&1 - state>>1)
 		}
-		if records = encodeRecord(records, centre, members, states); len(records) < blockBytes && centre+1 < b.Nodes {
+		records = encodeRecord(records, centre, members, states)
+		if len(records) < blockBytes && centre+1 < b.Nodes {
 			return nil
 		}
 		block = encoder.EncodeAll(records, binary.AppendUvarint(block[:0], uint64(first)))
-		first, records = centre+1, records[:0]
+		first = centre + 1
+		records = records[:0]
 		return store(centre, block)
 	}
 	err = byNode(answers, b.Nodes, func(centre uint32) error {

@@ -37,7 +37,8 @@ func Count(s *work.Space, g Graph) (Info, error) {
 	}
 	// The lists grow from the front of one arena and their ends from its back.
 	words := max(int64(g.Longest)+2, min(g.Arcs/2+int64(g.Nodes)+2, s.Room()/4, 1<<32-1))
-	if c.arena, err = arena.Alloc[uint32](s.Arena, int(words), what); err != nil {
+	c.arena, err = arena.Alloc[uint32](s.Arena, int(words), what)
+	if err != nil {
 		return info, err
 	}
 	defer arena.Release(s.Arena, c.arena)
@@ -76,7 +77,9 @@ func (c *counter) orient(to []uint32, node uint32, list []uint32) []uint32 {
 
 // hold fills the arena with the next range of lists.
 func (c *counter) hold() error {
-	lists, held, back := c.Open(), c.arena[:0], len(c.arena)-1
+	lists := c.Open()
+	held := c.arena[:0]
+	back := len(c.arena) - 1
 	var out []uint32
 	c.arena[back] = 0
 	for c.lo = c.hi; c.hi < c.Nodes; c.hi++ {
@@ -84,10 +87,12 @@ func (c *counter) hold() error {
 		if err != nil {
 			return err
 		}
-		if out = c.orient(out[:0], c.hi, list); len(held)+len(out) >= back {
+		out = c.orient(out[:0], c.hi, list)
+		if len(held)+len(out) >= back {
 			break
 		}
-		held, back = append(held, out...), back-1
+		held = append(held, out...)
+		back--
 		c.arena[back] = uint32(len(held))
 	}
 	return nil
@@ -108,7 +113,8 @@ func (c *counter) scan(threads int) (closed int64, err error) {
 	}
 	state := make([]thread, threads)
 	err = parallel.For(threads, (int(c.Nodes)+stretch-1)/stretch, func(t, i int) error {
-		th, lists := state[t], c.Open()
+		th := state[t]
+		lists := c.Open()
 		if th.marks == nil {
 			th.marks = make([]uint64, c.Nodes/64+1)
 		}
@@ -124,7 +130,8 @@ func (c *counter) scan(threads int) (closed int64, err error) {
 			th.out = c.orient(th.out[:0], uint32(u), list)
 			th.closed += c.through(th.out, th.marks)
 		}
-		if state[t] = th; t > 0 {
+		state[t] = th
+		if t > 0 {
 			return nil
 		}
 		return c.space.Report("counting triangles", "nodes", int64(i)*stretch, int64(c.Nodes))

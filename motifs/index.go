@@ -36,7 +36,8 @@ type Index struct {
 func Open(s *storage.Store, e storage.Entry) (*Index, error) {
 	x := new(Index)
 	var err error
-	if x.artefact, err = s.ArtefactWithInfo(e, &x.Info); err != nil {
+	x.artefact, err = s.ArtefactWithInfo(e, &x.Info)
+	if err != nil {
 		return nil, err
 	}
 	return x, nil
@@ -52,7 +53,8 @@ func (x *Index) Blocks(each func(block []byte) error) error {
 		key, block, err := x.artefact.Seek(storage.Key(familyBlocks, next), &buf)
 		if err != nil {
 			return err
-		} else if first, _ := binary.Uvarint(block); len(key) != 5 || first != uint64(next) {
+		}
+		if first, _ := binary.Uvarint(block); len(key) != 5 || first != uint64(next) {
 			return x.artefact.Damaged(errors.New("a block of motifs is missing"))
 		}
 		next = binary.BigEndian.Uint32(key[1:]) + 1
@@ -86,12 +88,14 @@ func (s *Source) Each(each func(*Record) error) error {
 	rings := &ringMaker{Sampling: s.Sampling}
 	return s.Blocks(func(block []byte) (err error) {
 		first, n := binary.Uvarint(block)
-		if plain, err = decoder.DecodeAll(block[n:], plain[:0]); err != nil {
+		plain, err = decoder.DecodeAll(block[n:], plain[:0])
+		if err != nil {
 			return err
 		}
 		r := wire.Reader{Data: plain}
 		for record.Centre = uint32(first); len(r.Data) > 0; record.Centre++ {
-			if record.decode(&r, rings); r.Short {
+			record.decode(&r, rings)
+			if r.Short {
 				return errors.New("a block of motifs is malformed")
 			}
 			if err := each(&record); err != nil {

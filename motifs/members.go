@@ -39,7 +39,9 @@ func Views(s *work.Space, g Graph, index *Source, want func(node uint32) bool, e
 	if err := sendMotifs(s, index, want, mail); err != nil {
 		return err
 	}
-	lists, v, begun := g.Open(), &viewMaker{}, false
+	lists := g.Open()
+	v := &viewMaker{}
+	begun := false
 	var node uint32
 	finish := func() error {
 		if !begun {
@@ -51,11 +53,14 @@ func Views(s *work.Space, g Graph, index *Source, want func(node uint32) bool, e
 		if err := finish(); err != nil {
 			return err
 		}
-		if node, begun = next, want(next); !begun {
+		node = next
+		begun = want(next)
+		if !begun {
 			return nil
 		}
 		neighbours, _, err := lists.List(node)
-		if v.begin(neighbours); err == nil && node%(1<<14) == 0 {
+		v.begin(neighbours)
+		if err == nil && node%(1<<14) == 0 {
 			err = s.Report("motifs: gathering", "nodes", int64(node), int64(g.Nodes))
 		}
 		return err
@@ -77,7 +82,8 @@ func sendMotifs(s *work.Space, index *Source, want func(uint32) bool, mail *exts
 		letter []uint32
 	)
 	group := func(r *Record, a uint32, pairs []partner) {
-		start, closed := len(letter), [MostDelta/32 + 1]uint32{}
+		start := len(letter)
+		closed := [MostDelta/32 + 1]uint32{}
 		letter = append(letter, a, 0)
 		n := uint32(0)
 		for _, q := range pairs {
@@ -88,7 +94,8 @@ func sendMotifs(s *work.Space, index *Source, want func(uint32) bool, mail *exts
 			}
 		}
 		letter[start+1] = n
-		if letter = append(letter, closed[:(n+31)/32]...); n == 0 {
+		letter = append(letter, closed[:(n+31)/32]...)
+		if n == 0 {
 			letter = letter[:start]
 		}
 	}
@@ -102,7 +109,8 @@ func sendMotifs(s *work.Space, index *Source, want func(uint32) bool, mail *exts
 		m := len(r.ring)
 		for p := 0; err == nil && p < m; p++ {
 			if want(r.ring[p]) {
-				letter, pairs = append(letter[:0], r.Centre), partners(pairs, p, m, len(r.states))
+				letter = append(letter[:0], r.Centre)
+				pairs = partners(pairs, p, m, len(r.states))
 				group(r, r.Centre, pairs)
 				err = send(r.ring[p])
 			}
@@ -133,7 +141,9 @@ type viewMaker struct {
 }
 
 func (v *viewMaker) begin(neighbours []uint32) {
-	v.view.Nodes, v.own, v.others = append(v.view.Nodes[:0], neighbours...), v.own[:0], v.others[:0]
+	v.view.Nodes = append(v.view.Nodes[:0], neighbours...)
+	v.own = v.own[:0]
+	v.others = v.others[:0]
 	v.view.Words = append(v.view.Words[:0], uint32(len(neighbours)))
 	v.rehash(16 * len(neighbours))
 }
@@ -160,7 +170,8 @@ func (v *viewMaker) position(node uint32) uint32 {
 		return *s - 1
 	}
 	v.view.Nodes = append(v.view.Nodes, node)
-	if *s = uint32(len(v.view.Nodes)); 2*len(v.view.Nodes) > len(v.slots) {
+	*s = uint32(len(v.view.Nodes))
+	if 2*len(v.view.Nodes) > len(v.slots) {
 		v.rehash(2 * len(v.slots))
 	}
 	return uint32(len(v.view.Nodes) - 1)

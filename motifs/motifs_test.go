@@ -22,13 +22,15 @@ func (l lists) linked(a, b uint32) bool { return slices.Contains(l[a], b) }
 func (l lists) graph() Graph {
 	g := Graph{Nodes: uint32(len(l)), Open: func() index.Lister { return l }}
 	for _, list := range l {
-		g.Arcs, g.Longest = g.Arcs+int64(len(list)), max(g.Longest, len(list))
+		g.Arcs += int64(len(list))
+		g.Longest = max(g.Longest, len(list))
 	}
 	return g
 }
 
 func randomLists(r *rand.Rand) lists {
-	l, density := make(lists, 3+r.IntN(120)), r.Float64()*r.Float64()
+	l := make(lists, 3+r.IntN(120))
+	density := r.Float64() * r.Float64()
 	for a := range l {
 		for b := range a {
 			if r.Float64() < density+0.5/float64(1+b*b) {
@@ -59,7 +61,8 @@ func key(seed uint64, c, j uint32) uint64 {
 
 // kept puts the triples that any centre keeps into a set, straight from the definition.
 func kept(l lists, s Sampling) map[triple]int {
-	set, most := map[triple]int{}, s.Delta*(s.Delta-1)/2
+	set := map[triple]int{}
+	most := s.Delta * (s.Delta - 1) / 2
 	for c, ring := range l {
 		if d := len(ring); d > s.Delta {
 			ring = slices.SortedFunc(slices.Values(ring), func(a, b uint32) int {
@@ -94,9 +97,11 @@ func TestTheIndexEqualsItsDefinition(t *testing.T) {
 	}
 	for seed := range uint64(60) {
 		r := rand.New(rand.NewPCG(seed, 1))
-		l, s := randomLists(r), Sampling{LeastDelta + r.IntN(14), seed}
+		l := randomLists(r)
+		s := Sampling{LeastDelta + r.IntN(14), seed}
 		source, data := buildSource(t, 1<<30, l, s)
-		got, want := map[triple]int{}, kept(l, s)
+		got := map[triple]int{}
+		want := kept(l, s)
 		Check(t, source.Each(func(r *Record) error {
 			r.Each(func(a, b uint32, closed bool) { got[tripleOf(r.Centre, a, b, closed)]++ })
 			return nil
@@ -113,14 +118,17 @@ func TestTheIndexEqualsItsDefinition(t *testing.T) {
 
 // checkViews requires that each motif reaches each of its three members once, and is owned by one.
 func checkViews(t *testing.T, l lists, source *Source, want map[triple]int) {
-	owned, seen := map[triple]int{}, map[triple]int{}
+	owned := map[triple]int{}
+	seen := map[triple]int{}
 	Check(t, Views(Space(t, 128<<10, 1), l.graph(), source, func(uint32) bool { return true }, func(node uint32, v *View) error {
 		if !slices.Equal(v.Nodes[:v.Words[0]], l[node]) {
 			t.Fatalf("node %d has the wrong neighbours", node)
 		}
 		for at := uint32(ViewHeader); at < uint32(len(v.Words)); at += 2 + v.Words[at+1] {
 			for _, word := range v.Words[at+2:][:v.Words[at+1]] {
-				a, b, closed := v.Nodes[v.Words[at]], v.Nodes[word>>1], word&1 != 0
+				a := v.Nodes[v.Words[at]]
+				b := v.Nodes[word>>1]
+				closed := word&1 != 0
 				if at < ViewHeader+v.Words[1] {
 					owned[tripleOf(node, a, b, closed)]++
 				} else {

@@ -35,7 +35,8 @@ func (r *Record) Each(each func(a, b uint32, closed bool)) {
 // encodeRecord appends the ring's length, its members by rising number as gaps, a bit for each pair that is closed or
 // duplicate, and for each of those a bit that is set if it is duplicate.
 func encodeRecord(b []byte, centre uint32, members []uint32, states []uint8) []byte {
-	if b = binary.AppendUvarint(b, uint64(len(members))); len(members) == 0 {
+	b = binary.AppendUvarint(b, uint64(len(members)))
+	if len(members) == 0 {
 		return b
 	}
 	b = binary.AppendVarint(b, int64(members[0])-int64(centre))
@@ -47,7 +48,8 @@ func encodeRecord(b []byte, centre uint32, members []uint32, states []uint8) []b
 	closed := 0
 	for t, state := range states {
 		if state != stateOpen {
-			if b[closure+t/8] |= 1 << (t % 8); closed%8 == 0 {
+			b[closure+t/8] |= 1 << (t % 8)
+			if closed%8 == 0 {
 				b = append(b, 0)
 			}
 			b[len(b)-1] |= state >> 1 << (closed % 8)
@@ -59,7 +61,8 @@ func encodeRecord(b []byte, centre uint32, members []uint32, states []uint8) []b
 
 func (r *Record) decode(from *wire.Reader, rings *ringMaker) {
 	m := int(min(from.Uvarint(), uint64(rings.budget())))
-	r.ring, r.states = r.ring[:0], flat.Resize(r.states, rings.pairs(m))
+	r.ring = r.ring[:0]
+	r.states = flat.Resize(r.states, rings.pairs(m))
 	if m == 0 {
 		return
 	}
@@ -75,10 +78,13 @@ func (r *Record) decode(from *wire.Reader, rings *ringMaker) {
 	var duplicates []byte
 	closed := 0
 	for t := 0; t < len(r.states) && !from.Short; t++ {
-		if r.states[t] = closure[t/8] >> (t % 8) & 1; r.states[t] == stateOpen {
+		r.states[t] = closure[t/8] >> (t % 8) & 1
+		if r.states[t] == stateOpen {
 			continue
-		} else if closed%8 == 0 {
-			if duplicates = from.Take(1); from.Short {
+		}
+		if closed%8 == 0 {
+			duplicates = from.Take(1)
+			if from.Short {
 				return
 			}
 		}

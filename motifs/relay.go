@@ -58,7 +58,8 @@ func newRelay(s *work.Space, work func(int, *batch, *batch), deliver func(uint32
 // batch returns the batch for the next jobs, which must not be parted.
 func (r *relay) batch() (*batch, error) {
 	if len(r.jobs[r.filled].words) >= batchWords {
-		if r.filled++; r.filled == len(r.jobs) {
+		r.filled++
+		if r.filled == len(r.jobs) {
 			if err := r.flush(); err != nil {
 				return nil, err
 			}

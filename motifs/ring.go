@@ -48,15 +48,18 @@ func (r *ringMaker) of(centre uint32, neighbours []uint32) []uint32 {
 	if len(neighbours) <= r.Delta {
 		return neighbours
 	}
-	key, most := keyed.With(keyed.With(keyed.Mix(r.Seed), 2), uint64(centre)), r.budget()
+	key := keyed.With(keyed.With(keyed.Mix(r.Seed), 2), uint64(centre))
+	most := r.budget()
 	byKey := func(a, b keyedNode) int { return cmp.Compare(a.key, b.key) }
 	r.keyed = r.keyed[:0]
 	bound := ^uint64(0)
 	for _, j := range neighbours {
 		if k := keyed.With(key, uint64(j)); k <= bound {
-			if r.keyed = append(r.keyed, keyedNode{k, j}); len(r.keyed) == 2*most {
+			r.keyed = append(r.keyed, keyedNode{k, j})
+			if len(r.keyed) == 2*most {
 				slices.SortFunc(r.keyed, byKey)
-				r.keyed, bound = r.keyed[:most], r.keyed[most-1].key
+				r.keyed = r.keyed[:most]
+				bound = r.keyed[most-1].key
 			}
 		}
 	}
@@ -72,7 +75,8 @@ func (r *ringMaker) of(centre uint32, neighbours []uint32) []uint32 {
 
 // pairOf returns the number of the pair that joins two positions. The ring keeps it if that is below T.
 func pairOf(p, q, m int) int {
-	forth, back := q-p-1, p-q-1
+	forth := q - p - 1
+	back := p - q - 1
 	if forth < 0 {
 		forth += m
 	} else {
@@ -88,10 +92,12 @@ type partner struct{ position, pair uint32 }
 func partners(to []partner, p, m, pairs int) []partner {
 	to = to[:0]
 	for row, ahead, behind := 0, p, p; row < pairs; row += m {
-		if ahead++; ahead == m {
+		ahead++
+		if ahead == m {
 			ahead = 0
 		}
-		if behind--; behind < 0 {
+		behind--
+		if behind < 0 {
 			behind = m - 1
 		}
 		if row+p < pairs {

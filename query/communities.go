@@ -39,7 +39,8 @@ func (f *Fit) Community(k int) (Community, error) {
 		c.Density = float64(s.Links) / (float64(s.Size) * float64(s.Size-1) / 2)
 	}
 	for i, leader := range s.Leaders {
-		if c.Leaders[i], err = f.graph.ID(leader); err != nil {
+		c.Leaders[i], err = f.graph.ID(leader)
+		if err != nil {
 			return Community{}, err
 		}
 	}

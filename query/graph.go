@@ -110,7 +110,8 @@ func (g *Graph) IDs(from string) iter.Seq2[string, error] {
 		var first uint32
 		if from != "" {
 			var err error
-			if first, _, err = g.graph.Search(from); err != nil {
+			first, _, err = g.graph.Search(from)
+			if err != nil {
 				return err
 			}
 		}

@@ -47,7 +47,8 @@ func (s *Store) Artefact(e Entry) (*Artefact, error) {
 	}
 	a.locks = lockForReading(a.path, e.format)
 	var err error
-	if a.index, err = a.readIndex(); err != nil {
+	a.index, err = a.readIndex()
+	if err != nil {
 		a.locks.release()
 		return nil, a.unreadable(err)
 	}
@@ -149,7 +150,8 @@ func Key(family byte, number uint32) []byte {
 
 // Close ends one use of the artefact.
 func (a *Artefact) Close() {
-	s, key := a.store, a.entry.Dir+a.entry.Digest
+	s := a.store
+	key := a.entry.Dir + a.entry.Digest
 	s.mu.Lock()
 	a.users--
 	last := a.users == 0 && s.open[key] == a

@@ -134,7 +134,8 @@ func (s *Store) readManifest() (*Manifest, error) {
 		return nil, option.Errorf("%s is %w but a file; a store is a folder that %v or %v makes", s.dir, ErrNotStore, option.CallIngest, option.CallDiscover)
 	case errors.Is(err, fs.ErrNotExist):
 		absent := s.absent()
-		if text, err = os.ReadFile(s.path(manifestFile)); err != nil { // a first writer may just have made it
+		text, err = os.ReadFile(s.path(manifestFile))
+		if err != nil { // a first writer may just have made it
 			return nil, absent
 		}
 	case err != nil:

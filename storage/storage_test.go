@@ -47,10 +47,12 @@ func TestAnArtefactIsABadgerDirectory(t *testing.T) {
 	db := Must(badger.Open(badger.DefaultOptions(a.path).WithReadOnly(true).WithLogger(nil).WithBypassLockGuard(true)))
 	defer db.Close()
 	Check(t, db.View(func(tx *badger.Txn) error {
-		it, i := tx.NewIterator(badger.DefaultIteratorOptions), 0
+		it := tx.NewIterator(badger.DefaultIteratorOptions)
+		i := 0
 		defer it.Close()
 		for it.Rewind(); it.Valid(); it.Next() {
-			key, value := it.Item().Key(), Must(it.Item().ValueCopy(nil))
+			key := it.Item().Key()
+			value := Must(it.Item().ValueCopy(nil))
 			ours := Must(a.Get(Key('A', uint32(i*7%records)), new([]byte)))
 			if !bytes.Equal(key, Key('A', uint32(i))) || !bytes.Equal(value[4:], payload(i, size)) || !bytes.Equal(ours, payload(i*7%records, size)) {
 				return fmt.Errorf("record %d differs", i)
@@ -136,7 +138,8 @@ func TestASecondWriterIsToldWhoHoldsTheStore(t *testing.T) {
 
 func TestTheLastReaderFreesADroppedArtefact(t *testing.T) {
 	dir := t.TempDir()
-	writer, reader := openStore(t, dir), openStore(t, dir)
+	writer := openStore(t, dir)
+	reader := openStore(t, dir)
 	e := publish(t, writer, 10, 100)
 	a := Must(reader.Artefact(e))
 	w := Must(writer.Write("drop", false))

@@ -38,7 +38,8 @@ func (s *Store) Write(job string, create bool) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	if w.lock, err = s.lockWriter(job); err != nil {
+	w.lock, err = s.lockWriter(job)
+	if err != nil {
 		return nil, err
 	}
 	if err := w.begin(create); err != nil {

@@ -31,8 +31,10 @@ func TestMain(m *testing.M) {
 // mpiexec returns a job that runs in a network namespace with only loopback, under the MPI that is first on PATH.
 // The ranks talk over TCP, as they would between machines.
 func mpiexec(t *testing.T, pids string, args ...string) *exec.Cmd {
-	launcher, unshare := Program(t, "mpiexec"), Program(t, "unshare")
-	if Program(t, "ip"); exec.Command(unshare, "-rn", "true").Run() != nil {
+	launcher := Program(t, "mpiexec")
+	unshare := Program(t, "unshare")
+	Program(t, "ip")
+	if exec.Command(unshare, "-rn", "true").Run() != nil {
 		Skip(t, "the right to make a network namespace")
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
@@ -77,7 +79,8 @@ func TestRanksGiveTheBytesOfOneProcess(t *testing.T) {
 }
 
 func TestAKilledRankLosesNothing(t *testing.T) {
-	db, pids := store(t, 60_000), t.TempDir()
+	db := store(t, 60_000)
+	pids := t.TempDir()
 	want := exported(t, Must(db.Fit(t.Context(), kithdb.FitOptions{})))
 	job := fitOn(t, 2, pids, db.Dir(), "--checkpoint-every", "1ms")
 	Check(t, job.Start())
@@ -98,7 +101,8 @@ func TestAKilledRankLosesNothing(t *testing.T) {
 }
 
 func TestAFailureEndsTheJobWithOneMessage(t *testing.T) {
-	one, other := store(t, 300).Dir(), store(t, 400).Dir()
+	one := store(t, 300).Dir()
+	other := store(t, 400).Dir()
 	split := func(second ...string) *exec.Cmd {
 		return mpiexec(t, t.TempDir(), append([]string{"-n", "1", os.Args[0], "fit", one, ":", "-n", "2", os.Args[0], "fit"}, second...)...)
 	}

@@ -26,7 +26,8 @@ type Fit struct {
 func Open(s *storage.Store, e storage.Entry) (*Fit, error) {
 	f := &Fit{Entry: e}
 	var err error
-	if f.artefact, err = s.ArtefactWithInfo(e, &f.Info); err != nil {
+	f.artefact, err = s.ArtefactWithInfo(e, &f.Info)
+	if err != nil {
 		return nil, err
 	}
 	return f, nil

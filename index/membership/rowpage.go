@@ -20,7 +20,8 @@ type rowPage struct {
 
 func (f *Fit) readRows(p *rowPage, number uint32, buf *[]byte) error {
 	var err error
-	if p.data, err = f.artefact.Get(storage.Key(familyRows, number), buf); err != nil {
+	p.data, err = f.artefact.Get(storage.Key(familyRows, number), buf)
+	if err != nil {
 		return err
 	}
 	p.starts = slices.Grow(p.starts[:0], rowsPerPage)

@@ -74,7 +74,8 @@ func Write(s *work.Space, out *storage.Builder, d *Draft) error {
 	lists := 2 * uint64(len(d.Communities))
 	room := s.Room() / 4 * 3 // the rest is for reading the rows
 	var err error
-	if w.postings, err = extsort.NewSorter[extsort.Pair](s, lists<<w.nodeBits, d.Entries, room); err != nil {
+	w.postings, err = extsort.NewSorter[extsort.Pair](s, lists<<w.nodeBits, d.Entries, room)
+	if err != nil {
 		return err
 	}
 	defer w.postings.Close()

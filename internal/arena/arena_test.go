@@ -11,7 +11,8 @@ import (
 
 func TestArraysStartAsZeroAndKeepTheirBytesWhenTheRoomIsNeeded(t *testing.T) {
 	const budget = 1 << 30
-	s, r := Space(t, budget, 1), rand.New(rand.NewPCG(2, 2))
+	s := Space(t, budget, 1)
+	r := rand.New(rand.NewPCG(2, 2))
 	var arrays [40][]byte
 	for step := range 600 {
 		i := r.IntN(len(arrays))

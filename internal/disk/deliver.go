@@ -36,7 +36,8 @@ func Deliver(name string, replace bool, write func(io.Writer) error) error {
 	case !replace:
 		return option.Errorf("%s: %w; give %v to write over it", name, os.ErrExist, option.Replace)
 	default:
-		if name, err = filepath.EvalSymlinks(name); err != nil {
+		name, err = filepath.EvalSymlinks(name)
+		if err != nil {
 			return err
 		}
 	}
@@ -99,7 +100,8 @@ func descriptorOf(name string) (process string, fd int, ok bool) {
 			fd, err = strconv.Atoi(match[2])
 			return match[1], fd, err == nil
 		}
-		if name, err = os.Readlink(name); err != nil {
+		name, err = os.Readlink(name)
+		if err != nil {
 			break
 		}
 		if !filepath.IsAbs(name) {

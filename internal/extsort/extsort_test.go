@@ -15,7 +15,9 @@ import (
 func byKey(a, b Pair) int { return cmp.Compare(a.Key, b.Key) }
 
 func randomPairs(r *rand.Rand, n int) []Pair {
-	pairs, shift, base := make([]Pair, n), r.IntN(64), r.Uint64()>>r.IntN(64)
+	pairs := make([]Pair, n)
+	shift := r.IntN(64)
+	base := r.Uint64() >> r.IntN(64)
 	for i := range pairs {
 		pairs[i] = Pair{base + r.Uint64()>>shift>>r.IntN(1+r.IntN(20)), uint64(i)}
 	}
@@ -27,7 +29,8 @@ func TestRadixIsAStableSort(t *testing.T) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		got := randomPairs(r, r.IntN(1<<(1+seed%18))+int(seed%2)*150_000)
 		want := slices.SortedStableFunc(slices.Values(got), byKey)
-		if Radix(got, make([]Pair, len(got)), 1+int(seed%3)); !slices.Equal(got, want) {
+		Radix(got, make([]Pair, len(got)), 1+int(seed%3))
+		if !slices.Equal(got, want) {
 			t.Fatalf("seed %d: %d pairs are out of order", seed, len(got))
 		}
 	}
@@ -35,7 +38,8 @@ func TestRadixIsAStableSort(t *testing.T) {
 
 func TestSorterOrdersSkewedKeysInAnyMemory(t *testing.T) {
 	for seed := range uint64(16) {
-		s, limit := Space(t, 1<<30, 2), []int64{1, 64 << 10, 1 << 20, 1 << 30}[seed%4]
+		s := Space(t, 1<<30, 2)
+		limit := []int64{1, 64 << 10, 1 << 20, 1 << 30}[seed%4]
 		want := randomPairs(rand.New(rand.NewPCG(seed, 2)), 150_000)
 		for i := range want[:seed/8*70_000] { // more of one key than a lane holds
 			want[2*i].Key = want[0].Key
@@ -54,7 +58,8 @@ func TestSorterOrdersSkewedKeysInAnyMemory(t *testing.T) {
 		if !slices.IsSortedFunc(got, byKey) {
 			t.Errorf("limit %d: out of order", limit)
 		}
-		if slices.SortFunc(got, func(a, b Pair) int { return cmp.Compare(a.Value, b.Value) }); !slices.Equal(got, want) {
+		slices.SortFunc(got, func(a, b Pair) int { return cmp.Compare(a.Value, b.Value) })
+		if !slices.Equal(got, want) {
 			t.Errorf("limit %d: the records changed", limit)
 		}
 		if s.Room() != s.Budget.Size() {
@@ -81,7 +86,8 @@ func TestMailboxKeepsEachAddresseesOrder(t *testing.T) {
 			got = append(got, letter{to, string(body)})
 			return nil
 		}))
-		if slices.SortStableFunc(want, func(a, b letter) int { return cmp.Compare(a.to, b.to) }); !slices.Equal(got, want) {
+		slices.SortStableFunc(want, func(a, b letter) int { return cmp.Compare(a.to, b.to) })
+		if !slices.Equal(got, want) {
 			t.Errorf("limit %d: the letters differ", limit)
 		}
 	}
@@ -95,7 +101,8 @@ func TestJoinTellsApartTextsWithOneHash(t *testing.T) {
 	}
 	groups := 0
 	Check(t, join.Drain(func(values []uint64) error {
-		if groups++; !reflect.DeepEqual(values, []uint64{values[0], values[0] + texts}) {
+		groups++
+		if !reflect.DeepEqual(values, []uint64{values[0], values[0] + texts}) {
 			t.Fatalf("a group holds %v", values)
 		}
 		return nil

@@ -30,16 +30,20 @@ func (h *Heap[C]) Push(cursor C, key uint64) {
 func (h *Heap[C]) Fix(more bool, key uint64) {
 	moved := heapEntry[C]{key, h.entries[0].cursor}
 	if last := len(h.entries) - 1; !more {
-		if moved, h.entries = h.entries[last], h.entries[:last]; last == 0 {
+		moved = h.entries[last]
+		h.entries = h.entries[:last]
+		if last == 0 {
 			return
 		}
 	}
-	e, gap := h.entries, 0
+	e := h.entries
+	gap := 0
 	for child := 1; child < len(e); child = 2*gap + 1 {
 		if child+1 < len(e) {
 			child += flat.Count(h.before(&e[child+1], &e[child]))
 		}
-		e[gap], gap = e[child], child
+		e[gap] = e[child]
+		gap = child
 	}
 	h.rise(gap, moved)
 }

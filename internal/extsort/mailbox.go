@@ -59,9 +59,11 @@ func (m *Mailbox) Send(to uint32, body []byte) error {
 
 // deliver passes on and forgets the letters in memory.
 func (m *Mailbox) deliver(each func(to uint32, body []byte) error) error {
-	index, text := m.arena[len(m.arena)-m.letters:], flat.Bytes(m.arena)
+	index := m.arena[len(m.arena)-m.letters:]
+	text := flat.Bytes(m.arena)
 	Radix(index, m.arena[len(m.arena)-2*m.letters:], m.space.Threads)
-	m.text, m.letters = 0, 0
+	m.text = 0
+	m.letters = 0
 	for len(index) > 0 {
 		batch := index[:min(len(index), 64)]
 		var lengths [64]uint32
@@ -83,18 +85,21 @@ func (m *Mailbox) spill() error { return m.writeRun(m.deliver) }
 // writeRun adds the letters that source sends, which are in order, as one run.
 func (m *Mailbox) writeRun(source func(send func(uint32, []byte) error) error) (err error) {
 	if m.tape == nil {
-		if m.tape, err = spill.NewFileBuffer(m.space); err != nil {
+		m.tape, err = spill.NewFileBuffer(m.space)
+		if err != nil {
 			return err
 		}
 	}
-	off, w := m.tape.Len(), bufio.NewWriterSize(m.tape, 256<<10)
+	off := m.tape.Len()
+	w := bufio.NewWriterSize(m.tape, 256<<10)
 	err = source(func(to uint32, body []byte) error {
 		head := binary.LittleEndian.AppendUint64(w.AvailableBuffer(), uint64(to)|uint64(len(body))<<32)
 		_, _ = w.Write(head) // an error sticks to w
 		_, err := w.Write(body)
 		return err
 	})
-	if err = errors.Join(err, w.Flush()); err == nil && m.tape.Len() > off {
+	err = errors.Join(err, w.Flush())
+	if err == nil && m.tape.Len() > off {
 		m.runs = append(m.runs, spill.Extent{Off: off, Len: m.tape.Len() - off})
 	}
 	return err

@@ -72,14 +72,16 @@ func keyRange[T Record](a []T, threads int) (least, most uint64) {
 		parallel.Split(threads, len(a), func(part, lo, hi int) { ranges[part][0], ranges[part][1] = keyRange(a[lo:hi], 1) })
 		least = ^least
 		for _, r := range ranges {
-			least, most = min(least, r[0]), max(most, r[1])
+			least = min(least, r[0])
+			most = max(most, r[1])
 		}
 		return least, most
 	}
 	least = ^least
 	for i := range a {
 		k := Key(&a[i])
-		least, most = min(least, k), max(most, k)
+		least = min(least, k)
+		most = max(most, k)
 	}
 	return least, most
 }
@@ -96,7 +98,9 @@ func partition[T Record](a, b []T, least uint64, shift uint, digits, threads int
 	sum := 0
 	for d := range digits {
 		for part := range at {
-			at[part][d], sum = sum, sum+at[part][d]
+			count := at[part][d]
+			at[part][d] = sum
+			sum += count
 		}
 	}
 	parallel.Split(threads, len(a), func(part, lo, hi int) {
@@ -124,14 +128,16 @@ func leastDigitFirst[T Record](a, b []T, least uint64, shift, width int, swap bo
 		if int(at[(Key(&a[0])-least)>>(shift&63)&mask]) < len(a) {
 			sum := uint32(0)
 			for d, n := range at[:mask+1] {
-				at[d], sum = sum, sum+n
+				at[d] = sum
+				sum += n
 			}
 			for i := range a {
 				d := (Key(&a[i]) - least) >> (shift & 63) & mask
 				b[at[d]] = a[i]
 				at[d]++
 			}
-			a, b, swap = b, a, !swap
+			a, b = b, a
+			swap = !swap
 		}
 		shift += digit
 	}
@@ -142,7 +148,9 @@ func leastDigitFirst[T Record](a, b []T, least uint64, shift, width int, swap bo
 
 func insertion[T Record](a []T) {
 	for i := 1; i < len(a); i++ {
-		r, k, j := a[i], Key(&a[i]), i
+		r := a[i]
+		k := Key(&a[i])
+		j := i
 		for ; j > 0 && Key(&a[j-1]) > k; j-- {
 			a[j] = a[j-1]
 		}

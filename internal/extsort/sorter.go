@@ -53,7 +53,8 @@ type lane[T Record] struct {
 func NewSorter[T Record](s *work.Space, most uint64, expect, limit int64) (*Sorter[T], error) {
 	room := limit / int64(flat.Size[T]())
 	lanes := max(1, min(int64(s.Threads), mostLanes, expect/inCache, room/(64*inCache)))
-	n, onDisk := min(room/3/lanes, 1<<30), expect > room/4*3
+	n := min(room/3/lanes, 1<<30)
+	onDisk := expect > room/4*3
 	if !onDisk { // short runs stay in the processor's cache
 		n = min(n, expect, max(4*inCache, expect/256))
 	}
@@ -65,14 +66,17 @@ func NewSorter[T Record](s *work.Space, most uint64, expect, limit int64) (*Sort
 	sorter := &Sorter[T]{space: s, memory: memory, lanes: make([]lane[T], lanes), onDisk: onDisk}
 	for i := range lanes {
 		l := &sorter.lanes[i]
-		l.buf, l.tmp, l.sorted = memory[i*n:][:0:n], memory[(lanes+i)*n:][:n], memory[(2*lanes+i)*n:][:0:n]
+		l.buf = memory[i*n:][:0:n]
+		l.tmp = memory[(lanes+i)*n:][:n]
+		l.sorted = memory[(2*lanes+i)*n:][:0:n]
 	}
 	return sorter, sorter.open(bits.Len64(most))
 }
 
 // open makes the tapes for keys that lie within 2^width of the least.
 func (s *Sorter[T]) open(width int) (err error) {
-	s.shift, s.starts = uint(max(0, width-digitBits)), spill.NewBuffer(s.space)
+	s.shift = uint(max(0, width-digitBits))
+	s.starts = spill.NewBuffer(s.space)
 	if s.onDisk {
 		s.records, err = spill.NewFileBuffer(s.space)
 	} else {
@@ -88,7 +92,9 @@ func (s *Sorter[T]) Add(thread int, records []T) error {
 	defer l.Unlock()
 	for len(records) > 0 {
 		n := min(len(records), cap(l.buf)-len(l.buf))
-		if l.buf, records = append(l.buf, records[:n]...), records[n:]; len(l.buf) == cap(l.buf) {
+		l.buf = append(l.buf, records[:n]...)
+		records = records[n:]
+		if len(l.buf) == cap(l.buf) {
 			if err := s.deal(l); err != nil {
 				return err
 			}
@@ -99,8 +105,12 @@ func (s *Sorter[T]) Add(thread int, records []T) error {
 
 // deal makes a run of what a lane holds.
 func (s *Sorter[T]) deal(l *lane[T]) error {
-	from, to, least, shift := l.buf, l.tmp[:len(l.buf)], s.least, s.shift%64
-	if l.buf = l.buf[:0]; len(from) == 0 {
+	from := l.buf
+	to := l.tmp[:len(l.buf)]
+	least := s.least
+	shift := s.shift % 64
+	l.buf = l.buf[:0]
+	if len(from) == 0 {
 		return nil
 	}
 	var next [buckets]uint32
@@ -109,7 +119,9 @@ func (s *Sorter[T]) deal(l *lane[T]) error {
 	}
 	s.mu.Lock()
 	for b, n := range next {
-		s.sizes[b], next[b], l.starts[b+1] = s.sizes[b]+int64(n), l.starts[b], l.starts[b]+n
+		s.sizes[b] += int64(n)
+		next[b] = l.starts[b]
+		l.starts[b+1] = l.starts[b] + n
 	}
 	s.mu.Unlock()
 	for i := range from {
@@ -193,7 +205,8 @@ func (s *Sorter[T]) collect(l *lane[T], lo, hi int, makeRoom func() error) error
 		if _, err := s.starts.ReadAt(flat.Bytes(starts), r.starts+4*int64(lo)); err != nil {
 			return err
 		}
-		n, held := int(starts[hi-lo]-starts[0]), len(l.buf)
+		n := int(starts[hi-lo] - starts[0])
+		held := len(l.buf)
 		if held+n > cap(l.buf) {
 			if err := makeRoom(); err != nil {
 				return err
@@ -235,7 +248,8 @@ func (s *Sorter[T]) drainLarge(bucket int, each func([]T) error) error {
 // Close frees the sorter.
 func (s *Sorter[T]) Close() {
 	arena.Release(s.space.Arena, s.memory)
-	s.memory, s.lanes = nil, nil
+	s.memory = nil
+	s.lanes = nil
 	s.records.Close()
 	s.starts.Close()
 }

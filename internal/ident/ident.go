@@ -22,7 +22,8 @@ func Integer(id []byte) (int64, bool) {
 	}
 	var v uint64
 	for _, c := range digits {
-		if c -= '0'; c > 9 {
+		c -= '0'
+		if c > 9 {
 			return 0, false
 		}
 		v = v*10 + uint64(c)
@@ -61,7 +62,8 @@ func Classify(id []byte) (Spelling, int64) {
 	}
 	var fraction []byte
 	if rest[0] == '.' || rest[0] == ',' && bytes.Contains(rest, []byte("E+")) {
-		if fraction, rest = leadingDigits(rest[1:]); len(fraction) == 0 {
+		fraction, rest = leadingDigits(rest[1:])
+		if len(fraction) == 0 {
 			return Text, 0
 		}
 	}

@@ -19,9 +19,11 @@ func machineMemory() int64 {
 	groups, _ := os.ReadFile("/proc/self/cgroup") // absent where there are no cgroups
 	for line := range strings.Lines(string(groups)) {
 		f := strings.SplitN(strings.TrimSpace(line), ":", 3)
-		root, file := "/sys/fs/cgroup", "memory.max"
+		root := "/sys/fs/cgroup"
+		file := "memory.max"
 		if len(f) == 3 && strings.Contains(f[1], "memory") {
-			root, file = "/sys/fs/cgroup/memory", "memory.limit_in_bytes"
+			root = "/sys/fs/cgroup/memory"
+			file = "memory.limit_in_bytes"
 		} else if len(f) < 3 || f[1] != "" {
 			continue
 		}

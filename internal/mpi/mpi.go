@@ -38,7 +38,8 @@ func libraries() []string {
 	}
 	if named := os.Getenv("KITHDB_MPI_LIBRARY"); named != "" {
 		return []string{named}
-	} else if os.Getenv("OMPI_COMM_WORLD_SIZE") != "" {
+	}
+	if os.Getenv("OMPI_COMM_WORLD_SIZE") != "" {
 		return names[2:]
 	}
 	return names
@@ -46,7 +47,8 @@ func libraries() []string {
 
 func load() (library uintptr, err error) {
 	for _, name := range libraries() {
-		if library, err = purego.Dlopen(name, purego.RTLD_NOW|purego.RTLD_GLOBAL); err == nil {
+		library, err = purego.Dlopen(name, purego.RTLD_NOW|purego.RTLD_GLOBAL)
+		if err == nil {
 			return library, nil
 		}
 	}
@@ -63,7 +65,8 @@ func Init() (*World, error) {
 	w := &World{world: 0x44000000, byte: 0x4c00010d}
 	if world, err := purego.Dlsym(library, "ompi_mpi_comm_world"); err == nil {
 		w.world = world
-		if w.byte, err = purego.Dlsym(library, "ompi_mpi_byte"); err != nil {
+		w.byte, err = purego.Dlsym(library, "ompi_mpi_byte")
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -90,7 +93,8 @@ func Init() (*World, error) {
 	if w.size == 1 && slices.ContainsFunc(launched, func(n string) bool { return n != "" && n != "1" }) {
 		return nil, errors.New("the MPI library that was found does not belong to this mpiexec; put its lib folder first in LD_LIBRARY_PATH")
 	}
-	w.counts, w.offsets = make([]int32, w.size), make([]int32, w.size)
+	w.counts = make([]int32, w.size)
+	w.offsets = make([]int32, w.size)
 	return w, nil
 }
 
@@ -105,7 +109,8 @@ func (w *World) AllGather(mine []byte) ([][]byte, error) {
 	}
 	total := int32(0)
 	for rank, n := range w.counts {
-		w.offsets[rank], total = total, total+(n+7)&^7
+		w.offsets[rank] = total
+		total += (n + 7) &^ 7
 	}
 	w.received = flat.Resize(w.received, int(total/8)+1)
 	all := flat.Bytes(w.received)

@@ -29,7 +29,8 @@ var (
 // For calls f for every item in [0, items) on up to the given number of threads, numbered from 0. The caller is thread 0.
 // Items start in rising order. It stops early at the first error, and returns it.
 func For(threads, items int, f func(thread, item int) error) error {
-	if threads = min(threads, items); threads <= 1 {
+	threads = min(threads, items)
+	if threads <= 1 {
 		for item := range items {
 			if err := f(0, item); err != nil {
 				return err
@@ -74,7 +75,8 @@ func help(l *loop) {
 			l.work(int(thread))
 		}
 		last := l
-		if l = nil; waiting.Add(1) < int64(runtime.GOMAXPROCS(0)) {
+		l = nil
+		if waiting.Add(1) < int64(runtime.GOMAXPROCS(0)) {
 			await(func() bool {
 				if next := offered.Load(); next != last {
 					l = next

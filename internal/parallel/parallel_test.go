@@ -11,7 +11,8 @@ import (
 
 func TestForVisitsEachItemOnceAndEachThreadAlone(t *testing.T) {
 	for round := range 2000 {
-		threads, visits := 1+round%6, make([]atomic.Int32, round%50)
+		threads := 1 + round%6
+		visits := make([]atomic.Int32, round%50)
 		busy := make([]atomic.Bool, threads)
 		Check(t, parallel.For(threads, len(visits), func(thread, item int) error {
 			if busy[thread].Swap(true) {

@@ -14,7 +14,8 @@ var (
 func init() {
 	for i := range lnTable {
 		c := 1 + float64(i)/(1<<tableBits)
-		lnTable[i].inverse, lnTable[i].ln = 1/c, math.Log(c)
+		lnTable[i].inverse = 1 / c
+		lnTable[i].ln = math.Log(c)
 	}
 	for i := range expTable {
 		expTable[i] = math.Exp2(float64(i) / (1 << tableBits))
@@ -34,7 +35,8 @@ func Ln(x float64) float64 {
 func Exp(x float64) float64 {
 	if x < -700 {
 		return 0
-	} else if x > 700 {
+	}
+	if x > 700 {
 		x = 700
 	}
 	const step, offset = math.Ln2 / (1 << tableBits), 1023 << tableBits
@@ -46,9 +48,11 @@ func Exp(x float64) float64 {
 
 // Digamma returns ψ(x) for x > 0, by ψ(x) = ψ(x+1) − 1/x and then the asymptotic series.
 func Digamma(x float64) float64 {
-	top, bottom := 0.0, 1.0 // Σ 1/x as one fraction, to divide once
+	top := 0.0
+	bottom := 1.0 // Σ 1/x as one fraction, to divide once
 	for ; x < 10; x++ {
-		top, bottom = top*x+bottom, bottom*x
+		top = top*x + bottom
+		bottom *= x
 	}
 	inverse := 1 / x
 	f := inverse * inverse

@@ -25,11 +25,13 @@ func TestAgainstTheStandardLibrary(t *testing.T) {
 
 func TestDigammaAtKnownValues(t *testing.T) {
 	const euler = 0.57721566490153286
-	whole, half := -euler, -euler-2*math.Ln2
+	whole := -euler
+	half := -euler - 2*math.Ln2
 	for n := 1.0; n < 200; n++ {
 		if a, b := Digamma(n), Digamma(n-0.5); math.Abs(a-whole) > 1e-13 || math.Abs(b-half) > 1e-13 {
 			t.Fatalf("ψ(%v) = %v and ψ(%v) = %v, want %v and %v", n, a, n-0.5, b, whole, half)
 		}
-		whole, half = whole+1/n, half+1/(n-0.5)
+		whole += 1 / n
+		half += 1 / (n - 0.5)
 	}
 }

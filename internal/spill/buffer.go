@@ -130,7 +130,8 @@ func (b *Buffer) ReadAt(p []byte, off int64) (n int, err error) {
 	for n < len(p) && off+int64(n) < b.inMemory {
 		n += copy(p[n:], b.from(off+int64(n)))
 	}
-	file, past := b.file, off+int64(len(p)) > b.size
+	file := b.file
+	past := off+int64(len(p)) > b.size
 	b.mu.RUnlock()
 	if past {
 		return n, io.ErrUnexpectedEOF
@@ -193,7 +194,9 @@ func (b *Buffer) release() {
 	for _, s := range b.segments {
 		arena.Release(b.space.Arena, s.data)
 	}
-	b.segments, b.used, b.held = nil, 0, 0
+	b.segments = nil
+	b.used = 0
+	b.held = 0
 	b.inMemory = min(0, b.inMemory)
 }
 
@@ -212,7 +215,8 @@ func (b *Buffer) Forget(off int64) {
 func (b *Buffer) Reset() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.used, b.size = 0, 0
+	b.used = 0
+	b.size = 0
 	b.inMemory = min(0, b.inMemory)
 }
 
@@ -223,5 +227,6 @@ func (b *Buffer) Close() {
 	defer b.mu.Unlock()
 	b.release()
 	b.space.CloseFile(b.file)
-	b.file, b.size = nil, 0
+	b.file = nil
+	b.size = 0
 }

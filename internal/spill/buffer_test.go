@@ -11,7 +11,8 @@ import (
 )
 
 func TestABufferGivesWayAndKeepsItsBytes(t *testing.T) {
-	s, r := Space(t, 1<<20, 1), rand.New(rand.NewPCG(1, 1))
+	s := Space(t, 1<<20, 1)
+	r := rand.New(rand.NewPCG(1, 1))
 	buffer := spill.NewBuffer(s)
 	var want, buf []byte
 	for step := range 400 {

@@ -48,7 +48,8 @@ func (c *cursor) Next(ctx context.Context) (ok bool) {
 			}
 		})
 	}
-	if c.result, ok = c.next(); ok && ctx.Err() != nil {
+	c.result, ok = c.next()
+	if ok && ctx.Err() != nil {
 		c.err = ctx.Err()
 	}
 	return ok && c.err == nil

@@ -56,7 +56,8 @@ func New(db *kithdb.DB, fit string) (*QuadStore, error) {
 	f, err := db.OpenFit(fit)
 	if err == nil {
 		return &QuadStore{f.Graph(), f, f.Info().Numbers, f.Close}, nil
-	} else if fit != "" || !errors.Is(err, kithdb.ErrFitNotFound) {
+	}
+	if fit != "" || !errors.Is(err, kithdb.ErrFitNotFound) {
 		return nil, err
 	}
 	g, err := db.OpenGraph()
@@ -103,7 +104,8 @@ func (s *QuadStore) Stats(context.Context, bool) (graph.Stats, error) {
 func (s *QuadStore) QuadIteratorSize(_ context.Context, d quad.Direction, ref refs.Ref) (refs.Size, error) {
 	if p, ok := ref.(predicate); ok && d == quad.Predicate {
 		return refs.Size{Value: s.count(p), Exact: true}, nil
-	} else if k, ok := ref.(community); ok && d == quad.Object {
+	}
+	if k, ok := ref.(community); ok && d == quad.Object {
 		c, err := s.fit.Community(int(k))
 		return refs.Size{Value: int64(c.Size + c.Primary), Exact: true}, err
 	}

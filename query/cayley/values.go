@@ -62,9 +62,11 @@ func (s *QuadStore) ValueOf(v quad.Value) (refs.Ref, error) {
 	name, ok := v.(quad.IRI)
 	if !ok {
 		return nil, nil
-	} else if name == Link || name == MemberOf || name == Strongest {
+	}
+	if name == Link || name == MemberOf || name == Strongest {
 		return predicate(name), nil
-	} else if k, err := strconv.Atoi(strings.TrimPrefix(string(name), communityPrefix)); err == nil && name == Community(k) && k >= 0 && k < s.communities {
+	}
+	if k, err := strconv.Atoi(strings.TrimPrefix(string(name), communityPrefix)); err == nil && name == Community(k) && k >= 0 && k < s.communities {
 		return community(k), nil
 	}
 	id := strings.TrimPrefix(string(name), nodePrefix)

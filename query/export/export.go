@@ -42,7 +42,8 @@ func Formats() []string { return slices.Sorted(maps.Keys(writers)) }
 
 // Write writes the fit in one of Formats.
 func (s *Source) Write(to io.Writer, format string) (Report, error) {
-	r, w := Report{Format: format, Nodes: int64(s.Graph.Nodes)}, bufio.NewWriterSize(to, 256<<10)
+	r := Report{Format: format, Nodes: int64(s.Graph.Nodes)}
+	w := bufio.NewWriterSize(to, 256<<10)
 	if err := writers[format](s, w, &r); err != nil {
 		return r, err
 	}
@@ -51,7 +52,8 @@ func (s *Source) Write(to io.Writer, format string) (Report, error) {
 
 // Each passes the id and row of every node in order. Both are valid for one call.
 func (s *Source) Each(each func(id []byte, row *membership.Row) error) error {
-	ids, rows := s.Graph.ScanIDs(), s.Fit.ScanRows()
+	ids := s.Graph.ScanIDs()
+	rows := s.Fit.ScanRows()
 	var row membership.Row
 	for node := range s.Graph.Nodes {
 		id, err := ids.ID(node)

@@ -73,7 +73,8 @@ func writeCSV(s *Source, w *bufio.Writer, r *Report) error {
 		return err
 	}
 	err = s.Each(func(id []byte, row *membership.Row) (err error) {
-		if record[0] = string(id); isFormula(id) {
+		record[0] = string(id)
+		if isFormula(id) {
 			record[0] = "'" + record[0]
 			r.Guarded++
 		}
@@ -81,7 +82,8 @@ func writeCSV(s *Source, w *bufio.Writer, r *Report) error {
 			return rows.Write([]string{record[0], "", ""})
 		}
 		for _, e := range row.Entries() {
-			record[1], record[2] = strconv.Itoa(int(e.Community)), strconv.FormatFloat(float64(e.Weight), 'g', -1, 32)
+			record[1] = strconv.Itoa(int(e.Community))
+			record[2] = strconv.FormatFloat(float64(e.Weight), 'g', -1, 32)
 			err = rows.Write(record) // an error sticks
 		}
 		return err
@@ -92,7 +94,8 @@ func writeCSV(s *Source, w *bufio.Writer, r *Report) error {
 
 // writeJSONLines writes one object for each node, as the node command does.
 func writeJSONLines(s *Source, w *bufio.Writer, _ *Report) error {
-	lines, whole := json.NewEncoder(w), *s
+	lines := json.NewEncoder(w)
+	whole := *s
 	lines.SetEscapeHTML(false)
 	whole.Primary = false // bridgeness needs the whole row
 	return whole.Each(func(id []byte, row *membership.Row) error {

@@ -78,7 +78,8 @@ func TestGonumsSuite(t *testing.T) {
 
 func TestShortestPathsEqualThoseOfTheSource(t *testing.T) {
 	for _, isDirected := range []bool{false, true} {
-		r, source := rand.New(rand.NewPCG(1, 1)), empty(isDirected)
+		r := rand.New(rand.NewPCG(1, 1))
+		source := empty(isDirected)
 		for i := range 300 {
 			source.SetWeightedEdge(source.NewWeightedEdge(simple.Node(i%90*7), simple.Node((i+1+r.IntN(89))%90*7), float64(1+r.IntN(30))/10))
 		}
@@ -86,7 +87,8 @@ func TestShortestPathsEqualThoseOfTheSource(t *testing.T) {
 		if _, is := view.(graph.WeightedDirected); is != isDirected {
 			t.Errorf("directed is %v, and the view is a %T", isDirected, view)
 		}
-		got, want := path.DijkstraFrom(twin(simple.Node(0)), view), path.DijkstraFrom(simple.Node(0), source)
+		got := path.DijkstraFrom(twin(simple.Node(0)), view)
+		want := path.DijkstraFrom(simple.Node(0), source)
 		for _, n := range graph.NodesOf(source.Nodes()) {
 			if a, b := got.WeightTo(twin(n).ID()), want.WeightTo(n.ID()); a != b && math.Abs(a-b) > 1e-9 {
 				t.Errorf("the distance to %d is %v, want %v", n.ID(), a, b)

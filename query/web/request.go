@@ -77,10 +77,12 @@ func paged[T any](q *request, list func(offset int) (iter.Seq2[T, error], int)) 
 		}
 		if err != nil {
 			return page, err
-		} else if len(page.Items) == limit {
+		}
+		if len(page.Items) == limit {
 			page.Next = &at
 			break
-		} else if at >= offset {
+		}
+		if at >= offset {
 			page.Items = append(page.Items, item)
 		}
 		at++

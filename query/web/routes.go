@@ -63,7 +63,8 @@ var routes = []route{
 		return ranked(q, func(limit int) ([]kithdb.Recommendation, error) { return q.fit.Recommend(q.ctx, q.text("id"), limit) })
 	}),
 	get("predict", "The probability of a link", aFit, "from to", func(q *request) (p Prediction, err error) {
-		if p.From, p.To = q.text("from"), q.text("to"); p.From == "" || p.To == "" {
+		p.From, p.To = q.text("from"), q.text("to")
+		if p.From == "" || p.To == "" {
 			return p, badRequest("give the two nodes as from and to")
 		}
 		p.Probability, err = q.fit.Predict(p.From, p.To)

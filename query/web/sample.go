@@ -110,13 +110,16 @@ func (m *Map) survey(q *request, k, sampleSize int) (map[int]Tie, error) {
 	m.Communities = append(m.Communities, c)
 	var ids []string
 	for member, err := range q.fit.Members(k) {
-		if ids = append(ids, member.ID); err != nil {
+		ids = append(ids, member.ID)
+		if err != nil {
 			return nil, err
-		} else if len(ids) == scanned/10 {
+		}
+		if len(ids) == scanned/10 {
 			break
 		}
 	}
-	ids, ties := spread(ids, sampleSize), map[int]Tie{}
+	ids = spread(ids, sampleSize)
+	ties := map[int]Tie{}
 	m.Sampled = m.Sampled || len(ids) < c.Size
 	for _, id := range ids {
 		if err := m.surveyMember(q, k, id, float64(c.Size)/float64(len(ids)), ties); err != nil {
@@ -149,7 +152,8 @@ func (m *Map) surveyMember(q *request, k int, id string, scale float64, ties map
 	m.Sampled = m.Sampled || len(links) < node.Degree
 	for i := 0; err == nil && i < len(links); i++ {
 		var other kithdb.Node
-		if other, err = q.nodeAt(links[i]); len(other.Memberships) > 0 {
+		other, err = q.nodeAt(links[i])
+		if len(other.Memberships) > 0 {
 			add(other.Memberships[0].Community, 0, scale*float64(node.Degree)/float64(len(links)))
 		}
 	}
@@ -158,7 +162,8 @@ func (m *Map) surveyMember(q *request, k int, id string, scale float64, ties map
 
 // mapOf returns the map of some communities. Each tie is the mean of the estimates from its two ends.
 func mapOf(q *request, numbers []int) (Map, error) {
-	m, all := Map{Communities: []kithdb.Community{}}, map[[2]int]Tie{}
+	m := Map{Communities: []kithdb.Community{}}
+	all := map[[2]int]Tie{}
 	for _, k := range numbers {
 		ties, err := m.survey(q, k, mapMembers/len(numbers))
 		if err != nil {

@@ -34,7 +34,8 @@ func Listen(addr, token string) (*Server, error) {
 	at, err := net.ResolveTCPAddr("tcp", addr)
 	if err != nil {
 		return nil, err
-	} else if token == "" && !at.IP.IsLoopback() {
+	}
+	if token == "" && !at.IP.IsLoopback() {
 		return nil, ErrNeedsToken
 	}
 	listener, err := net.ListenTCP("tcp", at)

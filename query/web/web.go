@@ -63,9 +63,12 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		header.Set("Location", "./"+path.Base(whole)+"/") // the page's links are relative
 		w.WriteHeader(http.StatusFound)
 		return
-	} else if !strings.HasPrefix(r.URL.Path, "/") { // the prefix that was stripped ended in a slash
+	}
+	if !strings.HasPrefix(r.URL.Path, "/") { // the prefix that was stripped ended in a slash
 		r = r.Clone(r.Context())
-		r.URL.Path, r.URL.RawPath = "/"+r.URL.Path, "/"+r.URL.EscapedPath()
+		escaped := r.URL.EscapedPath()
+		r.URL.Path = "/" + r.URL.Path
+		r.URL.RawPath = "/" + escaped
 	}
 	h.mux.ServeHTTP(w, r)
 }
@@ -85,7 +88,8 @@ func (h *handler) answer(r *http.Request, route *route) (any, error) {
 	}
 	q := &request{ctx: ctx, db: h.db, http: r, values: values}
 	if name := values.Get("fit"); route.reads == aFit || route.reads == aGraph && name != "" {
-		if q.fit, err = h.db.OpenFit(name); err != nil {
+		q.fit, err = h.db.OpenFit(name)
+		if err != nil {
 			return nil, err
 		}
 		defer h.release(q.fit)

@@ -74,7 +74,8 @@ func TestTheAPIAnswersAsTheLibraryDoes(t *testing.T) {
 	}
 	for next := new(0); next != nil; {
 		page, _ := fetch[Page[kithdb.Member]](fmt.Sprintf("%scommunities/1/members?limit=7&offset=%d", api, *next))
-		got, next = append(got, page.Items...), page.Next
+		got = append(got, page.Items...)
+		next = page.Next
 	}
 	if len(want) < 15 || !reflect.DeepEqual(got, want) {
 		t.Errorf("the pages list %v", got)
@@ -125,7 +126,8 @@ func TestTheMapCountsTiesExactlyWhereItNeedsNoSample(t *testing.T) {
 }
 
 func serving(t *testing.T, db *kithdb.DB, token string) string {
-	server, done := Must(Listen("127.0.0.1:0", token)), make(chan error)
+	server := Must(Listen("127.0.0.1:0", token))
+	done := make(chan error)
 	ctx, stop := context.WithCancel(context.Background())
 	go func() { done <- server.Serve(ctx, db) }()
 	t.Cleanup(func() {
@@ -141,7 +143,8 @@ func TestTheServerGuardsTheStore(t *testing.T) {
 	if _, err := Listen("0.0.0.0:0", ""); !errors.Is(err, ErrNeedsToken) {
 		t.Errorf("got %v", err)
 	}
-	open, closed := serving(t, db, ""), serving(t, db, "secret")
+	open := serving(t, db, "")
+	closed := serving(t, db, "secret")
 	for _, c := range []struct {
 		server, host, authorization string
 		want                        int
@@ -163,7 +166,8 @@ func TestTheServerGuardsTheStore(t *testing.T) {
 
 func TestManyClientsBesideAWriter(t *testing.T) {
 	db, fit := sample(t)
-	base, writer := serving(t, db, ""), Must(kithdb.Open(db.Dir(), kithdb.Options{}))
+	base := serving(t, db, "")
+	writer := Must(kithdb.Open(db.Dir(), kithdb.Options{}))
 	defer writer.Close()
 	end := time.Now().Add(*loadFor)
 	var all errgroup.Group

@@ -87,10 +87,12 @@ func (a *app) root(name, short string) *cobra.Command {
 	root.PersistentPreRunE = func(c *cobra.Command, _ []string) error {
 		if err := c.ValidateFlagGroups(); err != nil {
 			return err
-		} else if c.Flags().Changed("threads") && a.threads < 1 {
+		}
+		if c.Flags().Changed("threads") && a.threads < 1 {
 			return fmt.Errorf("--threads %d: there must be at least 1", a.threads)
 		}
-		if a.began = true; a.memory == 0 {
+		a.began = true
+		if a.memory == 0 {
 			a.memory = byteSize(memory.DefaultLimit())
 		}
 		if a.memory < kithdb.MinMemory {

@@ -38,11 +38,13 @@ kithdb community dblp.kith 3 7`, 2, -1)
 	return a.onFit(c, func(_ context.Context, fit *kithdb.Fit, args []string) (err error) {
 		numbers := make([]int, len(args))
 		for i, arg := range args {
-			if numbers[i], err = strconv.Atoi(arg); err != nil {
+			numbers[i], err = strconv.Atoi(arg)
+			if err != nil {
 				return usagef("%q is not the number of a community; kithdb communities lists them", arg)
 			}
 		}
-		members, header := fit.Members(numbers[0], numbers[1:]...), "ID WEIGHT"
+		members := fit.Members(numbers[0], numbers[1:]...)
+		header := "ID WEIGHT"
 		if *limit > 0 {
 			members = values(strongest(members, *limit))
 		}
@@ -62,7 +64,9 @@ func strongest(members iter.Seq2[kithdb.Member, error], n int) (best []kithdb.Me
 	for m, err := range members {
 		if err != nil {
 			return nil, err
-		} else if best = append(best, m); len(best)/2 >= n {
+		}
+		best = append(best, m)
+		if len(best)/2 >= n {
 			best = trim()
 		}
 	}
@@ -84,8 +88,10 @@ kithdb blocks blogs.kith`, 1, 1)
 		for b, err := range fit.Blocks() {
 			if err != nil {
 				return err
-			} else if b.From < shown && b.To < shown {
-				rates, most = append(rates, b.Rate), max(most, b.Rate)
+			}
+			if b.From < shown && b.To < shown {
+				rates = append(rates, b.Rate)
+				most = max(most, b.Rate)
 			}
 		}
 		a.printMatrix(rates, shown, most)

@@ -35,7 +35,8 @@ kithdb export dblp.kith --primary -o labels.csv`, 1, 1)
 			report, err = fit.ExportFile(ctx, *path, o)
 		} else {
 			if term.IsTerminal(int(os.Stdout.Fd())) {
-				if o.Progress = nil; o.Format == "parquet" {
+				o.Progress = nil
+				if o.Format == "parquet" {
 					return errors.New("a terminal cannot show Parquet; name a file with -o")
 				}
 			}
@@ -74,14 +75,16 @@ that does not overlap.`
 			return err
 		}
 		return a.show(s, func() {
-			if a.printf("F1    %.4f\nONMI  %.4f\n", s.F1, s.ONMI); s.NMI != nil {
+			a.printf("F1    %.4f\nONMI  %.4f\n", s.F1, s.ONMI)
+			if s.NMI != nil {
 				a.printf("NMI   %.4f\nRand  %.4f\nARI   %.4f\n", *s.NMI, *s.Rand, *s.ARI)
 			}
 			a.printf("The truth has %s in %s", count(s.Nodes, "node", "nodes"), count(s.Communities, "community", "communities"))
 			if s.NMI == nil {
 				a.printf(" that overlap, so NMI, Rand and ARI do not apply")
 			}
-			if a.printf(".\n"); s.Unassigned > 0 {
+			a.printf(".\n")
+			if s.Unassigned > 0 {
 				a.printf("%s no community in the fit.\n", count(s.Unassigned, "of them has", "of them have"))
 			}
 			if !o.Restrict && s.Nodes < fit.Info().Covered*9/10 {

@@ -26,7 +26,8 @@ kithdb discover edges.csv --model vem --store roles.kith
 kithdb discover huge.txt.zst --memory 2GiB`, 1, 1)
 	c.Long = c.Short + ". It takes the flags of ingest and of fit.\nA store that came from the same file is reused." + modelHelp()
 	store := c.Flags().String("store", "", "the store (default: the file's name up to its first dot, with .kith)")
-	fitOptions, ingestOptions := a.fitFlags(c), a.ingestFlags(c)
+	fitOptions := a.fitFlags(c)
+	ingestOptions := a.ingestFlags(c)
 	c.Flags().Lookup("replace").Usage += ", and of a graph from another file"
 	c.RunE = func(_ *cobra.Command, args []string) error {
 		o, err := fitOptions()
@@ -34,7 +35,8 @@ kithdb discover huge.txt.zst --memory 2GiB`, 1, 1)
 			return err
 		}
 		in := ingestOptions()
-		if in.Replace = o.Replace && !in.Append; *store == "" {
+		in.Replace = o.Replace && !in.Append
+		if *store == "" {
 			*store = kithdb.StoreFor(args[0])
 		}
 		return a.withDB(*store, func(db *kithdb.DB) error {
@@ -75,7 +77,8 @@ kithdb fit blogs.kith --model vem -k 2`, 1, 1)
 		fit, err := db.Fit(ctx, o)
 		if err != nil || fit == nil {
 			return err
-		} else if a.json {
+		}
+		if a.json {
 			a.noteFit(a.wordFit(fit.Info()))
 			return a.printJSON(a.wordFit(fit.Info()))
 		}
@@ -127,7 +130,8 @@ func (a *app) printFit(db *kithdb.DB, fit *kithdb.Fit) error {
 	if info.K > largest {
 		a.printf("and %s\n", count(info.K-largest, "more", "more"))
 	}
-	store, dashes := quoted(db.Dir()), ""
+	store := quoted(db.Dir())
+	dashes := ""
 	if strings.HasPrefix(example, "-") {
 		dashes = "-- "
 	}
@@ -164,7 +168,8 @@ kithdb estimate web.kith --model ptm -k 1000`, 1, 1)
 			a.printf("Memory  at least %dMiB; from about %s nothing goes to disk\n", (e.Memory+1<<20-1)>>20, size(e.Comfortable))
 			a.printf("Disk    about %s with --memory %s\n", size(e.Disk), size(int64(a.memory)))
 			a.printf("Time    roughly %v\n", seconds(e.Seconds))
-			if a.printf("The figures allow for %s.\n", count(e.K, "community", "communities")); !e.Fits {
+			a.printf("The figures allow for %s.\n", count(e.K, "community", "communities"))
+			if !e.Fits {
 				a.printf("This budget is too small.\n")
 			}
 		})

@@ -88,12 +88,14 @@ func textFlags(c *cobra.Command, encoding, separator, member *string) func() kit
 	f.StringVar(encoding, "encoding", "", "encoding of text without a byte order mark, such as windows-1252 (default: UTF-8)")
 	choice(c, separator, "separator", "one character, or %s (default: from the content)", "tab", "comma", "semicolon", "space")
 	f.StringVar(member, "member", "", "the file to read in a zip or tar archive")
-	with, without := f.Bool("header", false, "the first row names the columns"), f.Bool("no-header", false, "every row is data")
+	with := f.Bool("header", false, "the first row names the columns")
+	without := f.Bool("no-header", false, "every row is data")
 	c.MarkFlagsMutuallyExclusive("header", "no-header")
 	return func() kithdb.Header {
 		if *with {
 			return kithdb.WithHeader
-		} else if *without {
+		}
+		if *without {
 			return kithdb.NoHeader
 		}
 		return kithdb.DetectHeader
@@ -102,7 +104,8 @@ func textFlags(c *cobra.Command, encoding, separator, member *string) func() kit
 
 // ingestFlags adds the flags of ingest but --replace, and returns the function that reads them.
 func (a *app) ingestFlags(c *cobra.Command) func() kithdb.IngestOptions {
-	o, f := &kithdb.IngestOptions{Progress: a.progress.report}, c.Flags()
+	o := &kithdb.IngestOptions{Progress: a.progress.report}
+	f := c.Flags()
 	f.SortFlags = false
 	f.BoolVar(&o.Directed, "directed", false, "keep the direction of edges")
 	f.BoolVar(&o.Bipartite, "bipartite", false, "sources and targets are two kinds of node; their ids get the prefixes left: and right:")
@@ -121,7 +124,8 @@ func (a *app) ingestFlags(c *cobra.Command) func() kithdb.IngestOptions {
 
 // fitFlags adds the flags of fit, and returns the function that reads them.
 func (a *app) fitFlags(c *cobra.Command) func() (kithdb.FitOptions, error) {
-	o, f := &kithdb.FitOptions{Progress: a.progress.report}, c.Flags()
+	o := &kithdb.FitOptions{Progress: a.progress.report}
+	f := c.Flags()
 	f.SortFlags = false
 	var models []string
 	for _, m := range kithdb.Models() {
@@ -147,7 +151,8 @@ func (a *app) fitFlags(c *cobra.Command) func() (kithdb.FitOptions, error) {
 	f.BoolVar(&o.Replace, "replace", false, "take the place of a fit with the same name")
 	f.DurationVar(&o.CheckpointEvery, "checkpoint-every", 0, "least time between two checkpoints (default: 2s)")
 	return func() (kithdb.FitOptions, error) {
-		if o.RandomStart = start == "random"; start != "" && start != "seeded" && !o.RandomStart {
+		o.RandomStart = start == "random"
+		if start != "" && start != "seeded" && !o.RandomStart {
 			return *o, usagef("--init %q: choose seeded or random", start)
 		}
 		// In the API zero means the default, so a zero that was asked for becomes the least number above it.

@@ -24,10 +24,12 @@ func (a *app) generate() *cobra.Command {
 	c := command("generate KIND", "Write a graph with planted communities, and its truth", `kithdb generate planted --nodes 100000 -o g.txt --truth g.truth
 kithdb generate overlap --nodes 5000 -k 100 --shared 0.3 | kithdb discover - --store g.kith
 kithdb generate blocks --nodes 2000 --matrix '0.001,0.02;0.02,0.001' -o bipartite.txt`, 0, 0)
-	c.Args, c.RunE = nil, func(*cobra.Command, []string) error {
+	c.Args = nil
+	c.RunE = func(*cobra.Command, []string) error {
 		return usagef("choose a kind of graph: planted, overlap or blocks")
 	}
-	g, f := new(generation), c.PersistentFlags()
+	g := new(generation)
+	f := c.PersistentFlags()
 	f.IntVar(&g.nodes, "nodes", 1000, "number of nodes")
 	f.VarP((*positive)(&g.k), "k", "k", "number of communities (default: one for every 100 nodes, or 10 blocks)")
 	f.Uint64Var(&g.seed, "seed", 1, "seed of all random choices")
@@ -53,7 +55,10 @@ func (a *app) generateOverlap(g *generation, kind, short string, shared float64)
 		c.Flags().IntVar(&o.Memberships, "memberships", 2, "how many communities those have")
 	}
 	c.RunE = func(*cobra.Command, []string) error {
-		if o.Nodes, o.K, o.Seed = g.nodes, g.k, g.seed; o.K == 0 {
+		o.Nodes = g.nodes
+		o.K = g.k
+		o.Seed = g.seed
+		if o.K == 0 {
 			o.K = max(2, o.Memberships, g.nodes/100)
 		}
 		return a.writeGraph(c.Context(), g, o)
@@ -81,8 +86,12 @@ kithdb generate blocks --nodes 2000 --directed --matrix '0.006,0.010;0.002,0.006
 			}
 			b.Matrix = append(b.Matrix, cells)
 		}
-		if b.Nodes, b.K, b.Seed = g.nodes, g.k, g.seed; b.K == 0 {
-			if b.K = len(b.Matrix); b.K == 0 {
+		b.Nodes = g.nodes
+		b.K = g.k
+		b.Seed = g.seed
+		if b.K == 0 {
+			b.K = len(b.Matrix)
+			if b.K == 0 {
 				b.K = 10
 			}
 		}
@@ -111,7 +120,8 @@ func (a *app) writeGraph(ctx context.Context, g *generation, graph generate.Grap
 	}
 	if g.output == "" || g.output == "-" {
 		return write(a.out)
-	} else if err := disk.Deliver(g.output, g.replace, write); err != nil {
+	}
+	if err := disk.Deliver(g.output, g.replace, write); err != nil {
 		return err
 	}
 	return a.show(map[string]int64{"nodes": int64(g.nodes), "rows": rows}, func() {

@@ -18,7 +18,8 @@ kithdb ingest dblp.kith new-edges.csv --append`, 1, -1)
 	c.Long = `Build a store's graph from edge lists (SNAP, KONECT, CSV, TSV), Matrix Market, GML, GraphML, Pajek, METIS or
 Parquet: plain, compressed or archived. Several files make one graph, and - is standard input.
 The layout is decided from the content and reported; the flags settle what that gets wrong.`
-	options, replace := a.ingestFlags(c), c.Flags().Bool("replace", false, "take the place of the stored graph; earlier fits keep theirs")
+	options := a.ingestFlags(c)
+	replace := c.Flags().Bool("replace", false, "take the place of the stored graph; earlier fits keep theirs")
 	return a.onStore(c, func(ctx context.Context, db *kithdb.DB, files []string) error {
 		o := options()
 		o.Replace = *replace
@@ -26,7 +27,8 @@ The layout is decided from the content and reported; the flags settle what that 
 		report, err := db.IngestFiles(ctx, files, o)
 		if err != nil {
 			return err
-		} else if o.Append && errors.Is(before, kithdb.ErrNoStore) {
+		}
+		if o.Append && errors.Is(before, kithdb.ErrNoStore) {
 			a.notef("there was no store at %s to append to, so this is a new one", text(db.Dir()))
 		}
 		a.wordIngest(&report)
@@ -62,7 +64,8 @@ func (a *app) printIngest(db *kithdb.DB, r *kithdb.IngestReport) {
 		if len(f.Layout) > 0 {
 			a.printf(" (%s)", text(strings.Join(f.Layout, "; ")))
 		}
-		if a.printf("."); f.FirstEdge != nil {
+		a.printf(".")
+		if f.FirstEdge != nil {
 			a.printf(" First edge: %q to %q.", f.FirstEdge[0], f.FirstEdge[1])
 		}
 		a.printf("\n")
@@ -75,7 +78,8 @@ func (a *app) printIngest(db *kithdb.DB, r *kithdb.IngestReport) {
 	if r.ZeroWeights > 0 {
 		a.printf(", %s of weight 0 dropped", count(r.ZeroWeights, "row", "rows"))
 	}
-	if a.printf(".\n"); r.Mirrored > 0 {
+	a.printf(".\n")
+	if r.Mirrored > 0 {
 		a.printf("  Note: every edge is listed both ways with equal weights, so each weight counts once.\n")
 	}
 	if r.UnknownAttributed > 0 {

@@ -57,7 +57,8 @@ standard input, one a line. A share in brackets is too small for the node to cou
 					node, err = fit.Node(id)
 				}
 				if errors.Is(err, kithdb.ErrNodeNotFound) {
-					if unknown++; first == nil {
+					unknown++
+					if first == nil {
 						first = err
 					}
 				} else if !yield(node, err) {
@@ -71,7 +72,8 @@ standard input, one a line. A share in brackets is too small for the node to cou
 		}
 		if err := list(a, nodes, 0, header, nodeRow); err != nil {
 			return err
-		} else if unknown > 1 {
+		}
+		if unknown > 1 {
 			return fmt.Errorf("%w, and %s unknown", first, count(unknown-1, "more id is", "more ids are"))
 		}
 		return first
@@ -88,7 +90,8 @@ func nodeRow(n kithdb.Node) []string {
 	}
 	shares := make([]string, len(n.Memberships))
 	for i, m := range n.Memberships {
-		if shares[i] = fmt.Sprintf("%d:%.3f", m.Community, m.Weight); !m.Member {
+		shares[i] = fmt.Sprintf("%d:%.3f", m.Community, m.Weight)
+		if !m.Member {
 			shares[i] = "(" + shares[i] + ")"
 		}
 	}

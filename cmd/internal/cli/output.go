@@ -55,7 +55,8 @@ func list[T any](a *app, items iter.Seq2[T, error], limit int, header string, ro
 		default:
 			_, err = fmt.Fprintln(table, strings.Join(row(item), "\t"))
 		}
-		if n++; err != nil || n == limit {
+		n++
+		if err != nil || n == limit {
 			return err
 		}
 	}

@@ -38,7 +38,8 @@ const barSteps = 1000
 func (p *progress) report(next kithdb.Progress) {
 	if *p.quiet || p.muted {
 		return
-	} else if next.Unit == "" { // an event
+	}
+	if next.Unit == "" { // an event
 		p.clear()
 		fmt.Fprintln(os.Stderr, next.Stage)
 		return
@@ -46,7 +47,9 @@ func (p *progress) report(next kithdb.Progress) {
 	p.mu.Lock()
 	at := time.Now()
 	if p.due.IsZero() {
-		if p.terminal, p.due = term.IsTerminal(int(os.Stderr.Fd())), at.Add(lineEvery); p.terminal {
+		p.terminal = term.IsTerminal(int(os.Stderr.Fd()))
+		p.due = at.Add(lineEvery)
+		if p.terminal {
 			p.due = at.Add(barDelay)
 		}
 	}
@@ -87,7 +90,8 @@ func (p *progress) stage() string {
 // figures returns how far the stage has come, its rate, and the time left.
 func (p *progress) figures() string {
 	p.mu.Lock()
-	now, elapsed := p.now, time.Since(p.began).Seconds()
+	now := p.now
+	elapsed := time.Since(p.began).Seconds()
 	p.mu.Unlock()
 	amount := func(n float64) string {
 		if now.Unit == "bytes" {
@@ -101,7 +105,8 @@ func (p *progress) figures() string {
 		text = fmt.Sprintf("%d%% of %s", min(100, 100*now.Done/now.Total), amount(float64(now.Total)))
 	}
 	if rate := float64(now.Done) / elapsed; elapsed > 0.1 && rate >= 1 {
-		if text += ", " + amount(rate) + "/s"; now.Total > now.Done {
+		text += ", " + amount(rate) + "/s"
+		if now.Total > now.Done {
 			text += fmt.Sprintf(", %v left", time.Duration(float64(now.Total-now.Done)/rate+0.5)*time.Second)
 		}
 	}
@@ -113,6 +118,7 @@ func (p *progress) clear() {
 	if p.bars != nil {
 		p.bar.Abort(true)
 		p.bars.Wait()
-		p.bars, p.bar = nil, nil
+		p.bars = nil
+		p.bar = nil
 	}
 }

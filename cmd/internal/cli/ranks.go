@@ -48,7 +48,8 @@ func (p *party) exchange(mine []byte, status int) ([][]byte, error) {
 	}
 	for rank, message := range all {
 		last := len(message) - 1
-		if all[rank] = message[:last]; message[last] != 0 {
+		all[rank] = message[:last]
+		if message[last] != 0 {
 			p.failure = &failure{rank, int(message[last]), string(all[rank])}
 			return nil, p.failure
 		}
@@ -58,13 +59,15 @@ func (p *party) exchange(mine []byte, status int) ([][]byte, error) {
 
 // MainOnRanks runs kithdb-mpi on the cluster that join enters, and returns its exit status.
 func MainOnRanks(args []string, join func() (Cluster, error)) int {
-	a, p := newApp(), new(party)
+	a := newApp()
+	p := new(party)
 	root := a.root("kithdb-mpi", "Make one fit on several processes or machines")
 	root.Example = "  mpiexec -n 8 kithdb-mpi fit web.kith --memory 16GiB"
 	root.AddCommand(a.fit(p))
 	var err error
 	if len(args) > 0 && args[0] != "help" && args[0] != "completion" && !slices.ContainsFunc(args, asksForText) {
-		if p.Cluster, err = join(); err != nil {
+		p.Cluster, err = join()
+		if err != nil {
 			if isFirstLaunched() {
 				fmt.Fprintf(os.Stderr, "kithdb-mpi: %v\n", err)
 			}
@@ -83,11 +86,13 @@ func MainOnRanks(args []string, join func() (Cluster, error)) int {
 			cause = err.Error()
 		}
 		if _, failed := p.exchange([]byte(cause), status); failed != nil {
-			status, err = exitFailure, failed
+			status = exitFailure
+			err = failed
 		}
 	}
 	if f, ok := errors.AsType[*failure](err); ok {
-		status, err = f.status, f
+		status = f.status
+		err = f
 	}
 	if err != nil && rank == 0 {
 		fmt.Fprintf(os.Stderr, "kithdb-mpi: %v\n", err)

@@ -25,12 +25,14 @@ KITHDB_TOKEN=secret kithdb serve dblp.kith --addr 0.0.0.0:8080`, 1, 1)
 		server, err := web.Listen(*addr, cmp.Or(*token, os.Getenv("KITHDB_TOKEN")))
 		if errors.Is(err, web.ErrNeedsToken) {
 			return usagef("--addr %s: %v; set KITHDB_TOKEN, or give --token", *addr, err)
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		if err := a.show(map[string]string{"url": server.URL()}, func() { a.printf("%s\n", server.URL()) }); err != nil {
 			return err
-		} else if err := a.out.Flush(); err != nil {
+		}
+		if err := a.out.Flush(); err != nil {
 			return err
 		}
 		return server.Serve(ctx, db)

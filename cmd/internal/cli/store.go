@@ -14,7 +14,8 @@ import (
 const fitHeader = "FIT MODEL K PASSES CONVERGED TIME GRAPH"
 
 func fitRow(f kithdb.FitInfo) []string {
-	model, graph := f.Model, "current"
+	model := f.Model
+	graph := "current"
 	if f.Published {
 		model += " (published)"
 	} else if f.Link != "" {
@@ -47,7 +48,8 @@ func (a *app) info() *cobra.Command {
 			a.printf("%s a checkpoint. The same command resumes it, and kithdb drop %s checkpoints removes it.\n",
 				count(info.Checkpoints, "unfinished fit has", "unfinished fits have"), quoted(info.Store))
 		}
-		if a.printf("\n"); len(info.Fits) == 0 {
+		a.printf("\n")
+		if len(info.Fits) == 0 {
 			a.printf("There is no fit yet. Next: kithdb fit %s\n", quoted(info.Store))
 		}
 		return list(a, values(info.Fits, nil), 0, fitHeader+" SIZE", func(f kithdb.FitInfo) []string { return append(fitRow(f), size(f.Bytes)) })

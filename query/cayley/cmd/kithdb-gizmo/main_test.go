@@ -31,7 +31,8 @@ func expect(t *testing.T, dir, query string, want []string) {
 	Check(t, run(t.Context(), &out, dir, "", query))
 	got := strings.Fields(out.String())
 	slices.Sort(got)
-	if slices.Sort(want); !slices.Equal(got, want) {
+	slices.Sort(want)
+	if !slices.Equal(got, want) {
 		t.Errorf("%s gives %v, want %v", query, got, want)
 	}
 }
@@ -43,7 +44,8 @@ func TestGizmoAgreesWithTheGoAPI(t *testing.T) {
 	for _, id := range []string{"7", "123", "400", "kithdb:link"} {
 		var want []string
 		for n, err := range fit.Graph().Neighbors(id, kithdb.Both) {
-			if Check(t, err); Must(fit.Node(n.ID)).Memberships[0].Community == Must(fit.Node(id)).Memberships[0].Community {
+			Check(t, err)
+			if Must(fit.Node(n.ID)).Memberships[0].Community == Must(fit.Node(id)).Memberships[0].Community {
 				want = append(want, line(n.ID))
 			}
 		}
