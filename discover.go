@@ -61,7 +61,9 @@ func (db *DB) Discover(ctx context.Context, path string, in IngestOptions, o Fit
 // If so, it gives the job the input's fingerprint.
 func (db *DB) reuse(path string, job *ingestion) (IngestReport, error) {
 	if info, err := os.Stat(path); path != "-" && err == nil && info.IsDir() {
-		return IngestReport{}, option.Errorf("%w: %s is a folder, and discover reads a file; for a store, run %v", ErrInput, path, option.CallFit)
+		if err := withFile(path, func(format.Input) error { return nil }); err != nil {
+			return IngestReport{}, option.Errorf("%w; for a store, run %v", err, option.CallFit)
+		}
 	}
 	var unfitted []string
 	g, err := read(db, func(m *storage.Manifest) (*index.Graph, error) {

@@ -56,6 +56,8 @@ func (f *fingerprint) read(path string, use func(format.Input) error) error {
 		switch {
 		case f.sum == nil:
 			return use(in)
+		case in.Parts != nil:
+			return f.addParts(in, use)
 		case seeks && in.Size > 0:
 			return f.addBeside(io.NewSectionReader(file, 0, in.Size), func() error { return use(in) })
 		case f.streams:
@@ -64,6 +66,16 @@ func (f *fingerprint) read(path string, use func(format.Input) error) error {
 		f.giveUp()
 		return use(in)
 	})
+}
+
+// addParts hashes the files of a folder, and then passes it to use.
+func (f *fingerprint) addParts(folder format.Input, use func(format.Input) error) error {
+	for _, path := range folder.Parts {
+		if err := f.read(path, func(format.Input) error { return nil }); err != nil {
+			return err
+		}
+	}
+	return use(folder)
 }
 
 // addBeside hashes content on another goroutine while work runs. If work fails, closing the file ends that goroutine.

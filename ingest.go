@@ -27,15 +27,18 @@ const (
 type IngestOptions struct {
 	Directed   bool   // keep the direction of edges
 	Bipartite  bool   // sources and targets are two kinds of node, whose ids get the prefixes left: and right:
+	OneKind    bool   // they are one kind, though their columns are named like user and item
+	Negative   string // drop or abs: what becomes of negative weights, which are otherwise refused
 	Attributes string // a file of node attributes
+	Node       string // its column of ids, by name or counted from 1
 	// With Append, a graph that is directed or bipartite stays so, without those options.
 	Append  bool // add to the stored graph, as if all the files had been ingested together
 	Replace bool // take the place of the stored graph; earlier fits keep theirs
 
-	Format    string // edges, mtx, gml, graphml, pajek, metis or parquet
+	Format    string // edges, adjlist, parquet, gml, graphml, gexf, mtx, pajek or metis
 	Member    string // the file to read in a zip or tar archive
 	Encoding  string // of text without a byte order mark, such as windows-1252
-	Separator string // one character, or tab, comma, semicolon or space
+	Separator string // one character, or tab, comma, semicolon, space or ::
 	Header    Header
 	// Source, Target and Weight name a column, or count it from 1. Weight "none" ignores all weights.
 	Source, Target, Weight string
@@ -47,6 +50,7 @@ func (o *IngestOptions) format() format.Options {
 	return format.Options{
 		Format: o.Format, Member: o.Member, Encoding: o.Encoding, Separator: o.Separator, Header: o.Header,
 		Source: o.Source, Target: o.Target, Weight: o.Weight, Directed: o.Directed, Bipartite: o.Bipartite,
+		OneKind: o.OneKind, Negative: o.Negative, Node: o.Node,
 	}
 }
 
@@ -61,7 +65,7 @@ type IngestReport struct {
 	Reused bool         `json:"reused"` // Discover found the graph in the store already
 }
 
-// IngestFile builds the store's graph from a file, or from standard input for "-".
+// IngestFile builds the store's graph from a file or a folder of part files, or from standard input for "-".
 // If it fails, the store stays as it was, or there is none.
 func (db *DB) IngestFile(ctx context.Context, path string, o IngestOptions) (IngestReport, error) {
 	return db.IngestFiles(ctx, []string{path}, o)

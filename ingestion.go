@@ -166,7 +166,7 @@ func (in *ingestion) read(file format.Input) error {
 }
 
 func (in *ingestion) readAttributes(file format.Input) error {
-	return format.ReadAttributes(in.space, file, format.Options{Encoding: in.Encoding}, func(id []byte, column, value string) error {
+	return format.ReadAttributes(in.space, file, format.Options{Encoding: in.Encoding, Node: in.Node}, func(id []byte, column, value string) error {
 		return in.builder.Attribute(id, index.Attribute{Column: column, Value: value})
 	})
 }
@@ -180,6 +180,7 @@ func (in *ingestion) addEdges(edges iter.Seq2[Edge, error]) error {
 	from := slices.Clone(left)
 	to := slices.Clone(right)
 	sink := in.sink()
+	options := in.format()
 	weighted := in.old != nil && in.old.Weighted
 	for e, err := range edges {
 		if err != nil {
@@ -194,7 +195,11 @@ func (in *ingestion) addEdges(edges iter.Seq2[Edge, error]) error {
 			err = sink.Edge(from, to, 1)
 		default:
 			weighted = true
-			err = sink.Edge(from, to, e.Weight)
+			var weight float64
+			weight, err = options.Unsigned(e.Weight)
+			if err == nil {
+				err = sink.Edge(from, to, weight)
+			}
 		}
 		if err != nil {
 			return fmt.Errorf("%w: the edge from %.40q to %.40q: %w", ErrInput, e.From, e.To, err)

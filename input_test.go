@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -20,6 +22,8 @@ import (
 	"github.com/ulikunitz/xz"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/kithdb/kithdb/internal/memory"
+	"github.com/kithdb/kithdb/internal/option"
 	. "github.com/kithdb/kithdb/internal/testkit"
 )
 
@@ -39,12 +43,175 @@ func graphOf(t *testing.T, o IngestOptions, contents ...string) (string, error) 
 	return Must(read(db, db.currentGraph)).Digest, nil
 }
 
+// sharedRows returns the rows of a public table below its header.
+func sharedRows(t *testing.T, name string) (rows [][]string) {
+	for line := range strings.Lines(string(Must(os.ReadFile(Shared(t, name))))) {
+		rows = append(rows, strings.Split(strings.TrimSpace(line), "\t"))
+	}
+	return rows[1:]
+}
+
+// refuses reports whether err refuses input with a message that, without the file's name, matches pattern.
+// The patterns spell options as the command does.
+func refuses(err error, file, pattern string) bool {
+	if !errors.Is(err, ErrInput) {
+		return false
+	}
+	irregular := map[option.Name]string{option.WithHeader: "header", option.NoHeader: "no-header", option.Layout: "format"}
+	message := option.Reword(err, func(s option.Setting) string {
+		return strings.TrimSpace("--" + cmp.Or(irregular[s.Name], strings.ToLower(string(s.Name))) + " " + s.Value())
+	})
+	if file != "" {
+		message = strings.ReplaceAll(message, file, "")
+	}
+	return regexp.MustCompile(pattern).MatchString(message)
+}
+
+func TestTheFilesThatWereMisread(t *testing.T) {
+	// What the reasons state beyond the counts, as a node and its neighbours, and the options for a file that is refused.
+	facts := map[string]struct {
+		o     IngestOptions
+		links string
+	}{
+		"citations.zip":                 {IngestOptions{Member: "citations.csv"}, "1: 2 3"},
+		"hash-header-row-id.tsv":        {IngestOptions{Source: "Gene Interactor A", Target: "Gene Interactor B"}, "73: 71 72 74"},
+		"dates-first.csv":               {links: "3: 1 2 4"},
+		"numbered-header-triples.sif":   {IngestOptions{Source: "1", Target: "3"}, "cob: ash bay dun"},
+		"header-over-names.csv":         {links: "u3: u1 u2 u4"},
+		"header-pandas-numbers.tsv":     {links: "cob: ash bay dun"},
+		"two-id-spaces.csv":             {IngestOptions{Bipartite: true}, "left:1: right:1 right:2"},
+		"out.signed":                    {IngestOptions{Negative: "drop"}, "3: 4"},
+		"comma-with-semicolons.csv":     {links: "13: 11 12 14"},
+		"networkx-weight-dict.edgelist": {links: "bay: ash=2 cob=3.5"},
+		"infomap-bipartite.net":         {links: "2: 4 5=3"},
+		"pajek-two-mode-matrix.net":     {links: "2: 4 5"},
+		"pajek-partition-first.paj":     {links: "3: 1=2.5 2 4=0.5"},
+		"mtx-commented-size.edges":      {links: "1: 2 3"},
+		"skew.mtx":                      {IngestOptions{Negative: "abs"}, "3: 1=2 2=3"},
+		"integer-ids.gml":               {links: "2: 1 3"},
+		"latin1.graphml":                {links: "b: Zürich"},
+		"grove.gexf":                    {links: "2: 0 1 3=0.5"},
+		"decimal-weights.parquet":       {links: "1: 2=1.5 3=1.5"},
+		"spark-folder":                  {links: "3: 1 2 4"},
+	}
+	for _, f := range sharedRows(t, "faults/expected.tsv") {
+		name, counts, refusal := f[0], f[1]+" "+f[2], f[3]
+		fact := facts[name]
+		db := newDB(t)
+		report, err := db.IngestFile(ctx, Shared(t, "faults/"+name), IngestOptions{})
+		if err != nil && (refusal == "-" || !refuses(err, name, refusal)) || err == nil && fmt.Sprint(report.Nodes, report.Edges) != counts {
+			t.Errorf("%s: %d nodes and %d edges, %v", name, report.Nodes, report.Edges, err)
+			continue
+		}
+		if fact.links == "" {
+			continue
+		}
+		if err != nil {
+			Must(db.IngestFile(ctx, Shared(t, "faults/"+name), fact.o))
+		}
+		node, _, _ := strings.Cut(fact.links, ": ")
+		got := node + ":"
+		for _, n := range collect(t, Must(db.OpenGraph()).Neighbors(node, Both)) {
+			got += " " + n.ID + strings.TrimSuffix(fmt.Sprint("=", n.Weight), "=1")
+		}
+		if got != fact.links {
+			t.Errorf("%s: the links are %s", name, got)
+		}
+	}
+}
+
+func TestTheTruthsThatWereMisread(t *testing.T) {
+	for _, f := range sharedRows(t, "faults/truths.tsv") {
+		fit := fitted(t, ingested(t, Shared(t, "faults/"+f[0]), IngestOptions{}), FitOptions{})
+		var o ScoreOptions
+		if f[2] != "-" {
+			Must(fmt.Sscanf(f[2], "--node %s --label %s", &o.Node, &o.Label))
+		}
+		scores, err := fit.Score(ctx, Shared(t, "faults/"+f[1]), o)
+		if f[5] != "-" && refuses(err, f[1], f[5]) {
+			scores, err = fit.Score(ctx, Shared(t, "faults/"+f[1]), ScoreOptions{Layout: "labels0"})
+		}
+		// Each truth is the cliques of its graph.
+		if err != nil || fmt.Sprint(scores.Nodes, scores.Communities) != f[3]+" "+f[4] || scores.Unassigned > 0 || scores.F1 < 0.9 {
+			t.Errorf("%s: %+v, %v", f[1], scores, err)
+		}
+	}
+}
+
+func TestAFolderOfPartsIsOneTable(t *testing.T) {
+	_, links := randomLinks(rand.New(rand.NewPCG(9, 9)))
+	text := func(part []link) string { return writers["edges"](0, part) }
+	columns := func(part []link) string { return writers["parquet"](0, part) }
+	want := Must(graphOf(t, IngestOptions{}, text(links)))
+	for i, c := range []struct {
+		files   map[string]string
+		refusal string
+	}{
+		{files: map[string]string{
+			"part-00000-9f3a-cafe.csv.gz": gzipped(text(nil)), "part-00001-9f3a-cafe.csv.gz": gzipped(text(links[:5])),
+			"part-00002-77b0-0a1c.csv.gz": gzipped(text(links[5:])), "_SUCCESS": "", ".part-00001.crc": "1 2", "README.md": "1 2",
+		}},
+		{files: map[string]string{"xaa": strings.TrimSpace(text(links[:5])), "xab": each(links[5:], "%d,%d,%v\n")}},
+		{files: map[string]string{"day=1/data_0.parquet": columns(links[:5]), "day=2/data_0.parquet": columns(links[5:])}},
+		{map[string]string{"edges.csv": text(links), "nodes.csv": "1,2"}, "edges.csv and nodes.csv"},
+		{map[string]string{"part-0": text(links), "part-1": "target,source,weight\n1,2,3\n"}, "part-1: this part has the header"},
+		{map[string]string{"part-0": text(links), "part-1": "1,2,3\n4\n"}, "part-1, line 2"},
+		{map[string]string{"part-0": text(links), "part-1": columns(links)}, "mixes"},
+		{map[string]string{"part-0": text(links), "_temporary/0": "1"}, "not finished"},
+	} {
+		folder := t.TempDir()
+		for name, content := range c.files {
+			Check(t, os.MkdirAll(filepath.Dir(filepath.Join(folder, name)), 0o777))
+			Check(t, os.WriteFile(filepath.Join(folder, name), []byte(content), 0o666))
+		}
+		db := newDB(t)
+		_, err := db.IngestFile(ctx, folder, IngestOptions{})
+		if c.refusal != "" && !refuses(err, "", c.refusal) || c.refusal == "" && (err != nil || Must(read(db, db.currentGraph)).Digest != want) {
+			t.Errorf("folder %d: %v", i, err)
+		}
+	}
+}
+
+func TestEveryFrameAndPageIsHeldToTheBudget(t *testing.T) {
+	withWindow := func(size int) []func(string) string {
+		return []func(string) string{
+			wrap(func(w io.Writer) (io.Writer, io.Closer) {
+				z := Must(zstd.NewWriter(w, zstd.WithWindowSize(size), zstd.WithEncoderLevel(zstd.SpeedFastest)))
+				return z, z
+			}),
+			wrap(func(w io.Writer) (io.Writer, io.Closer) {
+				z := Must(xz.WriterConfig{DictCap: size}.NewWriter(w))
+				return z, z
+			}),
+		}
+	}
+	rows := strings.Repeat("2 3\n", 100_000)
+	var contents []string
+	for i, small := range withWindow(1 << 16) {
+		contents = append(contents, small("1 2\n")+withWindow(4 << 20)[i](rows))
+	}
+	var onePage bytes.Buffer
+	Check(t, parquet.Write(&onePage, slices.Repeat([]link{{1, 2, 1}, {2, 3, 1}}, 100_000), parquet.PageBufferSize(8<<20)))
+	for i, content := range append(contents, onePage.String()) {
+		path := writeFile(t, "graph", []byte(content))
+		_, err := openAt(t, filepath.Join(t.TempDir(), "store"), 4<<20, 1).IngestFile(ctx, path, IngestOptions{})
+		refusal, ok := errors.AsType[*BudgetError](err)
+		if !ok {
+			t.Fatalf("file %d: got %v", i, err)
+		}
+		report, err := openAt(t, filepath.Join(t.TempDir(), "store"), refusal.Need-memory.Reserve, 1).IngestFile(ctx, path, IngestOptions{})
+		if report.Edges != 2 {
+			t.Errorf("file %d, with the budget that was advised: %d edges, %v", i, report.Edges, err)
+		}
+	}
+}
+
 func TestTheAwkwardFiles(t *testing.T) {
-	for _, line := range strings.Split(strings.TrimSpace(string(Must(os.ReadFile(Shared(t, "cases/expected.tsv"))))), "\n")[1:] {
-		f, db := strings.Split(line, "\t"), newDB(t)
+	for _, f := range sharedRows(t, "cases/expected.tsv") {
+		db := newDB(t)
 		report, err := db.IngestFile(ctx, Shared(t, "cases/"+f[0]), IngestOptions{})
 		if f[1] == "refuse" {
-			if !errors.Is(err, ErrInput) || !regexp.MustCompile(f[4]).MatchString(err.Error()) || !strings.Contains(err.Error(), f[0]) {
+			if !refuses(err, f[0], f[4]) || !strings.Contains(err.Error(), f[0]) {
 				t.Errorf("%s: got %v", f[0], err)
 			}
 		} else if err != nil {
@@ -80,6 +247,9 @@ var writers = map[string]func(n int, links []link) string{
 	"graphml": func(_ int, links []link) string {
 		return `<graphml><key id="w" for="edge" attr.name="weight"/><graph edgedefault="undirected">` +
 			each(links, `<edge source="%d" target="%d"><data key="w">%v</data></edge>`) + "</graph></graphml>"
+	},
+	"gexf": func(_ int, links []link) string {
+		return "<gexf><graph><edges>" + each(links, `<edge source="%d" target="%d" weight="%v"/>`) + "</edges></graph></gexf>"
 	},
 	"pajek": func(n int, links []link) string {
 		return fmt.Sprintf("*Vertices %d\n*Edges\n", n) + each(links, "%d %d %v\n")
@@ -231,7 +401,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"1 1\n":                                            "no edges",
 		"":                                                 "no edges",
 	} {
-		if _, err := graphOf(t, IngestOptions{}, content); !errors.Is(err, ErrInput) || !regexp.MustCompile(want).MatchString(err.Error()) {
+		if _, err := graphOf(t, IngestOptions{}, content); !refuses(err, "", want) {
 			t.Errorf("%.40q: got %v", content, err)
 		}
 	}
@@ -286,7 +456,8 @@ func TestIntegerListsThatOutgrowTheTableOfIDsGiveTheSameGraph(t *testing.T) {
 	for file := range 2 {
 		var text []byte
 		for row := range 200_000 {
-			if text = fmt.Appendf(text, "%d\t%d\n", r.Int64N(400_000)<<20, r.Int64N(400_000)<<20); file == 1 && row == 120_000 {
+			text = fmt.Appendf(text, "%d\t%d\n", r.Int64N(400_000)<<20, r.Int64N(400_000)<<20)
+			if file == 1 && row == 120_000 {
 				text = append(text, "word\t0\n"...)
 			}
 		}

@@ -40,7 +40,7 @@ func eachSource(t *testing.T, except []string, each func(path string, files *tok
 
 func TestNoLibraryStringSpellsAFlagOrACommand(t *testing.T) {
 	flag := regexp.MustCompile(`(^|[ "(])(--[a-z]|-[koq]\b)|kithdb (ingest|discover|fit|motifs|check|drop|export|info)\b`)
-	notLibrary := []string{"cmd/", "bench/", "query/cayley/cmd/", "internal/testkit/", "index/format/"}
+	notLibrary := []string{"cmd/", "bench/", "query/cayley/cmd/", "internal/testkit/"}
 	eachSource(t, notLibrary, func(path string, files *token.FileSet, file *ast.File) {
 		if strings.HasSuffix(path, "_test.go") {
 			return
@@ -56,8 +56,8 @@ func TestNoLibraryStringSpellsAFlagOrACommand(t *testing.T) {
 // An if or a switch may declare what its condition tests. Any other statement there hides in the line.
 func TestOneStatementALine(t *testing.T) {
 	notYet := []string{
-		"algos/", "index/format/", "internal/vec/", "query/export/parquet.go",
-		"score.go", "input_test.go", "conformance_test.go", "floors_test.go",
+		"algos/", "internal/vec/",
+		"conformance_test.go", "floors_test.go",
 	}
 	eachSource(t, notYet, func(_ string, files *token.FileSet, file *ast.File) {
 		for node := range ast.Preorder(file) {

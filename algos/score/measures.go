@@ -15,14 +15,19 @@ func own(size, n float64) float64 { return h(size, n) + h(n-size, n) }
 
 func pairs(n float64) float64 { return n * (n - 1) / 2 }
 
-// match notes that x and y share both nodes out of n.
+// match notes that x and y share both nodes out of n: F1 = 2|x ∩ y| / (|x| + |y|), and H(x|y) = H(x, y) − H(y).
 func match(x, y *side, both, n float64) {
-	a, b := float64(x.size), float64(y.size)
+	a := float64(x.size)
+	b := float64(y.size)
 	f1 := 2 * both / (a + b)
-	x.f1, y.f1 = max(x.f1, f1), max(y.f1, f1)
+	x.f1 = max(x.f1, f1)
+	y.f1 = max(y.f1, f1)
 	// A community explains another only where the two agree more than they differ, so never by being its complement.
-	if agree, differ := h(both, n)+h(n-a-b+both, n), h(a-both, n)+h(b-both, n); agree >= differ {
-		x.entropy, y.entropy = min(x.entropy, agree+differ-own(b, n)), min(y.entropy, agree+differ-own(a, n))
+	agree := h(both, n) + h(n-a-b+both, n)
+	differ := h(a-both, n) + h(b-both, n)
+	if agree >= differ {
+		x.entropy = min(x.entropy, agree+differ-own(b, n))
+		y.entropy = min(y.entropy, agree+differ-own(a, n))
 	}
 }
 
@@ -31,7 +36,10 @@ func totals(cover []side, n float64) (f1, entropy, given float64) {
 	count := 0
 	for _, c := range cover {
 		if c.size > 0 {
-			count, f1, entropy, given = count+1, f1+c.f1, entropy+own(float64(c.size), n), given+c.entropy
+			count++
+			f1 += c.f1
+			entropy += own(float64(c.size), n)
+			given += c.entropy
 		}
 	}
 	return f1 / float64(max(count, 1)), entropy, given
@@ -41,14 +49,19 @@ func totals(cover []side, n float64) (f1, entropy, given float64) {
 type margin struct{ nodes, entropy, pairs float64 }
 
 func (m *margin) add(size, n float64) {
-	m.nodes, m.entropy, m.pairs = m.nodes+size, m.entropy+h(size, n), m.pairs+pairs(size)
+	m.nodes += size
+	m.entropy += h(size, n)
+	m.pairs += pairs(size)
 }
 
 // complete makes each of the n nodes that no class holds a class of its own.
 func (m *margin) complete(n float64) { m.entropy += (n - m.nodes) * h(1, n) }
 
+// compare returns the scores. ONMI = ½ (H(X) − H(X|Y) + H(Y) − H(Y|X)) / max(H(X), H(Y)), NMI = 2 I(X; Y) / (H(X) + H(Y)),
+// and ARI = (pairs in one cell − chance) / (mean pairs in one class − chance), as in Hubert and Arabie (1985).
 func (t *table) compare() (s Scores, err error) {
-	all, n := float64(t.all), float64(t.nodes)
+	all := float64(t.all)
+	n := float64(t.nodes)
 	var rows, columns, cells margin
 	for i := range t.truth {
 		t.truth[i].entropy = own(float64(t.truth[i].size), all)
@@ -60,29 +73,35 @@ func (t *table) compare() (s Scores, err error) {
 	}
 	var cell, both, primary uint64
 	flush := func() {
-		if f := &t.found[uint32(cell)]; both > 0 {
-			if f.size > 0 {
-				match(&t.truth[cell>>32], f, float64(both), all)
-			}
-			if f.primary > 0 {
-				cells.add(float64(primary), n)
-			}
+		if both == 0 {
+			return
+		}
+		f := &t.found[uint32(cell)]
+		if f.size > 0 {
+			match(&t.truth[cell>>32], f, float64(both), all)
+		}
+		if f.primary > 0 {
+			cells.add(float64(primary), n)
 		}
 	}
 	err = t.shared.Drain(func(keys []uint64) error {
 		for _, key := range keys {
 			if key>>1 != cell {
 				flush()
-				cell, both, primary = key>>1, 0, 0
+				cell = key >> 1
+				both = 0
+				primary = 0
 			}
-			both, primary = both+1, primary+key&1
+			both++
+			primary += key & 1
 		}
 		return nil
 	})
 	flush()
 	f1Truth, truth, truthGiven := totals(t.truth, all)
 	f1Found, found, foundGiven := totals(t.found, all)
-	s.F1, s.ONMI = (f1Truth+f1Found)/2, ratio((truth-truthGiven+found-foundGiven)/2, max(truth, found))
+	s.F1 = (f1Truth + f1Found) / 2
+	s.ONMI = ratio((truth-truthGiven+found-foundGiven)/2, max(truth, found))
 	if t.truthIsPartition {
 		columns.complete(n)
 		cells.complete(n)

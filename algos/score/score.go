@@ -50,7 +50,8 @@ func New(s *work.Space, k int, memberships int64) (*Scorer, error) {
 
 // True adds a member of a true community.
 func (s *Scorer) True(id []byte, community uint32) error {
-	s.truths, s.values = max(s.truths, int(community)+1), s.values+1
+	s.truths = max(s.truths, int(community)+1)
+	s.values++
 	return s.join.Add(id, inTruth|uint64(community))
 }
 
@@ -93,7 +94,9 @@ func (s *Scorer) Finish(restrict bool) (Scores, error) {
 		t.dropSmallAndRepeated()
 	}
 	scores, err := t.compare()
-	scores.Nodes, scores.Unassigned, scores.Communities = t.nodes, t.unassigned, s.truths
+	scores.Nodes = t.nodes
+	scores.Unassigned = t.unassigned
+	scores.Communities = s.truths
 	return scores, err
 }
 
@@ -103,7 +106,8 @@ func (s *Scorer) tabulate(restrict bool) (*table, error) {
 		return nil, err
 	}
 	t := &table{truth: sides[:s.truths], found: sides[s.truths:], truthIsPartition: true}
-	if t.shared, err = extsort.NewSorter[uint64](s.space, uint64(s.truths)<<33, 2*s.values, s.space.Room()/2); err != nil {
+	t.shared, err = extsort.NewSorter[uint64](s.space, uint64(s.truths)<<33, 2*s.values, s.space.Room()/2)
+	if err != nil {
 		return nil, err
 	}
 	var pairs []uint64
@@ -115,14 +119,19 @@ func (s *Scorer) tabulate(restrict bool) (*table, error) {
 		if truths == 0 && restrict {
 			return nil
 		}
-		t.all, t.nodes, t.truthIsPartition = t.all+1, t.nodes+int64(min(truths, 1)), t.truthIsPartition && truths <= 1
+		t.all++
+		t.nodes += int64(min(truths, 1))
+		t.truthIsPartition = t.truthIsPartition && truths <= 1
 		if truths == len(values) {
 			t.unassigned++
 		}
 		pairs = pairs[:0]
 		for _, v := range values[truths:] {
-			f, primary := &t.found[uint32(v)], v/inPrimary
-			f.size, f.primary, f.members = f.size+1, f.primary+uint32(primary)*uint32(min(truths, 1)), f.members+keyed.Mix(uint64(t.all))
+			f := &t.found[uint32(v)]
+			primary := v / inPrimary
+			f.size++
+			f.primary += uint32(primary) * uint32(min(truths, 1))
+			f.members += keyed.Mix(uint64(t.all))
 			for _, truth := range values[:truths] {
 				pairs = append(pairs, truth<<33|uint64(uint32(v))<<1|primary)
 			}

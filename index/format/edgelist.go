@@ -1,190 +1,306 @@
 package format
 
 import (
-	"errors"
+	"bytes"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/kithdb/kithdb/internal/ident"
+	"github.com/kithdb/kithdb/internal/option"
 )
 
-// readEdgeList reads one edge a row: SNAP, KONECT, CSV and TSV.
-func readEdgeList(r *reading) error {
-	t, err := r.openTable(newLineReader(r.in.Reader), r.namesEdges)
+// An edgeList reads a table with one edge a row: SNAP, KONECT, CSV, TSV and Parquet.
+type edgeList struct {
+	*reading
+	table *table
+	ends
+	weight     int    // the column, or −1
+	weightKey  []byte // of the weight in that column, if it holds networkx's dictionaries
+	weights    weightParser
+	signs      string // "signed" or "dynamic", if KONECT says that the third column is so
+	numbered   bool   // the ids are whole numbers, so that a word for a missing value is not one of them
+	widest     int
+	first      heldRow
+	collisions *collisionWatch
+	pairs      []int64
+}
+
+func readEdgeList(r *reading) error { return r.readTable(&edgeList{reading: r}, false) }
+
+func (e *edgeList) knows(names []string) bool {
+	if len(names) < 2 || len(names) > mostNames {
+		return false
+	}
+	return namesOption(names, e.Source, e.Target, e.Weight) || slices.ContainsFunc(namedPairs(names), namedPair.namesEnds) ||
+		findName(names[2:], "weight") >= 0
+}
+
+// namesOption reports whether one of the names is the value of an option that names a column.
+func namesOption(names []string, values ...string) bool {
+	return slices.ContainsFunc(values, func(value string) bool {
+		return value != "" && value != noWeights && !isWhole(value) && findName(names, value) >= 0
+	})
+}
+
+func (e *edgeList) begin(t *table) (err error) {
+	e.table = t
+	isKONECT, err := e.readDeclaration()
 	if err != nil {
 		return err
 	}
-	if err := r.readDeclarations(t.comments); err != nil {
-		return err
-	}
-	rows := t.rows()
-	if t.header != nil && hasRowNames(t.header, rows) {
-		t.header = slices.Insert(t.header, 0, "")
-	}
-	var first *countLine
-	if t.header == nil && r.Header == DetectHeader {
-		if first = newCountLine(rows); first != nil {
-			t.sample, rows = t.sample[1:], rows[1:]
-		}
-	}
-	c, err := r.chooseColumns(t.header, rows)
-	if err != nil {
-		return err
-	}
-	numbered := r.Source == "" && r.Target == "" && hasNumberedEnds(rows, c)
-	weights := weightParser{commaIsDecimal: t.split.sep == ';'}
-	need, widest := max(c.source, c.target)+1, len(t.header)
-	if c == (columns{0, 1, -1}) && !r.Bipartite {
-		var ids []int64
-		t.shortcut = func() error {
-			for first == nil || first.skip(0) {
-				if ids = t.lines.integerPairs(ids[:0], t.split.sep); len(ids) == 0 {
-					break
-				} else if first != nil {
-					first.skip(len(ids) / 2)
-				}
-				if err := r.sink.Pairs(ids); err != nil {
-					return err
-				}
-			}
-			return nil
-		}
-	}
-	err = t.each(func(fields [][]byte) (err error) {
-		if len(fields) > widest {
-			if t.header != nil && t.split.sep != '\t' && (c.weight >= 0 || t.split.sep != spaces) {
-				return fmt.Errorf("the row has %d fields and the header has %d; quote any id or number that holds the separator",
-					len(fields), len(t.header))
-			}
-			if widest = len(fields); widest > 2 {
-				r.noteIgnored(c, t.header, rows, max(2, len(t.header)))
-			}
-		}
-		if len(fields) < need || len(fields[c.source]) == 0 || len(fields[c.target]) == 0 {
-			return missingEnd(fields, c, t.split.sep)
-		}
-		if numbered && (isMissing(string(fields[c.source])) || isMissing(string(fields[c.target]))) {
-			return fmt.Errorf("the edge from %.40q to %.40q has a missing value for an end; remove such rows or, if that is an id, "+
-				"give --source %d --target %d", fields[c.source], fields[c.target], c.source+1, c.target+1)
-		}
-		weight := 1.0
-		if c.weight >= len(fields) {
-			_, err = weights.parse(nil, t.line)
-		} else if c.weight >= 0 {
-			weight, err = weights.parse(fields[c.weight], t.line)
-		}
-		if first != nil {
-			first.see(fields[c.source], fields[c.target])
-		}
+	if t.header == nil && e.Header == DetectHeader {
+		e.first, err = holdFirstRow(t)
 		if err != nil {
 			return err
 		}
-		return r.edge(fields[c.source], fields[c.target], weight)
-	})
-	if err == nil {
-		err = weights.finish()
 	}
-	if t.skipped > 0 {
-		r.note("lines among the rows that start with # or %% were skipped as comments (%d); an id that starts so needs quotes", t.skipped)
-	}
-	if err != nil || first == nil {
+	if err := e.chooseWeight(); err != nil {
 		return err
 	}
-	return first.settle(r, c)
-}
-
-// readDeclarations heeds what SNAP and KONECT say about a graph in its leading comments.
-func (r *reading) readDeclarations(comments []string) error {
-	if len(comments) == 0 {
-		return nil
+	if err := e.chooseEnds(isKONECT); err != nil {
+		return err
 	}
-	kind, _, _ := strings.Cut(strings.ToLower(strings.TrimLeft(comments[0], "#% ")), " ")
-	r.report.Directed = kind == "asym" || kind == "directed"
-	if kind == "bip" && !r.Bipartite {
-		return errors.New("the file declares two kinds of node, so a source and a target with the same id are different nodes; " +
-			"give --bipartite to keep them apart")
+	if !e.Bipartite && !e.OneKind && namesTwoKinds(t.name(e.source), t.name(e.target)) {
+		e.collisions = &collisionWatch{t, e.ends, map[uint64]bool{}}
+	}
+	e.widest = max(2, len(t.header))
+	for i := range t.header {
+		e.noteIgnored(i)
+	}
+	t.ids = []int{e.source, e.target}
+	t.wanted = []int{e.source, e.target}
+	if e.weight >= 0 {
+		t.wanted = append(t.wanted, e.weight)
+	}
+	if t.text != nil && e.ends == (ends{0, 1}) && e.weight < 0 && !e.Bipartite && e.collisions == nil {
+		t.text.shortcut = e.takeIntegerPairs
 	}
 	return nil
 }
 
-// hasRowNames reports whether every row has a first field that the header lacks, as R's write.table makes them.
-func hasRowNames(header []string, rows [][]string) bool {
-	for i, row := range rows {
-		if len(row) != len(header)+1 || row[0] != strconv.Itoa(i+1) {
-			return false
+// readDeclaration heeds what SNAP and KONECT say about a graph in its first comment.
+func (e *edgeList) readDeclaration() (isKONECT bool, err error) {
+	if len(e.table.comments) == 0 {
+		return false, nil
+	}
+	words := strings.Fields(strings.ToLower(strings.TrimLeft(e.table.comments[0], "#% ")))
+	structure := cell(words, 0)
+	e.report.Directed = structure == "asym" || structure == "directed"
+	if structure == "bip" && !e.Bipartite && !e.OneKind {
+		return false, option.Errorf("the file declares two kinds of node, so a source and a target with the same id are different nodes; %w", errKinds)
+	}
+	isKONECT = structure == "sym" || structure == "asym" || structure == "bip"
+	if values := strings.TrimPrefix(cell(words, 1), "multi"); isKONECT && (values == "signed" || values == "dynamic") {
+		e.signs = values
+	}
+	return isKONECT, nil
+}
+
+// chooseWeight finds the column of weights: the one that the options name, one named weight, KONECT's signs, or
+// networkx's dictionaries if each has the key.
+func (e *edgeList) chooseWeight() (err error) {
+	const third = 2
+	t := e.table
+	key := []byte("'" + e.weightName() + "':")
+	hasKey := func(row []string) bool {
+		return isDictionary([]byte(cell(row, third))) && strings.Contains(row[third], string(key))
+	}
+	switch {
+	case e.Weight == noWeights && findName(t.header, noWeights) < 0:
+		e.weight = -1
+	case len(t.sample) > 0 && all(t.sample, hasKey):
+		e.weight = third
+		e.weightKey = key
+	case e.Weight != "":
+		e.weight, err = t.find(option.Weight, e.Weight)
+	case e.signs != "" && t.width() > third:
+		e.weight = third
+	default:
+		e.weight = findName(t.header, "weight")
+	}
+	if e.weight < 0 && e.Weight == "" && e.Negative != "" && t.width() > third {
+		return t.refuse("no column is known to hold weights", option.Errorf("name the one that %v is about with %v", option.Negative, option.Weight))
+	}
+	e.weights.commaIsDecimal = t.separator() == ';'
+	e.report.Weighted = e.weight >= 0
+	if e.report.Weighted {
+		e.describe("weights in column %d", e.weight+1)
+	}
+	return err
+}
+
+// chooseEnds takes the ends from the options, and otherwise from the evidence.
+func (e *edgeList) chooseEnds(isKONECT bool) (err error) {
+	t := e.table
+	found, doubt := t.findEnds(e.weight)
+	if isKONECT {
+		found, doubt = ends{0, 1}, nil
+	}
+	e.ends = found
+	isAsked := e.Source != "" || e.Target != ""
+	if doubt != nil && !isAsked {
+		return doubt
+	}
+	if e.Source != "" {
+		e.source, err = t.find(option.Source, e.Source)
+		if err != nil {
+			return err
 		}
 	}
-	return len(rows) > 2
-}
-
-func missingEnd(fields [][]byte, c columns, sep byte) error {
-	switch {
-	case len(fields) == 1:
-		return fmt.Errorf("the row has one field, %.40q, and an edge needs two: the target is missing (the separator is %q; --separator changes it)",
-			fields[0], sep)
-	case c.source >= len(fields) || len(fields[c.source]) == 0:
-		return fmt.Errorf("the source field, column %d, is empty", c.source+1)
+	if e.Target != "" {
+		e.target, err = t.find(option.Target, e.Target)
+		if err != nil {
+			return err
+		}
 	}
-	return fmt.Errorf("the target field, column %d, is empty", c.target+1)
-}
-
-// A countLine is a first row "N M" that is held back until the end shows whether it counts the nodes and rows below it.
-type countLine struct {
-	fields       []string
-	nodes, edges int64
-	rows         int64
-	least, most  int64               // of the ids, while all are integers
-	distinct     map[string]struct{} // until there are too many to matter
-}
-
-const countedIDs = 1 << 14
-
-func newCountLine(rows [][]string) *countLine {
-	if len(rows) < 2 || len(rows[0]) != 2 {
-		return nil
+	if e.source == e.target || e.weight == e.source || e.weight == e.target {
+		return t.refuse(fmt.Sprintf("one column is used twice (source %d, target %d, weight %d)", e.source+1, e.target+1, e.weight+1),
+			option.Errorf("set %v, %v and %v", option.Source, option.Target, option.Weight))
 	}
-	nodes, ok1 := ident.Integer([]byte(rows[0][0]))
-	edges, ok2 := ident.Integer([]byte(rows[0][1]))
-	if !ok1 || !ok2 || nodes < 2 || nodes > maxNodes || edges < int64(len(rows)-1)/2 || len(rows) < sampleRows && edges > int64(len(rows)) {
-		return nil
-	}
-	return &countLine{fields: rows[0], nodes: nodes, edges: edges, least: 1, distinct: map[string]struct{}{}}
+	// Options that only repeat the evidence say that every value in those columns is an id.
+	insists := isAsked && doubt == nil && e.ends == found
+	e.numbered = !insists && t.column(e.source).kind == wholes && t.column(e.target).kind == wholes
+	return nil
 }
 
-// skip counts some rows, and reports whether ids no longer matter.
-func (c *countLine) skip(rows int) bool {
-	c.rows += int64(rows)
-	return c.rows > c.edges || len(c.distinct) > countedIDs
-}
-
-func (c *countLine) see(from, to []byte) {
-	if c.skip(1) {
+func (e *edgeList) noteIgnored(i int) {
+	if i == e.source || i == e.target || i == e.weight || len(e.report.Notes) == mostNotes {
 		return
 	}
-	for _, id := range [2][]byte{from, to} {
-		v, ok := ident.Integer(id)
-		if !ok {
-			v = -1
-		}
-		c.least, c.most = min(c.least, v), max(c.most, v)
-		c.distinct[string(id[:min(len(id), 64)])] = struct{}{}
+	name := strconv.Itoa(i + 1)
+	if written := e.table.name(i); written != "" {
+		name = strconv.Quote(written)
+	}
+	if e.table.column(i).kind <= fractions {
+		e.note("column %s is ignored; %v would use it as weights", name, option.Weight.Is(e.table.optionValue(i)))
+	} else {
+		e.note("column %s is ignored", name)
 	}
 }
 
-// settle drops the row if it is a count, and otherwise adds it as the edge that it is.
-func (c *countLine) settle(r *reading, at columns) error {
-	seen := int64(len(c.distinct))
-	numbered := c.least >= 0 && c.nodes == c.most+1-c.least && c.nodes > seen // some numbers have no edge
-	// Among many rows, a second field that equals their number is no accident.
-	if c.rows == c.edges && (c.nodes == seen || numbered || c.nodes > seen && c.rows >= 1000) {
-		r.describe("a first row that counts %d nodes and %d edges", c.nodes, c.edges)
-		return nil
+// takeIntegerPairs passes the rows ahead that are two plain integers.
+func (e *edgeList) takeIntegerPairs(lines *lineReader) error {
+	for e.first == nil || e.first.skip(0) {
+		e.pairs = lines.integerPairs(e.pairs[:0], e.table.text.split.sep)
+		if len(e.pairs) == 0 {
+			break
+		}
+		if e.first != nil {
+			e.first.skip(len(e.pairs) / 2)
+		}
+		if err := e.sink.Pairs(e.pairs); err != nil {
+			return err
+		}
 	}
-	if max(at.source, at.target, at.weight) > 1 {
-		return errors.New("the first row has only two fields; if it counts the nodes and edges, its counts are wrong")
+	return nil
+}
+
+func (e *edgeList) row(fields [][]byte) (err error) {
+	if len(fields) > e.widest {
+		if err := e.widen(len(fields)); err != nil {
+			return err
+		}
 	}
-	r.report.FirstEdge = nil
-	return r.edge([]byte(c.fields[at.source]), []byte(c.fields[at.target]), 1)
+	if len(fields) <= max(e.source, e.target) || len(fields[e.source]) == 0 || len(fields[e.target]) == 0 {
+		return e.missingEnd(fields)
+	}
+	from := fields[e.source]
+	to := fields[e.target]
+	if e.numbered && (from[0]-'0' > 9 || to[0]-'0' > 9) && (isMissing(string(from)) || isMissing(string(to))) {
+		return option.Errorf("the edge from %.40q to %.40q has a missing value for an end; remove such rows or, if that is an id, %w",
+			from, to, e.advice())
+	}
+	weight := 1.0
+	if e.weight >= 0 {
+		weight, err = e.weightIn(fields)
+		if err != nil {
+			return err
+		}
+	}
+	if e.first != nil {
+		e.first.see(from, to)
+	}
+	if e.collisions != nil {
+		if err := e.collisions.see(from, to); err != nil {
+			return err
+		}
+	}
+	return e.edge(from, to, weight)
+}
+
+// widen deals with a row that has more fields than any before. Under a header, that shows a separator inside a
+// value, unless the separator is one that values do not hold or the fields beyond the ids do not matter.
+func (e *edgeList) widen(fields int) error {
+	sep := e.table.separator()
+	isUsual := all(e.table.sample, func(row []string) bool { return len(row) >= fields })
+	if e.table.header != nil && sep != '\t' && (sep != spaces || e.weight >= 0 || !e.numbered && !isUsual) {
+		return fmt.Errorf("the row has %d fields and the header has %d; quote any id or number that holds the separator",
+			fields, len(e.table.header))
+	}
+	for ; e.widest < fields; e.widest++ {
+		e.noteIgnored(e.widest)
+	}
+	return nil
+}
+
+func (e *edgeList) missingEnd(fields [][]byte) error {
+	switch {
+	case len(fields) == 1:
+		return option.Errorf("the row has one field, %.40q, and an edge needs two: the target is missing (the separator is %q; %v changes it, "+
+			"and %v reads a node with its neighbours)", fields[0], e.table.separator(), option.Separator, option.Format.Is("adjlist"))
+	case e.source >= len(fields) || len(fields[e.source]) == 0:
+		return fmt.Errorf("the source field, column %d, is empty", e.source+1)
+	}
+	return fmt.Errorf("the target field, column %d, is empty", e.target+1)
+}
+
+func (e *edgeList) weightIn(fields [][]byte) (float64, error) {
+	var text []byte
+	if e.weight < len(fields) {
+		text = fields[e.weight]
+	}
+	if e.weightKey != nil {
+		text = dictionaryValue(text, e.weightKey)
+	}
+	weight, err := e.weights.parse(text, e.table.line)
+	if weight < 0 && e.signs == "dynamic" && e.Negative == "" {
+		return 0, errRemoval
+	}
+	return weight, err
+}
+
+var errRemoval = option.Errorf("the file is dynamic, and this row removes an edge again; write out the edges of one moment, "+
+	"or give %v for every edge that was ever added", option.Negative.Is(DropNegative))
+
+// dictionaryValue returns what follows key in a Python dictionary, without the np.float64( ) that NumPy puts around it.
+func dictionaryValue(dictionary, key []byte) []byte {
+	_, value, _ := bytes.Cut(dictionary, key)
+	if end := bytes.IndexAny(value, ",})"); end >= 0 {
+		value = value[:end]
+	}
+	return bytes.Trim(value[bytes.IndexByte(value, '(')+1:], " '")
+}
+
+// restore adds a first row that was held back, and has turned out to be an edge.
+func (e *edgeList) restore(row []string) error {
+	fields := make([][]byte, len(row))
+	for i, field := range row {
+		fields[i] = []byte(field)
+	}
+	e.first = nil
+	e.report.FirstEdge = nil
+	return e.row(fields)
+}
+
+func (e *edgeList) end() error {
+	if x := e.table.text; x != nil && x.comments > 0 {
+		e.note("lines among the rows that start with # or %% were skipped as comments (%d); an id that starts so needs quotes", x.comments)
+	}
+	if e.first != nil {
+		if err := e.first.settle(e); err != nil {
+			return err
+		}
+	}
+	return e.weights.finish()
 }

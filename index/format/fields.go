@@ -3,33 +3,11 @@ package format
 import (
 	"bytes"
 	"errors"
-	"fmt"
 )
 
-// spaces stands for runs of spaces and tabs as the separator.
-const spaces = ' '
-
-var separatorNames = map[byte]string{'\t': "tab", ',': "comma", ';': "semicolon", spaces: "space", '|': "bar"}
-
-// separator returns the one that the options name, or 0.
-func (o *Options) separator() (byte, error) {
-	for c, name := range separatorNames {
-		if o.Separator == name {
-			return c, nil
-		}
-	}
-	switch s := o.Separator; {
-	case s == "":
-		return 0, nil
-	case s == `\t`:
-		return '\t', nil
-	case len(s) == 1 && s != `"` && s[0] < 0x80:
-		return s[0], nil
-	}
-	return 0, fmt.Errorf("unknown separator %q: give one character, or tab, comma, semicolon or space", o.Separator)
-}
-
 var errOpenQuote = errors.New("a quoted field is never closed")
+
+const noBreakSpace = "\u00a0"
 
 // A splitter cuts lines into fields. It undoes CSV quoting and drops the spaces around a field.
 // It is not encoding/csv, which knows no runs of spaces and allocates for every row.
@@ -41,34 +19,46 @@ type splitter struct {
 
 // split returns the fields of a line without the empty ones at its end. They are valid until the next call.
 func (s *splitter) split(line []byte) ([][]byte, error) {
-	fields, sep := s.fields[:0], s.sep
+	fields := s.fields[:0]
+	sep := s.sep
 	s.unquoted = s.unquoted[:0]
+	if sep == twoColons {
+		line = bytes.ReplaceAll(line, []byte("::"), []byte{twoColons})
+	}
 	for i := 0; i < len(line); i++ {
 		for i < len(line) && isBlank(line[i]) && (sep == spaces || line[i] != sep) {
 			i++
 		}
-		start := i
-		if i < len(line) && line[i] == '"' {
+		if i == len(line) {
+			break
+		}
+		if line[i] == '"' {
 			field, n, err := s.unquote(line[i:])
 			if err != nil {
 				return nil, err
-			} else if n > 0 {
-				fields, i = append(fields, field), i+n
+			}
+			if n > 0 {
+				fields = append(fields, field)
+				i += n
 				continue
 			}
 		}
-		if sep == spaces {
+		start := i
+		switch {
+		case line[i] == '{' && len(fields) == 2 && sep != '\t' && isDictionary(line[i:]):
+			i = len(line)
+		case sep == spaces:
 			for i < len(line) && !isBlank(line[i]) {
 				i++
 			}
-		} else {
+		default:
 			for i < len(line) && line[i] != sep {
 				i++
 			}
 		}
 		field := line[start:i]
-		if n := len(field); n > 0 && (field[n-1] <= ' ' || field[n-1] == 0xa0 || field[0] == 0xc2) {
-			field = bytes.Trim(field, " \t\u00a0")
+		if n := len(field); n > 0 && (field[n-1] <= ' ' || field[n-1] == noBreakSpace[1] || field[0] == noBreakSpace[0]) {
+			field = bytes.Trim(field, " \t"+noBreakSpace)
 		}
 		fields = append(fields, field)
 	}
@@ -81,6 +71,12 @@ func (s *splitter) split(line []byte) ([][]byte, error) {
 
 func isBlank(c byte) bool { return c == ' ' || c == '\t' }
 
+// isDictionary reports whether text is an edge's data as networkx writes it, unquoted whatever it holds.
+func isDictionary(text []byte) bool {
+	text = bytes.TrimRight(text, " \t")
+	return string(text) == "{}" || bytes.HasPrefix(text, []byte("{'")) && bytes.HasSuffix(text, []byte("}"))
+}
+
 // unquote reads the quoted field at the start of text, and returns its length up to the separator.
 // The length is 0 if more follows the closing quote, as in "Zed" O'Varra, where the quotes are part of the field.
 func (s *splitter) unquote(text []byte) (field []byte, length int, err error) {
@@ -90,10 +86,15 @@ func (s *splitter) unquote(text []byte) (field []byte, length int, err error) {
 		if n < 0 {
 			return nil, 0, errOpenQuote
 		}
-		s.unquoted, i = append(s.unquoted, text[i:i+n]...), i+n+1
+		field = text[i : i+n]
+		i += n + 1
 		if i < len(text) && text[i] == '"' {
-			s.unquoted = append(s.unquoted, '"')
+			s.unquoted = append(append(s.unquoted, field...), '"')
 			continue
+		}
+		if len(s.unquoted) > start { // only a field with doubled quotes needs a copy
+			s.unquoted = append(s.unquoted, field...)
+			field = s.unquoted[start:]
 		}
 		for s.sep != spaces && i < len(text) && text[i] != s.sep && isBlank(text[i]) {
 			i++
@@ -101,20 +102,21 @@ func (s *splitter) unquote(text []byte) (field []byte, length int, err error) {
 		if i < len(text) && text[i] != s.sep && !isBlank(text[i]) {
 			return nil, 0, nil
 		}
-		return s.unquoted[start:], i, nil
+		return field, i, nil
 	}
 }
 
-// words returns the fields of a line as strings, or nothing if a quote stays open.
-func words(line string, sep byte) []string {
+// splitText returns the fields of a line as strings, or nothing if a quote stays open.
+func splitText(line string, sep byte) []string {
 	s := splitter{sep: sep}
-	fields, err := s.split([]byte(line))
-	if err != nil {
-		return nil
+	fields, _ := s.split([]byte(line))
+	return asStrings(fields)
+}
+
+func asStrings(fields [][]byte) []string {
+	row := make([]string, len(fields))
+	for i, field := range fields {
+		row[i] = string(field)
 	}
-	out := make([]string, len(fields))
-	for i, f := range fields {
-		out[i] = string(f)
-	}
-	return out
+	return row
 }

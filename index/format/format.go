@@ -1,9 +1,12 @@
 // Package format turns files, as people download or save them, into a stream of edges. It also reads the tables
 // that go with a graph: attributes and true communities. Every reader streams, and docs/input.md has the rules.
+//
+// A file is read when there is evidence for how, and is otherwise refused with the options that settle the doubt.
+// It is unwrapped (unwrap.go), and its format is told from its start (detect.go). Delimited text and Parquet then
+// become a table (table.go), whose evidence is its column names (names.go) and a sample of its values (values.go).
 package format
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -19,9 +22,9 @@ var ErrInput = errors.New("bad input")
 
 // The limits of the input.
 const (
-	maxLine  = 1 << 20
-	maxDepth = 100
-	maxNodes = 1<<32 - 1
+	maxLine  = 1 << 20   // a line, tag or value is held whole, outside the budget
+	maxDepth = 100       // real GML and XML nest under ten deep
+	maxNodes = 1<<32 - 1 // nodes are numbered in 32 bits
 )
 
 // The prefixes that keep the two kinds of node of a bipartite graph apart.
@@ -40,24 +43,28 @@ const (
 	NoHeader
 )
 
-// Options settle what the rules would get wrong. The zero value decides everything from the content.
+// Options settle what a file leaves in doubt. The zero value decides everything from the content.
 type Options struct {
-	Format    string // edges, mtx, gml, graphml, pajek, metis or parquet
+	Format    string // one of Formats
 	Member    string // the file to read in a zip or tar archive
 	Encoding  string // of text without a byte order mark, such as windows-1252; the default is UTF-8
-	Separator string // one character, or tab, comma, semicolon or space
+	Separator string // one character, or tab, comma, semicolon, space or ::
 	Header    Header
 	// Source, Target and Weight name a column, or count it from 1. Weight "none" ignores all weights.
 	Source, Target, Weight string
-	Directed               bool // keep the direction of edges
-	Bipartite              bool // sources and targets are two kinds of node
+	Node                   string // the column of ids in a table about nodes
+	Negative               string // DropNegative or AbsNegative; without it negative weights are refused
+	Directed               bool   // keep the direction of edges
+	Bipartite              bool   // sources and targets are two kinds of node
+	OneKind                bool   // they are one kind, whatever the file calls them
 }
 
-// An Input is a stream with a name for messages. The name's ending also tells METIS from an edge list.
+// An Input is a stream with a name for messages, or a folder. The name's ending also tells METIS from an edge list.
 type Input struct {
 	Name   string
 	Reader io.Reader
-	Size   int64 // of a regular file, whose Reader is then an io.ReaderAt too; otherwise 0
+	Size   int64    // of a regular file, whose Reader is then an io.ReaderAt too; otherwise 0
+	Parts  []string // the paths of a folder's files, which are one table; Reader is then nil
 }
 
 // A Sink takes the graph. The slices are valid for one call.
@@ -76,7 +83,7 @@ type Report struct {
 	FirstEdge []string `json:"first_edge"`
 	Weighted  bool     `json:"weighted"`
 	Directed  bool     `json:"declared_directed"` // the file says that its edges have a direction
-	Notes     []string `json:"notes"`             // what was ignored, and the flag that would use it
+	Notes     []string `json:"notes"`             // what was ignored, and the option that would use it
 }
 
 // An Error refuses a file.
@@ -97,15 +104,19 @@ func (e *Error) Unwrap() []error { return []error{ErrInput, e.Err} }
 
 // atLine gives err a line, unless it has one or the stream itself failed.
 func atLine(line int64, err error) error {
-	if _, placed := errors.AsType[*Error](err); err == nil || placed {
+	if err == nil {
+		return nil
+	}
+	if _, placed := errors.AsType[*Error](err); placed {
 		return err
 	}
 	return &Error{Line: line, Err: err}
 }
 
 var readers = map[string]func(*reading) error{
-	"edges": readEdgeList, "mtx": readMatrixMarket, "gml": readGML, "graphml": readGraphML,
-	"pajek": readPajek, "metis": readMETIS, "parquet": readParquet,
+	"edges": readEdgeList, "parquet": readEdgeList, "adjlist": readAdjacencyList,
+	"mtx": readMatrixMarket, "pajek": readPajek, "metis": readMETIS,
+	"gml": readGML, "graphml": readGraphML, "gexf": readGEXF,
 }
 
 // Formats lists the values of Options.Format.
@@ -116,108 +127,25 @@ func (o *Options) Validate() error {
 	if _, err := o.separator(); err != nil {
 		return err
 	}
-	if _, err := o.decoder(); err != nil {
+	if _, err := decoderOf(o.Encoding); err != nil {
 		return err
 	}
-	if o.Format != "" && readers[o.Format] == nil {
+	switch {
+	case o.Format != "" && readers[o.Format] == nil:
 		return fmt.Errorf("unknown format %q: choose from %s", o.Format, strings.Join(Formats(), ", "))
+	case o.Negative != "" && o.Negative != DropNegative && o.Negative != AbsNegative:
+		return fmt.Errorf("unknown treatment of negative weights %q: choose %s or %s", o.Negative, DropNegative, AbsNegative)
 	}
 	return nil
-}
-
-// A reading is one file on its way to a sink.
-type reading struct {
-	Options
-	space       *work.Space
-	in          Input // what is left of it once unwrapped
-	sink        Sink
-	report      Report
-	left, right []byte
 }
 
 // Read passes the graph in a file to sink.
 func Read(s *work.Space, in Input, o Options, sink Sink) (Report, error) {
 	r := &reading{Options: o, space: s, sink: sink}
-	err := r.run(in, func() error {
-		format, err := r.detect()
-		if err != nil {
-			return err
-		}
+	err := r.run(in, func(format string) error {
 		r.report.Format = format
 		return readers[format](r)
 	})
+	r.noteNegatives()
 	return r.report, err
-}
-
-// run unwraps in, calls read, and names the file in any error.
-func (r *reading) run(in Input, read func() error) error {
-	r.report = Report{File: in.Name, Layout: []string{}, Notes: []string{}}
-	err := r.Validate()
-	if err == nil {
-		err = r.unwrap(metered(r.space, in), 0, read)
-	}
-	if err == nil && r.Member != "" {
-		err = fmt.Errorf("--member %s was given, but the file is no zip or tar archive", r.Member)
-	}
-	switch placed, ok := errors.AsType[*Error](err); {
-	case err == nil:
-		return nil
-	case r.space.Err() != nil:
-		return r.space.Err()
-	case ok:
-		placed.File = r.report.File
-		return placed
-	}
-	return &Error{File: r.report.File, Err: err}
-}
-
-func (r *reading) describe(format string, args ...any) {
-	r.report.Layout = append(r.report.Layout, fmt.Sprintf(format, args...))
-}
-
-// note adds a remark, once, and no more than a reader could take in.
-func (r *reading) note(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); len(r.report.Notes) < 12 && !slices.Contains(r.report.Notes, text) {
-		r.report.Notes = append(r.report.Notes, text)
-	}
-}
-
-func (r *reading) edge(from, to []byte, weight float64) error {
-	if r.Bipartite {
-		r.left, r.right = append(append(r.left[:0], LeftPrefix...), from...), append(append(r.right[:0], RightPrefix...), to...)
-		from, to = r.left, r.right
-	}
-	if r.report.FirstEdge == nil {
-		r.report.FirstEdge = []string{string(from), string(to)}
-	}
-	return r.sink.Edge(from, to, weight)
-}
-
-// link passes an edge that the file lists once. If the file calls it undirected and the graph keeps directions,
-// it stands for both.
-func (r *reading) link(from, to []byte, weight float64, undirected bool) error {
-	err := r.edge(from, to, weight)
-	if err == nil && undirected && (r.Directed || r.Bipartite) && !bytes.Equal(from, to) {
-		err = r.edge(to, from, weight)
-	}
-	return err
-}
-
-// oneKind refuses --bipartite for a format in which all nodes share one space of ids.
-func (r *reading) oneKind() error {
-	if r.Bipartite {
-		return fmt.Errorf("in a %s file no two nodes share an id, so leave out --bipartite", r.report.Format)
-	}
-	return nil
-}
-
-// weightKey returns the name of the edge attribute that holds weights, or "" if weights are to be ignored.
-func (r *reading) weightKey() string {
-	switch r.Weight {
-	case "":
-		return "weight"
-	case "none":
-		return ""
-	}
-	return r.Weight
 }

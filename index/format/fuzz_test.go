@@ -2,11 +2,16 @@ package format
 
 import (
 	"bytes"
+	"encoding/xml"
 	"errors"
 	"fmt"
+	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/parquet-go/parquet-go"
 
 	"github.com/kithdb/kithdb/internal/memory"
 	"github.com/kithdb/kithdb/internal/work"
@@ -19,14 +24,19 @@ type recorder struct {
 }
 
 func (r *recorder) Node([]byte) error {
-	if r.nodes++; r.nodes > 1000 {
+	r.nodes++
+	if r.nodes > 1000 {
 		return errors.New("enough")
 	}
 	return nil
 }
 
 func (r *recorder) Edge(from, to []byte, weight float64) error {
-	r.edges = append(r.edges, fmt.Sprintf("%q %q %v", from, to, weight))
+	edge := string(from) + ">" + string(to)
+	if weight != 1 {
+		edge += fmt.Sprint("=", weight)
+	}
+	r.edges = append(r.edges, edge)
 	return nil
 }
 
@@ -60,7 +70,7 @@ func as(format string) func(*work.Space, Input) error {
 }
 
 func FuzzEdgeList(f *testing.F) {
-	fuzz(f, as(""), "# from to\n1 2\n2 3", "Title\nsource;target;weight\r\n\"a\"\"\";b;0,5", "3 2\n0\t1\n1\t2", ",a,b\n0,x,y", "sep=|\na|b {}", "\xff\xfea\x00,\x00b\x00")
+	fuzz(f, as(""), "# from to\n1 2\n2 3", "Title\nsource;target;weight\r\n\"a\"\"\";b;0,5", "3 2\n0\t1\n1\t2", ",a,b\n0,x,y", "0,1,2\n1,2,3\n2,3,4\n3,1,5\n4,1,1", "#id\tx A\tx B\n1\ta\tb", "user,item\na,b\nb,c\nc,d", "% sym signed\n1 2 -1", "a b {'weight': 1}", "sep=|\na|b {}", "\xff\xfea\x00,\x00b\x00")
 }
 
 func FuzzMatrixMarket(f *testing.F) {
@@ -76,6 +86,80 @@ func FuzzGraphML(f *testing.F) {
 		`<edge source="a" target="b"><data key="w">1</data></edge></graph></graphml>`)
 }
 
+func FuzzGEXF(f *testing.F) {
+	fuzz(f, as("gexf"), `<gexf><graph defaultedgetype="directed"><attributes class="edge"><attribute id="0" title="weight"><default>2</default>`+
+		`</attribute></attributes><node id="a"/><edge source="a" target="b" type="mutual"><attvalue for="0" value="1"/></edge></graph></gexf>`)
+}
+
+func FuzzAdjacencyList(f *testing.F) { fuzz(f, as("adjlist"), "# c\na b c\nb\n", "1:\t2,3\n2\t[3]") }
+
+func FuzzParquet(f *testing.F) {
+	type row struct {
+		Source int32
+		Target string
+		Weight *float64
+	}
+	var file bytes.Buffer
+	if err := parquet.Write(&file, []row{{1, "a", new(0.5)}, {2, "b", new(1.0)}}); err != nil {
+		f.Fatal(err)
+	}
+	fuzz(f, as("parquet"), file.String())
+}
+
+// A transcript lists what a scanner finds in a document.
+type transcript struct{ bytes.Buffer }
+
+func (t *transcript) start(name []byte, attributes xmlAttributes) (bool, error) {
+	fmt.Fprintf(t, "<%s %q>", name, attributes.get("id"))
+	return true, nil
+}
+
+func (t *transcript) text(text []byte) { t.Write(text) }
+
+func (t *transcript) end(name []byte) error {
+	fmt.Fprintf(t, "</%s>", name)
+	return nil
+}
+
+// FuzzXML compares the scanner with encoding/xml on what that accepts, across the edge of the scanner's window.
+// Left out are prefixes, which the scanner passes over, and what only matters in text that no graph has: a document
+// type's own declarations, CR, and references to control characters.
+func FuzzXML(f *testing.F) {
+	f.Add(`<?p x?><a x='>' id = "1&amp;&#x32;"><!-- <b> -->t&lt;<![CDATA[<&amp;]]><c/><d id=''></d ></a>`, uint8(9))
+	leftOut := regexp.MustCompile(`[:\r]|<![^-\[]|&#(x0*[0189].?|0*1\d\d|0*\d\d?);`)
+	f.Fuzz(func(t *testing.T, content string, shift uint8) {
+		document := "<r>" + strings.Repeat(" ", headSize-int(shift)) + content + "</r>"
+		var got, want transcript
+		decoder := xml.NewDecoder(strings.NewReader(document))
+		for depth := 0; ; {
+			token, err := decoder.Token()
+			if errors.Is(err, io.EOF) {
+				break
+			}
+			if err != nil || depth == maxDepth || leftOut.MatchString(content) {
+				return
+			}
+			switch token := token.(type) {
+			case xml.StartElement:
+				depth++
+				id := ""
+				if at := slices.IndexFunc(token.Attr, func(a xml.Attr) bool { return a.Name.Local == "id" }); at >= 0 {
+					id = token.Attr[at].Value
+				}
+				fmt.Fprintf(&want, "<%s %q>", token.Name.Local, id)
+			case xml.EndElement:
+				depth--
+				fmt.Fprintf(&want, "</%s>", token.Name.Local)
+			case xml.CharData:
+				want.Write(token)
+			}
+		}
+		if err := scanXML(strings.NewReader(document), &got); err != nil || got.String() != want.String() {
+			t.Errorf("the scanner reads %s (%v), and the library %s", bytes.Fields(got.Bytes()), err, bytes.Fields(want.Bytes()))
+		}
+	})
+}
+
 func FuzzPajek(f *testing.F) {
 	fuzz(f, as("pajek"), "*Vertices 3\n1 \"a\"\n*Arcs\n1 2 1.5\n*Edgeslist\n1 2 3", "*vertices 2\n*matrix\n0 1\n1 0\n*partition x")
 }
@@ -86,11 +170,13 @@ func FuzzMETIS(f *testing.F) {
 
 func FuzzNodeTables(f *testing.F) {
 	fuzz(f, func(s *work.Space, in Input) error {
+		layouts := append(TruthLayouts(), "", "", "")
+		layout := layouts[in.Reader.(*bytes.Reader).Len()%len(layouts)]
 		again := *in.Reader.(*bytes.Reader)
 		return errors.Join(
-			ReadTruth(s, in, Options{}, "", "", func([]byte, uint32) error { return nil }),
+			ReadTruth(s, in, Options{}, Truth{Layout: layout, IsNode: isWhole}, func([]byte, uint32) error { return nil }),
 			ReadAttributes(s, Input{Reader: &again}, Options{}, func([]byte, string, string) error { return nil }))
-	}, "1\t2\t3\n4\t5", "node,label\n1,a\n2,a", "id;a;b\n1;;x")
+	}, "1\t2\t3\n4\t5", "c0; 1 2\nc1; 3", "1\t1 2\n2\t1\n3\t1", "0\n1\n0", "node,label\n1,a\n2,a", "id;a;b\n1;;x")
 }
 
 // FuzzIntegerPairs compares the shortcut for plain rows with the general reader, which a swap of columns forces.
@@ -125,7 +211,7 @@ func (s swapped) Edge(from, to []byte, weight float64) error {
 func TestALongLineOfATruthIsOneCommunity(t *testing.T) {
 	counts, s := map[uint32]int{}, work.NewSpace(t.Context(), memory.NewBudget(1<<20), 1, "")
 	text := "1\t2\t3\n" + strings.Repeat("1234567\t", 400_000) + "8\n4\t5\n"
-	err := ReadTruth(s, Input{Reader: strings.NewReader(text)}, Options{}, "", "", func(_ []byte, community uint32) error {
+	err := ReadTruth(s, Input{Reader: strings.NewReader(text)}, Options{}, Truth{IsNode: isWhole}, func(_ []byte, community uint32) error {
 		counts[community]++
 		return nil
 	})

@@ -8,7 +8,10 @@ import (
 // integerPairs takes the lines ahead for as long as they are two plain integers with one separator between them,
 // which nearly all lines of a large dump are, and appends the integers.
 func (l *lineReader) integerPairs(ids []int64, sep byte) []int64 {
-	const most, margin = 4096, 48
+	const (
+		most   = 4096 // 32 KiB of ids stay in the first cache
+		margin = 48   // two integers of 16 digits and a line end can be read without a look at the length
+	)
 	rest := l.rest
 	if l.afterCR && len(rest) > 0 && rest[0] == '\n' {
 		rest = rest[1:]
@@ -19,16 +22,20 @@ func (l *lineReader) integerPairs(ids []int64, sep byte) []int64 {
 			break
 		}
 		to, m := leadingInteger(rest[n+1:])
-		if n += 1 + m; rest[n] == '\r' {
+		n += 1 + m
+		if rest[n] == '\r' {
 			n++
 		}
 		if m == 0 || rest[n] != '\n' {
 			break
 		}
-		ids, rest = append(ids, from, to), rest[n+1:]
+		ids = append(ids, from, to)
+		rest = rest[n+1:]
 	}
 	if len(ids) > 0 {
-		l.rest, l.afterCR, l.number = rest, false, l.number+int64(len(ids)/2)
+		l.rest = rest
+		l.afterCR = false
+		l.number += int64(len(ids) / 2)
 	}
 	return ids
 }
@@ -37,9 +44,11 @@ var powersOfTen = [...]int64{1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
 
 // leadingInteger reads up to 16 digits without a leading zero, eight at a time, and returns how many there were.
 func leadingInteger(text []byte) (value int64, digits int) {
-	if value, digits = eightDigits(text); digits == 8 {
+	value, digits = eightDigits(text)
+	if digits == 8 {
 		low, more := eightDigits(text[8:])
-		value, digits = value*powersOfTen[more]+low, digits+more
+		value = value*powersOfTen[more] + low
+		digits += more
 	}
 	if text[0] == '0' && digits > 1 {
 		return 0, 0
@@ -47,7 +56,9 @@ func leadingInteger(text []byte) (value int64, digits int) {
 	return value, digits
 }
 
-// eightDigits reads the digits among the first eight bytes, all in one word.
+// eightDigits reads the digits among the first eight bytes. It treats one word as a vector of bytes (SWAR), which
+// saves a branch a digit: a byte is a digit if its value and that plus 6 both fit in four bits, and three
+// multiplications join the digits into pairs, fours and the whole.
 func eightDigits(text []byte) (value int64, digits int) {
 	const each = 0x0101010101010101
 	word := binary.LittleEndian.Uint64(text) ^ '0'*each

@@ -5,22 +5,43 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"unicode/utf8"
+
+	"github.com/kithdb/kithdb/internal/option"
 )
 
 var (
-	errNotUTF8 = errors.New("these bytes are not UTF-8 text; name the file's encoding with --encoding, such as --encoding windows-1252")
-	errNUL     = errors.New("a zero byte shows that this is not UTF-8 text; if it is UTF-16, give --encoding utf-16le")
+	errNotUTF8 = option.Errorf("these bytes are not UTF-8 text; name the file's encoding, such as %v", option.Encoding.Is("windows-1252"))
+	errNUL     = option.Errorf("a zero byte shows that this is not UTF-8 text; if it is UTF-16, give %v", option.Encoding.Is("utf-16le"))
 )
+
+// A window holds the part of a stream that is being parsed.
+type window struct {
+	in   io.Reader
+	buf  []byte
+	rest []byte // what has not been taken yet
+	err  error  // in's, once it has failed or ended
+}
+
+func newWindow(in io.Reader) window { return window{in: in, buf: make([]byte, headSize)} }
+
+// refill adds to rest. The buffer doubles when rest fills half of it, so a long line is not scanned again and again.
+func (w *window) refill() {
+	if len(w.rest) > len(w.buf)/2 {
+		w.buf = make([]byte, 2*len(w.buf))
+	}
+	kept := copy(w.buf, w.rest)
+	n, err := fill(w.in, w.buf[kept:])
+	w.rest = w.buf[:kept+n]
+	w.err = err
+}
 
 // A lineReader splits text at LF, CRLF and CR, and refuses what is not UTF-8.
 type lineReader struct {
-	in      io.Reader
-	buf     []byte
-	rest    []byte
-	err     error // in's, once it has failed or ended
-	hasCR   bool  // in rest
-	suspect bool  // rest may hold bad bytes
+	window
+	hasCR   bool // in rest
+	suspect bool // rest may hold bad bytes or a byte order mark, so each line is checked
 	afterCR bool
 	number  int64
 	// A line that is too long is refused, unless cutAt lists bytes at which to return it in pieces.
@@ -28,27 +49,23 @@ type lineReader struct {
 	cut   bool // the piece just returned is not the end of its line
 }
 
-func newLineReader(in io.Reader) *lineReader { return &lineReader{in: in, buf: make([]byte, 64<<10)} }
+func newLineReader(in io.Reader) *lineReader { return &lineReader{window: newWindow(in)} }
 
 // next returns a line without its end, valid until the next call, or io.EOF.
 func (l *lineReader) next() ([]byte, error) {
 	if !l.cut {
 		l.number++
 	}
-	for l.cut = false; ; l.fill() {
+	l.cut = false
+	for {
 		if l.afterCR && len(l.rest) > 0 {
-			if l.afterCR = false; l.rest[0] == '\n' {
-				l.rest = l.rest[1:]
-			}
+			l.afterCR = false
+			l.rest = bytes.TrimPrefix(l.rest, []byte("\n"))
 		}
 		end := l.lineEnd()
 		switch {
 		case end > maxLine || end < 0 && len(l.rest) > maxLine:
-			if end = bytes.LastIndexAny(l.rest[:maxLine], l.cutAt); end < 0 {
-				return nil, atLine(l.number, fmt.Errorf("the line is longer than the limit of %d bytes", maxLine))
-			}
-			l.cut = true
-			return l.take(end, 1)
+			return l.takePiece()
 		case end >= 0:
 			l.afterCR = l.rest[end] == '\r'
 			return l.take(end, 1)
@@ -57,8 +74,13 @@ func (l *lineReader) next() ([]byte, error) {
 		case l.err != nil: // what is left of a broken stream is no line
 			return nil, l.err
 		}
+		l.refill()
+		l.hasCR = bytes.IndexByte(l.rest, '\r') >= 0
+		l.suspect = !utf8.Valid(l.rest) || bytes.IndexByte(l.rest, 0) >= 0 || bytes.IndexByte(l.rest, byteOrderMark[0]) >= 0
 	}
 }
+
+const byteOrderMark = "\ufeff"
 
 func (l *lineReader) lineEnd() int {
 	if !l.hasCR {
@@ -72,39 +94,37 @@ func (l *lineReader) lineEnd() int {
 	return -1
 }
 
+func (l *lineReader) takePiece() ([]byte, error) {
+	end := bytes.LastIndexAny(l.rest[:maxLine], l.cutAt)
+	if end < 0 {
+		return nil, atLine(l.number, fmt.Errorf("the line is longer than the limit of %d bytes", maxLine))
+	}
+	l.cut = true
+	return l.take(end, 1)
+}
+
 func (l *lineReader) take(n, skip int) ([]byte, error) {
 	line := l.rest[:n]
 	l.rest = l.rest[n+skip:]
-	if l.suspect {
-		if !utf8.Valid(line) {
-			return nil, atLine(l.number, errNotUTF8)
-		} else if bytes.IndexByte(line, 0) >= 0 {
-			return nil, atLine(l.number, errNUL)
-		}
-		line = bytes.TrimPrefix(line, []byte("\ufeff")) // files that were joined keep their marks
+	switch {
+	case !l.suspect:
+		return line, nil
+	case !utf8.Valid(line):
+		return nil, atLine(l.number, errNotUTF8)
+	case bytes.IndexByte(line, 0) >= 0:
+		return nil, atLine(l.number, errNUL)
 	}
-	return line, nil
-}
-
-func (l *lineReader) fill() {
-	if len(l.rest) > len(l.buf)/2 {
-		l.buf = make([]byte, 2*len(l.buf))
-	}
-	kept := copy(l.buf, l.rest)
-	n, err := fill(l.in, l.buf[kept:])
-	l.rest, l.err = l.buf[:kept+n], err
-	l.hasCR = bytes.IndexByte(l.rest, '\r') >= 0
-	l.suspect = !utf8.Valid(l.rest) || bytes.IndexByte(l.rest, 0) >= 0 || bytes.IndexByte(l.rest, 0xef) >= 0
+	return bytes.TrimPrefix(line, []byte(byteOrderMark)), nil // files that were joined keep their marks
 }
 
 // each passes every further line. It gives the line's number to an error that has none.
 func (l *lineReader) each(f func(line []byte) error) error {
 	for {
 		line, err := l.next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
 		if err != nil {
-			if errors.Is(err, io.EOF) {
-				return nil
-			}
 			return err
 		}
 		if err := f(line); err != nil {
@@ -113,10 +133,11 @@ func (l *lineReader) each(f func(line []byte) error) error {
 	}
 }
 
+// isComment does not take a row that starts with a spreadsheet's error for one.
 func isComment(line []byte) bool {
-	for _, c := range line {
+	for i, c := range line {
 		if c != ' ' {
-			return c == '#' || c == '%'
+			return c == '%' || c == '#' && !slices.ContainsFunc(sheetErrors, func(e string) bool { return startsWith(e)(line[i:]) })
 		}
 	}
 	return false

@@ -4,44 +4,42 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/kithdb/kithdb/internal/option"
 )
 
 // A matrixReader reads a Matrix Market file as an adjacency matrix.
 type matrixReader struct {
 	*reading
-	banner        []string
+	banner        matrixBanner
+	lastComment   []byte
+	split         splitter
 	sized         bool
 	rows, columns uint64
 	entries, read uint64
-	row, column   uint64 // the next cell of a dense matrix
+	row, column   uint64 // the next cell of a dense matrix, from 0
+	a, b          nodeNumber
+}
+
+// A matrixBanner is what the first line says.
+type matrixBanner struct {
+	dense, pattern, valued, complex bool
+	general, symmetric, skew        bool // a skew-symmetric matrix is symmetric too, as a graph
+}
+
+func parseBanner(line string) matrixBanner {
+	words := vocabulary(strings.Fields(strings.ToLower(strings.ReplaceAll(line, "-", " "))))
+	return matrixBanner{
+		dense: words.has("array"), pattern: words.has("pattern"), valued: words.has("real") || words.has("integer"), complex: words.has("complex"),
+		general: words.has("general"), symmetric: words.has("symmetric") || words.has("hermitian"), skew: words.has("skew"),
+	}
 }
 
 func readMatrixMarket(r *reading) error {
-	m, split := &matrixReader{reading: r}, splitter{sep: spaces}
-	err := newLineReader(r.in.Reader).each(func(line []byte) error {
-		if isComment(line) {
-			if m.banner == nil && bytes.Contains(bytes.ToLower(line), []byte("matrixmarket")) {
-				m.banner = strings.Fields(strings.ToLower(string(line)))
-			}
-			return nil
-		}
-		fields, err := split.split(line)
-		switch {
-		case err != nil || len(fields) == 0:
-			return err
-		case !m.sized:
-			return m.readSize(fields)
-		}
-		if m.read++; m.read > m.entries {
-			return fmt.Errorf("the size line declares %d entries, and there are more", m.entries)
-		} else if m.is("array") {
-			return m.readCell(fields)
-		}
-		return m.readEntry(fields)
-	})
+	m := &matrixReader{reading: r, split: splitter{sep: spaces}}
+	err := newLineReader(r.in.Reader).each(m.readLine)
 	switch {
 	case err != nil:
 		return err
@@ -53,73 +51,124 @@ func readMatrixMarket(r *reading) error {
 	return errors.Join(r.declare(LeftPrefix, m.rows), r.declare(RightPrefix, m.columns))
 }
 
-func (m *matrixReader) is(word string) bool { return slices.Contains(m.banner, word) }
+func (m *matrixReader) readLine(line []byte) error {
+	if isComment(line) {
+		if !m.sized && m.banner == (matrixBanner{}) && bytes.Contains(bytes.ToLower(line), []byte("matrixmarket")) {
+			m.banner = parseBanner(string(line))
+		}
+		m.lastComment = bytes.Clone(bytes.TrimLeft(line, "%# "))
+		return nil
+	}
+	fields, err := m.split.split(line)
+	if err != nil || len(fields) == 0 {
+		return err
+	}
+	if !m.sized {
+		commented := bytes.Fields(m.lastComment)
+		if m.banner.dense || !isSizeAbove(commented, fields) {
+			return m.readSize(fields)
+		}
+		if err := m.readSize(commented); err != nil {
+			return err
+		}
+	}
+	m.read++
+	switch {
+	case m.read > m.entries:
+		return fmt.Errorf("the size line declares %d entries, and there are more", m.entries)
+	case m.banner.dense:
+		return m.readCell(fields[0])
+	}
+	return m.readEntry(fields)
+}
 
-func (m *matrixReader) symmetric() bool {
-	return m.is("symmetric") || m.is("skew-symmetric") || m.is("hermitian")
+// isSizeAbove reports whether a comment is the size line, as Network Repository has it, and so the line below is an
+// entry. The count of entries would show a mistake.
+func isSizeAbove(comment, below [][]byte) bool {
+	if len(comment) != 3 || !all(asStrings(comment), isWhole) {
+		return false
+	}
+	isSquare := func(size [][]byte) bool { return bytes.Equal(size[0], size[1]) }
+	return len(below) != 3 || isSquare(comment) && (!isSquare(below) || !bytes.Equal(below[0], comment[0]))
 }
 
 func (m *matrixReader) readSize(fields [][]byte) (err error) {
-	m.sized, m.report.Directed = true, m.is("general") && !m.Bipartite
-	if len(fields) != 3 && (len(fields) != 2 || !m.is("array")) {
-		return errors.New("expected the size line: rows, columns and entries")
+	m.sized = true
+	m.report.Directed = m.banner.general && !m.Bipartite
+	if len(fields) != 3 && (len(fields) != 2 || !m.banner.dense) {
+		return orEdgeList(errors.New("expected the size line: rows, columns and entries"))
 	}
-	if m.rows, err = declaredCount(fields[0]); err != nil {
+	m.rows, err = declaredCount(fields[0])
+	if err != nil {
 		return err
 	}
-	if m.columns, err = declaredCount(fields[1]); err != nil {
+	m.columns, err = declaredCount(fields[1])
+	if err != nil {
 		return err
 	}
 	switch {
 	case m.rows != m.columns && !m.Bipartite:
-		return fmt.Errorf("the matrix has %d rows and %d columns and is not square, so a row and a column with the same number "+
-			"are different nodes; give --bipartite to keep them apart", m.rows, m.columns)
+		return option.Errorf("the matrix has %d rows and %d columns and is not square, so a row and a column with the same number "+
+			"are different nodes; give %v to keep them apart", m.rows, m.columns, option.Bipartite)
 	case m.Bipartite && m.rows+m.columns > maxNodes:
 		return fmt.Errorf("the header declares %d nodes, and the limit is %d", m.rows+m.columns, uint64(maxNodes))
-	case m.is("complex") && m.Weight != "none":
-		return errors.New("complex values are no weights; --weight none reads the file without them")
-	case !m.is("array"):
-		if m.entries, err = strconv.ParseUint(string(fields[2]), 10, 64); err != nil {
+	case m.banner.complex && m.Weight != noWeights:
+		return option.Errorf("complex values are no weights; %w", errIgnoreWeights)
+	case m.banner.skew && m.Weight != noWeights && m.Negative != AbsNegative:
+		return option.Errorf("in a skew-symmetric matrix each value stands for its negative too; give %v to count their size, or %w",
+			option.Negative.Is(AbsNegative), errIgnoreWeights)
+	case !m.banner.dense:
+		m.entries, err = strconv.ParseUint(string(fields[2]), 10, 64)
+		if err != nil {
 			return fmt.Errorf("expected a number of entries, and found %.40q", fields[2])
 		}
-	case m.symmetric():
-		m.entries = m.rows * (m.rows + 1) / 2
+	case m.banner.symmetric:
+		m.row = m.firstRow()
+		m.entries = (m.rows - m.row) * (m.rows - m.row + 1) / 2
 	default:
 		m.entries = m.rows * m.columns
 	}
 	return nil
 }
 
-func (m *matrixReader) readEntry(fields [][]byte) error {
-	if len(fields) < 2 || len(fields) < 3 && (m.is("real") || m.is("integer")) {
-		return errors.New("an entry needs a row, a column and, unless the matrix is a pattern, a value")
-	} else if m.is("pattern") {
-		fields = fields[:2]
+// firstRow returns where a column of a dense matrix begins. A symmetric one lists its lower triangle, and a
+// skew-symmetric one leaves out the diagonal too.
+func (m *matrixReader) firstRow() uint64 {
+	switch {
+	case m.banner.skew:
+		return m.column + 1
+	case m.banner.symmetric:
+		return m.column
 	}
-	var a, b nodeNumber
-	from, err1 := a.parse(fields[0], m.rows)
-	to, err2 := b.parse(fields[1], m.columns)
-	weight, err3 := m.valueAt(fields, 2)
-	if err := errors.Join(err1, err2, err3); err != nil {
-		return err
-	}
-	return m.link(from, to, weight, m.symmetric())
+	return 0
 }
 
-// readCell reads the next value of a dense matrix, which is listed column by column.
-func (m *matrixReader) readCell(fields [][]byte) error {
-	from, to := strconv.AppendUint(nil, m.row+1, 10), strconv.AppendUint(nil, m.column+1, 10)
-	if m.row++; m.row == m.rows {
-		if m.column, m.row = m.column+1, 0; m.symmetric() {
-			m.row = m.column
-		}
+func (m *matrixReader) readEntry(fields [][]byte) error {
+	if len(fields) < 2 || len(fields) < 3 && m.banner.valued {
+		return errors.New("an entry needs a row, a column and, unless the matrix is a pattern, a value")
 	}
-	if value, err := parseWeight(fields[0]); err != nil || value == 0 {
-		return err
-	}
-	weight, err := m.valueAt(fields, 0)
+	from, err := m.a.parse(fields[0], m.rows)
 	if err != nil {
 		return err
 	}
-	return m.link(from, to, weight, m.symmetric())
+	to, err := m.b.parse(fields[1], m.columns)
+	weight := 1.0
+	if err == nil && len(fields) > 2 && !m.banner.pattern {
+		weight, err = m.value(fields[2])
+	}
+	if err != nil {
+		return err
+	}
+	return m.link(from, to, weight, m.banner.symmetric)
+}
+
+// readCell reads the next value of a dense matrix, which is listed column by column.
+func (m *matrixReader) readCell(field []byte) error {
+	err := m.linkCell(m.row+1, m.column+1, field, m.banner.symmetric)
+	m.row++
+	if m.row == m.rows {
+		m.column++
+		m.row = m.firstRow()
+	}
+	return err
 }

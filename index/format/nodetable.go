@@ -7,209 +7,143 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kithdb/kithdb/internal/option"
 	"github.com/kithdb/kithdb/internal/work"
 )
 
-// This file reads the tables that say something about nodes: their attributes, or their true communities.
+// This file has what the tables about nodes share: how their header and their column of ids are found.
 
 var (
-	pairWords  = []string{"attribute", "attr", "feature", "word", "term", "tag", "keyword"}
-	idWords    = []string{"node", "id", "nodeid", "vertex"}
-	labelWords = []string{"community", "label", "class", "group", "cluster", "block", "department", "truth"}
+	// pairWords name the second column of rows of a node and an attribute that it has.
+	pairWords = vocabulary(strings.Fields("attribute attr feature word term tag keyword"))
+	// labelWords name a column of communities.
+	labelWords = vocabulary(strings.Fields("community label class group cluster block department truth membership modularityclass"))
 )
 
-// namesNodes reports whether a row is the header of a table about nodes.
-func namesNodes(names []string) bool {
-	if len(names) < 2 {
-		return false
+var errNoNode = errors.New("the node field is empty")
+
+// readNodeTable passes a file to reader, with those of the options that concern any table.
+func readNodeTable(s *work.Space, in Input, o Options, longLines bool, reader tableReader) error {
+	r := &reading{Options: Options{Encoding: o.Encoding, Header: o.Header, Separator: o.Separator, Member: o.Member}, space: s}
+	err := r.run(in, func(format string) error {
+		if format != "edges" && format != "parquet" {
+			return fmt.Errorf("this is a graph in %s format, and a table is needed here", format)
+		}
+		return r.readTable(reader, longLines)
+	})
+	if err == nil && r.table == nil {
+		return &Error{File: r.report.File, Err: errors.New("the file holds no row about a node")}
 	}
-	second := plain(names[1])
-	return slices.Contains(nodeWords, plain(names[0])) && isName(names[1]) || nodeColumn(names) > 0 && all(names[1:], isName) ||
-		isName(names[0]) && len(names) == 2 && (slices.Contains(pairWords, second) || slices.Contains(labelWords, second))
+	return err
 }
 
-// nodeColumn returns the column that is named like an id, or else the first.
-func nodeColumn(header []string) int {
-	return max(0, slices.IndexFunc(header, func(name string) bool { return slices.Contains(idWords, plain(name)) }))
+// A nodeTable is the part of a tableReader that finds the ids.
+type nodeTable struct {
+	asked string // the column of ids, by the options
+	// IsNode, if there is a graph to ask, is evidence for where the ids are.
+	isNode   func(id string) bool
+	node     int
+	numbered bool // the ids are whole numbers, so that a word for a missing value is not one of them
 }
 
-// otherColumns returns the columns of a row but the node's, and but the row numbers that a data frame leaves unnamed.
-func otherColumns(header []string, width int) (columns []int) {
-	for i, node := 0, nodeColumn(header); i < width; i++ {
-		if i != node && (i > 0 || header[0] != "") {
+func (n *nodeTable) knows(names []string) bool {
+	isNamed := func(name string) bool { return name == "" || isName(name) }
+	switch {
+	case len(names) < 2 || len(names) > mostNames:
+		return false
+	case namesOption(names, n.asked):
+		return true
+	case nodeWords.has(names[0]) && isName(names[1]), slices.ContainsFunc(names, idWords.has) && all(names, isNamed):
+		return true
+	}
+	return len(names) == 2 && isName(names[0]) && (pairWords.has(names[1]) || labelWords.has(names[1]))
+}
+
+// settleHeader takes a first row of words for the header if its first is no node, though those below it are.
+// Without a graph, the evidence is that of an edge list's names, or that each further word stands alone above categories.
+func (n *nodeTable) settleHeader(t *table) {
+	if t.header != nil || t.text == nil || len(t.sample) < 2 || len(t.sample[0]) < 2 {
+		return
+	}
+	top := t.sample[0]
+	below := t.sample[1:]
+	ids := newColumn(below, 0)
+	isHeader := false
+	switch {
+	case countsFrom(0, top): // a data frame's numbers, if node 0 has another row
+		isHeader = ids.isKey() && ids.set["0"] && all(below, func(row []string) bool { return len(row) <= len(top) })
+	case !t.firstMayBeHeader || widest(below) > len(top) || recurs(top, below):
+	case n.isNode != nil:
+		isHeader = !slices.ContainsFunc(top, n.isNode) && most(ids.values, n.isNode)
+	default:
+		last := newColumn(below, len(top)-1)
+		isCategory := len(below) >= manyRows && 2*last.distinct() < len(below) && !last.set[top[len(top)-1]]
+		isHeader = !hasTwin(top[0], below) && (namesColumns(top, below) || isCategory && len(top) > 2)
+	}
+	if isHeader {
+		t.takeHeader()
+	}
+}
+
+// findNode chooses the column of ids: the one that the options name, the one that is named like an id, or the first.
+// It refuses where another has as good a claim.
+func (n *nodeTable) findNode(t *table) (err error) {
+	if n.asked != "" {
+		n.node, err = t.find(option.Node, n.asked)
+		return err
+	}
+	n.node = max(0, slices.IndexFunc(t.header, idWords.has))
+	chosen := t.column(n.node)
+	n.numbered = chosen.kind == wholes
+	isRowNumber := !idWords.has(t.name(n.node)) && t.header != nil && recordWords.has(t.name(n.node)) &&
+		(countsFrom(0, chosen.values) || countsFrom(1, chosen.values))
+	for i := range min(t.width(), sampledColumns) {
+		other := t.column(i)
+		if i == n.node || !other.isKey() || !other.mayHoldIDs() || slices.Equal(other.values, chosen.values) {
+			continue
+		}
+		words := wordsOf(t.name(i))
+		isNamedID := idWords.has(t.name(i)) || isRowNumber && len(words) > 0 && (idSuffixes.has(words[len(words)-1]) || nodeWords.has(t.name(i)))
+		hasClaim := isNamedID
+		if n.isNode != nil {
+			known := count(chosen.values, n.isNode)
+			otherKnown := count(other.values, n.isNode)
+			hasClaim = isNamedID && otherKnown >= known && otherKnown > 0 || t.header != nil && otherKnown > 2*known && 2*otherKnown > len(t.sample)
+		}
+		if hasClaim {
+			return t.refuse(fmt.Sprintf("the ids of the nodes may be in column %d or in column %d", n.node+1, i+1),
+				option.Errorf("name theirs, such as %v", option.Node.Is(t.optionValue(i))))
+		}
+	}
+	return nil
+}
+
+// otherColumns returns the columns but the node's, and but the row numbers of a data frame.
+func (n *nodeTable) otherColumns(t *table, width int) (columns []int) {
+	for i := range width {
+		if i != n.node && (i > 0 || t.header == nil || !recordWords.has(t.header[0])) {
 			columns = append(columns, i)
 		}
 	}
 	return columns
 }
 
-var errNoNode = errors.New("the node field is empty")
-
-// A nodeTable is delimited text or Parquet.
-type nodeTable struct {
-	header []string
-	sample [][]string
-	line   func() int64 // tells the pieces of a long line from the next line; nil for Parquet
-	each   func(f func(fields [][]byte) error) error
-}
-
-func readNodeTable(s *work.Space, in Input, o Options, long bool, read func(nodeTable) error) error {
-	r := &reading{Options: Options{Encoding: o.Encoding, Header: o.Header, Separator: o.Separator, Member: o.Member}, space: s}
-	return r.run(in, func() error {
-		switch format, err := r.detect(); {
-		case err != nil:
-			return err
-		case format == "parquet":
-			return r.withParquet(func(t *parquetTable) error {
-				chosen := make([]int, len(t.names))
-				for i := range chosen {
-					chosen[i] = i
-				}
-				return read(nodeTable{header: t.names, each: func(f func([][]byte) error) error { return t.each(chosen, f) }})
-			})
-		case format != "edges":
-			return fmt.Errorf("this is a graph in %s format, and a table is needed here", format)
-		}
-		lines := newLineReader(r.in.Reader)
-		if long {
-			lines.cutAt = "\t ,;"
-		}
-		t, err := r.openTable(lines, namesNodes)
-		if err != nil {
-			return err
-		}
-		return read(nodeTable{t.header, t.rows(), func() int64 { return t.line }, t.each})
-	})
-}
-
-// ReadAttributes passes the attributes in a file: rows of a node and an attribute that it has, for which column is
-// empty, or a table with one row a node and a categorical column each. An empty cell is a missing value.
-func ReadAttributes(s *work.Space, in Input, o Options, each func(id []byte, column, value string) error) error {
-	return readNodeTable(s, in, o, false, func(t nodeTable) error {
-		node, others := nodeColumn(t.header), otherColumns(t.header, len(t.header))
-		pairs := len(others) == 1 && slices.Contains(pairWords, plain(t.header[others[0]])) ||
-			t.header == nil && all(t.sample, func(row []string) bool { return len(row) <= 2 })
-		rows := 0
-		err := t.each(func(fields [][]byte) error {
-			if rows++; node >= len(fields) || len(fields[node]) == 0 {
-				return errNoNode
-			} else if pairs && t.header == nil && len(fields) > 2 || t.header != nil && len(fields) > len(t.header) {
-				return fmt.Errorf("the row has %d fields, which is more than the rows above it; quote any value that holds the separator", len(fields))
-			}
-			if t.header == nil && len(others) < len(fields)-1 {
-				others = otherColumns(nil, len(fields))
-			}
-			for _, i := range others {
-				column := ""
-				if t.header != nil && !pairs {
-					column = t.header[i]
-				}
-				if column == "" && !pairs {
-					column = "column " + strconv.Itoa(i+1)
-				}
-				if i < len(fields) && len(fields[i]) > 0 {
-					if err := each(fields[node], column, string(fields[i])); err != nil {
-						return err
-					}
-				}
-			}
-			return nil
-		})
-		if err == nil && rows == 0 {
-			return errors.New("the file holds no attributes")
-		}
-		return err
-	})
-}
-
-// The layouts of a truth.
-const (
-	TruthCommunities = "cmty"   // one community a line
-	TruthLabels      = "labels" // a node and its label on each line
-)
-
-// ReadTruth passes each member of each true community, numbering the communities from 0 as they come.
-// Layout is TruthCommunities, TruthLabels, or empty to tell from the content. Label names or counts the column of labels.
-func ReadTruth(s *work.Space, in Input, o Options, layout, label string, each func(id []byte, community uint32) error) error {
-	return readNodeTable(s, in, o, true, func(t nodeTable) error {
-		if layout == TruthLabels || layout == "" && (label != "" || holdsLabels(t)) {
-			return readLabels(s, t, label, each)
-		}
-		communities, line := uint32(0), int64(0)
-		return t.each(func(fields [][]byte) error {
-			if t.line == nil || t.line() != line {
-				if communities++; t.line != nil {
-					line = t.line()
-				}
-			}
-			for _, id := range fields {
-				if len(id) > 0 {
-					if err := each(id, communities-1); err != nil {
-						return err
-					}
-				}
-			}
-			return nil
-		})
-	})
-}
-
-// holdsLabels reports whether the table has a header, or two columns of which the second repeats itself.
-func holdsLabels(t nodeTable) bool {
-	if t.header != nil {
-		return true
+// id returns the node of a row.
+func (n *nodeTable) id(fields [][]byte) ([]byte, error) {
+	if n.node >= len(fields) || len(fields[n.node]) == 0 {
+		return nil, errNoNode
 	}
-	labels := map[string]bool{}
-	for _, row := range t.sample {
-		if len(row) != 2 {
-			return false
-		}
-		labels[row[1]] = true
+	if n.numbered && isMissing(string(fields[n.node])) {
+		return nil, option.Errorf("the node %.40q is a missing value; remove such rows or, if that is an id, give %v",
+			fields[n.node], option.Node.Is(strconv.Itoa(n.node+1)))
 	}
-	return len(labels) < len(t.sample)
+	return fields[n.node], nil
 }
 
-// labelColumn returns the column that was asked for, or the only one that can hold the labels.
-func labelColumn(header []string, asked string) (int, error) {
-	if asked != "" {
-		if column := findColumn(header, asked); column >= 0 {
-			return column, nil
-		} else if n, _ := strconv.Atoi(asked); n > 0 && (header == nil || n <= len(header)) {
-			return n - 1, nil
-		}
-		return 0, fmt.Errorf("--label %s names no column: give a number from 1, or a name in the header (%s)", asked, strings.Join(header, ", "))
+// checkWidth refuses a row in which a value holds the separator, and so has moved those after it.
+func checkWidth(fields [][]byte, width int) error {
+	if len(fields) > width {
+		return fmt.Errorf("the row has %d fields, which is more than the rows above it; quote any value that holds the separator", len(fields))
 	}
-	others := otherColumns(header, max(2, len(header)))
-	known := slices.DeleteFunc(slices.Clone(others), func(i int) bool { return i >= len(header) || !slices.Contains(labelWords, plain(header[i])) })
-	if len(others) == 1 {
-		return others[0], nil
-	} else if len(known) == 1 {
-		return known[0], nil
-	}
-	return 0, fmt.Errorf("the columns are %s; name the one that holds the communities with --label", strings.Join(header, ", "))
-}
-
-func readLabels(s *work.Space, t nodeTable, label string, each func([]byte, uint32) error) error {
-	numbers, node := map[string]uint32{}, nodeColumn(t.header)
-	column, err := labelColumn(t.header, label)
-	if err != nil {
-		return err
-	}
-	return t.each(func(fields [][]byte) error {
-		if node >= len(fields) || len(fields[node]) == 0 {
-			return errNoNode
-		} else if len(fields) <= column || len(fields[column]) == 0 {
-			return nil // a node without a label
-		}
-		number, ok := numbers[string(fields[column])]
-		if !ok {
-			const overhead = 80 // of an entry in numbers
-			if err := s.Take(int64(overhead+len(fields[column])), "the labels of the truth"); err != nil {
-				return err
-			}
-			number = uint32(len(numbers))
-			numbers[string(fields[column])] = number
-		}
-		return each(fields[node], number)
-	})
+	return nil
 }

@@ -4,118 +4,168 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 )
+
+// A pajekSection is what the rows below a line that starts with * are.
+type pajekSection struct {
+	links      bool
+	undirected bool
+	list       bool // a row has a node and all its neighbours
+	matrix     bool
+}
+
+// pajekSections are those of a network. Infomap adds links and bipartite.
+var pajekSections = map[string]pajekSection{
+	"network":   {},
+	"vertices":  {},
+	"arcs":      {links: true},
+	"links":     {links: true},
+	"edges":     {links: true, undirected: true},
+	"bipartite": {links: true, undirected: true},
+	"arcslist":  {links: true, list: true},
+	"edgeslist": {links: true, list: true, undirected: true},
+	"matrix":    {matrix: true},
+}
 
 // A pajekReader reads a Pajek network, whose nodes are named by their numbers.
 type pajekReader struct {
 	*reading
-	section string
-	nodes   uint64
-	cell    uint64 // the next cell of a matrix
-	a, b    nodeNumber
+	section   pajekSection
+	begun     bool
+	isAside   bool // the section is a partition, a vector or the like, which has vertices of its own
+	nodes     uint64
+	firstMode uint64 // the number of nodes of the first kind, in a two-mode network
+	cell      uint64 // the next cell of a matrix
+	split     splitter
+	a, b      nodeNumber
 }
 
-var pajekSections = []string{"network", "vertices", "arcs", "edges", "arcslist", "edgeslist", "matrix"}
-
 func readPajek(r *reading) error {
-	if err := r.oneKind(); err != nil {
+	if err := r.refuseBipartite(); err != nil {
 		return err
 	}
-	p, split := &pajekReader{reading: r}, splitter{sep: spaces}
-	err := newLineReader(r.in.Reader).each(func(line []byte) error {
-		if line = bytes.TrimSpace(line); len(line) == 0 || isComment(line) {
-			return nil
-		} else if line[0] == '*' {
-			return p.begin(bytes.Fields(line))
-		} else if p.section == "vertices" || p.section == "network" || p.section == "other" {
-			return nil
-		}
-		fields, err := split.split(line)
-		if err != nil || len(fields) == 0 {
-			return err
-		}
-		return p.readRow(fields)
-	})
-	if err == nil {
-		err = p.endSection()
+	p := &pajekReader{reading: r, split: splitter{sep: spaces}}
+	if err := newLineReader(r.in.Reader).each(p.readLine); err != nil {
+		return err
 	}
-	if err != nil {
+	if err := p.endSection(); err != nil {
 		return err
 	}
 	return r.declare("", p.nodes)
 }
 
-func (p *pajekReader) endSection() error {
-	if p.section == "matrix" && p.cell != p.nodes*p.nodes {
-		return fmt.Errorf("the matrix has %d values and should have %d", p.cell, p.nodes*p.nodes)
+func (p *pajekReader) readLine(line []byte) error {
+	line = bytes.TrimSpace(line)
+	switch {
+	case len(line) == 0 || isComment(line):
+		return nil
+	case line[0] == '*':
+		return p.beginSection(bytes.Fields(line))
+	case !p.begun:
+		return errors.New("expected *Vertices")
+	case !p.section.links && !p.section.matrix:
+		return nil
 	}
-	return nil
+	fields, err := p.split.split(line)
+	switch {
+	case err != nil || len(fields) == 0:
+		return err
+	case p.section.matrix:
+		return p.readCells(fields)
+	}
+	return p.readLinks(fields)
 }
 
-func (p *pajekReader) begin(fields [][]byte) (err error) {
+func (p *pajekReader) beginSection(fields [][]byte) (err error) {
 	if err := p.endSection(); err != nil {
 		return err
 	}
 	name := strings.ToLower(string(fields[0][1:]))
-	switch {
-	case name == "vertices" && p.section == "other": // of a partition or vector, in a project file
-		return nil
-	case !slices.Contains(pajekSections, name):
-		p.note("the section *%.30s is ignored", name)
-		name = "other"
-	case name == "vertices" && p.nodes > 0:
-		return errors.New("the file holds a second network; save each in a file of its own")
-	case name == "vertices" && len(fields) < 2:
-		return errors.New("*Vertices needs the number of nodes")
-	case name == "vertices":
-		p.nodes, err = declaredCount(fields[1])
+	section, known := pajekSections[name]
+	p.section = section
+	p.begun = true
+	p.cell = 0
+	if name != "vertices" {
+		p.isAside = !known
 	}
-	p.section, p.cell = name, 0
+	switch {
+	case !known:
+		p.note("the section *%.30s is ignored", name)
+		return nil
+	case name != "vertices" || p.isAside:
+		return nil
+	case p.nodes > 0:
+		return errors.New("the file holds a second network; save each in a file of its own")
+	case len(fields) < 2:
+		return errors.New("*Vertices needs the number of nodes")
+	}
+	p.nodes, err = declaredCount(fields[1])
+	if err == nil && len(fields) > 2 && isWhole(string(fields[2])) {
+		p.firstMode, err = declaredCount(fields[2])
+	}
+	if p.firstMode >= p.nodes {
+		p.firstMode = 0
+	}
 	return err
 }
 
-func (p *pajekReader) readRow(fields [][]byte) error {
-	switch p.section {
-	case "":
-		return errors.New("expected *Vertices")
-	case "matrix":
-		return p.readCells(fields)
+// matrixSize returns the rows and columns. In a two-mode network they are the nodes of the first and the second kind.
+func (p *pajekReader) matrixSize() (rows, columns uint64) {
+	if p.firstMode > 0 {
+		return p.firstMode, p.nodes - p.firstMode
 	}
-	undirected := strings.HasPrefix(p.section, "edges")
-	p.report.Directed = p.report.Directed || !undirected
-	targets, weight := fields[1:], 1.0
+	return p.nodes, p.nodes
+}
+
+func (p *pajekReader) endSection() error {
+	if rows, columns := p.matrixSize(); p.section.matrix && p.cell != rows*columns {
+		return fmt.Errorf("the matrix has %d values and should have %d", p.cell, rows*columns)
+	}
+	return nil
+}
+
+func (p *pajekReader) readLinks(fields [][]byte) error {
+	p.report.Directed = p.report.Directed || !p.section.undirected
 	from, err := p.a.parse(fields[0], p.nodes)
-	if err == nil && !strings.HasSuffix(p.section, "list") {
+	if err != nil {
+		return err
+	}
+	targets := fields[1:]
+	weight := 1.0
+	if !p.section.list {
 		if len(fields) < 2 {
 			return errors.New("the row has one field, and an edge needs two")
 		}
-		if targets = fields[1:2]; len(fields) > 2 && isNumber(string(fields[2])) { // or else colours and labels follow at once
-			weight, err = p.valueAt(fields, 2)
+		targets = fields[1:2]
+		if len(fields) > 2 && isNumber(string(fields[2])) { // or else colours and labels follow at once
+			weight, err = p.value(fields[2])
+			if err != nil {
+				return err
+			}
 		}
 	}
-	for i := 0; err == nil && i < len(targets); i++ {
-		var to []byte
-		if to, err = p.b.parse(targets[i], p.nodes); err == nil {
-			err = p.link(from, to, weight, undirected)
+	for _, target := range targets {
+		to, err := p.b.parse(target, p.nodes)
+		if err != nil {
+			return err
+		}
+		if err := p.link(from, to, weight, p.section.undirected); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 func (p *pajekReader) readCells(fields [][]byte) error {
-	for i, field := range fields {
-		if p.cell++; p.cell > p.nodes*p.nodes {
+	rows, columns := p.matrixSize()
+	for _, field := range fields {
+		cell := p.cell
+		p.cell++
+		if p.cell > rows*columns {
 			return p.endSection()
 		}
-		value, err := parseWeight(field)
-		if err == nil && value != 0 {
-			if value, err = p.valueAt(fields, i); err == nil {
-				err = p.edge(fmt.Append(p.a[:0], (p.cell-1)/p.nodes+1), fmt.Append(p.b[:0], (p.cell-1)%p.nodes+1), value)
-			}
-		}
-		if err != nil {
+		if err := p.linkCell(cell/columns+1, p.firstMode+cell%columns+1, field, p.firstMode > 0); err != nil {
 			return err
 		}
 	}

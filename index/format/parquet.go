@@ -1,177 +1,235 @@
 package format
 
 import (
+	"bufio"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
 )
 
-// A parquetTable reads chosen columns of a Parquet file as rows of text, a page at a time.
-type parquetTable struct {
-	file  *parquet.File
-	names []string
+const (
+	// The library holds a footer twice as bytes, and once as structs of several times their size.
+	footerGrowth = 16
+	// Columns to the right of these are not sampled, since each costs a page.
+	sampledColumns = 32
+)
+
+// A parquetFile reads columns as rows of text, a page at a time.
+type parquetFile struct {
+	*parquet.File
+	in     io.ReaderAt // not metered, for what is read ahead
+	memory *allowance
 }
 
-// withParquet opens the input. The library panics on some damaged files, which here becomes an error.
-func (r *reading) withParquet(read func(*parquetTable) error) (err error) {
-	if r.in.Size == 0 {
-		return errors.New("this is not a Parquet file")
-	}
+// readParquet reads Parquet as a table, or as the next part of one.
+func (r *reading) readParquet(reader tableReader) (err error) {
 	defer func() {
-		if cause := recover(); cause != nil {
+		if cause := recover(); cause != nil { // the library panics on some damaged files
 			err = fmt.Errorf("the Parquet file is damaged: %v", cause)
 		}
 	}()
-	file, err := parquet.OpenFile(r.in.Reader.(io.ReaderAt), r.in.Size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	footer := footerSize(r.in) * footerGrowth
+	if err := r.memory.use(footer, "the footer of this Parquet file"); err != nil {
+		return err
+	}
+	defer r.memory.release(footer)
+	in := r.in.Reader.(io.ReaderAt)
+	opened, err := parquet.OpenFile(in, r.in.Size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 	if err != nil {
 		return fmt.Errorf("the Parquet file is truncated or damaged: %w", err)
 	}
-	t := &parquetTable{file: file}
-	for _, path := range file.Schema().Columns() {
-		t.names = append(t.names, strings.Join(path, "."))
+	if m, ok := in.(metered); ok {
+		in = m.in.(io.ReaderAt)
 	}
-	r.describe("columns %s", strings.Join(t.names[:min(len(t.names), 8)], ", "))
-	return read(t)
-}
-
-// each passes the chosen columns of every row. A null is an empty field.
-func (t *parquetTable) each(chosen []int, f func(fields [][]byte) error) error {
-	for _, c := range chosen {
-		if c >= len(t.names) {
-			return fmt.Errorf("there is no column %d: the file has %d", c+1, len(t.names))
-		}
+	f := &parquetFile{opened, in, &r.memory}
+	var names []string
+	for _, path := range f.Schema().Columns() {
+		names = append(names, strings.Join(path, "."))
 	}
-	done := int64(0)
-	for _, group := range t.file.RowGroups() {
-		if err := eachInGroup(group, chosen, done, f); err != nil {
+	switch {
+	case f.NumRows() == 0:
+		return nil
+	case r.table == nil:
+		t := &table{header: names, reader: reader}
+		t.sample, err = f.sample()
+		if err != nil {
 			return err
 		}
-		done += group.NumRows()
+		if err := r.beginTable(t); err != nil {
+			return err
+		}
+	case !slices.Equal(names, r.table.header):
+		return fmt.Errorf("this part has the columns %.200q, unlike the first", strings.Join(names, ", "))
+	}
+	return f.readRows(r.table)
+}
+
+// footerSize returns the length that stands before the closing magic number, or 0 if it cannot be right.
+func footerSize(in Input) int64 {
+	var tail [8]byte
+	_, err := in.Reader.(io.ReaderAt).ReadAt(tail[:], in.Size-int64(len(tail)))
+	size := int64(binary.LittleEndian.Uint32(tail[:]))
+	if err != nil && !errors.Is(err, io.EOF) || size > in.Size {
+		return 0
+	}
+	return size
+}
+
+// pageBytes returns the most memory that reading one column of a row group takes: its dictionary, and two of its
+// largest page, since the library keeps a page until it has decoded the next.
+func (f *parquetFile) pageBytes(group, column int) (int64, error) {
+	chunk := &f.Metadata().RowGroups[group].Columns[column].MetaData
+	start := chunk.DataPageOffset
+	if chunk.DictionaryPageOffset != 0 {
+		start = chunk.DictionaryPageOffset
+	}
+	const (
+		headerBytes = 256 // holds a header without statistics
+		valueBytes  = 9   // a decoded number or an offset, and whether it is null
+	)
+	var dictionary, largest int64
+	buffered := bufio.NewReaderSize(nil, headerBytes)
+	for at, end := start, start+chunk.TotalCompressedSize; at < end; {
+		section := io.NewSectionReader(f.in, at, end-at)
+		buffered.Reset(section)
+		var header format.PageHeader
+		err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(buffered)).Decode(&header)
+		if err != nil || header.CompressedPageSize < 0 {
+			return 0, fmt.Errorf("the Parquet file is damaged: a page of column %d has no header", column+1)
+		}
+		read, _ := section.Seek(0, io.SeekCurrent) // which cannot fail
+		at += read - int64(buffered.Buffered()) + int64(header.CompressedPageSize)
+		packed := int64(header.CompressedPageSize)
+		plain := int64(header.UncompressedPageSize)
+		values := int64(max(header.DataPageHeader.V.NumValues, header.DataPageHeaderV2.V.NumValues, header.DictionaryPageHeader.V.NumValues))
+		if header.Type == format.DictionaryPage {
+			dictionary = packed + 2*plain + valueBytes*values
+		} else {
+			largest = max(largest, packed+2*plain+valueBytes*values)
+		}
+	}
+	return dictionary + largest, nil
+}
+
+// sample returns the first rows. It reads a column at a time, and leaves out one whose pages are too large for that.
+func (f *parquetFile) sample() ([][]string, error) {
+	rows := make([][]string, min(f.NumRows(), sampleRows))
+	for column := range min(len(f.Schema().Columns()), sampledColumns) {
+		values, err := f.sampleColumn(column, len(rows))
+		if err != nil {
+			return nil, err
+		}
+		for i := range rows {
+			rows[i] = append(rows[i], cell(values, i))
+		}
+	}
+	return rows, nil
+}
+
+func (f *parquetFile) sampleColumn(column, n int) (values []string, err error) {
+	const valueBytes = sampleBytes / sampleRows
+	for g, group := range f.RowGroups() {
+		if len(values) == n {
+			break
+		}
+		if group.NumRows() == 0 {
+			continue
+		}
+		need, err := f.pageBytes(g, column)
+		if err != nil || need > f.memory.share() || f.holdsLists(column) {
+			return nil, err
+		}
+		if err := f.memory.use(need, "the pages of this Parquet file"); err != nil {
+			return nil, err
+		}
+		c := newParquetColumn(group.ColumnChunks()[column], false)
+		for range min(group.NumRows(), int64(n-len(values))) {
+			var text []byte
+			text, err = c.next()
+			if err != nil {
+				break
+			}
+			values = append(values, string(text[:min(len(text), valueBytes)]))
+		}
+		f.memory.release(need)
+		if err := errors.Join(err, c.reader.Close()); err != nil {
+			return nil, fmt.Errorf("column %d cannot be read: %w", column+1, err)
+		}
+	}
+	return values, nil
+}
+
+func (f *parquetFile) holdsLists(column int) bool {
+	leaf, _ := f.Schema().Lookup(f.Schema().Columns()[column]...)
+	return leaf.MaxRepetitionLevel > 0
+}
+
+// readRows passes every row to the table's reader. A null is an empty field, as is a column that it does not want.
+func (f *parquetFile) readRows(t *table) error {
+	wanted := t.wanted
+	if wanted == nil {
+		for column := range t.header {
+			wanted = append(wanted, column)
+		}
+	}
+	for _, column := range wanted {
+		if column >= len(t.header) {
+			return fmt.Errorf("there is no column %d: the file has %d", column+1, len(t.header))
+		}
+		if f.holdsLists(column) {
+			return fmt.Errorf("column %d holds lists, and needs one value a row", column+1)
+		}
+	}
+	need := int64(0)
+	for g := range f.RowGroups() {
+		sum := int64(0)
+		for _, column := range wanted {
+			n, err := f.pageBytes(g, column)
+			if err != nil {
+				return err
+			}
+			sum += n
+		}
+		need = max(need, sum)
+	}
+	if err := f.memory.use(need, "the pages of this Parquet file"); err != nil {
+		return err
+	}
+	defer f.memory.release(need)
+	row := int64(0)
+	for _, group := range f.RowGroups() {
+		if err := readRowGroup(t, group, wanted, row); err != nil {
+			return err
+		}
+		row += group.NumRows()
 	}
 	return nil
 }
 
-func eachInGroup(group parquet.RowGroup, chosen []int, before int64, f func([][]byte) error) (err error) {
-	columns, fields := make([]parquetColumn, len(chosen)), make([][]byte, len(chosen))
-	for i, c := range chosen {
-		chunk := group.ColumnChunks()[c]
-		if chunk.NumValues() != group.NumRows() {
-			return fmt.Errorf("column %d holds lists, and needs one value a row", c+1)
-		}
-		columns[i] = parquetColumn{reader: parquet.NewColumnChunkValueReader(chunk), kind: chunk.Type().String()}
+func readRowGroup(t *table, group parquet.RowGroup, wanted []int, rowsBefore int64) (err error) {
+	columns := make([]*parquetColumn, len(wanted))
+	for i, column := range wanted {
+		columns[i] = newParquetColumn(group.ColumnChunks()[column], slices.Contains(t.ids, column))
 		defer columns[i].reader.Close()
 	}
+	fields := make([][]byte, len(t.header))
 	for row := range group.NumRows() {
-		for i := range columns {
-			if fields[i], err = columns[i].next(fields[i][:0]); err != nil {
-				return fmt.Errorf("column %d cannot be read: %w", chosen[i]+1, err)
+		for i, column := range wanted {
+			fields[column], err = columns[i].next()
+			if err != nil {
+				return fmt.Errorf("row %d, column %d: %w", rowsBefore+row+1, column+1, err)
 			}
 		}
-		if err := f(fields); err != nil {
-			return fmt.Errorf("row %d: %w", before+row+1, err)
+		if err := t.reader.row(fields); err != nil {
+			return fmt.Errorf("row %d: %w", rowsBefore+row+1, err)
 		}
 	}
 	return nil
-}
-
-type parquetColumn struct {
-	reader parquet.ColumnChunkValueReader
-	kind   string // the logical type, such as INT(64,false) or DECIMAL(9,2)
-	buf    [256]parquet.Value
-	values []parquet.Value
-}
-
-func (c *parquetColumn) next(text []byte) ([]byte, error) {
-	if len(c.values) == 0 {
-		n, err := c.reader.ReadValues(c.buf[:])
-		if n == 0 {
-			return nil, fmt.Errorf("the file is damaged: %v", err) //nolint:errorlint // an early io.EOF must not pass for the end
-		}
-		c.values = c.buf[:n]
-	}
-	v := c.values[0]
-	c.values = c.values[1:]
-	switch kind, unsigned := v.Kind(), strings.HasSuffix(c.kind, ",false)"); {
-	case v.IsNull():
-		return text, nil
-	case strings.HasPrefix(c.kind, "DECIMAL"):
-		return appendDecimal(text, v, c.kind)
-	case c.kind == "UUID":
-		b := v.ByteArray()
-		return fmt.Appendf(text, "%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:]), nil
-	case kind == parquet.Int32 && unsigned:
-		return strconv.AppendUint(text, uint64(v.Uint32()), 10), nil
-	case kind == parquet.Int64 && unsigned:
-		return strconv.AppendUint(text, v.Uint64(), 10), nil
-	case kind == parquet.Int32:
-		return strconv.AppendInt(text, int64(v.Int32()), 10), nil
-	case kind == parquet.Int64:
-		return strconv.AppendInt(text, v.Int64(), 10), nil
-	case kind == parquet.Float:
-		return appendFloat(text, float64(v.Float()), 32), nil
-	case kind == parquet.Double:
-		return appendFloat(text, v.Double(), 64), nil
-	case kind == parquet.Boolean:
-		return strconv.AppendBool(text, v.Boolean()), nil
-	}
-	return append(text, v.ByteArray()...), nil
-}
-
-// appendFloat writes whole numbers plainly, but with an exponent those that a float cannot hold exactly,
-// so that as ids they are refused as rounded.
-func appendFloat(text []byte, v float64, bits int) []byte {
-	if v > 1<<53 || v < -(1<<53) {
-		return strconv.AppendFloat(text, v, 'e', -1, bits)
-	}
-	return strconv.AppendFloat(text, v, 'f', -1, bits)
-}
-
-func appendDecimal(text []byte, v parquet.Value, kind string) ([]byte, error) {
-	_, scale, _ := strings.Cut(strings.TrimSuffix(kind, ")"), ",")
-	switch v.Kind() {
-	case parquet.Int32:
-		text = strconv.AppendInt(text, int64(v.Int32()), 10)
-	case parquet.Int64:
-		text = strconv.AppendInt(text, v.Int64(), 10)
-	default:
-		return nil, fmt.Errorf("%s has more than 18 digits; store it as text or as a double", kind)
-	}
-	if scale != "0" {
-		text = append(append(text, "e-"...), scale...)
-	}
-	return text, nil
-}
-
-func readParquet(r *reading) error {
-	return r.withParquet(func(t *parquetTable) error {
-		c, err := r.chooseColumns(t.names, nil)
-		if err != nil {
-			return err
-		}
-		chosen := []int{c.source, c.target, c.weight}
-		if c.weight < 0 {
-			chosen = chosen[:2]
-		}
-		var weights weightParser
-		err = t.each(chosen, func(fields [][]byte) (err error) {
-			if len(fields[0]) == 0 || len(fields[1]) == 0 {
-				return errors.New("the source or the target is null or empty")
-			}
-			weight := 1.0
-			if len(fields) > 2 {
-				if weight, err = weights.parse(fields[2], 0); err != nil {
-					return err
-				}
-			}
-			return r.edge(fields[0], fields[1], weight)
-		})
-		if err != nil {
-			return err
-		}
-		return weights.finish()
-	})
 }

@@ -1,154 +1,179 @@
 package format
 
 import (
-	"bytes"
 	"errors"
-	"io"
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/kithdb/kithdb/internal/option"
 )
 
-const sampleRows = 200
+// The sample from which a table's layout is decided. A thousand rows of a sorted list span several sources, and cost
+// under a millisecond. The bytes bound the memory that wide rows take.
+const (
+	sampleRows  = 1000
+	sampleBytes = 256 << 10
+)
 
-type sampledLine struct {
-	text   string
-	number int64
-}
+// listedColumns is as many columns as a message or a report can list.
+const listedColumns = 12
 
-// A table reads delimited text, whose separator and header it has decided from a sample of the first rows.
+// A table is delimited text or Parquet, in one file or in parts, with the evidence for how to read it.
+// Edge lists, adjacency lists, attributes and truths are all read as tables.
 type table struct {
-	lines    *lineReader
-	comments []string      // those above the first row
-	sample   []sampledLine // rows that were read ahead, without title and header
-	split    splitter
-	header   []string
-	repeat   []byte // the header as a line, which comes again where files were joined
-	line     int64  // of the row just returned
-	joined   []byte
-	skipped  int64 // comments between rows
-	// Shortcut, if set, may take lines that are simple enough before each row is read in the general way.
-	shortcut func() error
+	header   []string   // or nil
+	sample   [][]string // the first rows below the header, without the empty fields at their ends
+	comments []string   // the lines above the first row that start with # or %
+	// FirstMayBeHeader says that the first row of the sample is words above words, which leaves it to the reader.
+	firstMayBeHeader bool
+	columns          map[int]*column
+
+	text *textRows // nil for Parquet
+	line int64     // of the row being read, or its number in Parquet
+	// Continued says that the row being read is a further piece of a long line.
+	continued bool
+	reader    tableReader
+	// A reader may narrow what Parquet decodes to some columns. Ids are the columns that have to be exact.
+	wanted, ids []int
 }
 
-// openTable decides the layout. Known reports whether a row holds column names that the caller knows.
-func (r *reading) openTable(lines *lineReader, known func(names []string) bool) (*table, error) {
-	t := &table{lines: lines}
-	t.split.sep, _ = r.separator() // validated before any reading
-	for size := 0; len(t.sample) < sampleRows && size < 256<<10 && !lines.cut; {
-		line, err := lines.next()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, err
-		}
-		switch first := len(t.sample) == 0; {
-		case isComment(line) && first && len(t.comments) < 100:
-			t.comments = append(t.comments, string(line[:min(len(line), 4<<10)]))
-		case isComment(line):
-			t.skipped++
-		case first && len(line) == 5 && bytes.HasPrefix(line, []byte("sep=")): // how Excel is told the separator
-			t.split.sep = line[4]
-		case len(bytes.Trim(line, " \t,;\"\x1a")) > 0:
-			t.sample, size = append(t.sample, sampledLine{string(line), lines.number}), size+len(line)
-		}
+// A tableReader makes something of a table.
+type tableReader interface {
+	// knows reports whether a row holds column names that leave no doubt that it is the header.
+	knows(names []string) bool
+	// begin decides from the evidence how to read the rows.
+	begin(t *table) error
+	// row takes fields that are valid for one call.
+	row(fields [][]byte) error
+	end() error
+}
+
+// readTable passes the rows of the unwrapped input to reader or, in a later part of a folder, to the reader that has
+// begun. With longLines, a line beyond the limit comes in several rows.
+func (r *reading) readTable(reader tableReader, longLines bool) error {
+	if r.table != nil && r.isParquet != (r.table.text == nil) {
+		return errors.New("the folder mixes Parquet and text")
 	}
-	if err := t.decideLayout(r, known); err != nil {
-		return nil, err
+	if r.isParquet {
+		return r.readParquet(reader)
 	}
-	if name := separatorNames[t.split.sep]; name != "" {
-		r.describe("%s-separated", name)
+	lines := newLineReader(r.in.Reader)
+	if longLines {
+		lines.cutAt = "\t ,;"
 	}
+	return r.readText(reader, lines)
+}
+
+// beginTable hands a table with its evidence to its reader.
+func (r *reading) beginTable(t *table) error {
+	r.table = t
+	err := t.reader.begin(t)
 	if t.header != nil {
-		r.describe("header %s", strings.Join(t.header[:min(len(t.header), 8)], ", "))
+		r.describe("header %s", strings.Join(t.header[:min(len(t.header), listedColumns)], ", "))
 	}
-	return t, nil
+	return err
 }
 
-func (t *table) nextLine() ([]byte, int64, error) {
-	if len(t.sample) > 0 {
-		first := t.sample[0]
-		t.sample = t.sample[1:]
-		return []byte(first.text), first.number, nil
+// dropFirst takes the first row of the sample out of the data, and returns it. Only text has such rows.
+func (t *table) dropFirst() []string {
+	first := t.sample[0]
+	t.sample = t.sample[1:]
+	t.columns = nil
+	t.firstMayBeHeader = false
+	t.text.dropFirst()
+	return first
+}
+
+// takeHeader makes the first row of the sample the header.
+func (t *table) takeHeader() {
+	t.text.headerLine = []byte(t.text.sampled[0].text)
+	t.header = t.dropFirst()
+}
+
+// separator returns that of text, or 0.
+func (t *table) separator() byte {
+	if t.text == nil {
+		return 0
 	}
-	line, err := t.lines.next()
-	return line, t.lines.number, err
+	return t.text.split.sep
 }
 
-// next returns the fields of the next row that has any, or io.EOF. They are valid until the next call.
-func (t *table) next() ([][]byte, error) {
-	for {
-		line, number, err := t.nextLine()
-		if err != nil {
-			return nil, err
-		}
-		if t.line = number; isComment(line) {
-			t.skipped++
-			continue
-		} else if t.repeat != nil && bytes.Equal(line, t.repeat) {
-			continue
-		}
-		fields, err := t.split.split(line)
-		if err != nil {
-			if fields, err = t.joinQuoted(line); err != nil {
-				return nil, err
-			}
-		}
-		if len(fields) > 1 || len(fields) == 1 && string(fields[0]) != "\x1a" { // the end mark of DOS
-			return fields, nil
-		}
+// width returns the number of columns, as far as the header and the sample show.
+func (t *table) width() int { return max(len(t.header), widest(t.sample)) }
+
+func widest(rows [][]string) (width int) {
+	for _, row := range rows {
+		width = max(width, len(row))
 	}
+	return width
 }
 
-// joinQuoted reads on to the end of a row in which a quoted field holds line ends.
-func (t *table) joinQuoted(line []byte) ([][]byte, error) {
-	t.joined = append(t.joined[:0], line...)
-	for lines := 0; len(t.joined) <= maxLine && lines < 1000; lines++ {
-		more, _, err := t.nextLine()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, err
-		}
-		t.joined = append(append(t.joined, '\n'), more...)
-		if fields, err := t.split.split(t.joined); err == nil {
-			return fields, nil
-		}
+// name returns the name of a column, or "".
+func (t *table) name(i int) string { return cell(t.header, i) }
+
+func cell(row []string, i int) string {
+	if i < len(row) {
+		return row[i]
 	}
-	return nil, atLine(t.line, errOpenQuote)
+	return ""
 }
 
-// each passes every row. It gives the row's line to an error that has none.
-func (t *table) each(f func(fields [][]byte) error) error {
-	for {
-		if t.shortcut != nil && len(t.sample) == 0 {
-			if err := t.shortcut(); err != nil {
-				return err
-			}
-		}
-		fields, err := t.next()
-		if err != nil {
-			if errors.Is(err, io.EOF) {
-				return nil
-			}
-			return err
-		}
-		if err := f(fields); err != nil {
-			return atLine(t.line, err)
-		}
+// column returns what the sample shows of a column.
+func (t *table) column(i int) *column {
+	if t.columns == nil {
+		t.columns = map[int]*column{}
 	}
-}
-
-// rows returns the sample as fields.
-func (t *table) rows() [][]string { return splitAll(t.sample, t.split.sep) }
-
-func splitAll(lines []sampledLine, sep byte) [][]string {
-	rows := make([][]string, len(lines))
-	for i, l := range lines {
-		rows[i] = words(l.text, sep)
+	if t.columns[i] == nil {
+		t.columns[i] = newColumn(t.sample, i)
 	}
-	return rows
+	return t.columns[i]
 }
 
-func all[T any](s []T, match func(T) bool) bool {
-	return !slices.ContainsFunc(s, func(v T) bool { return !match(v) })
+// find returns the column that the value of an option names, or counts from 1.
+func (t *table) find(name option.Name, value string) (int, error) {
+	n, err := strconv.Atoi(value)
+	isPosition := err == nil && n <= t.width() // even where a data frame has named its columns 0, 1, 2
+	if i := findName(t.header, value); i >= 0 && !isPosition {
+		return i, nil
+	}
+	if err != nil || n < 1 || t.text == nil && n > len(t.header) {
+		return 0, option.Errorf("%v names no column: give a name or a number from 1; %s", name.Is(value), t.listColumns())
+	}
+	return n - 1, nil
 }
+
+// optionValue returns how an option would name a column.
+func (t *table) optionValue(i int) string {
+	if findName(t.header, t.name(i)) == i && isName(t.name(i)) {
+		return t.name(i)
+	}
+	return strconv.Itoa(i + 1)
+}
+
+// listColumns describes the columns for a message, each with its number, its name and a value.
+func (t *table) listColumns() string {
+	var columns []string
+	for i := range min(t.width(), listedColumns) {
+		text := strconv.Itoa(i + 1)
+		if t.name(i) != "" {
+			text += fmt.Sprintf(" %.40q", t.name(i))
+		}
+		if at := slices.IndexFunc(t.sample, func(row []string) bool { return cell(row, i) != "" }); at >= 0 {
+			text += fmt.Sprintf(" (such as %.24q)", t.sample[at][i])
+		}
+		columns = append(columns, text)
+	}
+	if more := t.width() - len(columns); more > 0 {
+		columns = append(columns, fmt.Sprintf("and %d more", more))
+	}
+	return "the columns are " + strings.Join(columns, ", ")
+}
+
+// refuse is the answer to every doubt about a table: what the doubt is, the columns, and the options that settle it.
+func (t *table) refuse(doubt string, advice error) error {
+	return option.Errorf("%s; %s; %w", doubt, t.listColumns(), advice)
+}
+
+var errHeaderOrNot = option.Errorf("give %v or %v", option.WithHeader, option.NoHeader)

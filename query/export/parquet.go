@@ -12,8 +12,11 @@ import (
 // groupBytes is about how much of the table one row group holds, and so how much the writer keeps in memory.
 const groupBytes = 2 << 20
 
+// batchRows are handed to the writer at a time, which makes the cost of a call vanish.
+const batchRows = 256
+
 type parquetRow struct {
-	ID        string   `parquet:"id"`
+	ID        string   `parquet:"id,plain"` // older Spark cannot read the library's default, which encodes the lengths apart
 	Community *int64   `parquet:"community,optional"`
 	Weight    *float64 `parquet:"weight,optional"`
 }
@@ -25,8 +28,10 @@ func writeParquet(s *Source, w *bufio.Writer, _ *Report) error {
 	held := 0
 	flush := func() error {
 		_, err := table.Write(rows)
-		if rows = rows[:0]; err == nil && held >= groupBytes {
-			held, err = 0, table.Flush()
+		rows = rows[:0]
+		if err == nil && held >= groupBytes {
+			held = 0
+			err = table.Flush()
 		}
 		return err
 	}
@@ -38,7 +43,8 @@ func writeParquet(s *Source, w *bufio.Writer, _ *Report) error {
 		for _, m := range node.Memberships {
 			rows = append(rows, parquetRow{node.ID, new(int64(m.Community)), new(m.Weight)})
 		}
-		if held += max(1, row.Len) * (len(id) + 16); len(rows) < 256 {
+		held += max(1, row.Len) * (len(id) + 16)
+		if len(rows) < batchRows {
 			return nil
 		}
 		return flush()

@@ -13,6 +13,8 @@ import (
 // irregular has the spellings that do not follow from a name.
 var irregular = map[option.Name]string{
 	option.K:            "-k",
+	option.Layout:       "--format",
+	option.OneKind:      "--bipartite=false",
 	option.RandomStart:  "--init random",
 	option.Ranks:        "MPI",
 	option.WithHeader:   "--header",

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/kithdb/kithdb"
+	"github.com/kithdb/kithdb/index/format"
 	"github.com/kithdb/kithdb/query/export"
 )
 
@@ -59,13 +60,15 @@ kithdb export dblp.kith --primary -o labels.csv`, 1, 1)
 func (a *app) score() *cobra.Command {
 	c := command("score STORE TRUTH", "Measure a fit against known communities", `kithdb score email.kith department-labels.txt
 kithdb score dblp.kith com-dblp.top5000.cmty.txt.gz --restrict`, 2, 2)
-	c.Long = c.Short + `. TRUTH has one community a line, or a node and its label on each.
+	c.Long = c.Short + `. Each line of TRUTH holds a community (cmty), its name and then
+its members (named), a node and its labels (labels), or the label of the next node, from 0 or 1 (labels0, labels1).
 F1 and overlapping NMI score the cover. NMI, Rand and ARI score each node's strongest community, and need a truth
 that does not overlap.`
 	o := kithdb.ScoreOptions{Progress: a.progress.report}
 	c.Flags().BoolVar(&o.Restrict, "restrict", false, "the truth covers only some nodes: ignore the others")
 	c.Flags().BoolVar(&o.Primary, "primary", false, "score only each node's strongest community")
-	choice(c, &o.Layout, "format", "layout of the truth: %s (default: from the content)", "cmty", "labels")
+	choice(c, &o.Layout, "format", "layout of the truth: %s (default: from the content)", format.TruthLayouts()...)
+	c.Flags().StringVar(&o.Node, "node", "", "the column of ids, by name or number")
 	c.Flags().StringVar(&o.Label, "label", "", "the column of labels, by name or number, in a table with several")
 	header := textFlags(c, &o.Encoding, &o.Separator, &o.Member)
 	return a.onFit(c, func(ctx context.Context, fit *kithdb.Fit, args []string) error {

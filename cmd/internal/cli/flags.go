@@ -86,16 +86,16 @@ func fitNames(args []string) (names []string) {
 func textFlags(c *cobra.Command, encoding, separator, member *string) func() kithdb.Header {
 	f := c.Flags()
 	f.StringVar(encoding, "encoding", "", "encoding of text without a byte order mark, such as windows-1252 (default: UTF-8)")
-	choice(c, separator, "separator", "one character, or %s (default: from the content)", "tab", "comma", "semicolon", "space")
+	choice(c, separator, "separator", "one character, or %s (default: from the content)", "tab", "comma", "semicolon", "space", "::")
 	f.StringVar(member, "member", "", "the file to read in a zip or tar archive")
 	with := f.Bool("header", false, "the first row names the columns")
 	without := f.Bool("no-header", false, "every row is data")
 	c.MarkFlagsMutuallyExclusive("header", "no-header")
 	return func() kithdb.Header {
-		if *with {
+		switch {
+		case *with:
 			return kithdb.WithHeader
-		}
-		if *without {
+		case *without:
 			return kithdb.NoHeader
 		}
 		return kithdb.DetectHeader
@@ -108,16 +108,19 @@ func (a *app) ingestFlags(c *cobra.Command) func() kithdb.IngestOptions {
 	f := c.Flags()
 	f.SortFlags = false
 	f.BoolVar(&o.Directed, "directed", false, "keep the direction of edges")
-	f.BoolVar(&o.Bipartite, "bipartite", false, "sources and targets are two kinds of node; their ids get the prefixes left: and right:")
+	f.BoolVar(&o.Bipartite, "bipartite", false, "sources and targets are two kinds of node; their ids get the prefixes left: and right: (=false: one kind, whatever their names)")
 	f.StringVar(&o.Attributes, "attributes", "", "a file of node and attribute pairs, or a table with one row a node")
+	f.StringVar(&o.Node, "node", "", "name or number of the column of ids in the attributes")
 	f.BoolVar(&o.Append, "append", false, "add to the stored graph")
 	choice(c, &o.Format, "format", "%s (default: from the content)", format.Formats()...)
 	header := textFlags(c, &o.Encoding, &o.Separator, &o.Member)
 	f.StringVar(&o.Source, "source", "", "name or number of the column of sources")
 	f.StringVar(&o.Target, "target", "", "name or number of the column of targets")
 	f.StringVar(&o.Weight, "weight", "", "name or number of the column of weights, or none (default: a column headed weight)")
+	choice(c, &o.Negative, "negative", "what becomes of negative weights: %s (default: they are refused)", format.DropNegative, format.AbsNegative)
 	return func() kithdb.IngestOptions {
 		o.Header = header()
+		o.OneKind = f.Changed("bipartite") && !o.Bipartite
 		return *o
 	}
 }

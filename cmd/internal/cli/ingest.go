@@ -15,9 +15,9 @@ func (a *app) ingest() *cobra.Command {
 	c := command("ingest STORE FILE...", "Build a store's graph from files", `kithdb ingest dblp.kith com-dblp.ungraph.txt.gz
 zcat part-*.gz | kithdb ingest web.kith - --directed
 kithdb ingest dblp.kith new-edges.csv --append`, 1, -1)
-	c.Long = `Build a store's graph from edge lists (SNAP, KONECT, CSV, TSV), Matrix Market, GML, GraphML, Pajek, METIS or
-Parquet: plain, compressed or archived. Several files make one graph, and - is standard input.
-The layout is decided from the content and reported; the flags settle what that gets wrong.`
+	c.Long = `Build a store's graph from edge lists (SNAP, KONECT, CSV, TSV), Parquet, adjacency lists, GML, GraphML, GEXF,
+Matrix Market, Pajek or METIS: plain, compressed or archived. Several files make one graph, a folder of part files is
+one table, and - is standard input. A file that leaves its layout in doubt is refused with the flags that settle it.`
 	options := a.ingestFlags(c)
 	replace := c.Flags().Bool("replace", false, "take the place of the stored graph; earlier fits keep theirs")
 	return a.onStore(c, func(ctx context.Context, db *kithdb.DB, files []string) error {
