@@ -77,15 +77,12 @@ func triangleCost(s *shape) cost {
 }
 
 func blockCost(s *shape) cost {
-	if s.K == 0 && !s.warm { // the description length resolves about √M blocks at most, and usually far fewer
-		s.k = min(s.k, int64(math.Sqrt(float64(s.arcs)))/8+2, sbm.MostBlocks/4)
-	}
-	tables, cells := sbm.TableBytes(int(2*s.k), int(s.attributes), s.directed)
-	return cost{
-		resident: tables + sbm.LabelBytes*s.nodes,
-		passing:  engine.Needs{Cells: cells, BytesPerEntry: 2*sbm.RowBytes + 8}.PerThread(int(s.longest)),
-		rowBytes: sbm.RowBytes, entries: s.arcs, seconds: 300*(float64(s.arcs)*5e-9+float64(s.nodes)*150e-9) + float64(s.k*s.k*s.k)*40e-9,
-	}
+	f := sbm.Footprint(model.Size{
+		Nodes: s.nodes, Arcs: s.arcs, Longest: int(s.longest), Attributes: int(s.attributes), Directed: s.directed, Link: s.Link,
+		K: int(s.k), Guessed: s.K == 0 && !s.warm,
+	})
+	s.k = int64(f.K)
+	return cost{resident: f.Resident, passing: f.Needs.OnDisk(f.RowBytes).PerThread(f.Longest), rowBytes: f.RowBytes, entries: f.Entries, seconds: f.Seconds}
 }
 
 // dense returns the cost of a published form: three tables of N×K, or for blocks two of twice the width, and the graph.

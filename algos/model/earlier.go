@@ -12,6 +12,9 @@ type Earlier struct {
 	Old, New *index.Graph
 }
 
+// K returns the count of community numbers in use, all of which a later fit keeps.
+func (e *Earlier) K() int { return e.Fit.Numbers }
+
 // EarlierRows returns a function that gives the earlier row of each node, matched by id, or an empty row for a new
 // node or without an earlier fit. Nodes must come in rising order, and a row is valid until the next call.
 func (p *Problem) EarlierRows() func(node uint32) (*membership.Row, error) {

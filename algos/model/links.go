@@ -28,6 +28,9 @@ func NewLinks(e *engine.Engine, g *index.Graph, holdout float64, weighted bool) 
 	return &Links{Graph: g, Holdout: holdout, Weighted: weighted && g.Weighted, engine: e, key: keyed.With(keyed.Mix(e.Seed()), purpose)}
 }
 
+// Nodes returns the number of nodes.
+func (l *Links) Nodes() uint32 { return l.Graph.Nodes }
+
 // draw returns the number that decides whether a pair is held out. Both ends get the same, so nobody needs a list.
 func (l *Links) draw(a, b uint32) float64 {
 	return keyed.Unit(keyed.With(l.key, uint64(min(a, b))<<32|uint64(max(a, b))))
@@ -112,15 +115,15 @@ func (l *Links) load(open func() index.Lister) (*engine.Graph, error) {
 		return func(node uint32, list *engine.List) (err error) {
 			var weights []float32
 			if list.To, weights, err = lists.List(node); l.Weighted {
-				list.Weight = AppendScaled(list.Weight[:0], weights, l.scale)
+				list.Weight = appendScaled(list.Weight[:0], weights, l.scale)
 			}
 			return err
 		}
 	})
 }
 
-// AppendScaled appends weights times scale. None falls below what the engine's fixed-point sums can tell from zero.
-func AppendScaled(to, weights []float32, scale float32) []float32 {
+// appendScaled appends weights times scale. None falls below what the engine's fixed-point sums can tell from zero.
+func appendScaled(to, weights []float32, scale float32) []float32 {
 	for _, w := range weights {
 		to = append(to, max(w*scale, 1e-6))
 	}

@@ -184,20 +184,11 @@ func blockStart(nodes []uint32, link string) func(*run) (multilevel.Partition, e
 			labels, err := multilevel.NewLabels(r.Engine, uint32(r.graph.nodes()), func(node uint32) (uint32, error) { return r.Labels[node], nil })
 			return multilevel.Partition{Labels: labels, K: r.Problem.K}, err
 		}
-		found, k, err := sbm.Search(r.Problem, nodes, link, r.Problem.K)
-		if err != nil {
-			return multilevel.Partition{}, err
-		}
 		labels, err := engine.NewArray[uint32](r.Engine, r.graph.nodes(), denseMemory)
 		if err != nil {
 			return multilevel.Partition{}, err
 		}
-		for i, label := range found {
-			if nodes != nil {
-				i = int(nodes[i])
-			}
-			labels.Set(uint32(i), uint32(label))
-		}
+		k, err := sbm.Search(r.Problem, nodes, link, labels.Set)
 		return multilevel.Partition{Labels: labels, K: k}, err
 	}
 }

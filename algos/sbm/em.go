@@ -14,28 +14,30 @@ const (
 	tallying      // none
 )
 
-// settled is the share of nodes that may still change their first block in a converged run.
+// settled is the share of nodes that may still change their first block in a converged run. A few always do.
 const settled = 0.001
 
-// An em is the kernel of passes with one set of blocks.
+// An em runs passes of EM with one set of blocks, and is their kernel.
 type em struct {
 	*fit
-	t      tables
-	pass   *engine.RowPass[row]
-	mode   mode
-	step   float32 // of SAEM's mean
-	rowsOf []uint32
-	scales []float32
+	t    tables
+	at   layout
+	pass *engine.RowPass[row]
+	mode mode
+	step float32 // of SAEM's mean
+	// The terms of a field.
+	costs  []uint32
+	totals []float32
 }
 
 // withEM calls use with a kernel for the present blocks.
 func (f *fit) withEM(use func(*em) error) (err error) {
-	t, rows := f.layTables()
-	if t.values, err = engine.NewTable[float32](f.engine, rows*t.width, tableMemory); err != nil {
+	k := f.stats.k
+	m := &em{fit: f, t: layTables(k, f.sides, len(f.Columns)), at: f.layout(k), costs: make([]uint32, k), totals: make([]float32, k)}
+	if m.t.values, err = engine.NewTable[float32](f.engine, m.t.size(), tableMemory); err != nil {
 		return err
 	}
-	defer engine.FreeTable(f.engine, t.values)
-	m := &em{fit: f, t: t, rowsOf: make([]uint32, t.k), scales: make([]float32, t.k)}
+	defer engine.FreeTable(f.engine, m.t.values)
 	if m.pass, err = engine.NewRowPass(f.rows, f.Graph, m); err != nil {
 		return err
 	}
@@ -43,13 +45,8 @@ func (f *fit) withEM(use func(*em) error) (err error) {
 	return use(m)
 }
 
-// Needs implements engine.Kernel. The last cell counts the nodes that moved.
-func (m *em) Needs() engine.Needs {
-	return engine.Needs{Cells: len(m.stats.stepped) + 1, Totals: 2 * m.t.k, BytesPerThread: 64 * m.t.width, BytesPerEntry: 8}
-}
-
-// book adds a row to some totals, or with sign −1 takes it out.
-func book(totals engine.Sums, r *row, sign int64) {
+// addTo adds θτ to the totals U, or with sign −1 takes it out.
+func (r *row) addTo(totals engine.Sums, sign int64) {
 	for _, e := range r.now.used() {
 		totals.AddTimes(int(e.block), float64(e.share())*float64(r.theta[0]), sign)
 		totals.AddTimes(len(totals)/2+int(e.block), float64(e.share())*float64(r.theta[1]), sign)
@@ -60,24 +57,33 @@ func book(totals engine.Sums, r *row, sign int64) {
 func (m *em) Totals() engine.Sums { return m.stats.totals }
 
 // Count implements engine.Totalled.
-func (m *em) Count(totals engine.Sums, r *row, sign int64) { book(totals, r, sign) }
+func (m *em) Count(totals engine.Sums, r *row, sign int64) { r.addTo(totals, sign) }
 
-// EndWave sets the field h_k = Σ_l C_kl U_l, through which all non-links enter. It must follow every wave:
-// a field that is a pass old lets nodes flock into one block.
+// EndWave implements engine.Totalled. It sets the field h_k = Σ_l C_kl U_l, through which all non-links enter, as in
+// belief propagation (Decelle, Krzakala, Moore and Zdeborová 2011). The field must follow every wave: one that is a pass
+// old lets nodes flock into one block.
 func (m *em) EndWave() {
-	for side := 0; side < m.sides && m.mode != tallying; side++ {
-		for l := range m.t.k {
-			m.rowsOf[l], m.scales[l] = m.t.costs+uint32(side*m.t.k+l), float32(m.stats.totals.At((m.sides-1-side)*m.t.k+l))
+	if m.mode == tallying {
+		return
+	}
+	t := &m.t
+	for side := range m.sides {
+		opposite := m.sides - 1 - side
+		for l := range t.k {
+			m.costs[l] = t.costs + uint32(side*t.k+l)
+			m.totals[l] = float32(m.stats.totals.At(opposite*t.k + l))
 		}
-		field := m.t.row(m.t.fields + uint32(side))
+		field := t.vector(t.fields + uint32(side))
 		clear(field)
-		vec.Fast.AddRows(field, m.t.values, m.rowsOf, m.scales)
+		vec.Fast.AddRows(field, t.values, m.costs, m.totals)
 	}
 }
 
-// once makes one pass, steps the statistics towards its sums, and returns the share of nodes that moved.
+// once makes an M-step and a pass, and returns the share of nodes that moved.
 func (m *em) once(mode mode, step float64) (moved float64, err error) {
-	if m.mode, m.step = mode, float32(step); mode != tallying {
+	m.mode = mode
+	m.step = float32(step)
+	if mode != tallying {
 		m.maximise(&m.t)
 		m.EndWave()
 	}
@@ -85,21 +91,27 @@ func (m *em) once(mode mode, step float64) (moved float64, err error) {
 	if err != nil || mode == arriving {
 		return 0, err
 	}
-	s, k := m.stats, m.t.k
+	m.stepTowards(sums, step)
+	return sums.At(m.at.totals) / float64(m.Nodes), nil
+}
+
+// stepTowards sets stats ← (1 − ρ) stats + ρ sums. It comes once a pass: stepping after each wave gives worse fits.
+func (m *em) stepTowards(sums engine.Sums, step float64) {
+	s := m.stats
+	k := s.k
 	for from := range k { // each end has counted the link, one before the other moved
 		for to := range k {
 			other := from*k + to
-			if !m.directed {
+			if !m.Directed {
 				other = to*k + from
 			}
 			e := (sums.At(from*k+to) + sums.At(other)) / float64(2*m.sides)
 			s.links[from*k+to] += step * (e - s.links[from*k+to])
 		}
 	}
-	for cell := k * k; cell < len(s.stepped); cell++ {
+	for cell := len(s.links); cell < len(s.stepped); cell++ {
 		s.stepped[cell] += step * (sums.At(cell) - s.stepped[cell])
 	}
-	return sums.At(len(s.stepped)) / float64(m.Nodes), nil
 }
 
 // run makes the passes from first up to limit, until one after the first moves next to nobody. SAEM averages over
@@ -112,68 +124,13 @@ func (f *fit) run(first, limit int, converged bool, after func(moved float64, co
 				step = 1 / float64(pass-limit/2+1)
 			}
 			moved, err := m.once(updating, step)
-			if converged = pass > 0 && moved < settled; err == nil && after != nil {
+			converged = pass > 0 && moved < settled
+			if err == nil && after != nil {
 				err = after(moved, converged)
 			}
 			if err != nil {
 				return err
 			}
-		}
-		return nil
-	})
-}
-
-// setRows gives every node the mixture that of returns. It leaves the statistics as they are, but for the totals.
-func (f *fit) setRows(of func(node uint32) (mixture, error)) (err error) {
-	var degrees engine.Array[[2]float32]
-	if f.rows == nil {
-		if degrees, err = f.measureDegrees(); err != nil {
-			return err
-		}
-		defer degrees.Close()
-		if f.rows, err = engine.NewRows[row](f.engine, f.Nodes, nil); err != nil {
-			return err
-		}
-	}
-	clear(f.stats.totals)
-	return f.rows.Update(func(node uint32, r *row) (err error) {
-		if degrees.Len() > 0 {
-			r.theta = degrees.At(node)
-		}
-		if r.now, err = of(node); f.algorithm == SAEM {
-			r.mean = r.now
-		}
-		book(f.stats.totals, r, 1)
-		return err
-	})
-}
-
-func (f *fit) measureDegrees() (engine.Array[[2]float32], error) {
-	return engine.Measure(f.engine, f.Graph, "the degrees", func(_ uint32, l *engine.List) (theta [2]float32) {
-		for side := range f.sides {
-			if theta[side] = 1; f.link == degreeCorrected {
-				theta[side] = degreeOf(f.side(l, side))
-			}
-		}
-		return theta
-	})
-}
-
-// harden sets every row to its label.
-func (f *fit) harden() error {
-	return f.setRows(func(node uint32) (m mixture, _ error) {
-		if label := f.labels[node]; label != none {
-			m = pure(label)
-		}
-		return m, nil
-	})
-}
-
-// readLabels sets every label to the first block of its row.
-func (f *fit) readLabels() error {
-	return f.rows.Each(func(node uint32, r *row) error {
-		if f.labels[node] = none; f.answer(r)[0].weight > 0 {
-			f.labels[node] = f.answer(r)[0].block
 		}
 		return nil
 	})
@@ -189,7 +146,7 @@ func (f *fit) settle() (float64, error) {
 		err = f.readLabels()
 	}
 	if err == nil {
-		err = f.count(true)
+		err = f.count()
 	}
 	if err != nil {
 		return 0, err

@@ -5,31 +5,70 @@ import (
 	"slices"
 
 	"github.com/kithdb/kithdb/algos/engine"
-	"github.com/kithdb/kithdb/internal/parallel"
 )
 
-// A merger joins blocks on the counted tables alone, which it uses up.
+// A merger joins the cheapest pair of blocks again and again, the agglomerative heuristic of Peixoto (2014). It works on
+// the counted tables alone, and uses them up.
 type merger struct {
-	*ruler
+	*code
 	owns     []float64
-	prices   []float64 // of the pair a < b at b(b−1)/2 + a; a price may be stale
-	cheapest []int     // the a of least price for each b, or −1
+	prices   engine.Array[float64] // by pair; a price may be stale
+	cheapest []int                 // for each b, the a < b of least price, or −1
 	into     []uint16
 }
 
-// price returns the change in length if a and b were one block, but for the global term.
+// pairs returns the number of pairs among k blocks.
+func pairs(k int) int { return k * (k - 1) / 2 }
+
+// pair numbers the pair a < b.
+func pair(a, b int) uint32 { return uint32(pairs(b) + a) }
+
+// unpair is the inverse of pair.
+func unpair(number uint32) (a, b int) {
+	b = int((1 + math.Sqrt(float64(1+8*number))) / 2)
+	return int(number) - pairs(b), b
+}
+
+// newMerger prices every pair.
+func (f *fit) newMerger() (m *merger, err error) {
+	k := f.stats.k
+	m = &merger{code: f.code(), owns: make([]float64, k), cheapest: make([]int, k), into: make([]uint16, k)}
+	if m.prices, err = engine.NewArray[float64](f.engine, pairs(k), tableMemory); err != nil {
+		return nil, err
+	}
+	for a := range k {
+		m.into[a] = uint16(a)
+		m.owns[a] = m.own(a)
+	}
+	m.prices.Update(func(number uint32, _ float64) float64 {
+		if f.engine.Err() != nil { // all prices take K³ steps, which is too long to wait
+			return 0
+		}
+		return m.price(unpair(number))
+	})
+	for b := range k {
+		m.findCheapest(b)
+	}
+	return m, f.engine.Err()
+}
+
+// price returns the change in length if a and b were one block, but for the global term. Under the Poisson laws, a third
+// block matters only if both have links with it.
 func (m *merger) price(a, b int) float64 {
-	k, e, n := m.k, m.links, m.sizes
+	k := m.k
+	e := m.links
+	n := m.sizes
 	change := m.block(n[a]+n[b], e[a*k+a]+e[a*k+b]+e[b*k+a]+e[b*k+b], m.out[a]+m.out[b], m.in[a]+m.in[b])
 	change += m.described(a, b) - m.owns[a] - m.owns[b]
 	for side := range m.sides {
-		block, other := k, 1
+		own, other := k, 1 // the strides of E
 		if side == 1 {
-			block, other = 1, k
+			own, other = other, own
 		}
-		change -= m.cell(e[a*block+b*other], n[a]*n[b])
-		for l, i, j := 0, a*block, b*block; l < k; l, i, j = l+1, i+other, j+other {
-			if x, y := e[i], e[j]; (x*y > 0 || m.link == bernoulli && x+y > 0) && l != a && l != b {
+		change -= m.cell(e[a*own+b*other], n[a]*n[b])
+		for l, i, j := 0, a*own, b*own; l < k; l, i, j = l+1, i+other, j+other {
+			x, y := e[i], e[j]
+			if (x*y > 0 || m.law == bernoulli && x+y > 0) && l != a && l != b {
 				change += m.cell(x+y, (n[a]+n[b])*n[l]) - m.cell(x, n[a]*n[l]) - m.cell(y, n[b]*n[l])
 			}
 		}
@@ -37,44 +76,57 @@ func (m *merger) price(a, b int) float64 {
 	return change
 }
 
-func (m *merger) row(b int) []float64 { return m.prices[b*(b-1)/2:][:b] }
+func (m *merger) lastPrice(a, b int) float64 { return m.prices.At(pair(a, b)) }
 
 func (m *merger) findCheapest(b int) {
 	m.cheapest[b] = -1
 	least := math.Inf(1)
-	for a, price := range m.row(b) {
-		if price < least && m.sizes[a] > 0 && m.sizes[b] > 0 {
-			m.cheapest[b], least = a, price
+	for a := range b {
+		if price := m.lastPrice(a, b); price < least && m.sizes[a] > 0 && m.sizes[b] > 0 {
+			m.cheapest[b] = a
+			least = price
 		}
 	}
 }
 
-// next returns the cheapest pair, whose price it has made sure of.
+// tolerance is the rise in a price, in nats, that is too small to look for a cheaper pair.
+const tolerance = 1e-3
+
+// next returns the cheapest pair. A merge changes all prices a little, so they are evaluated lazily (Minoux 1978): only
+// the cheapest is priced again, until it stays the cheapest.
 func (m *merger) next() (a, b int, price float64) {
 	for {
-		price = math.Inf(1)
+		least := math.Inf(1)
 		for y, x := range m.cheapest {
-			if x >= 0 && m.row(y)[x] < price {
-				a, b, price = x, y, m.row(y)[x]
+			if x >= 0 && m.lastPrice(x, y) < least {
+				a, b = x, y
+				least = m.lastPrice(x, y)
 			}
 		}
-		if m.row(b)[a] = m.price(a, b); m.row(b)[a] <= price+1e-3 {
-			return a, b, m.row(b)[a]
+		price = m.price(a, b)
+		m.prices.Set(pair(a, b), price)
+		if price <= least+tolerance {
+			return a, b, price
 		}
 		m.findCheapest(b)
 	}
 }
 
+// pour moves one value into another.
+func pour(values []float64, to, from int) {
+	values[to] += values[from]
+	values[from] = 0
+}
+
 // join makes b part of a.
 func (m *merger) join(a, b int) {
 	k := m.k
-	pour := func(values []float64, a, b int) { values[a], values[b] = values[a]+values[b], 0 }
 	for l := range k {
 		pour(m.links, a*k+l, b*k+l)
 	}
 	for _, table := range [][]float64{m.links, m.sizes, m.attributes, m.known, m.out, m.in} {
-		for row := range slices.Chunk(table, k) {
-			pour(row, a, b)
+		for byBlock := range slices.Chunk(table, k) {
+			pour(byBlock, a, b)
 		}
 	}
 	m.owns[a] = m.own(a)
@@ -83,13 +135,15 @@ func (m *merger) join(a, b int) {
 			m.into[l] = uint16(a)
 		}
 		if l != a && m.sizes[l] > 0 {
-			m.row(max(a, l))[min(a, l)] = m.price(a, l)
+			m.prices.Set(pair(min(a, l), max(a, l)), m.price(a, l))
 		}
 	}
 	for l := a; l < k; l++ {
-		if was := m.cheapest[l]; l == a || l == b || was == a || was == b {
+		was := m.cheapest[l]
+		switch {
+		case l == a || l == b || was == a || was == b:
 			m.findCheapest(l)
-		} else if was >= 0 && m.row(l)[a] < m.row(l)[was] {
+		case was >= 0 && m.lastPrice(a, l) < m.lastPrice(was, l):
 			m.cheapest[l] = a
 		}
 	}
@@ -98,28 +152,18 @@ func (m *merger) join(a, b int) {
 // planMerges returns the block that each joins, to leave target of them or, for 0, the stage of least length.
 // That is sought all the way down to one block, because halves that are fitted to noise make the length rise at first.
 func (f *fit) planMerges(target int) (into []uint16, err error) {
-	k := f.stats.k
-	m := &merger{ruler: f.ruler(), owns: make([]float64, k), cheapest: make([]int, k), into: make([]uint16, k)}
-	if m.prices, err = engine.NewTable[float64](f.engine, k*(k-1)/2, tableMemory); err != nil {
+	m, err := f.newMerger()
+	if err != nil {
 		return nil, err
 	}
-	defer engine.FreeTable(f.engine, m.prices)
-	for a := range k {
-		m.into[a], m.owns[a] = uint16(a), m.own(a)
-	}
-	err = parallel.For(1, k, func(_, b int) error {
-		for a := range b {
-			m.row(b)[a] = m.price(a, b)
-		}
-		m.findCheapest(b)
-		return f.engine.Err()
-	})
+	defer m.prices.Close()
 	into = slices.Clone(m.into)
-	change, least := 0.0, 0.0
-	for left := k; err == nil && left > max(target, 1); left-- {
+	var change, least float64
+	for left := m.k; err == nil && left > max(target, 1); left-- {
 		a, b, price := m.next()
 		change += price + m.global(float64(left-1)) - m.global(float64(left))
-		if m.join(a, b); target > 0 || change < least {
+		m.join(a, b)
+		if target > 0 || change < least {
 			least = change
 			copy(into, m.into)
 		}
@@ -134,6 +178,6 @@ func (f *fit) merge(target int) error {
 	if err != nil {
 		return err
 	}
-	f.relabel(func(_ int, label uint16) uint16 { return into[label] })
-	return f.count(true)
+	f.relabel(func(_ uint32, label uint16) uint16 { return into[label] })
+	return f.count()
 }

@@ -1,23 +1,18 @@
 package sbm
 
-import (
-	"github.com/kithdb/kithdb/index/membership"
-	"github.com/kithdb/kithdb/internal/flat"
-)
+import "github.com/kithdb/kithdb/algos/model"
 
 // unit is a whole weight. Weights are multiples of 1/unit, so that sums of their products are exact.
 const unit = 1024
-
-// RowBytes is the size of a row.
-var RowBytes = flat.Size[row]()
 
 type entry struct{ block, weight uint16 }
 
 func (e entry) share() float32 { return float32(e.weight) / unit }
 
 // A mixture lists blocks by falling weight. The zero mixture is a node that has not been placed.
-type mixture [membership.Slots]entry
+type mixture [model.Slots]entry
 
+// A row is a node's unknowns.
 type row struct {
 	theta [2]float32 // the degree out and in for dc, and otherwise 1
 	now   mixture    // τ, as neighbours read it
@@ -25,6 +20,8 @@ type row struct {
 }
 
 func pure(block uint16) mixture { return mixture{{block, unit}} }
+
+func (m *mixture) placed() bool { return m[0].weight > 0 }
 
 func (m *mixture) used() []entry {
 	for i, e := range m {
@@ -49,31 +46,31 @@ type chance struct {
 	weight float32
 }
 
-// truncate keeps the largest chances. It rounds their weights down, and gives the remainder to the first.
+// truncate keeps the largest chances, and of equal ones the earlier. It rounds their weights down, and gives the
+// remainder to the first.
 func truncate(chances []chance) (m mixture) {
-	var top [membership.Slots]chance
-	for _, c := range chances {
-		if at := len(top) - 1; c.weight > top[at].weight {
-			for ; at > 0 && c.weight > top[at-1].weight; at-- {
-				top[at] = top[at-1]
-			}
-			top[at] = c
-		}
+	if len(chances) == 1 && chances[0].weight > 0 { // most nodes are sure of their block
+		return pure(uint16(chances[0].block))
+	}
+	top := make([]model.Share[float32], 0, model.Slots)
+	for position, c := range chances {
+		top = model.Insert(top, model.Share[float32]{Community: uint32(position), Weight: c.weight})
 	}
 	total := float32(0)
-	for _, c := range top {
-		total += c.weight
+	for _, s := range top {
+		total += s.Weight
 	}
 	if total == 0 {
 		return m
 	}
-	m[0] = entry{uint16(top[0].block), unit}
-	for i := 1; i < len(top); i++ {
-		weight := uint16(top[i].weight / total * unit)
+	m = pure(uint16(chances[top[0].Community].block))
+	for i, s := range top[1:] {
+		weight := uint16(s.Weight / total * unit)
 		if weight == 0 {
 			break
 		}
-		m[i], m[0].weight = entry{uint16(top[i].block), weight}, m[0].weight-weight
+		m[i+1] = entry{uint16(chances[s.Community].block), weight}
+		m[0].weight -= weight
 	}
 	return m
 }
@@ -91,14 +88,19 @@ func (p *profile) reset() {
 	p.used = p.used[:0]
 }
 
+func (p *profile) addBlock(block uint16, weight float32) {
+	if p.weights[block] == 0 {
+		p.used = append(p.used, uint32(block))
+	}
+	p.weights[block] += weight
+}
+
 func (p *profile) add(m *mixture, scale float32) {
 	scale /= unit
 	for _, e := range m {
 		if e.weight == 0 {
 			return
-		} else if p.weights[e.block] == 0 {
-			p.used = append(p.used, uint32(e.block))
 		}
-		p.weights[e.block] += scale * float32(e.weight)
+		p.addBlock(e.block, scale*float32(e.weight))
 	}
 }

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/kithdb/kithdb/algos/engine"
+	"github.com/kithdb/kithdb/algos/model"
 	. "github.com/kithdb/kithdb/internal/testkit"
-	"github.com/kithdb/kithdb/internal/vec"
 )
 
 type matrix [][]float64
@@ -28,7 +28,8 @@ func (a matrix) list(i int, directed bool) (l engine.List) {
 	for side := range map[bool]int{false: 1, true: 2}[directed] {
 		for j := range a {
 			if y := []float64{a[i][j], a[j][i]}[side]; y > 0 {
-				l.To, l.Weight = append(l.To, uint32(j)), append(l.Weight, float32(y))
+				l.To = append(l.To, uint32(j))
+				l.Weight = append(l.Weight, float32(y))
 			}
 		}
 		if side == 0 && directed {
@@ -39,8 +40,10 @@ func (a matrix) list(i int, directed bool) (l engine.List) {
 }
 
 // labelled returns a counted fit with block = node mod k.
-func labelled(t *testing.T, a matrix, link link, directed bool, k int) *fit {
-	e, g := engine.New(Space(t, 1<<30, 2), 1, nil), &graph{link: link, directed: directed, sides: map[bool]int{false: 1, true: 2}[directed], scale: 1}
+func labelled(t *testing.T, a matrix, law law, directed bool, k int) *fit {
+	e := engine.New(Space(t, 1<<30, 2), 1, nil)
+	g := newGraph(model.Arcs{Directed: directed}, "", 1)
+	g.law = law
 	g.Graph = Must(e.Load(uint32(len(a)), 2*len(a), func() engine.Reader {
 		return func(node uint32, l *engine.List) error {
 			*l = a.list(int(node), directed)
@@ -48,17 +51,21 @@ func labelled(t *testing.T, a matrix, link link, directed bool, k int) *fit {
 		}
 	}))
 	f := Must(newFit(e, g, VEM))
-	f.relabel(func(node int, _ uint16) uint16 { return uint16(node % k) })
-	Check(t, f.count(true))
+	f.relabel(func(node uint32, _ uint16) uint16 { return uint16(int(node) % k) })
+	Check(t, f.count())
 	return f
 }
 
-func randomMatrix(r *rand.Rand, link link, directed bool) matrix {
+// variant gives each law with and without directions, for seeds 0 to 5.
+func variant(seed uint64) (_ law, directed bool) { return law(seed % 3), seed >= 3 }
+
+func randomMatrix(r *rand.Rand, law law, directed bool) matrix {
 	a := newMatrix(60)
 	for i := range a {
 		for j := range a {
 			if i != j && r.Float64() < 0.1+0.2*float64(i%5*(j%5)%3)/2 {
-				if a[i][j] = 1; link != bernoulli {
+				a[i][j] = 1
+				if law != bernoulli {
 					a[i][j] += float64(r.IntN(3))
 				}
 			}
@@ -72,30 +79,42 @@ func randomMatrix(r *rand.Rand, link link, directed bool) matrix {
 
 // graph-tool gives the same three lengths, once the terms that no partition changes are removed.
 func TestDescriptionLengthOfFootball(t *testing.T) {
-	a, text := newMatrix(115), Must(os.ReadFile(Shared(t, "data/football.gml")))
+	a := newMatrix(115)
+	text := Must(os.ReadFile(Shared(t, "data/football.gml")))
 	for _, m := range regexp.MustCompile(`source (\d+)\s+target (\d+)`).FindAllStringSubmatch(string(text), -1) {
 		i, j := Must(strconv.Atoi(m[1])), Must(strconv.Atoi(m[2]))
 		a[i][j], a[j][i] = 1, 1
 	}
-	for link, want := range map[link]float64{bernoulli: 2245.4744, poisson: 2280.4204, degreeCorrected: 3974.2129} {
-		if got := labelled(t, a, link, false, 5).length(); math.Abs(got-want) > 1e-4 {
-			t.Errorf("link %d: L = %.4f, want %.4f", link, got, want)
+	for law, want := range map[law]float64{bernoulli: 2245.4744, poisson: 2280.4204, degreeCorrected: 3974.2129} {
+		if got := labelled(t, a, law, false, 5).length(); math.Abs(got-want) > 1e-4 {
+			t.Errorf("law %d: L = %.4f, want %.4f", law, got, want)
 		}
 	}
 }
 
 func TestAMergeCostsWhatItsPriceSays(t *testing.T) {
 	for seed := range uint64(6) {
-		link, directed := link(seed%3), seed >= 3
-		f := labelled(t, randomMatrix(rand.New(rand.NewPCG(seed, 1)), link, directed), link, directed, 5)
-		m := &merger{ruler: f.ruler()}
-		for block := range 5 {
-			m.owns = append(m.owns, m.own(block))
-		}
-		want := f.length() + m.price(1, 3) + m.global(4) - m.global(5)
-		f.relabel(func(_ int, label uint16) uint16 { return []uint16{0, 1, 2, 1, 4}[label] })
-		if Check(t, f.count(true)); math.Abs(f.length()-want) > 1e-6 {
+		law, directed := variant(seed)
+		f := labelled(t, randomMatrix(rand.New(rand.NewPCG(seed, 1)), law, directed), law, directed, 5)
+		m := Must(f.newMerger())
+		want := f.length() + m.lastPrice(1, 3) + m.global(4) - m.global(5)
+		f.relabel(func(_ uint32, label uint16) uint16 { return []uint16{0, 1, 2, 1, 4}[label] })
+		Check(t, f.count())
+		if math.Abs(f.length()-want) > 1e-6 {
 			t.Errorf("seed %d: L = %v after the merge, and the price said %v", seed, f.length(), want)
+		}
+	}
+}
+
+func TestEveryPairHasItsOwnNumber(t *testing.T) {
+	number := uint32(0)
+	for b := range 2 * MostBlocks {
+		for a := range b {
+			x, y := unpair(number)
+			if pair(a, b) != number || x != a || y != b {
+				t.Fatalf("pair %d, %d has number %d, and number %d is pair %d, %d", a, b, pair(a, b), number, x, y)
+			}
+			number++
 		}
 	}
 }
@@ -108,11 +127,13 @@ func fullScore(f *fit, a matrix, rows []row, i, k int) float64 {
 	for side := range f.sides {
 		for j := range a {
 			for _, e := range rows[j].now.used() {
-				y, omega := a[i][j], r.of(k, int(e.block))+r.floor
+				y := a[i][j]
+				omega := r.of(k, int(e.block)) + r.floor
 				if side == 1 {
-					y, omega = a[j][i], r.of(int(e.block), k)+r.floor
+					y = a[j][i]
+					omega = r.of(int(e.block), k) + r.floor
 				}
-				if f.link != bernoulli {
+				if f.law != bernoulli {
 					score += float64(e.share()) * (y*math.Log(omega) - float64(rows[i].theta[side]*rows[j].theta[f.sides-1-side])*omega)
 				} else if j != i {
 					score += float64(e.share()) * (y*math.Log(omega) + (1-y)*math.Log1p(-omega))
@@ -126,9 +147,10 @@ func fullScore(f *fit, a matrix, rows []row, i, k int) float64 {
 func TestTheSparseScoreEqualsTheSumOverAllNodes(t *testing.T) {
 	const k = 5
 	for seed := range uint64(6) {
-		r, link, directed := rand.New(rand.NewPCG(seed, 2)), link(seed%3), seed >= 3
-		a := randomMatrix(r, link, directed)
-		f := labelled(t, a, link, directed, k)
+		r := rand.New(rand.NewPCG(seed, 2))
+		law, directed := variant(seed)
+		a := randomMatrix(r, law, directed)
+		f := labelled(t, a, law, directed, k)
 		Check(t, f.setRows(func(node uint32) (mixture, error) {
 			return truncate([]chance{{node % k, 2}, {(node + 1 + r.Uint32N(k-1)) % k, r.Float32()}}), nil
 		}))
@@ -142,10 +164,10 @@ func TestTheSparseScoreEqualsTheSumOverAllNodes(t *testing.T) {
 			m.mode = updating
 			m.maximise(&m.t)
 			m.EndWave()
-			u := &updater{em: m, scores: make([]float32, vec.Padded(k)), profiles: [2]profile{{weights: make([]float32, k)}, {weights: make([]float32, k)}}}
+			u := m.newUpdater()
 			for i := range a {
 				n := &engine.Node[row]{Row: &rows[i], Rows: rows, List: a.list(i, directed)}
-				u.listen(n)
+				u.gather(n)
 				u.score(n)
 				var gaps []float64
 				for block := range k {

@@ -27,102 +27,115 @@ func (v verdict) tell(p *model.Problem) {
 	}
 }
 
-// A candidate ranks a partition: first by the blocks that it lacks, and then by its length.
-type candidate struct {
+// A merit orders partitions: first by the blocks that they lack, and then by their length.
+type merit struct {
 	Missing int
 	Length  float64
 }
 
-var noCandidate = candidate{math.MaxInt32, 0}
+var noMerit = merit{Missing: math.MaxInt32}
 
-func (c candidate) beats(other candidate) bool {
-	return c.Missing < other.Missing || c.Missing == other.Missing && c.Length < other.Length
+func (m merit) beats(other merit) bool {
+	return m.Missing < other.Missing || m.Missing == other.Missing && m.Length < other.Length
 }
 
 // position is where a search stands, for its checkpoints.
 type position struct {
 	One             float64 // the length of one block
-	Restart, Level  int
-	Shortest        float64 // of the levels so far
-	Fails           int
-	Round           int // 0 while the blocks are being doubled
-	Best, BestOfAll candidate
+	Attempt         int
+	Doublings       int
+	Shortest        float64 // after any of those
+	Fails           int     // the doublings since then
+	Round           int     // 0 while the blocks are being doubled
+	Best, BestOfAll merit   // of this attempt, and of all
 }
 
-// A search grows blocks by splitting, and then repeats split and merge and keeps what is shorter. It never starts
+// A search doubles the blocks by splitting, and then repeats split and merge and keeps what is shorter. It never starts
 // from label propagation or modularity, which see only assortative structure.
 type search struct {
 	*fit
 	position
 	k               int
-	best, bestOfAll []uint16
+	best, bestOfAll labels
+}
+
+const (
+	// A graph with fewer edges than smallGraph is searched in a second or two, and so gets more attempts and rounds.
+	smallGraph = 100_000
+	// leastForWalks is the fewest nodes on which a walk is tried. Its guarantee is for large graphs that are locally trees.
+	leastForWalks = 1000
+	// patience is the number of doublings in a row that may fail to shorten the description.
+	patience = 2
+)
+
+// effort returns the number of attempts, and of rounds in each.
+func (s *search) effort() (attempts, rounds int) {
+	if s.Edges < smallGraph {
+		return 2, 8
+	}
+	return 1, 4
 }
 
 // search leaves counted labels for k blocks or, for 0, as many as give the shortest description.
-func (f *fit) search(k int) (verdict, error) {
-	n := int(f.Nodes)
-	kept, err := engine.NewTable[uint16](f.engine, 2*n, "the labels of the blocks")
-	if err != nil {
-		return 0, err
+func (f *fit) search(k int) (_ verdict, err error) {
+	s := &search{fit: f, k: k}
+	for _, kept := range []*labels{&s.best, &s.bestOfAll} {
+		if *kept, err = f.newLabels(); err != nil {
+			return 0, err
+		}
+		defer kept.Close()
 	}
-	defer engine.FreeTable(f.engine, kept)
-	s := &search{fit: f, k: k, best: kept[:n], bestOfAll: kept[n:]}
-	parts := []engine.Part{engine.Table(f.labels), engine.Table(kept)}
-	if err := s.begin(parts); err != nil || k == 1 || f.stats.k == 0 {
+	if err := s.begin(); err != nil || k == 1 || f.stats.k == 0 {
 		return structured, err
 	}
-	restarts, rounds := 1, 4
-	if f.edges < 100_000 {
-		restarts, rounds = 2, 8
-	}
-	for s.Restart < restarts {
-		if err := s.advance(rounds); err != nil {
-			return 0, err
-		} else if f.passing {
-			continue
+	attempts, rounds := s.effort()
+	for s.Attempt < attempts {
+		err := s.advance(rounds)
+		if err == nil && !f.auxiliary {
+			err = f.engine.Save("search", s.position, s.parts()...)
 		}
-		if err := f.engine.Save("search", s.position, parts...); err != nil {
+		if err != nil {
 			return 0, err
 		}
 	}
 	return s.conclude()
 }
 
-func (s *search) begin(parts []engine.Part) error {
+func (s *search) parts() []engine.Part { return []engine.Part{s.labels, s.best, s.bestOfAll} }
+
+// begin takes up a checkpoint, or starts the first attempt.
+func (s *search) begin() (err error) {
 	var saved *engine.Saved
-	var err error
-	if !s.passing {
+	if !s.auxiliary {
 		if saved, err = s.engine.Resume("search", &s.position); err != nil {
 			return err
 		}
 	}
-	if saved != nil {
-		if err := saved.Load(parts...); err != nil {
-			return err
-		}
-		return s.count(true)
+	if saved == nil {
+		s.BestOfAll = noMerit
+		return s.restart()
 	}
-	if err := s.restart(); err != nil {
+	if err := saved.Load(s.parts()...); err != nil {
 		return err
 	}
-	s.BestOfAll = noCandidate
-	return nil
+	return s.count()
 }
 
+// restart goes back to one block.
 func (s *search) restart() error {
 	s.engine.Stage = "splitting blocks"
 	if err := s.oneBlock(); err != nil {
 		return err
 	}
-	if err := s.count(true); err != nil || s.stats.k == 0 {
+	if err := s.count(); err != nil || s.stats.k == 0 {
 		return err
 	}
-	s.One = s.length()
-	s.Level, s.Round, s.Shortest, s.Fails, s.Best = 0, 0, s.One, 0, noCandidate
+	one := s.length()
+	s.position = position{One: one, Shortest: one, Best: noMerit, Attempt: s.Attempt, BestOfAll: s.BestOfAll}
 	return nil
 }
 
-// advance takes the next step: a level of growth, a round of refinement, or a restart. Each leaves counted labels.
+// advance takes the next step: a doubling, a round of refinement, or a restart. Each leaves counted labels.
 func (s *search) advance(rounds int) error {
 	switch {
 	case s.Round == 0 && s.wantsMore():
@@ -134,19 +147,21 @@ func (s *search) advance(rounds int) error {
 		s.engine.Stage = fmt.Sprintf("search round %d", s.Round)
 		return s.refine()
 	}
-	if s.Restart++; s.Best.beats(s.BestOfAll) {
+	s.Attempt++
+	if s.Best.beats(s.BestOfAll) {
 		s.BestOfAll = s.Best
-		copy(s.bestOfAll, s.best)
+		s.bestOfAll.Copy(s.best)
 	}
 	return s.restart()
 }
 
-// wantsMore reports whether to double the blocks again: until there are k, or two levels in a row have not helped.
+// wantsMore reports whether to double the blocks again. Blocks can empty, so k of them may take two more doublings than
+// log₂ k, or never come.
 func (s *search) wantsMore() bool {
 	if s.k == 0 {
-		return s.Fails < 2 && 2*s.stats.k <= MostBlocks
+		return s.Fails < patience && 2*s.stats.k <= MostBlocks
 	}
-	return s.stats.k < s.k && 1<<s.Level < 4*s.k
+	return s.stats.k < s.k && 1<<s.Doublings < 4*s.k
 }
 
 func (s *search) double(kind splitKind) error {
@@ -154,8 +169,11 @@ func (s *search) double(kind splitKind) error {
 		return err
 	}
 	length, err := s.settle()
-	if s.Level, s.Fails = s.Level+1, s.Fails+1; length < s.Shortest {
-		s.Shortest, s.Fails = length, 0
+	s.Doublings++
+	s.Fails++
+	if length < s.Shortest {
+		s.Shortest = length
+		s.Fails = 0
 	}
 	return err
 }
@@ -169,19 +187,27 @@ func (s *search) shrink(target int) error {
 	if err != nil {
 		return err
 	}
-	if c := (candidate{max(0, s.k-s.stats.k), length}); c.beats(s.Best) && s.stats.k <= MostBlocks {
-		s.Best = c
-		copy(s.best, s.labels)
+	found := merit{Missing: max(0, s.k-s.stats.k), Length: length}
+	if found.beats(s.Best) && s.stats.k <= MostBlocks {
+		s.Best = found
+		s.best.Copy(s.labels)
 		return nil
 	}
-	copy(s.labels, s.best)
-	return s.count(true)
+	s.labels.Copy(s.best)
+	return s.count()
 }
 
+// refine makes one round: split, settle and shrink. Without a k it also tries a half or three quarters of the blocks,
+// since merging blocks that are fitted to noise pays only after EM. Odd and even rounds take turns at both choices.
 func (s *search) refine() error {
-	second := (s.Round + 1) % 2
+	kind := localSplit
+	quarters := 2
+	if s.Round%2 == 0 {
+		kind = profileSplit
+		quarters = 3
+	}
 	s.Round++
-	err := s.split([]splitKind{localSplit, profileSplit}[second])
+	err := s.split(kind)
 	if err == nil {
 		_, err = s.settle()
 	}
@@ -191,14 +217,14 @@ func (s *search) refine() error {
 	if err != nil || s.k > 0 {
 		return err
 	}
-	return s.shrink(max(1, s.stats.k*(2+second)/4)) // merging blocks that are fitted to noise pays only after EM
+	return s.shrink(max(1, s.stats.k*quarters/4))
 }
 
-// conclude takes the best of all restarts. Near the threshold of detection, partitions that are fitted to noise are
+// conclude takes the best of all attempts. Near the threshold of detection, partitions that are fitted to noise are
 // shorter than the truth, so there the length is no guide and walks take its place.
 func (s *search) conclude() (verdict, error) {
 	isFaint := s.k > 1 && s.BestOfAll.Length >= s.One
-	if isFaint && s.Nodes >= 1000 && !s.passing {
+	if isFaint && s.Nodes >= leastForWalks && !s.auxiliary {
 		for s.wantsMore() {
 			if err := s.double(walkSplit); err != nil {
 				return 0, err
@@ -206,10 +232,11 @@ func (s *search) conclude() (verdict, error) {
 		}
 		return faint, s.shrink(s.k)
 	}
-	copy(s.labels, s.bestOfAll)
-	switch err := s.count(true); {
-	case err != nil:
+	s.labels.Copy(s.bestOfAll)
+	if err := s.count(); err != nil {
 		return 0, err
+	}
+	switch {
 	case isFaint:
 		return faint, nil
 	case s.stats.k == 1:

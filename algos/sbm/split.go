@@ -16,123 +16,192 @@ const (
 	localSplit splitKind = iota
 	// profileSplit projects each node's links to the blocks at random. It finds halves such as core and periphery.
 	profileSplit
-	// walkSplit is the non-backtracking power iteration of Krzakala and others (2013), for faint structure.
+	// walkSplit is the non-backtracking power iteration of Krzakala and others (2013). It finds structure down to the
+	// threshold of detection, and is worse than localSplit on real graphs.
 	walkSplit
 )
 
+// splitSteps need only give EM a lead. Near the threshold the leading eigenvalue hardly stands out, so a walk is long.
 var splitSteps = [...]int{localSplit: 16, profileSplit: 1, walkSplit: 128}
 
 // A splitter holds the last two steps of the iteration.
 type splitter struct {
 	*fit
-	kind            splitKind
-	x, before, size []float32
-	agreement       []float64 // Σ x·before, by block
+	kind      splitKind
+	x         engine.Array[float32] // apart from the rest, since neighbours read it
+	trails    engine.Array[trail]
+	agreement []float64 // Σ x·before, by block
+}
+
+// A trail is what a node keeps beside its x.
+type trail struct {
+	value  float32 // the x before; from multiply until centre, the product that will be the next x
+	degree float32 // on the side that was multiplied
 }
 
 // split halves every block, and counts the result.
 func (f *fit) split(kind splitKind) error {
-	n := int(f.Nodes)
-	all, err := engine.NewTable[float32](f.engine, 3*n, "splitting the blocks")
-	if err != nil {
+	if err := f.halve(kind); err != nil {
 		return err
 	}
-	s := &splitter{fit: f, kind: kind, x: all[:n], before: all[n : 2*n], size: all[2*n:], agreement: make([]float64, f.stats.k)}
+	return f.count()
+}
+
+func (f *fit) halve(kind splitKind) (err error) {
+	const what = "splitting the blocks"
+	s := &splitter{fit: f, kind: kind, agreement: make([]float64, f.stats.k)}
+	if s.x, err = engine.NewArray[float32](f.engine, int(f.Nodes), what); err != nil {
+		return err
+	}
+	defer s.x.Close()
+	if s.trails, err = engine.NewArray[trail](f.engine, int(f.Nodes), what); err != nil {
+		return err
+	}
+	defer s.trails.Close()
 	key := f.engine.Key()
-	for node, label := range f.labels {
+	s.randomise(key)
+	for step := range splitSteps[kind] {
+		if err := s.multiply((int(key%2) + step) % f.sides); err != nil {
+			return err
+		}
+		squares := s.centre()
+		if kind == walkSplit {
+			s.scaleAll(squares)
+		} else {
+			s.scaleBlocks(squares)
+		}
+	}
+	s.cut(^key)
+	return nil
+}
+
+// randomise draws x from ±½, for each node or for each block.
+func (s *splitter) randomise(key uint64) {
+	s.x.Update(func(node uint32, _ float32) float32 {
 		of := uint64(node)
-		if kind == profileSplit {
-			of = uint64(label)
+		if s.kind == profileSplit {
+			of = uint64(s.labels.At(node))
 		}
-		s.x[node] = float32(keyed.Unit(keyed.With(key, of)) - 0.5)
+		return float32(keyed.Unit(keyed.With(key, of)) - 0.5)
+	})
+}
+
+// multiply sets each trail to y_i = Σ_j A_ij x_j, less (d_i − 1) x_i^before in a walk.
+func (s *splitter) multiply(side int) error {
+	return engine.Map(s.engine, s.Graph, s.trails, engine.Needs{}, func() func(*engine.Span, []trail) {
+		var l engine.List
+		return func(span *engine.Span, trails []trail) {
+			x := s.x
+			for i := range trails {
+				span.At(i, &l)
+				to, weights := s.Side(&l, side)
+				y := trail{degree: degreeOf(to, weights)}
+				if len(weights) == 0 {
+					for _, j := range to {
+						y.value += x.At(j)
+					}
+				}
+				for at, w := range weights {
+					y.value += w * x.At(to[at])
+				}
+				switch {
+				case s.kind == walkSplit:
+					y.value -= (y.degree - 1) * trails[i].value
+				case s.kind == profileSplit && s.law != degreeCorrected:
+					y.degree = 1
+				}
+				trails[i] = y
+			}
+		}
+	})
+}
+
+// blockMeans returns Σy/Σd for each block.
+func (s *splitter) blockMeans() []float64 {
+	means, degrees := make([]float64, s.stats.k), make([]float64, s.stats.k)
+	for node, label := range s.labels.All() {
+		if label != none {
+			y := s.trails.At(node)
+			means[label] += float64(y.value)
+			degrees[label] += float64(y.degree)
+		}
 	}
-	for step := 0; err == nil && step < splitSteps[kind]; step++ {
-		if err = s.multiply((int(key%2) + step) % f.sides); err == nil {
-			s.normalise()
-		}
+	for block := range means {
+		means[block] /= max(degrees[block], 1)
 	}
-	f.relabel(func(node int, label uint16) uint16 {
-		v := s.x[node]
-		if kind == localSplit { // the sign says whether the block's halves link within or across
-			v += float32(math.Copysign(1, s.agreement[label])) * s.before[node]
+	return means
+}
+
+// centre makes the products the new x, without what the partition already explains: x_i = y_i − d_i Σy/Σd over the block.
+// A local split divides by d_i + mean d, so that hubs do not take over (Qin and Rohe 2013). It returns Σx² by block.
+func (s *splitter) centre() (squares []float64) {
+	means := s.blockMeans()
+	meanDegree := float32(sum(s.stats.links) / sum(s.stats.sizes))
+	squares = make([]float64, s.stats.k)
+	for node, label := range s.labels.All() {
+		y := s.trails.At(node)
+		x := y.value
+		if label != none {
+			x -= y.degree * float32(means[label])
+			if s.kind == localSplit {
+				x /= y.degree + meanDegree
+			}
+			squares[label] += float64(x) * float64(x)
 		}
-		if v > 0 || v == 0 && keyed.With(^key, uint64(node))&1 == 0 {
+		s.trails.Set(node, trail{value: s.x.At(node)})
+		s.x.Set(node, x)
+	}
+	return squares
+}
+
+// unitScale returns the factor that gives some numbers a root mean square of 1. It is finite even if all are 0.
+func unitScale(squares, count float64) float64 { return 1 / math.Sqrt(squares/count+1e-30) }
+
+// scaleAll gives all nodes one scale and no clamp, which the recurrence of a walk needs.
+func (s *splitter) scaleAll(squares []float64) {
+	scale := float32(unitScale(sum(squares), sum(s.stats.sizes)))
+	for node, x := range s.x.All() {
+		s.x.Set(node, x*scale)
+		s.trails.Set(node, trail{value: s.trails.At(node).value * scale})
+	}
+}
+
+// clamp bounds x, in root mean squares. Without it the iteration would settle on a few nodes, and not halve the block.
+const clamp = 2
+
+// scaleBlocks scales each block by itself, clamps, and sets the agreement.
+func (s *splitter) scaleBlocks(squares []float64) {
+	scales := make([]float32, len(squares))
+	for block, size := range s.stats.sizes {
+		scales[block] = float32(unitScale(squares[block], size))
+	}
+	clear(s.agreement)
+	for node, label := range s.labels.All() {
+		if label == none {
+			continue
+		}
+		x := s.x.At(node) * scales[label]
+		switch {
+		case x > clamp:
+			x = clamp
+		case x < -clamp:
+			x = -clamp
+		}
+		s.x.Set(node, x)
+		s.agreement[label] += float64(x * s.trails.At(node).value)
+	}
+}
+
+// cut halves the blocks by the sign of x. A coin settles a zero.
+func (s *splitter) cut(key uint64) {
+	s.relabel(func(node uint32, label uint16) uint16 {
+		x := s.x.At(node)
+		if s.kind == localSplit { // x flips in each step if the halves link across, and keeps its sign if they link within
+			x += float32(math.Copysign(1, s.agreement[label])) * s.trails.At(node).value
+		}
+		if x > 0 || x == 0 && keyed.With(key, uint64(node))&1 == 0 {
 			return 2*label + 1
 		}
 		return 2 * label
 	})
-	if engine.FreeTable(f.engine, all); err != nil {
-		return err
-	}
-	return f.count(true)
-}
-
-// multiply makes y_i = Σ_j A_ij x_j the new x, less (d_i − 1) x_i^before in a walk, and notes each node's size.
-func (s *splitter) multiply(side int) error {
-	x, y := s.x, s.before
-	s.x, s.before = y, x
-	products, err := engine.Measure(s.engine, s.Graph, "splitting the blocks", func(node uint32, l *engine.List) [2]float32 {
-		to, weights := s.side(l, side)
-		product, size := float32(0), degreeOf(to, weights)
-		if len(weights) == 0 {
-			for _, j := range to {
-				product += x[j]
-			}
-		}
-		for at, w := range weights {
-			product += w * x[to[at]]
-		}
-		if s.kind == walkSplit {
-			product -= (size - 1) * y[node]
-		} else if s.kind == profileSplit && s.link != degreeCorrected {
-			size = 1
-		}
-		return [2]float32{product, size}
-	})
-	defer products.Close()
-	for node, v := range products.All() {
-		y[node], s.size[node] = v[0], v[1]
-	}
-	return err
-}
-
-// normalise removes what the partition already explains, x_i −= d_i Σx/Σd over the block, and rescales.
-func (s *splitter) normalise() {
-	k, meanDegree := s.stats.k, float32(sum(s.stats.links)/sum(s.stats.sizes))
-	totals, masses, squares := make([]float64, k), make([]float64, k), make([]float64, k)
-	for node, label := range s.labels {
-		if label != none {
-			totals[label], masses[label] = totals[label]+float64(s.x[node]), masses[label]+float64(s.size[node])
-		}
-	}
-	for block := range totals {
-		totals[block] /= max(masses[block], 1)
-	}
-	for node, label := range s.labels {
-		if label != none {
-			v := s.x[node] - s.size[node]*float32(totals[label])
-			if s.kind == localSplit {
-				v /= s.size[node] + meanDegree
-			}
-			s.x[node], squares[label] = v, squares[label]+float64(v)*float64(v)
-		}
-	}
-	overall := float32(1 / math.Sqrt(sum(squares)/sum(s.stats.sizes)+1e-30))
-	for block := range squares {
-		squares[block] = 1 / math.Sqrt(squares[block]/s.stats.sizes[block]+1e-30)
-	}
-	clear(s.agreement)
-	for node, label := range s.labels {
-		if s.kind == walkSplit { // a walk needs one scale for all nodes, and no clamp
-			s.x[node], s.before[node] = s.x[node]*overall, s.before[node]*overall
-		} else if label != none {
-			v := s.x[node] * float32(squares[label])
-			if v > 2 {
-				v = 2
-			} else if v < -2 {
-				v = -2
-			}
-			s.x[node], s.agreement[label] = v, s.agreement[label]+float64(v*s.before[node])
-		}
-	}
 }

@@ -2,9 +2,8 @@ package sbm
 
 import (
 	"github.com/kithdb/kithdb/algos/engine"
-	"github.com/kithdb/kithdb/index"
+	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/internal/flat"
-	"github.com/kithdb/kithdb/internal/vec"
 )
 
 const tableMemory = "the block tables"
@@ -21,43 +20,42 @@ type stats struct {
 	totals     engine.Sums // U_k = Σ_i θ_i τ_ik, out and then in; these follow every wave
 }
 
-func (g *graph) cellsOf(k int) int {
-	if g.link == bernoulli {
-		return k * (2*k + 1 + len(g.columns))
+// A layout says where each statistic begins among the cells, after the links.
+type layout struct{ sizes, attributes, selves, totals, end int }
+
+func layoutOf(k, attributes int, law law) (at layout) {
+	at.sizes = k * k
+	at.attributes = at.sizes + k
+	at.selves = at.attributes + attributes*k
+	at.totals = at.selves
+	if law == bernoulli {
+		at.totals += k * k
 	}
-	return k * (k + 1 + len(g.columns))
+	at.end = at.totals + 2*k
+	return at
 }
 
-// TableBytes returns the memory of the tables for k blocks, and about the cells of a pass's sums.
-func TableBytes(k, attributes int, directed bool) (bytes int64, cells int) {
-	sides := 1
-	if directed {
-		sides = 2
-	}
-	cells = k * (k + 1 + attributes)
-	return int64(8*cells + 4*vec.Padded(k)*(2*sides*k+attributes+3)), cells
-}
+func (g *graph) layout(k int) layout { return layoutOf(k, len(g.Columns), g.law) }
 
-// allocate makes room for the statistics of k blocks, and for the rows.
-func (f *fit) allocate(k int) (err error) {
-	if err := f.newStats(k); err != nil || f.rows != nil {
-		return err
-	}
-	f.rows, err = engine.NewRows[row](f.engine, f.Nodes, nil)
-	return err
-}
-
+// newStats replaces the statistics by zero ones for k blocks.
 func (f *fit) newStats(k int) error {
 	f.stats.release(f.engine)
 	f.stats = nil
-	all, err := engine.NewTable[float64](f.engine, f.cellsOf(k)+2*k, tableMemory)
+	at := f.layout(k)
+	all, err := engine.NewTable[float64](f.engine, at.end, tableMemory)
 	if err != nil {
 		return err
 	}
-	s := &stats{k: k, all: all, stepped: all[:f.cellsOf(k)], totals: flat.Cast[int64](all[f.cellsOf(k):])}
-	s.links, s.sizes = all[:k*k], all[k*k:][:k]
-	s.attributes, s.selves = all[k*k+k:][:k*len(f.columns)], s.stepped[k*k+k+k*len(f.columns):]
-	f.stats = s
+	f.stats = &stats{
+		k:          k,
+		all:        all,
+		stepped:    all[:at.totals],
+		links:      all[:at.sizes],
+		sizes:      all[at.sizes:at.attributes],
+		attributes: all[at.attributes:at.selves],
+		selves:     all[at.selves:at.totals],
+		totals:     flat.Cast[int64](all[at.totals:]),
+	}
 	return nil
 }
 
@@ -72,92 +70,58 @@ func (s *stats) margins() (out, in []float64) {
 	out, in = make([]float64, s.k), make([]float64, s.k)
 	for k := range out {
 		for l, e := range s.links[k*s.k:][:s.k] {
-			out[k], in[l] = out[k]+e, in[l]+e
+			out[k] += e
+			in[l] += e
 		}
 	}
 	return out, in
 }
 
-func sum(values []float64) (total float64) {
-	for _, v := range values {
-		total += v
-	}
-	return total
-}
+// count drops the empty blocks, and tallies the statistics of the labels. The description length and the merges need
+// these whole numbers, and not the expectations that EM leaves.
+func (f *fit) count() error { return f.countBlocks(f.renumber()) }
 
-// relabel changes the label of every node that has one.
-func (f *fit) relabel(to func(node int, label uint16) uint16) {
-	for node, label := range f.labels {
-		if label != none {
-			f.labels[node] = to(node, label)
-		}
-	}
-}
-
-// oneBlock labels every node 0, except those that say nothing: under dc, the ones without links or attributes.
-func (f *fit) oneBlock() error {
-	labels, err := engine.Measure(f.engine, f.Graph, "the labels of the blocks", func(_ uint32, l *engine.List) uint16 {
-		if f.link == degreeCorrected && len(l.To)+len(attributesOf(l)) == 0 {
-			return none
-		}
-		return 0
-	})
-	defer labels.Close()
-	for node, label := range labels.All() {
-		f.labels[node] = label
-	}
-	return err
-}
-
-// count tallies the exact statistics of the labels. With compact it first drops the empty blocks.
-func (f *fit) count(compact bool) error {
-	k := 0
-	if compact {
-		var numbers [2*MostBlocks + 1]uint16
-		f.relabel(func(_ int, label uint16) uint16 {
-			if numbers[label] == 0 {
-				k++
-				numbers[label] = uint16(k)
-			}
-			return numbers[label] - 1
-		})
-	} else {
-		k = f.stats.k
-	}
+// countBlocks tallies the statistics of labels below k.
+func (f *fit) countBlocks(k int) error {
 	if err := f.newStats(k); err != nil {
 		return err
 	}
-	needs := engine.Needs{Cells: k * (k + 1 + len(f.columns))}
-	return f.engine.Tally(f.Graph, needs, f.counter, func(sums engine.Sums) {
+	return f.engine.Tally(f.Graph, engine.Needs{Cells: f.layout(k).selves}, f.counter, func(sums engine.Sums) {
 		s := f.stats
 		for cell := range sums {
 			s.stepped[cell] = sums.At(cell)
 		}
-		for block := 0; block < k && f.link == bernoulli; block++ {
-			s.selves[block*k+block] = s.sizes[block]
+		if f.law == bernoulli {
+			for block, size := range s.sizes {
+				s.selves[block*k+block] = size
+			}
 		}
 	})
 }
 
+// counter returns one thread's part of countBlocks.
 func (f *fit) counter(sums engine.Sums) func(*engine.Span) {
 	var l engine.List
-	k, labels := f.stats.k, f.labels
 	return func(s *engine.Span) {
+		k := f.stats.k
+		at := f.layout(k)
+		labels := f.labels
 		for i := range s.Len() {
-			own := int(labels[s.First+uint32(i)])
+			own := int(labels.At(s.First + uint32(i)))
 			if own == none {
 				continue
 			}
 			s.At(i, &l)
-			to, weights := f.side(&l, 0)
-			for x, j := range to {
-				if other := int(labels[j]); other != none {
-					sums.Add(own*k+other, float64(index.WeightAt(weights, x)))
+			var out engine.List
+			out.To, out.Weight = f.Side(&l, 0)
+			for x, j := range out.To {
+				if other := int(labels.At(j)); other != none {
+					sums.Add(own*k+other, float64(out.WeightAt(x)))
 				}
 			}
-			sums.Add(k*k+own, 1)
-			for _, a := range attributesOf(&l) {
-				sums.Add(k*k+k+int(a)*k+own, 1)
+			sums.Add(at.sizes+own, 1)
+			for _, a := range model.AttributesOf(&l) {
+				sums.Add(at.attributes+int(a)*k+own, 1)
 			}
 		}
 	}

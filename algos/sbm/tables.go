@@ -8,9 +8,13 @@ import (
 )
 
 // background is the share ε of the null rate in every cell. Without it an empty cell would bar a block for ever.
+// Fits hardly differ for any ε from 0.002 to 0.1.
 const background = 0.02
 
-// rates are the M-step's ω_kl = (1 − ε) E_kl/P_kl + f, with the floor f = ε ω₀.
+// leastArcs keeps the floor finite on a graph without links.
+const leastArcs = 1e-9
+
+// rates are the M-step's ω_kl = (1 − ε) E_kl/P_kl + f, for P_kl pairs, with the floor f = ε ω₀.
 type rates struct {
 	*stats
 	out, in []float64 // P_kl = out_k in_l − Q_kl
@@ -18,117 +22,104 @@ type rates struct {
 }
 
 func (f *fit) rates() rates {
-	r := rates{stats: f.stats}
-	r.out, r.in = r.margins()
-	arcs, nodes := max(sum(r.out), 1e-9), max(sum(r.sizes), 1)
-	if r.floor = background / arcs; f.link != degreeCorrected {
-		r.out, r.in, r.floor = r.sizes, r.sizes, background*arcs/(nodes*nodes)
+	out, in := f.stats.margins()
+	arcs := max(sum(out), leastArcs)
+	if f.law == degreeCorrected {
+		return rates{f.stats, out, in, background / arcs}
 	}
-	return r
+	sizes := f.stats.sizes
+	nodes := max(sum(sizes), 1)
+	return rates{f.stats, sizes, sizes, background * arcs / (nodes * nodes)}
 }
 
 // of returns ω_kl − f.
 func (r *rates) of(k, l int) float64 {
-	e, pairs := r.links[k*r.k+l], r.out[k]*r.in[l]
+	e := r.links[k*r.k+l]
+	pairs := r.out[k] * r.in[l]
 	if e <= 0 || pairs <= 0 {
 		return 0
-	} else if len(r.selves) > 0 {
+	}
+	if len(r.selves) > 0 {
 		pairs = max(pairs-r.selves[k*r.k+l], e)
 	}
 	return (1 - background) * e / pairs
 }
 
-// tables hold all that a node's scores are a sum of, as rows over the blocks, so that one kernel adds them up.
+// tables hold all that a node's scores are a sum of, as vectors over the blocks, so that one kernel adds them up.
 type tables struct {
 	k, width int
 	values   []float32
 	near     []mixture // by side and block: the blocks that link most with it, for the shortlist
-	// The first row of each part.
+	// The first vector of each part. The bias is the last vector.
 	gains, costs, attributes, fields, bias uint32
 }
 
-func (f *fit) layTables() (t tables, rows int) {
-	k, sides := uint32(f.stats.k), uint32(f.sides)
-	t = tables{k: int(k), width: vec.Padded(int(k)), costs: sides * k, attributes: 2 * sides * k}
-	t.fields = t.attributes + uint32(len(f.columns))
-	t.bias = t.fields + sides
-	return t, int(t.bias) + 1
+// layTables returns tables that lack only their values.
+func layTables(k, sides, attributes int) tables {
+	t := tables{k: k, width: vec.Padded(k)}
+	t.costs = t.gains + uint32(sides*k)
+	t.attributes = t.costs + uint32(sides*k)
+	t.fields = t.attributes + uint32(attributes)
+	t.bias = t.fields + uint32(sides)
+	return t
 }
 
-func (t *tables) row(r uint32) []float32 { return t.values[int(r)*t.width:][:t.width] }
+// size returns the number of values.
+func (t *tables) size() int { return int(t.bias+1) * t.width }
 
-// maximise is the M-step. The cost of a pair is C = ω − f, or ln(1 − f) − ln(1 − ω) for bernoulli. The gain of a link
-// is W = ln(ω/f), plus C for bernoulli. Row l of a side has them for a neighbour in block l.
+func (t *tables) vector(i uint32) []float32 { return t.values[int(i)*t.width:][:t.width] }
+
+// barred is the bias of the padding after the last block, which must never score best.
+const barred = -1e30
+
+// maximise is the M-step. A block's bias is b_k = ln(n_k + ½), plus the term of the attributes that a node lacks.
 func (f *fit) maximise(t *tables) {
-	r, k := f.rates(), t.k
 	clear(t.values)
+	f.weighLinks(t)
+	absent := f.weighAttributes(t)
+	bias := t.vector(t.bias)
+	for block := range bias {
+		bias[block] = barred
+	}
+	for block, size := range f.stats.sizes {
+		bias[block] = float32(absent[block] + math.Log(size+0.5))
+	}
+	if t.k > mostDense {
+		f.findNear(t)
+	}
+}
+
+// weighLinks sets the cost of a pair and the gain of a link, both of which are 0 where E is:
+//
+//	C = ω − f                      W = ln(ω/f)
+//	C = ln(1 − f) − ln(1 − ω)      W = ln(ω/f) + C      for bernoulli
+//
+// Vector l of a side has them for a neighbour in block l.
+func (f *fit) weighLinks(t *tables) {
+	r := f.rates()
 	gains, costs := t.values[int(t.gains)*t.width:], t.values[int(t.costs)*t.width:]
-	for from := range k {
-		for to, e := range r.links[from*k:][:k] {
+	for from := range t.k {
+		for to, e := range r.links[from*t.k:][:t.k] {
 			if e <= 0 {
 				continue
 			}
 			cost := r.of(from, to)
 			gain := special.Ln(1 + cost/r.floor)
-			if f.link == bernoulli {
+			if f.law == bernoulli {
 				cost = math.Log1p(-r.floor) - math.Log1p(-r.floor-cost)
 				gain += cost
 			}
-			in := ((f.sides-1)*k+from)*t.width + to // when undirected the tables are symmetric, and this is the one side
-			if gains[in], costs[in] = float32(gain), float32(cost); f.directed {
-				gains[to*t.width+from], costs[to*t.width+from] = float32(gain), float32(cost)
+			in := ((f.sides-1)*t.k+from)*t.width + to // when undirected the tables are symmetric, and this is the one side
+			gains[in], costs[in] = float32(gain), float32(cost)
+			if f.Directed {
+				out := to*t.width + from
+				gains[out], costs[out] = float32(gain), float32(cost)
 			}
 		}
 	}
-	bias := f.weighAttributes(t)
-	for block := range t.width {
-		if t.row(t.bias)[block] = -1e30; block < k {
-			t.row(t.bias)[block] = float32(bias[block] + math.Log(r.sizes[block]+0.5))
-		}
-	}
-	if k > mostDense {
-		f.findNear(t)
-	}
 }
 
-// weighAttributes fills the rows of the attributes, and returns for each block the term of the absent ones.
-//
-//	binary: β = (F_ak + 1)/(n_k + 1/β⁰_a); its row has ln(β/(1 − β)), and each block gets ln(1 − β)
-//	categorical with V values: ln((F_vk + 1)/(Σ_u F_uk + V))
-func (f *fit) weighAttributes(t *tables) []float64 {
-	s, absent, nodes := f.stats, make([]float64, t.k), sum(f.stats.sizes)
-	known := f.known()
-	for a, column := range f.columns {
-		counts, row := s.attributes[a*t.k:][:t.k], t.row(t.attributes+uint32(a))
-		prior := priorOf(counts, nodes)
-		for block, count := range counts {
-			if column >= 0 {
-				row[block] = float32(special.Ln((count + 1) / (known[column*t.k+block] + f.values[column])))
-				continue
-			}
-			lacking := special.Above0(s.sizes[block]-count) + prior
-			row[block] = float32(special.Ln((count + 1) / lacking))
-			absent[block] += special.Ln(lacking / (lacking + count + 1))
-		}
-	}
-	return absent
-}
-
-// priorOf returns u = 1/β⁰ − 1, where β⁰ = (F + 1)/(N + 2) is the share of all nodes that have a binary attribute.
-func priorOf(counts []float64, nodes float64) float64 { return (nodes+2)/(sum(counts)+1) - 1 }
-
-// known returns Σ_v F_vk for each categorical column and block.
-func (f *fit) known() []float64 {
-	k := f.stats.k
-	known := make([]float64, len(f.values)*k)
-	for a, column := range f.columns {
-		for block := 0; block < k && column >= 0; block++ {
-			known[column*k+block] += f.stats.attributes[a*k+block]
-		}
-	}
-	return known
-}
-
+// findNear lists, for each side of each block, the blocks with which it has most links.
 func (f *fit) findNear(t *tables) {
 	t.near = t.near[:0]
 	var chances []chance
@@ -137,7 +128,7 @@ func (f *fit) findNear(t *tables) {
 			chances = chances[:0]
 			for k := range t.k {
 				cell := l*t.k + k
-				if f.directed && side == 0 {
+				if f.Directed && side == 0 {
 					cell = k*t.k + l
 				}
 				if e := f.stats.links[cell]; e > 0 {

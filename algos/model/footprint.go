@@ -1,0 +1,32 @@
+package model
+
+import "github.com/kithdb/kithdb/algos/engine"
+
+// A Size is what is known of a fit before it starts.
+type Size struct {
+	Nodes, Arcs         int64
+	Longest, Attributes int
+	Directed            bool
+	Link                string
+	Delta               int
+	// K is the number of communities. If Guessed, it is only the most that the graph seems able to hold.
+	K       int
+	Guessed bool
+}
+
+// A Footprint is what a model says that it will take. It is made by the functions that size the model's allocations,
+// so the two cannot drift apart.
+type Footprint struct {
+	K        int   // the number of communities that it assumes
+	Resident int64 // bytes held from the model's first pass until its result is stored
+	Between  int64 // more bytes, which it holds at times between its passes over rows
+
+	Needs     engine.Needs // of a pass over rows
+	RowBytes  int          // 0 if it has no rows on the engine
+	Summaries bool         // its rows have summaries
+	Entries   int64        // in all lists of that pass
+	// Longest bounds the entries of one list on any graph of the size, and LikelyLongest on a usual one.
+	Longest, LikelyLongest int
+
+	Seconds float64 // on one thread, without the multilevel start
+}
