@@ -67,7 +67,7 @@ func Open(dir string, o Options) (*DB, error) {
 }
 
 func open(dir string, budget int64, threads int) (*DB, error) {
-	const mostThreads = 1024
+	const mostThreads = 1024 // a mistyped number must not size the buffers of each thread
 	db := &DB{budget: memory.NewBudget(budget), threads: min(threads, mostThreads)}
 	var err error
 	db.store, err = storage.Open(dir, db.budget)
@@ -97,7 +97,8 @@ func (db *DB) space(ctx context.Context, dir string, report func(Progress)) *wor
 
 // read calls f with the manifest, and again with a newer one if a writer removes what f is opening.
 func read[T any](db *DB, f func(m *storage.Manifest) (T, error)) (result T, err error) {
-	for range 100 {
+	const attempts = 100 // each further one needs a writer to have published meanwhile
+	for range attempts {
 		var m *storage.Manifest
 		m, err = db.store.Manifest()
 		if err != nil {

@@ -1,5 +1,7 @@
 package kithdb
 
+// This file has the errors that a host can test for.
+
 import (
 	"errors"
 

@@ -1,5 +1,7 @@
 package kithdb
 
+// This file writes a whole fit for other tools.
+
 import (
 	"context"
 	"io"
@@ -28,7 +30,8 @@ type ExportReport = export.Report
 func (f *Fit) Export(ctx context.Context, w io.Writer, o ExportOptions) (ExportReport, error) {
 	if o.Format == "" {
 		o.Format = "cmty"
-	} else if !slices.Contains(export.Formats(), o.Format) {
+	}
+	if !slices.Contains(export.Formats(), o.Format) {
 		return ExportReport{}, option.Refusef("%v: unknown format; choose from %s", option.Format.Is(o.Format), strings.Join(export.Formats(), ", "))
 	}
 	source := f.source(ctx, o.Primary, o.Progress)

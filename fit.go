@@ -1,24 +1,22 @@
 package kithdb
 
+// This file has the calls that make a fit or size one, with their options.
+
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/kithdb/kithdb/algos"
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/estimate"
 	"github.com/kithdb/kithdb/algos/fitting"
 	"github.com/kithdb/kithdb/algos/model"
-	"github.com/kithdb/kithdb/index/membership"
 	"github.com/kithdb/kithdb/internal/option"
-	"github.com/kithdb/kithdb/motifs"
 	"github.com/kithdb/kithdb/storage"
 )
 
@@ -80,42 +78,41 @@ func (db *DB) Fit(ctx context.Context, o FitOptions) (*Fit, error) { return db.f
 
 // fit is Fit. If it is the fit that Discover owes for an input, source is that input's fingerprint.
 func (db *DB) fit(ctx context.Context, o FitOptions, source string) (*Fit, error) {
-	job := &fitting.Job{Store: db.store, Ranks: o.Ranks, CheckpointEvery: o.CheckpointEvery}
-	if job.CheckpointEvery == 0 {
-		job.CheckpointEvery = 2 * time.Second
-	}
-	rank := 0
-	if o.Ranks != nil {
-		rank, _ = o.Ranks.Place()
-	}
+	job := &fitting.Job{Store: db.store, Ranks: o.Ranks, CheckpointEvery: cmp.Or(o.CheckpointEvery, usualCheckpointEvery)}
 	manifest, err := db.store.Manifest()
-	scratch := db.store.ScratchDir()
-	if err == nil && rank == 0 {
-		job.Writer, err = db.store.Write("fit", false)
-		if err == nil {
-			defer job.Writer.Close()
-			manifest = job.Writer.Manifest()
-			scratch = job.Writer.ScratchDir()
-		}
-	}
 	if err != nil {
 		return nil, err
+	}
+	scratch := db.store.ScratchDir()
+	if isFirstRank(o.Ranks) { // the others only read
+		job.Writer, err = db.store.Write("fit", false)
+		if err != nil {
+			return nil, err
+		}
+		defer job.Writer.Close()
+		manifest = job.Writer.Manifest()
+		scratch = job.Writer.ScratchDir()
 	}
 	m, release, err := db.prepare(job, manifest, &o)
 	defer release()
-	if err == nil && rank == 0 {
-		job.Name, err = nameFit(manifest, job.Model, &o)
-	}
-	if err == nil && o.Ranks != nil {
-		err = agree(o.Ranks, job)
-	}
 	if err != nil {
 		return nil, err
+	}
+	if job.Writer != nil {
+		job.Name, err = nameFit(manifest, job.Model, &o)
+		if err != nil {
+			return nil, err
+		}
+	}
+	if o.Ranks != nil {
+		if err := agree(o.Ranks, job); err != nil {
+			return nil, err
+		}
 	}
 	job.Space = db.space(ctx, scratch, o.Progress)
 	entry, err := job.Run(m)
 	job.Space.Close()
-	if err != nil || rank > 0 {
+	if err != nil || job.Writer == nil {
 		return nil, err
 	}
 	err = job.Writer.Publish(func(m *storage.Manifest) {
@@ -129,6 +126,17 @@ func (db *DB) fit(ctx context.Context, o FitOptions, source string) (*Fit, error
 	}
 	job.Writer.DropCheckpoints(job.Key())
 	return db.OpenFit(job.Name)
+}
+
+// usualCheckpointEvery loses little work at a crash, and spares a short fit any checkpoint.
+const usualCheckpointEvery = 2 * time.Second
+
+func isFirstRank(ranks Ranks) bool {
+	if ranks == nil {
+		return true
+	}
+	rank, _ := ranks.Place()
+	return rank == 0
 }
 
 // prepare opens what a job reads and resolves its options. Call release even after an error.
@@ -153,17 +161,12 @@ func (db *DB) prepare(job *fitting.Job, manifest *storage.Manifest, o *FitOption
 			return nil, release, err
 		}
 		was := earlier.stored
-		if job.Model == "" {
-			job.Model = was.Model
-		} else if job.Model != was.Model {
+		job.Model = cmp.Or(job.Model, was.Model)
+		if job.Model != was.Model {
 			return nil, release, option.Refusef("%v is a fit of %s, and a fit of %s can start only from its own kind", option.From.Is(o.From), was.Model, job.Model)
 		}
-		if job.Link == "" {
-			job.Link = was.Link
-		}
-		if job.Delta == 0 {
-			job.Delta = was.Delta
-		}
+		job.Link = cmp.Or(job.Link, was.Link)
+		job.Delta = cmp.Or(job.Delta, was.Delta)
 		job.Earlier = &model.Earlier{Fit: was, Old: earlier.graph, New: job.Graph}
 	}
 	m, err = job.Resolve(o.From != "")
@@ -182,37 +185,6 @@ func agree(ranks Ranks, job *fitting.Job) error {
 		}
 	}
 	return err
-}
-
-// checkpointsName is what Drop takes to remove the checkpoints.
-const checkpointsName = "checkpoints"
-
-// The length is no part of the pattern, because a hundred copies of its classes would slow every start of the program.
-var validName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.+=-]*$`)
-
-func checkName(name string) error {
-	switch {
-	case name != "" && (!validName.MatchString(name) || utf8.RuneCountInString(name) > 100):
-		return option.Refusef("%v: use up to 100 letters, digits and _ . + = -, starting with a letter or digit", option.FitName.Is(name))
-	case name == checkpointsName || strings.HasPrefix(name, motifs.Prefix):
-		return option.Refusef("%v is kept for another use; choose another", option.FitName.Is(name))
-	}
-	return nil
-}
-
-func isFit(name string) func(storage.Entry) bool {
-	return func(e storage.Entry) bool { return e.Kind == membership.Kind && (e.Name == name || name == "") }
-}
-
-// nameFit returns the name that was asked for, or the model's name with a number that it has never had.
-func nameFit(m *storage.Manifest, model string, o *FitOptions) (string, error) {
-	if o.Name != "" {
-		if _, taken := m.Find(isFit(o.Name)); taken && !o.Replace {
-			return "", option.Errorf("a fit named %s %w; choose another %v, or give %v", o.Name, ErrExists, option.FitName, option.Replace)
-		}
-		return o.Name, checkName(o.Name)
-	}
-	return m.NewName(model), nil
 }
 
 // An Estimate says what a fit will take: Memory, Disk and Seconds, and whether it Fits the budget.

@@ -1,5 +1,7 @@
 package kithdb
 
+// This file describes a store and its fits, from the manifest alone.
+
 import (
 	"cmp"
 	"encoding/json"

@@ -1,5 +1,7 @@
 package kithdb
 
+// This file checks a store, and removes from it.
+
 import (
 	"context"
 	"errors"

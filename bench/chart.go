@@ -1,5 +1,7 @@
 package main
 
+// This file draws the chart of quality against time.
+
 import (
 	"bytes"
 	"fmt"
@@ -16,7 +18,8 @@ type point struct {
 
 // drawChart plots quality against time, on a logarithmic axis, as SVG.
 func drawChart(points []point) []byte {
-	const left, right, top, bottom, best = 60.0, 700.0, 40.0, 340.0, 0.4
+	const left, right, top, bottom = 60.0, 700.0, 40.0, 340.0 // the edges of the plot, in pixels
+	const best = 0.4                                          // the top of the axis
 	quickest := math.Inf(1)
 	slowest := 0.0
 	for _, p := range points {

@@ -1,5 +1,7 @@
 package main
 
+// This file measures kithdb against itself.
+
 import (
 	"context"
 	"math/rand/v2"

@@ -1,5 +1,7 @@
 package main
 
+// This file compares with the papers: their tables, and their algorithms.
+
 import (
 	"fmt"
 	"strconv"

@@ -1,5 +1,7 @@
 package main
 
+// This file measures kithdb beside other tools.
+
 import (
 	"cmp"
 	"fmt"

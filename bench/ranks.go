@@ -1,5 +1,7 @@
 package main
 
+// This file measures kithdb-mpi, and projects it to a cluster.
+
 import (
 	"context"
 	"math"
@@ -33,7 +35,8 @@ func ranks() {
 	t.done()
 
 	// T(P) = g·[T₁·(s + (1 − s)/P) + B/bandwidth + C·latency·log₂P], for a graph g times as large.
-	const bandwidth, latency = 1.25e9, 50e-6
+	const bandwidth = 1.25e9 // bytes a second, of 10 Gbit Ethernet
+	const latency = 50e-6    // seconds, of TCP within a rack
 	t = newTable("projection", 0, "Machines | Work, s | Network, s | Whole, s | Speed-up")
 	growth := 1e9 / edges
 	for _, p := range []float64{1, 8, 64, 512} {

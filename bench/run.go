@@ -1,5 +1,7 @@
 package main
 
+// This file runs a command and measures it.
+
 import (
 	"bytes"
 	"cmp"
@@ -40,7 +42,7 @@ func words(args []string) (all []string) {
 func run(args ...string) result {
 	// A child's peak memory starts from its parent's, so that is made small first.
 	debug.FreeOSMemory()
-	check(os.WriteFile("/proc/self/clear_refs", []byte("5"), 0))
+	check(os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)) // 5 resets the peak; see proc(5)
 	args = words(args)
 	var out, messages bytes.Buffer
 	cmd := exec.Command(args[0], args[1:]...)

@@ -1,5 +1,8 @@
 package index
 
+// This file turns the rows into arcs between node numbers, and gives them to the external sort.
+// An arc is one direction of a link, and its key is from<<shift | to.
+
 import (
 	"math"
 	"sync/atomic"
@@ -7,21 +10,23 @@ import (
 	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/extsort"
 	"github.com/kithdb/kithdb/internal/flat"
-	"github.com/kithdb/kithdb/internal/parallel"
-	"github.com/kithdb/kithdb/internal/spill"
 	"github.com/kithdb/kithdb/internal/vec"
 )
 
-// An arcMaker turns rows into arcs, or reversed arcs or both, for a sorter. An arc is a key, with a weight if T is a Pair.
+// An arcMaker turns rows into arcs, or reversed arcs or both, for a sorter. It adds their weights if T is a Pair.
 type arcMaker[T extsort.Record] struct {
 	sorter      *extsort.Sorter[T]
 	shift       uint
 	forth, back int // 1 for each direction that is wanted
-	words       [encodeThreads][]uint64
+	words       [mostThreads][]uint64
 	arcs, loops atomic.Int64
 }
 
-// add takes rows as pairs of indexes into numbers, and overwrites them. It drops those of weight 0, and counts and drops loops.
+// add takes rows as pairs of indexes into numbers, and overwrites them. It drops those of weight 0, and counts and
+// drops loops.
+//
+// One loop without branches serves all kinds of graph. It writes both arcs of a row, and steps past an arc only if that
+// is wanted. It writes the weight first, so that in a record of one word the key takes its place.
 func (m *arcMaker[T]) add(thread int, numbers, ends []uint32, weights []float32, scale float32) error {
 	stride := flat.Size[T]() / 8
 	words := flat.Resize(m.words[thread], stride*(len(ends)+1))
@@ -29,11 +34,12 @@ func (m *arcMaker[T]) add(thread int, numbers, ends []uint32, weights []float32,
 	vec.Gather(ends, numbers, ends)
 	n := 0
 	loops := int64(0)
-	shift := m.shift % 64
+	shift := m.shift % 64 // spares the loop a check for an oversized shift
 	forth := stride * m.forth
 	back := stride * m.back
 	for i := range len(ends) / 2 {
-		switch from, to, weight := uint64(ends[2*i]), uint64(ends[2*i+1]), WeightAt(weights, i); {
+		from, to := uint64(ends[2*i]), uint64(ends[2*i+1])
+		switch weight := WeightAt(weights, i); {
 		case weight == 0:
 		case from == to:
 			loops++
@@ -76,7 +82,8 @@ func sortArcs[T extsort.Record](b *Builder, shift uint, reversed bool) (sorter *
 	}
 	m := &arcMaker[T]{shift: shift, forth: flat.Count(!reversed), back: flat.Count(reversed || !b.info.Directed)}
 	expect := rows * int64(m.forth+m.back)
-	m.sorter, err = extsort.NewSorter[T](b.space, uint64(b.info.Nodes)<<shift, expect, b.space.Room()/8*7)
+	room := b.space.Room() / 8 * 7 // the rest is for the buffers that read the rows
+	m.sorter, err = extsort.NewSorter[T](b.space, uint64(b.info.Nodes)<<shift, expect, room)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -100,17 +107,17 @@ func sortArcs[T extsort.Record](b *Builder, shift uint, reversed bool) (sorter *
 	return m.sorter, m.arcs.Load(), err
 }
 
+// addGraph adds the edges of a stored graph, whose nodes now have the given numbers.
 func (m *arcMaker[T]) addGraph(g *Graph, numbers []uint32) error {
 	var (
 		ends    []uint32
 		weights []float32
 	)
 	flush := func() error {
-		defer func() {
-			ends = ends[:0]
-			weights = weights[:0]
-		}()
-		return m.add(0, numbers, ends, weights, 1)
+		err := m.add(0, numbers, ends, weights, 1)
+		ends = ends[:0]
+		weights = weights[:0]
+		return err
 	}
 	err := g.EachEdge(func(from, to uint32, weight float32) error {
 		ends = append(ends, from, to)
@@ -122,70 +129,6 @@ func (m *arcMaker[T]) addGraph(g *Graph, numbers []uint32) error {
 	})
 	if err != nil {
 		return err
-	}
-	return flush()
-}
-
-// fileScales returns the factor on each file's weights: ½ where a file lists every edge both ways with equal weights.
-func (b *Builder) fileScales() []float32 {
-	scales := make([]float32, len(b.interner.balance))
-	b.counts.Mirrored = 0
-	for file, balance := range b.interner.balance {
-		scales[file] = 1
-		if balance == 0 && b.info.Weighted && !b.info.Directed && b.mayMirror[file] {
-			scales[file] = 0.5
-			b.counts.Mirrored++
-		}
-	}
-	return scales
-}
-
-// A batchRef places a batch on the tape of rows, and among all rows.
-type batchRef struct {
-	batchHeader
-	spill.Extent
-	firstRow int64
-}
-
-// eachBatch passes the rows as pairs of local numbers, on several threads, with numbers filled to translate them.
-// The last scan frees the rows as it goes.
-func (t *interner) eachBatch(numbers []uint32, last bool, each func(thread int, r *batchRef, ends []uint32, weights []float32) error) error {
-	const together = 64
-	var (
-		refs []batchRef // of one chunk
-		bufs [encodeThreads][]byte
-		next batchRef
-	)
-	flush := func() error {
-		defer func() { refs = refs[:0] }()
-		return parallel.For(min(t.space.Threads, encodeThreads), len(refs), func(thread, i int) error {
-			r := &refs[i]
-			bufs[thread] = flat.Resize(bufs[thread], int(r.Len))
-			if _, err := t.rows.ReadAt(bufs[thread], r.Off); err != nil {
-				return err
-			}
-			words := flat.Cast[uint32](bufs[thread])
-			return each(thread, r, words[:2*r.rows], flat.Cast[float32](words[2*r.rows:]))
-		})
-	}
-	for loaded := -1; next.Off+next.Len < t.rows.Len(); refs = append(refs, next) {
-		next.firstRow += int64(next.rows)
-		next.Off += next.Len
-		n, err := t.rows.ReadAt(flat.Bytes(flat.Words(&next.batchHeader)), next.Off)
-		next.Extent = spill.Extent{Off: next.Off + int64(n), Len: 4 * int64(2*next.rows+next.weights)}
-		if err == nil && (int(next.chunk) != loaded || len(refs) == together) {
-			err = flush()
-			if last {
-				t.rows.Forget(next.Off)
-			}
-		}
-		if err == nil && int(next.chunk) != loaded {
-			loaded = int(next.chunk)
-			err = t.loadNumbers(t.chunks[loaded], numbers)
-		}
-		if err != nil {
-			return err
-		}
 	}
 	return flush()
 }

@@ -1,5 +1,7 @@
 package index
 
+// This file stores and reads the attributes of nodes, which the block models take as evidence.
+
 import (
 	"cmp"
 	"encoding/json"
@@ -12,7 +14,7 @@ import (
 	"github.com/kithdb/kithdb/storage"
 )
 
-const namesPerPage = 128
+const namesPerPage = 128 // of the longest names, that is half a table
 
 // An Attribute is something that a node has or lacks. With a Column it is one value of a categorical attribute.
 type Attribute struct {
@@ -29,6 +31,7 @@ type attributeBuilder struct {
 	pairs   int64
 }
 
+// isAttribute marks a value of the join, and makes it sort after the number of its node.
 const isAttribute = 1 << 32
 
 // Attribute gives the node with this id an attribute. Calls follow the last edge. Unknown ids are counted.
@@ -37,7 +40,8 @@ func (b *Builder) Attribute(id []byte, a Attribute) error {
 		if err := b.endRows(); err != nil {
 			return &BuildError{err}
 		}
-		join, err := extsort.NewJoin(b.space, 1<<20+b.counts.Rows, b.space.Room()/3)
+		expect := 1<<20 + b.counts.Rows // a guess, which only sizes the buffer
+		join, err := extsort.NewJoin(b.space, expect, b.space.Room()/3)
 		if err != nil {
 			return &BuildError{err}
 		}
@@ -101,9 +105,9 @@ func (t *attributeBuilder) write(out *storage.Builder, nodes uint32) (attributes
 	slices.SortFunc(t.names, func(a, b Attribute) int {
 		return cmp.Or(cmp.Compare(a.Column, b.Column), cmp.Compare(a.Value, b.Value))
 	})
-	rank := make([]uint32, len(t.names))
+	place := make([]uint32, len(t.names))
 	for i, a := range t.names {
-		rank[t.numbers[a]] = uint32(i)
+		place[t.numbers[a]] = uint32(i)
 	}
 	sorter, err := extsort.NewSorter[uint64](t.space, uint64(nodes)<<32, t.pairs, t.space.Room()/2)
 	if err != nil {
@@ -116,17 +120,18 @@ func (t *attributeBuilder) write(out *storage.Builder, nodes uint32) (attributes
 			return nil
 		}
 		for i, v := range values[1:] {
-			used[rank[uint32(v)]] = true
-			values[i+1] = values[0]<<32 | uint64(rank[uint32(v)])
+			used[place[uint32(v)]] = true
+			values[i+1] = values[0]<<32 | uint64(place[uint32(v)])
 		}
 		return sorter.Add(0, values[1:])
 	})
 	if err != nil {
 		return 0, 0, err
 	}
+	// Names that only unknown ids have are dropped, and the others close up.
 	kept := t.names[:0]
 	for i, a := range t.names {
-		rank[i] = uint32(len(kept))
+		place[i] = uint32(len(kept))
 		if used[i] {
 			kept = append(kept, a)
 		}
@@ -134,21 +139,30 @@ func (t *attributeBuilder) write(out *storage.Builder, nodes uint32) (attributes
 	w := NewListWriter(out, familyAttributes, false, t.space.Threads)
 	err = sorter.Drain(func(pairs []uint64) (err error) {
 		for i := 0; err == nil && i < len(pairs); i++ {
-			err = w.Add(uint32(pairs[i]>>32), rank[uint32(pairs[i])], 1)
+			err = w.Add(uint32(pairs[i]>>32), place[uint32(pairs[i])], 1)
 		}
 		return err
 	})
 	if err == nil {
 		err = w.Finish(nodes)
 	}
-	for lo := 0; err == nil && lo < len(kept); lo += namesPerPage {
-		var page []byte
-		page, err = json.Marshal(kept[lo:min(lo+namesPerPage, len(kept))])
-		if err == nil {
-			err = out.Add(storage.Key(familyNames, uint32(lo/namesPerPage)), page)
-		}
+	if err == nil {
+		err = writeAttributeNames(out, kept)
 	}
 	return len(kept), unknown, err
+}
+
+func writeAttributeNames(out *storage.Builder, names []Attribute) error {
+	for lo := 0; lo < len(names); lo += namesPerPage {
+		page, err := json.Marshal(names[lo:min(lo+namesPerPage, len(names))])
+		if err != nil {
+			return err
+		}
+		if err := out.Add(storage.Key(familyNames, uint32(lo/namesPerPage)), page); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // AttributeLists returns a cursor on the numbers of each node's attributes. The graph must have some.

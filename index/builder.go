@@ -1,5 +1,8 @@
 package index
 
+// This file takes the rows of the input, and leads them through the steps of an ingest: interning (intern.go),
+// numbering the nodes (number.go), sorting the arcs (arcs.go), and writing the lists (links.go).
+
 import (
 	"bytes"
 	"errors"
@@ -21,11 +24,12 @@ var (
 )
 
 const (
-	batchEdges = 4096
-	batchText  = 128 << 10
-	batches    = 4
+	batchEdges = 4096      // enough to hide the cost of a channel, and few enough to stay in the processor's cache
+	batchText  = 128 << 10 // ends a batch of long ids sooner
+	batches    = 4         // in all, so that neither goroutine waits for a slow moment of the other
 	// Weights lie within these bounds, so that their sums and ratios fit a float32.
-	leastWeight, mostWeight = 1e-37, 1e30
+	leastWeight = 1e-37
+	mostWeight  = 1e30
 )
 
 // A batch is rows on their way to the interner. A row of weight 0 only declares its nodes.
@@ -37,6 +41,9 @@ type batch struct {
 	file    int
 	last    bool // of its file
 }
+
+// textOf returns the text of end i, which is empty for an integer.
+func (b *batch) textOf(i int) []byte { return b.text[b.ends[i].start:][:b.ends[i].length] }
 
 // An end is an integer id or, if length is not 0, the place of an id in the batch's text.
 type end struct {
@@ -161,6 +168,7 @@ type BuildError struct{ Err error }
 func (e *BuildError) Error() string { return e.Err.Error() }
 func (e *BuildError) Unwrap() error { return e.Err }
 
+// send hands the batch to the interner, and takes an idle one.
 func (b *Builder) send() error {
 	b.batch.file = b.files
 	b.full <- b.batch
@@ -259,18 +267,29 @@ func (b *Builder) endRows() error {
 
 // Finish writes the graph to out.
 func (b *Builder) Finish(out *storage.Builder) (Info, Counts, error) {
-	err := b.endRows()
-	if err == nil {
-		err = b.writeDictionary(out)
-	}
-	if err == nil && b.attributes != nil {
-		b.info.Attributes, b.counts.UnknownAttributed, err = b.attributes.write(out, b.info.Nodes)
-	}
-	if err == nil {
-		err = b.writeLinks(out)
-	}
-	if err == nil && b.info.Edges == 0 {
-		err = fmt.Errorf("the input has %w: a graph needs a link between two different nodes", ErrNoEdges)
-	}
+	err := b.write(out)
 	return b.info, b.counts, err
+}
+
+func (b *Builder) write(out *storage.Builder) error {
+	if err := b.endRows(); err != nil {
+		return err
+	}
+	if err := b.writeDictionary(out); err != nil {
+		return err
+	}
+	if b.attributes != nil {
+		var err error
+		b.info.Attributes, b.counts.UnknownAttributed, err = b.attributes.write(out, b.info.Nodes)
+		if err != nil {
+			return err
+		}
+	}
+	if err := b.writeLinks(out); err != nil {
+		return err
+	}
+	if b.info.Edges == 0 {
+		return fmt.Errorf("the input has %w: a graph needs a link between two different nodes", ErrNoEdges)
+	}
+	return nil
 }

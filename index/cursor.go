@@ -1,5 +1,7 @@
 package index
 
+// This file reads stored lists.
+
 import (
 	"encoding/binary"
 	"fmt"
@@ -30,6 +32,7 @@ func NewCursor(from *storage.Artefact, family byte) *Cursor {
 	return &Cursor{from: from, family: family}
 }
 
+// load makes c.page the given part of the list of node.
 func (c *Cursor) load(node, part uint32) error {
 	p := &c.page
 	if c.loaded && p.part == part && p.first <= node && node <= p.last() {
@@ -40,7 +43,7 @@ func (c *Cursor) load(node, part uint32) error {
 	if err != nil {
 		return err
 	}
-	if len(key) == 9 && key[0] == c.family && binary.BigEndian.Uint32(key[5:]) == part {
+	if len(key) == pageKeyBytes && key[0] == c.family && binary.BigEndian.Uint32(key[5:]) == part {
 		if err := c.codec.decode(p, binary.BigEndian.Uint32(key[1:]), value); err != nil {
 			return c.from.Damaged(err)
 		}

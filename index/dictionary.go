@@ -1,5 +1,7 @@
 package index
 
+// This file has the dictionary, which translates between ids and node numbers.
+
 import (
 	"bytes"
 	"cmp"
@@ -45,7 +47,7 @@ func (p *idPage) appendID(b []byte, i int) []byte {
 	return append(b, p.textAt(i-len(p.integers))...)
 }
 
-// encode writes integers as gaps, and each text as the length it shares with the one before and the rest.
+// encode writes integers as gaps, and texts front-coded: the length that each shares with the one before, and the rest.
 func (p *idPage) encode(b []byte) []byte {
 	b = binary.AppendUvarint(binary.AppendUvarint(b, uint64(len(p.integers))), uint64(len(p.ends)))
 	previous := int64(0)
@@ -181,10 +183,9 @@ func (g *Graph) Search(id string) (node uint32, found bool, err error) {
 		}
 		return bytes.Compare(p.textAt(i-len(p.integers)), text)
 	}
-	for lo, hi := uint32(0), (g.Nodes-1)/idsPerPage+1; ; {
-		if lo == hi {
-			return uint32(min(uint64(lo)*idsPerPage, uint64(g.Nodes))), false, nil
-		}
+	// A binary search among the pages, and then within one.
+	lo, hi := uint32(0), (g.Nodes-1)/idsPerPage+1
+	for lo < hi {
 		mid := lo + (hi-lo)/2
 		p, err := g.cachedIDs(mid)
 		switch {
@@ -199,13 +200,15 @@ func (g *Graph) Search(id string) (node uint32, found bool, err error) {
 			return mid*idsPerPage + uint32(i), compare(p, i) == 0, nil
 		}
 	}
+	return uint32(min(uint64(lo)*idsPerPage, uint64(g.Nodes))), false, nil
 }
 
 // An IDScanner returns ids for nodes that come in rising order, without filling the cache.
 type IDScanner struct {
 	graph   *Graph
 	page    idPage
-	loaded  uint32 // the page's number plus 1
+	number  uint32 // of the page, if it is loaded
+	loaded  bool
 	buf, id []byte
 }
 
@@ -214,12 +217,13 @@ func (g *Graph) ScanIDs() *IDScanner { return &IDScanner{graph: g} }
 
 // ID returns the id of a node. It is valid until the next call.
 func (s *IDScanner) ID(node uint32) ([]byte, error) {
-	if number := node / idsPerPage; s.loaded != number+1 {
-		s.loaded = 0
+	if number := node / idsPerPage; !s.loaded || s.number != number {
+		s.loaded = false
 		if err := s.graph.readIDs(&s.page, number, &s.buf); err != nil {
 			return nil, err
 		}
-		s.loaded = number + 1
+		s.number = number
+		s.loaded = true
 	}
 	s.id = s.page.appendID(s.id[:0], int(node%idsPerPage))
 	return s.id, nil

@@ -1,5 +1,7 @@
 package index
 
+// This file makes adjacency lists of the sorted arcs, and merges the repeats among them.
+
 import (
 	"math"
 	"math/bits"
@@ -73,6 +75,7 @@ func writeFamily[T extsort.Record](b *Builder, m *arcMerger, add func([]T) error
 	return m.lists.Finish(b.info.Nodes)
 }
 
+// noArc is the key of no arc, since no node has the highest number.
 const noArc = math.MaxUint64
 
 // An arcMerger merges the repeats among sorted arcs, whose keys are from<<shift | to, and describes the lists.
@@ -82,14 +85,34 @@ type arcMerger struct {
 	key   uint64   // of the last arc
 	sum   exactSum // of its weights so far
 
-	node    uint32
+	node    uint32 // whose list is open
 	length  int
 	arcs    int64
 	longest int
-	cliques float64
+	cliques float64 // see Info.Cliques
 }
 
+// addPlain takes arcs without weights, and passes them on a node at a time.
 func (m *arcMerger) addPlain(keys []uint64) error {
+	keys = m.dropRepeats(keys)
+	mask := uint64(1)<<m.shift - 1
+	for len(keys) > 0 {
+		lastOfNode := keys[0] | mask
+		n := 1
+		for n < len(keys) && keys[n] <= lastOfNode {
+			n++
+		}
+		m.count(uint32(lastOfNode>>m.shift), n)
+		if err := m.lists.addKeys(m.node, keys[:n], mask); err != nil {
+			return err
+		}
+		keys = keys[n:]
+	}
+	return nil
+}
+
+// dropRepeats is slices.Compact across calls. It takes no branch, since repeats come at random.
+func (m *arcMerger) dropRepeats(keys []uint64) []uint64 {
 	last := m.key
 	n := 0
 	for _, key := range keys {
@@ -98,18 +121,7 @@ func (m *arcMerger) addPlain(keys []uint64) error {
 		last = key
 	}
 	m.key = last
-	keys = keys[:n]
-	for mask := uint64(1)<<m.shift - 1; len(keys) > 0; keys = keys[n:] {
-		end := keys[0] | mask
-		for n = 1; n < len(keys) && keys[n] <= end; {
-			n++
-		}
-		m.count(uint32(end>>m.shift), n)
-		if err := m.lists.addKeys(m.node, keys[:n], mask); err != nil {
-			return err
-		}
-	}
-	return nil
+	return keys[:n]
 }
 
 func (m *arcMerger) addWeighted(arcs []extsort.Pair) error {

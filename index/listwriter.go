@@ -1,5 +1,7 @@
 package index
 
+// This file cuts sorted lists into pages, and stores them.
+
 import (
 	"encoding/binary"
 	"slices"
@@ -9,8 +11,8 @@ import (
 )
 
 const (
-	pagesAtOnce   = 16
-	encodeThreads = 8
+	mostThreads = 8               // of one step of an ingest; their buffers lie outside the budget
+	pagesAtOnce = 2 * mostThreads // that are encoded side by side
 )
 
 // A ListWriter stores one sorted list for each node as a family of pages.
@@ -21,13 +23,13 @@ type ListWriter struct {
 	node     uint32 // whose list is open
 	pages    [pagesAtOnce]page
 	values   [pagesAtOnce][]byte
-	full     int
+	full     int // pages that wait to be encoded; the next is open
 	codecs   []pageCodec
 }
 
 // NewListWriter begins the family in out, encoding on the given threads.
 func NewListWriter(out *storage.Builder, family byte, weighted bool, threads int) *ListWriter {
-	return &ListWriter{out: out, family: family, weighted: weighted, codecs: make([]pageCodec, min(threads, encodeThreads))}
+	return &ListWriter{out: out, family: family, weighted: weighted, codecs: make([]pageCodec, min(threads, mostThreads))}
 }
 
 // Add appends an entry to the list of node. Calls come in rising order of node and then of entry.
@@ -64,6 +66,7 @@ func (w *ListWriter) addKeys(node uint32, keys []uint64, mask uint64) error {
 	return nil
 }
 
+// makeRoom opens the list of node, on a page that has room for an entry.
 func (w *ListWriter) makeRoom(node uint32) error {
 	if err := w.skipTo(node); err != nil {
 		return err
@@ -75,7 +78,7 @@ func (w *ListWriter) makeRoom(node uint32) error {
 	if len(p.ends) == 0 { // the list fills a page by itself
 		p.ends = append(p.ends, pageArcs)
 		p.continues = true
-		return w.turn(p.part + 1)
+		return w.nextPage(p.part + 1)
 	}
 	// The open list moves to a page of its own. Its entries stay readable beyond the shortened slices.
 	start := p.ends[len(p.ends)-1]
@@ -83,7 +86,7 @@ func (w *ListWriter) makeRoom(node uint32) error {
 	weight := p.weight[min(int(start), len(p.weight)):]
 	p.to = p.to[:start]
 	p.weight = p.weight[:len(p.weight)-len(weight)]
-	err := w.turn(0)
+	err := w.nextPage(0)
 	p = &w.pages[w.full]
 	p.to = append(p.to, to...)
 	p.weight = append(p.weight, weight...)
@@ -100,7 +103,7 @@ func (w *ListWriter) skipTo(node uint32) error {
 		p.ends = append(p.ends, uint32(len(p.to)))
 		w.node++
 		if w.node%pageNodes == 0 || p.part > 0 {
-			if err := w.turn(0); err != nil {
+			if err := w.nextPage(0); err != nil {
 				return err
 			}
 		}
@@ -108,8 +111,8 @@ func (w *ListWriter) skipTo(node uint32) error {
 	return nil
 }
 
-// turn ends the open page and begins the next.
-func (w *ListWriter) turn(part uint32) (err error) {
+// nextPage ends the open page and begins the next.
+func (w *ListWriter) nextPage(part uint32) (err error) {
 	w.full++
 	if w.full == pagesAtOnce {
 		err = w.flush()
@@ -119,6 +122,7 @@ func (w *ListWriter) turn(part uint32) (err error) {
 	return err
 }
 
+// flush encodes and stores the full pages.
 func (w *ListWriter) flush() error {
 	pages := w.pages[:w.full]
 	w.full = 0
@@ -131,6 +135,9 @@ func (w *ListWriter) flush() error {
 	}
 	return err
 }
+
+// pageKeyBytes is a family, a node and a part.
+const pageKeyBytes = 1 + 4 + 4
 
 // pageKey names a page by its last node, so that seeking a node finds its page.
 func pageKey(family byte, last, part uint32) []byte {

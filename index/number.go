@@ -1,5 +1,7 @@
 package index
 
+// This file numbers the nodes: it merges the sorted runs of all chunks, so that a node's number is the place of its id.
+
 import (
 	"bufio"
 	"bytes"
@@ -15,6 +17,14 @@ import (
 	"github.com/kithdb/kithdb/storage"
 )
 
+const (
+	integerBytes = 8
+	// The bounds on the buffer of one run in the merge: below, reads are too short, and above, they are no faster.
+	leastRunBuffer = 256
+	mostRunBuffer  = 64 << 10
+	nodesPerReport = 1 << 16 // a few milliseconds of work
+)
+
 // A runCursor reads one run of ids and collects their node numbers.
 type runCursor struct {
 	run     *idRun
@@ -27,38 +37,47 @@ type runCursor struct {
 
 func (c *runCursor) next() (more bool, err error) {
 	if len(c.ahead) == 0 {
-		size := 8
-		if c.run.kind.isText() {
-			size = 2
-		}
-		head, err := c.r.Peek(size)
-		if errors.Is(err, io.EOF) {
+		switch _, err := c.r.Peek(1); {
+		case errors.Is(err, io.EOF):
 			return false, nil
-		}
-		if err != nil {
+		case err != nil:
 			return false, err
 		}
-		if size == 2 {
-			return true, c.readText(int(binary.LittleEndian.Uint16(head)))
+		if c.run.kind.isText() {
+			return true, c.readText()
 		}
-		c.ahead, _ = c.r.Peek(c.r.Buffered() &^ 7) // neither call can fail within the buffer
-		_, _ = c.r.Discard(len(c.ahead))
+		if err := c.takeIntegers(); err != nil {
+			return false, err
+		}
 	}
 	c.key = binary.LittleEndian.Uint64(c.ahead)
-	c.ahead = c.ahead[8:]
+	c.ahead = c.ahead[integerBytes:]
 	return true, nil
 }
 
-func (c *runCursor) readText(length int) error {
-	c.text = flat.Resize(c.text, length)
-	_, err := c.r.Discard(2)
-	if err == nil {
-		_, err = io.ReadFull(c.r, c.text)
+// takeIntegers takes all whole integers in the reader's buffer at once, which saves two calls for each.
+func (c *runCursor) takeIntegers() error {
+	if _, err := c.r.Peek(integerBytes); err != nil {
+		return err
 	}
+	c.ahead, _ = c.r.Peek(c.r.Buffered() / integerBytes * integerBytes) // neither call can fail within the buffer
+	_, _ = c.r.Discard(len(c.ahead))
+	return nil
+}
+
+func (c *runCursor) readText() error {
+	length, err := c.r.Peek(lengthBytes)
+	if err != nil {
+		return err
+	}
+	c.text = flat.Resize(c.text, int(binary.LittleEndian.Uint16(length)))
+	_, _ = c.r.Discard(lengthBytes) // it cannot fail within the buffer
+	_, err = io.ReadFull(c.r, c.text)
 	c.key = prefixOf(c.text)
 	return err
 }
 
+// flush writes out the node numbers so far.
 func (c *runCursor) flush(to *spill.Buffer) error {
 	off, err := to.Append(flat.Bytes(c.numbers))
 	c.run.numbers = append(c.run.numbers, spill.Extent{Off: off, Len: 4 * int64(len(c.numbers))})
@@ -95,13 +114,13 @@ func (b *Builder) writeDictionary(out *storage.Builder) error {
 	return w.flush()
 }
 
+// numberRuns is a k-way merge of runs of one kind. Each distinct id becomes a node, and every run learns its numbers.
 func (b *Builder) numberRuns(runs []*idRun, w *dictionaryWriter) error {
 	if len(runs) == 0 {
 		return nil
 	}
-	tape := b.interner.ids
-	buffer := int(max(256, min(64<<10, b.space.Room()/4/int64(len(runs)))))
-	memory := int64(2 * buffer * len(runs))
+	buffer := int(max(leastRunBuffer, min(mostRunBuffer, b.space.Room()/4/int64(len(runs)))))
+	memory := int64(2 * buffer * len(runs)) // for the ids that are read, and the numbers that are written
 	if err := b.space.Take(memory, "merging the ids"); err != nil {
 		return err
 	}
@@ -111,7 +130,7 @@ func (b *Builder) numberRuns(runs []*idRun, w *dictionaryWriter) error {
 		h.Less = func(a, b *runCursor) bool { return bytes.Compare(a.text, b.text) < 0 }
 	}
 	for _, run := range runs {
-		c := &runCursor{run: run, r: tape.Reader(run.ids, buffer), numbers: make([]uint32, 0, buffer/4)}
+		c := &runCursor{run: run, r: b.interner.ids.Reader(run.ids, buffer), numbers: make([]uint32, 0, buffer/4)}
 		if _, err := c.next(); err != nil {
 			return err
 		}
@@ -130,7 +149,7 @@ func (b *Builder) numberRuns(runs []*idRun, w *dictionaryWriter) error {
 		c.numbers = append(c.numbers, b.info.Nodes-1)
 		more, err := c.next()
 		if err == nil && (!more || len(c.numbers) == cap(c.numbers)) {
-			err = c.flush(tape)
+			err = c.flush(b.interner.ids)
 		}
 		if err != nil {
 			return err
@@ -146,7 +165,7 @@ func (b *Builder) newNode(w *dictionaryWriter, integer int64, text []byte) error
 		return fmt.Errorf("the graph has more than %d nodes, which is the limit", uint32(MaxNodes))
 	}
 	b.info.Nodes++
-	if node%(1<<16) == 0 {
+	if node%nodesPerReport == 0 {
 		if err := b.space.Report("numbering", "nodes", int64(node), 0); err != nil {
 			return err
 		}

@@ -1,5 +1,7 @@
 package index
 
+// This file has the stored form of a page of lists.
+
 import (
 	"bytes"
 	"encoding/binary"
@@ -15,8 +17,10 @@ import (
 )
 
 const (
-	pageArcs  = 8192
-	pageNodes = 1024
+	// A page a quarter or four times as large changes the stored size by less than a quarter.
+	arcBits   = 13
+	pageArcs  = 1 << arcBits
+	pageNodes = 1024 // bounds the look-up of one node among many short lists
 
 	pageWeighted  = 1 << 0
 	pageContinues = 1 << 1 // the list of its one node goes on in the next page
@@ -25,7 +29,7 @@ const (
 var errPage = errors.New("a page is malformed")
 
 // A page holds the lists of consecutive nodes. It is stored as one roaring bitmap of the distinct entries, the column
-// set, and a 16-bit rank into that set for each arc, which decodes ten times as fast as a bitmap for each node.
+// set, and a 16-bit index into that set for each arc, which decodes ten times as fast as a bitmap for each node.
 type page struct {
 	first     uint32
 	part      uint32   // 0, unless the page goes on with a long list
@@ -73,19 +77,20 @@ func (c *pageCodec) encode(p *page, out []byte) ([]byte, error) {
 	}
 	at := len(out)
 	out = slices.Grow(out, 2*len(p.to))[:at+2*len(p.to)]
-	ranks := out[at:]
+	indexes := out[at:]
 	c.order = flat.Resize(c.order, len(p.to))
 	c.tmp = flat.Resize(c.tmp, len(p.to))
 	c.columns = c.columns[:0]
+	// Sorting the entries with their places gives the column set and every index in one pass.
 	for i, to := range p.to {
-		c.order[i] = uint64(to)<<13 | uint64(i)
+		c.order[i] = uint64(to)<<arcBits | uint64(i)
 	}
-	extsort.RadixAbove(c.order, c.tmp, 13)
+	extsort.RadixAbove(c.order, c.tmp, arcBits)
 	for _, o := range c.order {
-		if to := uint32(o >> 13); len(c.columns) == 0 || c.columns[len(c.columns)-1] != to {
+		if to := uint32(o >> arcBits); len(c.columns) == 0 || c.columns[len(c.columns)-1] != to {
 			c.columns = append(c.columns, to)
 		}
-		binary.LittleEndian.PutUint16(ranks[2*(o%pageArcs):], uint16(len(c.columns)-1))
+		binary.LittleEndian.PutUint16(indexes[2*(o%pageArcs):], uint16(len(c.columns)-1))
 	}
 	for _, w := range p.weight {
 		out = binary.LittleEndian.AppendUint32(out, math.Float32bits(w))
@@ -99,6 +104,7 @@ func (c *pageCodec) encode(p *page, out []byte) ([]byte, error) {
 }
 
 // decode fills p from a value whose checksum has passed, and which was stored under the given last node.
+// The checksum must come first, because roaring's FromBuffer trusts its input.
 func (c *pageCodec) decode(p *page, last uint32, value []byte) error {
 	if len(value) == 0 {
 		return errPage
@@ -117,8 +123,11 @@ func (c *pageCodec) decode(p *page, last uint32, value []byte) error {
 		arcs += r.Uvarint()
 		p.ends = append(p.ends, uint32(arcs))
 	}
-	ranks := r.Take(2 * arcs)
-	weights := r.Take(4 * arcs * uint64(flags&pageWeighted))
+	indexes := r.Take(2 * arcs)
+	var weights []byte
+	if flags&pageWeighted != 0 {
+		weights = r.Take(4 * arcs)
+	}
 	if r.Short {
 		return errPage
 	}
@@ -130,11 +139,11 @@ func (c *pageCodec) decode(p *page, last uint32, value []byte) error {
 	p.to = flat.Resize(p.to, int(arcs))
 	p.weight = flat.Resize(p.weight, len(weights)/4)
 	for i := range p.to {
-		rank := int(binary.LittleEndian.Uint16(ranks[2*i:]))
-		if rank >= len(c.columns) {
+		index := int(binary.LittleEndian.Uint16(indexes[2*i:]))
+		if index >= len(c.columns) {
 			return errPage
 		}
-		p.to[i] = c.columns[rank]
+		p.to[i] = c.columns[index]
 	}
 	for i := range p.weight {
 		p.weight[i] = math.Float32frombits(binary.LittleEndian.Uint32(weights[4*i:]))

@@ -1,5 +1,7 @@
 package index
 
+// This file ends a chunk: it sorts the ids of the table and writes them as runs.
+
 import (
 	"bytes"
 	"encoding/binary"
@@ -36,37 +38,21 @@ type idRun struct {
 	numbers []spill.Extent // their node numbers, once the dictionary has given them
 }
 
-// endChunk writes the table's ids as runs. The table is left in disorder.
+// endChunk writes the table's ids as runs. It sorts them within the table's slots, which it leaves in disorder.
 func (t *interner) endChunk() error {
-	n := 0
-	for _, s := range t.slots {
-		t.slots[n] = s
-		n += flat.Count(s.Value != 0)
-	}
-	all := t.slots[:n]
-	integers, texts := divide(all, func(s *extsort.Pair) bool {
+	used, spare := t.table.compact()
+	integers, texts := divide(used, func(s *slot) bool {
 		s.Key ^= signBit
-		return s.Value>>32 == 0
+		return textOffset(*s) == 0
 	})
-	floats, texts := divide(texts, func(s *extsort.Pair) bool {
-		if t.hasText {
-			return false
-		}
-		spelling, v := ident.Classify(t.textAt(s.Value))
-		s.Key = uint64(v) ^ signBit
-		if spelling == ident.Rounded {
-			t.rounded = string(t.textAt(s.Value))
-		}
-		return spelling == ident.Float
-	})
-	c := chunk{size: t.used}
-	tmp := t.slots[len(all):]
-	for kind, whole := range [...][]extsort.Pair{integers, texts, floats, floats} {
-		for ids := range slices.Chunk(whole, max(1, len(tmp))) { // a wide table has little room left to sort in
+	floats, texts := divide(texts, t.keyAsFloat)
+	c := chunk{size: t.table.size}
+	for kind, all := range [...][]slot{integerRun: integers, textRun: texts, floatAsIntegerRun: floats, floatAsTextRun: floats} {
+		for ids := range slices.Chunk(all, max(1, len(spare))) { // a wide table has little room left to sort in
 			if runKind(kind).isText() {
-				t.sortText(ids, tmp, 0)
+				t.sortText(ids, spare, 0)
 			} else {
-				extsort.Radix(ids, tmp, t.space.Threads)
+				extsort.Radix(ids, spare, t.space.Threads)
 			}
 			run, err := t.writeRun(runKind(kind), slices.Values(ids))
 			if err != nil {
@@ -75,33 +61,52 @@ func (t *interner) endChunk() error {
 			c.runs = append(c.runs, run)
 		}
 	}
-	if t.smallEnd > 0 {
-		run, err := t.writeRun(integerRun, t.smallIDs)
+	if t.table.directEnd > 0 {
+		run, err := t.writeRun(integerRun, t.table.directSlots)
 		if err != nil {
 			return err
 		}
 		c.runs = append(c.runs, run)
-		clear(t.small[:t.smallEnd])
 	}
 	t.chunks = append(t.chunks, c)
-	t.text = t.text[:min(1, len(t.text))]
-	t.used = 0
-	t.hashed = 0
-	t.smallEnd = 0
+	t.table.forget()
 	return nil
 }
 
-// smallIDs yields the small integers as sorted slots.
-func (t *interner) smallIDs(yield func(extsort.Pair) bool) {
-	for id, local := range t.small[:t.smallEnd] {
-		if local != 0 && !yield(extsort.Pair{Key: uint64(id) ^ signBit, Value: uint64(local)}) {
+// keyAsFloat reports whether the text of a slot may yet stand for an integer, as 3.0 may, and makes that its key.
+func (t *interner) keyAsFloat(s *slot) bool {
+	if t.hasText {
+		return false
+	}
+	spelling, value := ident.Classify(t.table.textOf(*s))
+	s.Key = uint64(value) ^ signBit
+	if spelling == ident.Rounded {
+		t.rounded = string(t.table.textOf(*s))
+	}
+	return spelling == ident.Float
+}
+
+// compact moves the used slots to the front. It takes no branch, since half of the slots are used, at random.
+func (t *idTable) compact() (used, spare []slot) {
+	n := 0
+	for _, s := range t.slots {
+		t.slots[n] = s
+		n += flat.Count(s.Value != 0)
+	}
+	return t.slots[:n], t.slots[n:]
+}
+
+// directSlots yields the integers of the direct table as sorted slots.
+func (t *idTable) directSlots(yield func(slot) bool) {
+	for id, value := range t.direct[:t.directEnd] {
+		if value != 0 && !yield(slot{Key: uint64(id) ^ signBit, Value: uint64(value)}) {
 			return
 		}
 	}
 }
 
 // divide moves the slots that match to the front, calling match once for each.
-func divide(slots []extsort.Pair, match func(*extsort.Pair) bool) (yes, no []extsort.Pair) {
+func divide(slots []slot, match func(*slot) bool) (yes, no []slot) {
 	n := 0
 	for i := range slots {
 		if match(&slots[i]) {
@@ -119,14 +124,15 @@ func prefixOf(id []byte) uint64 {
 	return binary.BigEndian.Uint64(prefix[:])
 }
 
-// sortText sorts distinct ids that agree in their first depth bytes, eight bytes at a time.
-func (t *interner) sortText(ids, tmp []extsort.Pair, depth int) {
-	if len(ids) <= 16 {
-		slices.SortFunc(ids, func(a, b extsort.Pair) int { return bytes.Compare(t.textAt(a.Value), t.textAt(b.Value)) })
+// sortText sorts distinct ids that agree in their first depth bytes, by a radix sort on eight bytes at a time.
+func (t *interner) sortText(ids, tmp []slot, depth int) {
+	const few = 16 // that a radix sort would only slow
+	if len(ids) <= few {
+		slices.SortFunc(ids, func(a, b slot) int { return bytes.Compare(t.table.textOf(a), t.table.textOf(b)) })
 		return
 	}
 	for i := range ids {
-		id := t.textAt(ids[i].Value)
+		id := t.table.textOf(ids[i])
 		ids[i].Key = prefixOf(id[min(depth, len(id)):])
 	}
 	extsort.Radix(ids, tmp, t.space.Threads)
@@ -140,35 +146,39 @@ func (t *interner) sortText(ids, tmp []extsort.Pair, depth int) {
 	}
 }
 
-func (t *interner) writeRun(kind runKind, ids iter.Seq[extsort.Pair]) (run *idRun, err error) {
-	const piece = 256 << 10
-	var buf []byte
+func (t *interner) writeRun(kind runKind, slots iter.Seq[slot]) (*idRun, error) {
+	appendID := func(b []byte, s slot) []byte { return binary.LittleEndian.AppendUint64(b, s.Key) }
+	if kind.isText() {
+		appendID = func(b []byte, s slot) []byte {
+			text := t.table.textOf(s)
+			b = binary.LittleEndian.AppendUint16(b, uint16(len(text)))
+			return append(b, text...)
+		}
+	}
+	ids, err := t.writeColumn(slots, appendID)
+	if err != nil {
+		return nil, err
+	}
+	locals, err := t.writeColumn(slots, func(b []byte, s slot) []byte { return binary.NativeEndian.AppendUint32(b, localNumber(s)) })
+	return &idRun{kind: kind, ids: ids, locals: locals}, err
+}
+
+// writeColumn writes one field of each slot, and returns where they lie.
+func (t *interner) writeColumn(slots iter.Seq[slot], appendField func([]byte, slot) []byte) (spill.Extent, error) {
+	const writeSize = 256 << 10 // a longer write is no faster
 	start := t.ids.Len()
-	flush := func() spill.Extent {
-		if err == nil {
-			_, err = t.ids.Append(buf)
+	buf := t.column[:0]
+	for s := range slots {
+		buf = appendField(buf, s)
+		if len(buf) < writeSize {
+			continue
+		}
+		if _, err := t.ids.Append(buf); err != nil {
+			return spill.Extent{}, err
 		}
 		buf = buf[:0]
-		return spill.Extent{Off: start, Len: t.ids.Len() - start}
 	}
-	for s := range ids {
-		if kind.isText() {
-			buf = append(buf, t.text[s.Value>>32:][:2+len(t.textAt(s.Value))]...)
-		} else {
-			buf = binary.LittleEndian.AppendUint64(buf, s.Key)
-		}
-		if len(buf) >= piece {
-			flush()
-		}
-	}
-	run = &idRun{kind: kind, ids: flush()}
-	start = t.ids.Len()
-	for s := range ids {
-		buf = binary.NativeEndian.AppendUint32(buf, uint32(s.Value)-1)
-		if len(buf) >= piece {
-			flush()
-		}
-	}
-	run.locals = flush()
-	return run, err
+	t.column = buf
+	_, err := t.ids.Append(buf)
+	return spill.Extent{Off: start, Len: t.ids.Len() - start}, err
 }

@@ -1,12 +1,23 @@
 package index
 
+// This file adds the weights of repeated rows.
+
 import "math"
 
+const (
+	// A float32 is mantissa · 2^(exponent − exponentBias), with the mantissa read as an integer (IEEE 754).
+	mantissaBits = 23
+	exponentBias = 127 + mantissaBits
+	// A bin takes so many exponents. A shifted mantissa then has 31 bits, which leaves room for 2³³ terms.
+	binWidth = 8
+)
+
 // An exactSum adds positive float32 values without rounding, so the order of repeated rows cannot change a weight.
+// It is a long accumulator: each value is mantissa · 2^exponent, and mantissas add as integers, in bins by exponent.
 type exactSum struct {
 	terms int
-	first float32
-	bins  [32]uint64 // mantissas, by eight exponents
+	first float32 // most edges have one row, and need no bins
+	bins  [256 / binWidth]uint64
 }
 
 func (s *exactSum) add(v float32) {
@@ -23,14 +34,14 @@ func (s *exactSum) add(v float32) {
 
 func (s *exactSum) bin(v float32) {
 	bits := math.Float32bits(v)
-	exponent := bits >> 23 & 0xff
-	mantissa := uint64(bits & (1<<23 - 1))
-	if exponent == 0 {
+	exponent := bits >> mantissaBits
+	mantissa := uint64(bits & (1<<mantissaBits - 1))
+	if exponent == 0 { // subnormal
 		exponent = 1
 	} else {
-		mantissa |= 1 << 23
+		mantissa |= 1 << mantissaBits
 	}
-	s.bins[exponent/8] += mantissa << (exponent % 8)
+	s.bins[exponent/binWidth] += mantissa << (exponent % binWidth)
 }
 
 // take returns the sum and starts a new one.
@@ -43,9 +54,9 @@ func (s *exactSum) take() float32 {
 	total := 0.0
 	for i, bin := range s.bins {
 		if bin != 0 {
-			total += math.Ldexp(float64(bin), 8*i-150)
+			total += math.Ldexp(float64(bin), binWidth*i-exponentBias)
 		}
 	}
 	clear(s.bins[:])
-	return float32(min(total, math.MaxFloat32/2))
+	return float32(min(total, math.MaxFloat32/2)) // the two directions of a link may still be added
 }

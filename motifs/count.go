@@ -1,21 +1,26 @@
 package motifs
 
+// This file counts all triangles, within the budget.
+
 import (
 	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/parallel"
 	"github.com/kithdb/kithdb/internal/work"
+	"math"
 )
 
 // Count returns the exact numbers of open and closed motifs, and stores nothing.
 //
-// Each link points from its end of lower degree to the other, so that a triangle has one node u with links to both
-// others, and no list is longer than √(2M). Then the triangles are Σ over links u→v of |out(u) ∩ out(v)|. The lists
-// out(v) are held in memory for as many v as fit, and the graph is scanned once for each such range.
+// It is the forward algorithm. Each link points from its end of lower degree to the other, so that a triangle has
+// one node u with links to both others, and no list is longer than √(2M). Then the triangles are Σ over links u→v of
+// |out(u) ∩ out(v)|. The lists out(v) are held in memory for as many v as fit, and the graph is scanned once for each
+// such range.
 func Count(s *work.Space, g Graph) (Info, error) {
 	const what = "counting triangles"
 	info := Info{Nodes: g.Nodes}
-	threads := int(max(1, min(int64(s.Threads), s.Room()/4/(int64(g.Nodes)/8+32*int64(g.Longest)+1))))
-	scratch := int64(threads) * (int64(g.Nodes)/8 + 32*int64(g.Longest))
+	perThread := int64(g.Nodes)/8 + 32*int64(g.Longest) // a bit for each node, and the buffers of one list
+	threads := int(max(1, min(int64(s.Threads), s.Room()/4/(perThread+1))))
+	scratch := int64(threads) * perThread
 	if err := s.Take(scratch, what); err != nil {
 		return info, err
 	}
@@ -35,13 +40,12 @@ func Count(s *work.Space, g Graph) (Info, error) {
 		degrees[node] = uint32(len(list))
 		info.Open += int64(len(list)) * int64(len(list)-1) / 2
 	}
-	// The lists grow from the front of one arena and their ends from its back.
-	words := max(int64(g.Longest)+2, min(g.Arcs/2+int64(g.Nodes)+2, s.Room()/4, 1<<32-1))
-	c.arena, err = arena.Alloc[uint32](s.Arena, int(words), what)
+	words := max(int64(g.Longest)+2, min(g.Arcs/2+int64(g.Nodes)+2, s.Room()/4, math.MaxUint32))
+	c.lists, err = arena.Alloc[uint32](s.Arena, int(words), what)
 	if err != nil {
 		return info, err
 	}
-	defer arena.Release(s.Arena, c.arena)
+	defer arena.Release(s.Arena, c.lists)
 	for c.hi < g.Nodes {
 		if err := c.hold(); err != nil {
 			return info, err
@@ -52,7 +56,7 @@ func Count(s *work.Space, g Graph) (Info, error) {
 		}
 		info.Closed += closed
 	}
-	info.Open -= 3 * info.Closed
+	info.Open -= 3 * info.Closed // a triangle closes a pair at each of its nodes
 	return info, nil
 }
 
@@ -60,11 +64,11 @@ type counter struct {
 	Graph
 	space   *work.Space
 	degrees []uint32
-	arena   []uint32
-	lo, hi  uint32 // the nodes whose lists are held
+	lists   []uint32 // those that are held grow from the front, and their ends from the back
+	lo, hi  uint32   // the nodes whose lists are held
 }
 
-// orient appends the links that point away from node.
+// orient appends the links that point away from node. Degree and number in one word compare in one step.
 func (c *counter) orient(to []uint32, node uint32, list []uint32) []uint32 {
 	own := uint64(len(list))<<32 | uint64(node)
 	for _, j := range list {
@@ -75,13 +79,13 @@ func (c *counter) orient(to []uint32, node uint32, list []uint32) []uint32 {
 	return to
 }
 
-// hold fills the arena with the next range of lists.
+// hold fills c.lists with the next range of lists.
 func (c *counter) hold() error {
 	lists := c.Open()
-	held := c.arena[:0]
-	back := len(c.arena) - 1
+	held := c.lists[:0]
+	back := len(c.lists) - 1
 	var out []uint32
-	c.arena[back] = 0
+	c.lists[back] = 0
 	for c.lo = c.hi; c.hi < c.Nodes; c.hi++ {
 		list, _, err := lists.List(c.hi)
 		if err != nil {
@@ -93,19 +97,19 @@ func (c *counter) hold() error {
 		}
 		held = append(held, out...)
 		back--
-		c.arena[back] = uint32(len(held))
+		c.lists[back] = uint32(len(held))
 	}
 	return nil
 }
 
 func (c *counter) held(node uint32) []uint32 {
-	back := len(c.arena) - 1 - int(node-c.lo)
-	return c.arena[c.arena[back]:c.arena[back-1]]
+	back := len(c.lists) - 1 - int(node-c.lo)
+	return c.lists[c.lists[back]:c.lists[back-1]]
 }
 
 // scan counts the triangles whose middle node is held.
 func (c *counter) scan(threads int) (closed int64, err error) {
-	const stretch = 4096
+	const stretch = 4096 // nodes that a thread takes at a time: four pages of lists or more
 	type thread struct {
 		marks  []uint64
 		out    []uint32

@@ -1,5 +1,7 @@
 package motifs
 
+// This file reads a stored index.
+
 import (
 	"encoding/binary"
 	"errors"
@@ -14,8 +16,8 @@ import (
 const Kind = "motifs"
 
 const (
-	familyBlocks = 'M'
-	blockBytes   = 64 << 10 // of records, before compression
+	familyPages = 'M'
+	pageBytes   = 64 << 10 // of records, before compression; enough for zstd to find its repeats
 )
 
 // Info describes a motif index, or with a Delta of 0 an exact count.
@@ -46,33 +48,34 @@ func Open(s *storage.Store, e storage.Entry) (*Index, error) {
 // Close releases the index.
 func (x *Index) Close() { x.artefact.Close() }
 
-// Blocks passes the compressed blocks in order, for as long as each returns nil.
-func (x *Index) Blocks(each func(block []byte) error) error {
+// Pages passes the compressed pages in order, for as long as each returns nil.
+func (x *Index) Pages(each func(page []byte) error) error {
 	var buf []byte
 	for next := uint32(0); next < x.Nodes; {
-		key, block, err := x.artefact.Seek(storage.Key(familyBlocks, next), &buf)
+		wanted := storage.Key(familyPages, next) // a page is keyed by its last centre
+		key, page, err := x.artefact.Seek(wanted, &buf)
 		if err != nil {
 			return err
 		}
-		if first, _ := binary.Uvarint(block); len(key) != 5 || first != uint64(next) {
-			return x.artefact.Damaged(errors.New("a block of motifs is missing"))
+		if first, _ := binary.Uvarint(page); len(key) != len(wanted) || first != uint64(next) {
+			return x.artefact.Damaged(errors.New("a page of motifs is missing"))
 		}
 		next = binary.BigEndian.Uint32(key[1:]) + 1
-		if err := each(block); err != nil {
+		if err := each(page); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// A Source is a motif index, stored or in scratch. A block starts with its first centre, and the rest is one zstd frame.
+// A Source is a motif index, stored or in scratch. A page starts with its first centre, and the rest is one zstd frame.
 type Source struct {
 	Info
-	Blocks func(each func(block []byte) error) error
+	Pages func(each func(page []byte) error) error
 }
 
 // Source returns the index as a Source.
-func (x *Index) Source() *Source { return &Source{x.Info, x.Blocks} }
+func (x *Index) Source() *Source { return &Source{x.Info, x.Pages} }
 
 // Each passes the record of every centre in order. It is valid for one call.
 func (s *Source) Each(each func(*Record) error) error {
@@ -86,9 +89,9 @@ func (s *Source) Each(each func(*Record) error) error {
 		plain  []byte
 	)
 	rings := &ringMaker{Sampling: s.Sampling}
-	return s.Blocks(func(block []byte) (err error) {
-		first, n := binary.Uvarint(block)
-		plain, err = decoder.DecodeAll(block[n:], plain[:0])
+	return s.Pages(func(page []byte) (err error) {
+		first, n := binary.Uvarint(page)
+		plain, err = decoder.DecodeAll(page[n:], plain[:0])
 		if err != nil {
 			return err
 		}
@@ -96,7 +99,7 @@ func (s *Source) Each(each func(*Record) error) error {
 		for record.Centre = uint32(first); len(r.Data) > 0; record.Centre++ {
 			record.decode(&r, rings)
 			if r.Short {
-				return errors.New("a block of motifs is malformed")
+				return errors.New("a page of motifs is malformed")
 			}
 			if err := each(&record); err != nil {
 				return err
@@ -107,6 +110,6 @@ func (s *Source) Each(each func(*Record) error) error {
 }
 
 // StoreIn returns the function with which Build writes an index to an artefact.
-func StoreIn(out *storage.Builder) func(last uint32, block []byte) error {
-	return func(last uint32, block []byte) error { return out.Add(storage.Key(familyBlocks, last), block) }
+func StoreIn(out *storage.Builder) func(last uint32, page []byte) error {
+	return func(last uint32, page []byte) error { return out.Add(storage.Key(familyPages, last), page) }
 }

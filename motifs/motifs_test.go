@@ -78,17 +78,17 @@ func kept(l lists, s Sampling) map[triple]int {
 }
 
 func buildSource(t *testing.T, budget int64, l lists, s Sampling) (*Source, []byte) {
-	var blocks [][]byte
-	info := Must(Build(Space(t, budget, 2), l.graph(), s, func(_ uint32, block []byte) error {
-		blocks = append(blocks, slices.Clone(block))
+	var pages [][]byte
+	info := Must(Build(Space(t, budget, 2), l.graph(), s, func(_ uint32, page []byte) error {
+		pages = append(pages, slices.Clone(page))
 		return nil
 	}))
 	return &Source{info, func(each func([]byte) error) error {
-		for _, block := range blocks {
-			Check(t, each(block))
+		for _, page := range pages {
+			Check(t, each(page))
 		}
 		return nil
-	}}, bytes.Join(blocks, nil)
+	}}, bytes.Join(pages, nil)
 }
 
 func TestTheIndexEqualsItsDefinition(t *testing.T) {
@@ -106,7 +106,7 @@ func TestTheIndexEqualsItsDefinition(t *testing.T) {
 			r.Each(func(a, b uint32, closed bool) { got[tripleOf(r.Centre, a, b, closed)]++ })
 			return nil
 		}))
-		if !maps.Equal(got, want) || source.Open+source.Closed != int64(len(want)) || len(want) > len(l)*s.budget() {
+		if !maps.Equal(got, want) || source.Open+source.Closed != int64(len(want)) || len(want) > len(l)*s.mostPairs() {
 			t.Fatalf("seed %d: %d motifs counted and %d listed, want %d, each once", seed, source.Open+source.Closed, len(got), len(want))
 		}
 		if _, small := buildSource(t, 100<<10, l, s); !bytes.Equal(small, data) {

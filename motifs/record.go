@@ -1,5 +1,7 @@
 package motifs
 
+// This file has the motifs of one centre, and their stored form.
+
 import (
 	"encoding/binary"
 	"slices"
@@ -8,11 +10,13 @@ import (
 	"github.com/kithdb/kithdb/internal/wire"
 )
 
-// The states of a pair. A state only rises as answers come in.
+// The states of a pair. Each has the bits of the one before, so answers combine by OR in any order.
 const (
 	stateOpen      = 0
 	stateClosed    = 1
 	stateDuplicate = 3 // closed, and kept by a centre with a lower number, which owns it
+
+	stateBits = 2
 )
 
 // A Record is the motifs of one centre.
@@ -52,7 +56,7 @@ func encodeRecord(b []byte, centre uint32, members []uint32, states []uint8) []b
 			if closed%8 == 0 {
 				b = append(b, 0)
 			}
-			b[len(b)-1] |= state >> 1 << (closed % 8)
+			b[len(b)-1] |= uint8(flat.Count(state == stateDuplicate)) << (closed % 8)
 			closed++
 		}
 	}
@@ -60,18 +64,17 @@ func encodeRecord(b []byte, centre uint32, members []uint32, states []uint8) []b
 }
 
 func (r *Record) decode(from *wire.Reader, rings *ringMaker) {
-	m := int(min(from.Uvarint(), uint64(rings.budget())))
+	m := int(min(from.Uvarint(), uint64(rings.mostPairs())))
 	r.ring = r.ring[:0]
 	r.states = flat.Resize(r.states, rings.pairs(m))
 	if m == 0 {
 		return
 	}
-	zigzag := from.Uvarint()
-	r.ring = append(r.ring, r.Centre+uint32(zigzag>>1^-(zigzag&1)))
+	r.ring = append(r.ring, r.Centre+uint32(from.Varint()))
 	for i := range m - 1 {
 		r.ring = append(r.ring, r.ring[i]+1+uint32(from.Uvarint()))
 	}
-	if m > rings.Delta {
+	if m > rings.Delta { // the ring was sampled, and its order follows from the keys
 		copy(r.ring, rings.of(r.Centre, r.ring))
 	}
 	closure := from.Take(uint64(len(r.states)+7) / 8)
@@ -88,7 +91,9 @@ func (r *Record) decode(from *wire.Reader, rings *ringMaker) {
 				return
 			}
 		}
-		r.states[t] |= duplicates[0] >> (closed % 8) & 1 << 1
+		if duplicates[0]>>(closed%8)&1 != 0 {
+			r.states[t] = stateDuplicate
+		}
 		closed++
 	}
 }

@@ -6,12 +6,14 @@ package motifs
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/kithdb/kithdb/internal/keyed"
 )
 
 // The bounds and the default of δ. From 4 on, a ring that was sampled is longer than δ, so a record needs no flag.
+// The default keeps 105 pairs. The most keeps 19,900, whose work for each centre is no longer a small constant.
 const (
 	LeastDelta = 4
 	UsualDelta = 15
@@ -24,11 +26,14 @@ type Sampling struct {
 	Seed  uint64 `json:"seed"`
 }
 
-// budget returns P, the most pairs that a centre keeps.
-func (s Sampling) budget() int { return s.Delta * (s.Delta - 1) / 2 }
+// mostPairs returns P, the most pairs that a centre keeps.
+func (s Sampling) mostPairs() int { return s.Delta * (s.Delta - 1) / 2 }
 
 // pairs returns T, the pairs that a ring of m members keeps.
-func (s Sampling) pairs(m int) int { return min(s.budget(), m*(m-1)/2) }
+func (s Sampling) pairs(m int) int { return min(s.mostPairs(), m*(m-1)/2) }
+
+// ringStream keeps these draws apart from the others of a seed. Stored indexes depend on it.
+const ringStream = 2
 
 // A ringMaker is one thread's scratch for rings.
 type ringMaker struct {
@@ -48,11 +53,12 @@ func (r *ringMaker) of(centre uint32, neighbours []uint32) []uint32 {
 	if len(neighbours) <= r.Delta {
 		return neighbours
 	}
-	key := keyed.With(keyed.With(keyed.Mix(r.Seed), 2), uint64(centre))
-	most := r.budget()
+	key := keyed.With(keyed.With(keyed.Mix(r.Seed), ringStream), uint64(centre))
+	most := r.mostPairs()
 	byKey := func(a, b keyedNode) int { return cmp.Compare(a.key, b.key) }
 	r.keyed = r.keyed[:0]
-	bound := ^uint64(0)
+	// Bottom-k sampling: collect up to twice the sample, cut back, and from then on pass over greater keys.
+	bound := uint64(math.MaxUint64)
 	for _, j := range neighbours {
 		if k := keyed.With(key, uint64(j)); k <= bound {
 			r.keyed = append(r.keyed, keyedNode{k, j})

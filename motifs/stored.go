@@ -53,17 +53,18 @@ func Ensure(s *work.Space, w *storage.Writer, g *index.Graph, sampling Sampling)
 // Scratch builds an index that lasts as long as s, for a rank that cannot write to the store.
 func Scratch(s *work.Space, g Graph, sampling Sampling) (*Source, error) {
 	buffer := spill.NewBuffer(s)
-	var blocks []spill.Extent
-	info, err := Build(s, g, sampling, func(_ uint32, block []byte) error {
-		off, err := buffer.Append(block)
-		blocks = append(blocks, spill.Extent{Off: off, Len: int64(len(block))})
+	var pages []spill.Extent
+	info, err := Build(s, g, sampling, func(_ uint32, page []byte) error {
+		off, err := buffer.Append(page)
+		pages = append(pages, spill.Extent{Off: off, Len: int64(len(page))})
 		return err
 	})
-	return &Source{Info: info, Blocks: func(each func([]byte) error) (err error) {
-		for i := 0; err == nil && i < len(blocks); i++ {
-			block := make([]byte, blocks[i].Len)
-			if _, err = buffer.ReadAt(block, blocks[i].Off); err == nil {
-				err = each(block)
+	return &Source{Info: info, Pages: func(each func([]byte) error) (err error) {
+		for i := 0; err == nil && i < len(pages); i++ {
+			page := make([]byte, pages[i].Len)
+			_, err = buffer.ReadAt(page, pages[i].Off)
+			if err == nil {
+				err = each(page)
 			}
 		}
 		return err

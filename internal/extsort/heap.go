@@ -1,5 +1,7 @@
 package extsort
 
+// This file has the binary heap of a k-way merge.
+
 import "github.com/kithdb/kithdb/internal/flat"
 
 // A Heap merges cursors: its first is the one whose current item is least. Items compare by key, and then by Less.
@@ -26,10 +28,12 @@ func (h *Heap[C]) Push(cursor C, key uint64) {
 }
 
 // Fix restores the order after the first cursor has moved on to a key, or removes it if it has no more.
-// The gap sinks to the bottom first, which takes no unpredictable branch, and the cursor rises from there.
+// It is the bottom-up sift: the gap sinks to the bottom first, which takes no unpredictable branch,
+// and the cursor rises from there.
 func (h *Heap[C]) Fix(more bool, key uint64) {
 	moved := heapEntry[C]{key, h.entries[0].cursor}
-	if last := len(h.entries) - 1; !more {
+	if !more {
+		last := len(h.entries) - 1
 		moved = h.entries[last]
 		h.entries = h.entries[:last]
 		if last == 0 {

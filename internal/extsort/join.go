@@ -1,5 +1,7 @@
 package extsort
 
+// This file joins values by a text key. It sorts them by a hash of the text, and tells apart the texts that collide.
+
 import (
 	"bytes"
 	"encoding/binary"
@@ -8,6 +10,9 @@ import (
 
 	"github.com/kithdb/kithdb/internal/work"
 )
+
+// A message is the value, and then the text.
+const valueBytes = 8
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
@@ -19,13 +24,15 @@ type Join struct {
 
 // NewJoin returns a join for about expect values, which takes at most limit bytes.
 func NewJoin(s *work.Space, expect, limit int64) (*Join, error) {
-	mail, err := NewMailbox(s, expect, 24*expect, limit)
+	const usualBody = valueBytes + 16 // a guess at the text, which only sizes the buffer
+	mail, err := NewMailbox(s, expect, usualBody*expect, limit)
 	return &Join{mail: mail}, err
 }
 
 // Add files value under text.
 func (j *Join) Add(text []byte, value uint64) error {
-	j.body = append(binary.LittleEndian.AppendUint64(j.body[:0], value), text...)
+	j.body = binary.LittleEndian.AppendUint64(j.body[:0], value)
+	j.body = append(j.body, text...)
 	return j.mail.Send(crc32.Checksum(text, castagnoli), j.body)
 }
 
@@ -57,11 +64,12 @@ func (j *Join) Drain(each func(values []uint64) error) error {
 			}
 			hash = to
 		}
-		at := slices.IndexFunc(groups, func(g group) bool { return bytes.Equal(g.text, body[8:]) })
+		at := slices.IndexFunc(groups, func(g group) bool { return bytes.Equal(g.text, body[valueBytes:]) })
 		if at < 0 {
+			// The new group takes over the buffers of one that was flushed.
 			at = len(groups)
 			groups = slices.Grow(groups, 1)[:at+1]
-			groups[at] = group{append(groups[at].text[:0], body[8:]...), groups[at].values[:0]}
+			groups[at] = group{append(groups[at].text[:0], body[valueBytes:]...), groups[at].values[:0]}
 		}
 		groups[at].values = append(groups[at].values, binary.LittleEndian.Uint64(body))
 		return nil

@@ -1,5 +1,7 @@
 package extsort
 
+// This file sorts messages of any length, by an external merge sort.
+
 import (
 	"bufio"
 	"encoding/binary"
@@ -13,65 +15,71 @@ import (
 )
 
 const (
-	letterHeader = 8 // the addressee and the length of the body
-	leastBuffer  = 2 << 10
+	headerBytes      = 8                // the recipient and the length of the body
+	indexBytes       = 16               // of a message's entry in the index, and of the room to sort it
+	alignment        = 4                // of a body, so that it can be viewed as 32-bit words
+	leastBuffer      = 2 << 10          // of one run in a merge; with more runs than that allows, the merge takes several levels
+	mostBuffer       = 256 << 10        // a longer read or write is no faster
+	leastMailbox     = 16 * leastBuffer // which merges eight runs at a time
+	mostMailbox      = 1 << 31          // an offset has 32 bits
+	messagesPerCheck = 1 << 16          // for cancellation; a few milliseconds of work
 )
 
-// A Mailbox sorts letters of any length by the number of their addressee. One addressee's letters keep their order.
+// A Mailbox sorts messages of any length by the number of their recipient. One recipient's messages keep their order.
 type Mailbox struct {
 	space *work.Space
-	// Letters fill arena from the front. Their index, of addressee<<32 | offset, grows down from the end,
+	// Messages fill words from the front. Their index, of recipient<<32 | offset, grows down from the end,
 	// and as much room again is kept free for sorting it.
-	arena   []uint64
-	text    int
-	letters int
-	tape    *spill.Buffer
-	runs    []spill.Extent
+	words     []uint64
+	textBytes int
+	messages  int
+	file      *spill.Buffer
+	runs      []spill.Extent
 }
 
-// NewMailbox returns a mailbox for about the given letters and bytes of their bodies, which takes at most limit bytes.
-func NewMailbox(s *work.Space, letters, bytes, limit int64) (*Mailbox, error) {
-	size := max(32<<10, min(bytes+letters*(letterHeader+16+3), limit, 1<<31))
-	arena, err := arena.Alloc[uint64](s.Arena, int(size/8), "sorting")
-	return &Mailbox{space: s, arena: arena}, err
+// NewMailbox returns a mailbox for about the given messages and bytes of their bodies, which takes at most limit bytes.
+func NewMailbox(s *work.Space, messages, bytes, limit int64) (*Mailbox, error) {
+	size := max(leastMailbox, min(bytes+messages*(headerBytes+indexBytes+alignment-1), limit, mostMailbox))
+	words, err := arena.Alloc[uint64](s.Arena, int(size/8), "sorting")
+	return &Mailbox{space: s, words: words}, err
 }
 
-// Send takes a copy of a letter.
+// Send takes a copy of a message.
 func (m *Mailbox) Send(to uint32, body []byte) error {
-	size := letterHeader + (len(body)+3)&^3
-	if m.text+size+16*(m.letters+1) > 8*len(m.arena) {
+	size := headerBytes + (len(body)+alignment-1)/alignment*alignment
+	if m.textBytes+size+indexBytes*(m.messages+1) > 8*len(m.words) {
 		if err := m.spill(); err != nil {
 			return err
 		}
-		if size+16 > 8*len(m.arena) {
+		if size+indexBytes > 8*len(m.words) {
 			return m.writeRun(func(send func(uint32, []byte) error) error { return send(to, body) })
 		}
 	}
-	text := flat.Bytes(m.arena)[m.text:]
+	text := flat.Bytes(m.words)[m.textBytes:]
 	binary.LittleEndian.PutUint32(text, to)
 	binary.LittleEndian.PutUint32(text[4:], uint32(len(body)))
-	copy(text[letterHeader:], body)
-	m.letters++
-	m.arena[len(m.arena)-m.letters] = uint64(to)<<32 | uint64(m.text)
-	m.text += size
+	copy(text[headerBytes:], body)
+	m.messages++
+	m.words[len(m.words)-m.messages] = uint64(to)<<32 | uint64(m.textBytes)
+	m.textBytes += size
 	return nil
 }
 
-// deliver passes on and forgets the letters in memory.
+// deliver passes on and forgets the messages in memory.
 func (m *Mailbox) deliver(each func(to uint32, body []byte) error) error {
-	index := m.arena[len(m.arena)-m.letters:]
-	text := flat.Bytes(m.arena)
-	Radix(index, m.arena[len(m.arena)-2*m.letters:], m.space.Threads)
-	m.text = 0
-	m.letters = 0
+	index := m.words[len(m.words)-m.messages:]
+	text := flat.Bytes(m.words)
+	Radix(index, m.words[len(m.words)-2*m.messages:], m.space.Threads)
+	m.textBytes = 0
+	m.messages = 0
 	for len(index) > 0 {
-		batch := index[:min(len(index), 64)]
 		var lengths [64]uint32
+		batch := index[:min(len(index), len(lengths))]
 		for i, entry := range batch { // reading the lengths first lets the cache misses overlap
 			lengths[i] = binary.LittleEndian.Uint32(text[uint32(entry)+4:])
 		}
 		for i, entry := range batch {
-			if err := each(uint32(entry>>32), text[uint32(entry)+letterHeader:][:lengths[i]]); err != nil {
+			if err := each(uint32(entry>>32), text[uint32(entry)+headerBytes:][:lengths[i]]); err != nil {
 				return err
 			}
 		}
@@ -82,16 +90,16 @@ func (m *Mailbox) deliver(each func(to uint32, body []byte) error) error {
 
 func (m *Mailbox) spill() error { return m.writeRun(m.deliver) }
 
-// writeRun adds the letters that source sends, which are in order, as one run.
+// writeRun adds the messages that source sends, which are in order, as one run.
 func (m *Mailbox) writeRun(source func(send func(uint32, []byte) error) error) (err error) {
-	if m.tape == nil {
-		m.tape, err = spill.NewFileBuffer(m.space)
+	if m.file == nil {
+		m.file, err = spill.NewFileBuffer(m.space)
 		if err != nil {
 			return err
 		}
 	}
-	off := m.tape.Len()
-	w := bufio.NewWriterSize(m.tape, 256<<10)
+	off := m.file.Len()
+	w := bufio.NewWriterSize(m.file, mostBuffer)
 	err = source(func(to uint32, body []byte) error {
 		head := binary.LittleEndian.AppendUint64(w.AvailableBuffer(), uint64(to)|uint64(len(body))<<32)
 		_, _ = w.Write(head) // an error sticks to w
@@ -99,13 +107,13 @@ func (m *Mailbox) writeRun(source func(send func(uint32, []byte) error) error) (
 		return err
 	})
 	err = errors.Join(err, w.Flush())
-	if err == nil && m.tape.Len() > off {
-		m.runs = append(m.runs, spill.Extent{Off: off, Len: m.tape.Len() - off})
+	if err == nil && m.file.Len() > off {
+		m.runs = append(m.runs, spill.Extent{Off: off, Len: m.file.Len() - off})
 	}
 	return err
 }
 
-// Drain passes every letter in order and frees the mailbox. A body is valid for one call and aligned to four bytes.
+// Drain passes every message in order and frees the mailbox. A body is valid for one call and aligned to four bytes.
 func (m *Mailbox) Drain(each func(to uint32, body []byte) error) error {
 	defer m.Close()
 	if len(m.runs) == 0 {
@@ -114,9 +122,9 @@ func (m *Mailbox) Drain(each func(to uint32, body []byte) error) error {
 	if err := m.spill(); err != nil {
 		return err
 	}
-	memory := 8 * len(m.arena)
-	arena.Release(m.space.Arena, m.arena) // the buffers of the merge take its place
-	m.arena = nil
+	memory := 8 * len(m.words)
+	arena.Release(m.space.Arena, m.words) // the buffers of the merge take its place
+	m.words = nil
 	if err := m.space.Take(int64(memory), "sorting"); err != nil {
 		return err
 	}
@@ -134,14 +142,14 @@ func (m *Mailbox) Drain(each func(to uint32, body []byte) error) error {
 	return m.merge(m.runs, memory, each)
 }
 
-type letterCursor struct {
+type messageCursor struct {
 	r      *bufio.Reader
-	order  uint64 // addressee<<32 | run
+	order  uint64 // recipient<<32 | run
 	length int
 }
 
-func (c *letterCursor) next() (more bool, err error) {
-	head, err := c.r.Peek(letterHeader)
+func (c *messageCursor) next() (more bool, err error) {
+	head, err := c.r.Peek(headerBytes)
 	if err != nil {
 		if errors.Is(err, io.EOF) {
 			err = nil
@@ -150,14 +158,15 @@ func (c *letterCursor) next() (more bool, err error) {
 	}
 	c.order = uint64(binary.LittleEndian.Uint32(head))<<32 | uint64(uint32(c.order))
 	c.length = int(binary.LittleEndian.Uint32(head[4:]))
-	_, err = c.r.Discard(letterHeader)
+	_, err = c.r.Discard(headerBytes)
 	return true, err
 }
 
+// merge passes the messages of some runs in order. Between equal recipients the earlier run goes first.
 func (m *Mailbox) merge(runs []spill.Extent, memory int, each func(uint32, []byte) error) error {
-	var h Heap[*letterCursor]
+	var h Heap[*messageCursor]
 	for i, run := range runs {
-		c := &letterCursor{r: m.tape.Reader(run, min(memory/2/len(runs), 256<<10)), order: uint64(i)}
+		c := &messageCursor{r: m.file.Reader(run, min(memory/2/len(runs), mostBuffer)), order: uint64(i)}
 		if _, err := c.next(); err != nil {
 			return err
 		}
@@ -166,7 +175,7 @@ func (m *Mailbox) merge(runs []spill.Extent, memory int, each func(uint32, []byt
 	var words []uint32
 	for n := 1; h.Len() > 0; n++ {
 		c, _ := h.First()
-		words = flat.Resize(words, (c.length+3)/4)
+		words = flat.Resize(words, (c.length+alignment-1)/alignment)
 		body := flat.Bytes(words)[:c.length]
 		if _, err := io.ReadFull(c.r, body); err != nil {
 			return err
@@ -175,7 +184,7 @@ func (m *Mailbox) merge(runs []spill.Extent, memory int, each func(uint32, []byt
 			return err
 		}
 		more, err := c.next()
-		if err == nil && n%(1<<16) == 0 {
+		if err == nil && n%messagesPerCheck == 0 {
 			err = m.space.Err()
 		}
 		if err != nil {
@@ -188,9 +197,9 @@ func (m *Mailbox) merge(runs []spill.Extent, memory int, each func(uint32, []byt
 
 // Close frees the mailbox.
 func (m *Mailbox) Close() {
-	arena.Release(m.space.Arena, m.arena)
-	if m.tape != nil {
-		m.tape.Close()
+	arena.Release(m.space.Arena, m.words)
+	if m.file != nil {
+		m.file.Close()
 	}
 	*m = Mailbox{space: m.space}
 }

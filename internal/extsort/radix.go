@@ -1,7 +1,12 @@
-// Package extsort sorts more than fits in memory: fixed records by key, and messages by addressee.
+// Package extsort sorts more than fits in memory: fixed records by key, and messages by recipient.
 package extsort
 
+// This file sorts in memory, by radix: most significant digit first until a part fits the processor's cache, and then
+// least significant digit first. Masks such as shift&63 and %(1<<digitBits) change no value. They let the compiler
+// drop its checks from the inner loops.
+
 import (
+	"math"
 	"math/bits"
 	"unsafe"
 
@@ -18,8 +23,9 @@ type Record interface{ uint64 | Pair }
 func Key[T Record](r *T) uint64 { return *(*uint64)(unsafe.Pointer(r)) }
 
 const (
-	digitBits = 11
-	inCache   = 1 << 14 // records that are sorted least digit first, within the processor's cache
+	digitBits  = 11      // the counters of one digit fit the first-level cache
+	fewRecords = 48      // up to which insertion sort is faster
+	inCache    = 1 << 14 // records that are sorted least digit first, within the processor's cache
 )
 
 // Radix sorts a by key on the given threads, with tmp of the same length as scratch. It is stable.
@@ -27,7 +33,7 @@ func Radix[T Record](a, tmp []T, threads int) { radix(a, tmp[:len(a)], threads, 
 
 // RadixAbove sorts a short slice whose keys already rise in their lowest bits, and so skips those bits.
 func RadixAbove(a, tmp []uint64, low int) {
-	if len(a) <= 48 {
+	if len(a) <= fewRecords {
 		insertion(a)
 		return
 	}
@@ -36,22 +42,22 @@ func RadixAbove(a, tmp []uint64, low int) {
 	leastDigitFirst(a, tmp[:len(a)], least, low, max(low, bits.Len64(most-least)), false)
 }
 
-// radix sorts a, and leaves the result in b if swap is set.
-func radix[T Record](a, b []T, threads int, swap bool) {
-	if len(a) <= 48 {
+// radix sorts a, and leaves the result in b if intoB is set.
+func radix[T Record](a, b []T, threads int, intoB bool) {
+	if len(a) <= fewRecords {
 		insertion(a)
-		if swap {
+		if intoB {
 			copy(b, a)
 		}
 		return
 	}
-	if len(a) < 8*inCache {
+	if len(a) < 8*inCache { // too little to pay for waking a thread
 		threads = 1
 	}
 	least, most := keyRange(a, threads)
 	width := bits.Len64(most - least)
 	if len(a) <= 2*inCache || width == 0 {
-		leastDigitFirst(a, b, least, 0, width, swap)
+		leastDigitFirst(a, b, least, 0, width, intoB)
 		return
 	}
 	digit := min(width, digitBits, bits.Len(uint(len(a)/inCache))+1)
@@ -61,7 +67,7 @@ func radix[T Record](a, b []T, threads int, swap bool) {
 		if d > 0 {
 			lo = ends[d-1]
 		}
-		radix(b[lo:ends[d]], a[lo:ends[d]], 1, !swap)
+		radix(b[lo:ends[d]], a[lo:ends[d]], 1, !intoB)
 		return nil
 	})
 }
@@ -70,14 +76,14 @@ func keyRange[T Record](a []T, threads int) (least, most uint64) {
 	if threads > 1 {
 		ranges := make([][2]uint64, threads)
 		parallel.Split(threads, len(a), func(part, lo, hi int) { ranges[part][0], ranges[part][1] = keyRange(a[lo:hi], 1) })
-		least = ^least
+		least = math.MaxUint64
 		for _, r := range ranges {
 			least = min(least, r[0])
 			most = max(most, r[1])
 		}
 		return least, most
 	}
-	least = ^least
+	least = math.MaxUint64
 	for i := range a {
 		k := Key(&a[i])
 		least = min(least, k)
@@ -86,7 +92,7 @@ func keyRange[T Record](a []T, threads int) (least, most uint64) {
 	return least, most
 }
 
-// partition deals a into b by the top digit of key − least, and returns where each digit ends.
+// partition distributes a into b by the top digit of key − least, and returns where each digit ends.
 func partition[T Record](a, b []T, least uint64, shift uint, digits, threads int) []int {
 	at := make([][1 << digitBits]int, threads)
 	parallel.Split(threads, len(a), func(part, lo, hi int) {
@@ -114,7 +120,9 @@ func partition[T Record](a, b []T, least uint64, shift uint, digits, threads int
 	return at[threads-1][:digits]
 }
 
-func leastDigitFirst[T Record](a, b []T, least uint64, shift, width int, swap bool) {
+// leastDigitFirst sorts by the bits of key − least from shift up to width, in passes of about equal digits.
+// It skips a pass whose digit is the same in all keys.
+func leastDigitFirst[T Record](a, b []T, least uint64, shift, width int, intoB bool) {
 	most := min(digitBits, bits.Len(uint(len(a)))-1)
 	passes := (width - shift + most - 1) / most
 	var at [1 << digitBits]uint32
@@ -137,11 +145,11 @@ func leastDigitFirst[T Record](a, b []T, least uint64, shift, width int, swap bo
 				at[d]++
 			}
 			a, b = b, a
-			swap = !swap
+			intoB = !intoB
 		}
 		shift += digit
 	}
-	if swap {
+	if intoB {
 		copy(b, a)
 	}
 }

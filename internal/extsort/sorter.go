@@ -1,5 +1,7 @@
 package extsort
 
+// This file sorts fixed records that need not fit in memory.
+
 import (
 	"errors"
 	"math/bits"
@@ -13,14 +15,19 @@ import (
 )
 
 const (
-	buckets   = 1 << digitBits
-	mostLanes = 16
-	leastRun  = 1 << 10 // records
+	buckets        = 1 << digitBits
+	mostLanes      = 16      // more would only make the runs shorter
+	leastRun       = 1 << 10 // records; a shorter run is smaller than its table of buckets
+	mostRun        = 1 << 30 // the places in a run have 32 bits
+	buffersPerLane = 3       // buf, tmp and sorted
+	// A read of a run should get at least so much: records from memory, or bytes from disk.
+	leastMemoryRead = 64
+	leastDiskRead   = 256 << 10
 )
 
 // A Sorter orders records by key. Records with equal keys come back in an order that depends on budget and threads.
 //
-// It sorts by distribution. Each run of records is dealt into buckets by the top digit of the key and put on a tape.
+// It sorts by distribution. Each run of records is split into buckets by the top digit of the key, and spilled.
 // In the end a few buckets at a time are collected from all runs and sorted, so there is no merge.
 type Sorter[T Record] struct {
 	space  *work.Space
@@ -37,7 +44,7 @@ type Sorter[T Record] struct {
 	sizes   [buckets]int64
 }
 
-// A run is a place on each of the two tapes.
+// A run is an offset into each of the two spill buffers.
 type run struct{ records, starts int64 }
 
 // A lane is the memory of one thread.
@@ -48,18 +55,19 @@ type lane[T Record] struct {
 	starts   [buckets + 1]uint32
 }
 
-// NewSorter returns a sorter for about expect records with keys up to most. It takes at most limit bytes for good,
+// NewSorter returns a sorter for about expect records with keys up to maxKey. It takes at most limit bytes for good,
 // and more only while nothing else needs them.
-func NewSorter[T Record](s *work.Space, most uint64, expect, limit int64) (*Sorter[T], error) {
+func NewSorter[T Record](s *work.Space, maxKey uint64, expect, limit int64) (*Sorter[T], error) {
 	room := limit / int64(flat.Size[T]())
+	// A second lane must have work, and must not make the runs short.
 	lanes := max(1, min(int64(s.Threads), mostLanes, expect/inCache, room/(64*inCache)))
-	n := min(room/3/lanes, 1<<30)
+	n := min(room/buffersPerLane/lanes, mostRun)
 	onDisk := expect > room/4*3
 	if !onDisk { // short runs stay in the processor's cache
 		n = min(n, expect, max(4*inCache, expect/256))
 	}
 	n = max(n, leastRun)
-	memory, err := arena.Alloc[T](s.Arena, int(3*n*lanes), "sorting")
+	memory, err := arena.Alloc[T](s.Arena, int(buffersPerLane*n*lanes), "sorting")
 	if err != nil {
 		return nil, err
 	}
@@ -70,10 +78,10 @@ func NewSorter[T Record](s *work.Space, most uint64, expect, limit int64) (*Sort
 		l.tmp = memory[(lanes+i)*n:][:n]
 		l.sorted = memory[(2*lanes+i)*n:][:0:n]
 	}
-	return sorter, sorter.open(bits.Len64(most))
+	return sorter, sorter.open(bits.Len64(maxKey))
 }
 
-// open makes the tapes for keys that lie within 2^width of the least.
+// open makes the spill buffers for keys that lie within 2^width of the least.
 func (s *Sorter[T]) open(width int) (err error) {
 	s.shift = uint(max(0, width-digitBits))
 	s.starts = spill.NewBuffer(s.space)
@@ -95,7 +103,7 @@ func (s *Sorter[T]) Add(thread int, records []T) error {
 		l.buf = append(l.buf, records[:n]...)
 		records = records[n:]
 		if len(l.buf) == cap(l.buf) {
-			if err := s.deal(l); err != nil {
+			if err := s.distribute(l); err != nil {
 				return err
 			}
 		}
@@ -103,12 +111,12 @@ func (s *Sorter[T]) Add(thread int, records []T) error {
 	return nil
 }
 
-// deal makes a run of what a lane holds.
-func (s *Sorter[T]) deal(l *lane[T]) error {
+// distribute makes a run of what a lane holds.
+func (s *Sorter[T]) distribute(l *lane[T]) error {
 	from := l.buf
 	to := l.tmp[:len(l.buf)]
 	least := s.least
-	shift := s.shift % 64
+	shift := s.shift % 64 // spares the loops a check for an oversized shift
 	l.buf = l.buf[:0]
 	if len(from) == 0 {
 		return nil
@@ -141,10 +149,11 @@ func (s *Sorter[T]) deal(l *lane[T]) error {
 // The calls do not overlap, but they may come from any goroutine.
 func (s *Sorter[T]) Drain(each func(sorted []T) error) error {
 	defer s.Close()
-	err := parallel.For(len(s.lanes), len(s.lanes), func(_, i int) error { return s.deal(&s.lanes[i]) })
+	err := parallel.For(len(s.lanes), len(s.lanes), func(_, i int) error { return s.distribute(&s.lanes[i]) })
 	bounds := make([]int, 1, len(s.lanes)+1) // of the buckets that each lane takes next
 	for err == nil {
 		bounds = s.divide(bounds)
+		// One job passes on what the lanes sorted in the round before, while the others sort the next buckets.
 		err = parallel.For(len(s.lanes), len(bounds), func(_, job int) error {
 			if job == 0 {
 				return s.passOn(each)
@@ -159,7 +168,7 @@ func (s *Sorter[T]) Drain(each func(sorted []T) error) error {
 			l.buf, l.sorted = l.sorted[:0], l.buf
 		}
 		next := bounds[len(bounds)-1]
-		if len(bounds) == 1 && err == nil {
+		if len(bounds) == 1 && err == nil { // no lane took anything: this is the end, or a bucket that is too large
 			if next == buckets {
 				break
 			}
@@ -183,17 +192,21 @@ func (s *Sorter[T]) passOn(each func([]T) error) (err error) {
 // divide gives the lanes the buckets from bounds[0] on, up to one that is too large for a lane. A lane takes few enough
 // records to sort them in the processor's cache, unless that would make the reads of the runs too short.
 func (s *Sorter[T]) divide(bounds []int) []int {
-	perRead := int64(64)
+	perRead := int64(leastMemoryRead)
 	if s.onDisk {
-		perRead = int64(256 << 10 / flat.Size[T]())
+		perRead = int64(leastDiskRead / flat.Size[T]())
 	}
 	room := int64(len(s.lanes[0].tmp))
 	enough := min(room, max(2*inCache, perRead*int64(len(s.runs))))
-	for b := bounds[0]; len(bounds) <= len(s.lanes) && b < buckets && s.sizes[b] <= room; bounds = append(bounds, b) {
+	b := bounds[0]
+	for len(bounds) <= len(s.lanes) && b < buckets && s.sizes[b] <= room {
 		size := s.sizes[b]
-		for b++; b < buckets && size+s.sizes[b] <= enough; b++ {
+		b++
+		for b < buckets && size+s.sizes[b] <= enough {
 			size += s.sizes[b]
+			b++
 		}
+		bounds = append(bounds, b)
 	}
 	return bounds
 }
@@ -239,7 +252,7 @@ func (s *Sorter[T]) drainLarge(bucket int, each func([]T) error) error {
 	if err := inner.open(int(s.shift)); err != nil {
 		return err
 	}
-	if err := s.collect(l, bucket, bucket+1, func() error { return inner.deal(l) }); err != nil {
+	if err := s.collect(l, bucket, bucket+1, func() error { return inner.distribute(l) }); err != nil {
 		return err
 	}
 	return inner.Drain(each)

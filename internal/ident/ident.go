@@ -8,8 +8,17 @@ import (
 	"strconv"
 )
 
-// MaxLen is the most bytes in an id.
+// MaxLen is the most bytes in an id. It leaves room for a URL or a path, and keeps a page of ids within a MiB.
 const MaxLen = 4096
+
+const (
+	int64Digits  = 19
+	mostExponent = 400 // beyond any float64, so no program wrote the id as a number
+	// A spreadsheet shows a number in scientific form from this length on, and saves what it shows.
+	spreadsheetDigits = 12
+	printfDigits      = 6       // that %g keeps by default
+	exactInFloat64    = 1 << 53 // up to which a float64 holds every whole number
+)
 
 // Integer returns the value of id if id is how that int64 is printed: no sign but a minus, and no leading zero.
 func Integer(id []byte) (int64, bool) {
@@ -17,12 +26,12 @@ func Integer(id []byte) (int64, bool) {
 	if len(id) > 1 && id[0] == '-' {
 		digits = id[1:]
 	}
-	if len(digits) == 0 || len(digits) > 19 || digits[0] == '0' && len(id) > 1 {
+	if len(digits) == 0 || len(digits) > int64Digits || digits[0] == '0' && len(id) > 1 {
 		return 0, false
 	}
 	var v uint64
 	for _, c := range digits {
-		c -= '0'
+		c -= '0' // a byte below '0' wraps round, so one test covers both sides
 		if c > 9 {
 			return 0, false
 		}
@@ -71,7 +80,7 @@ func Classify(id []byte) (Spelling, int64) {
 	if len(rest) > 0 {
 		// Programs write the sign of an exponent. Without one, 12e34 is far more likely a hexadecimal name.
 		e, err := strconv.Atoi(string(rest[1:]))
-		if rest[0]|0x20 != 'e' || err != nil || rest[1] != '+' || e > 400 {
+		if rest[0] != 'e' && rest[0] != 'E' || err != nil || rest[1] != '+' || e > mostExponent {
 			return Text, 0
 		}
 		exponent = e
@@ -79,8 +88,9 @@ func Classify(id []byte) (Spelling, int64) {
 	digits := append(bytes.Clone(whole), fraction...)
 	length := len(whole) + exponent
 	if len(digits) < length {
-		// Spreadsheets round from 12 digits on, and printf's %g rounds to 6 significant ones.
-		if length >= 12 && (len(fraction) > 0 || rest[0] == 'E') || len(digits) == 6 && length < 12 {
+		bySpreadsheet := length >= spreadsheetDigits && (len(fraction) > 0 || rest[0] == 'E')
+		byPrintf := length < spreadsheetDigits && len(digits) == printfDigits
+		if bySpreadsheet || byPrintf {
 			return Rounded, 0
 		}
 		digits = append(digits, bytes.Repeat([]byte("0"), length-len(digits))...)
@@ -89,8 +99,8 @@ func Classify(id []byte) (Spelling, int64) {
 		return Text, 0
 	}
 	v, err := strconv.ParseInt(string(digits[:length]), 10, 64)
-	if err != nil || v > 1<<53 {
-		return Rounded, 0 // a float64 does not hold every whole number of this size
+	if err != nil || v > exactInFloat64 {
+		return Rounded, 0
 	}
 	if negative {
 		v = -v

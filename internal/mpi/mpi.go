@@ -16,6 +16,12 @@ import (
 	"github.com/kithdb/kithdb/internal/flat"
 )
 
+// In MPICH's mpi.h these handles are numbers. In Open MPI they are the addresses of symbols.
+const (
+	mpichWorld = 0x44000000
+	mpichByte  = 0x4c00010d
+)
+
 // A World is all ranks of a job. Its methods must be called from the thread that called Init.
 type World struct {
 	rank, size  int32
@@ -62,7 +68,7 @@ func Init() (*World, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &World{world: 0x44000000, byte: 0x4c00010d}
+	w := &World{world: mpichWorld, byte: mpichByte}
 	if world, err := purego.Dlsym(library, "ompi_mpi_comm_world"); err == nil {
 		w.world = world
 		w.byte, err = purego.Dlsym(library, "ompi_mpi_byte")
@@ -84,7 +90,7 @@ func Init() (*World, error) {
 		}
 		purego.RegisterFunc(function, address)
 	}
-	const funneled = 1 // there are other threads, and they make no MPI call
+	const funneled = 1 // MPI_THREAD_FUNNELED: there are other threads, and they make no MPI call
 	if initThread(nil, nil, funneled, new(int32)) != 0 || rank(w.world, &w.rank) != 0 || size(w.world, &w.size) != 0 {
 		return nil, errors.New("MPI failed to start")
 	}
@@ -110,7 +116,7 @@ func (w *World) AllGather(mine []byte) ([][]byte, error) {
 	total := int32(0)
 	for rank, n := range w.counts {
 		w.offsets[rank] = total
-		total += (n + 7) &^ 7
+		total += (n + 7) &^ 7 // each part starts on a multiple of eight bytes, so that it can be viewed as words
 	}
 	w.received = flat.Resize(w.received, int(total/8)+1)
 	all := flat.Bytes(w.received)

@@ -3,7 +3,16 @@ package special
 
 import "math"
 
-const tableBits = 8
+const (
+	// With tables of 2⁸ entries, which stay in the first-level cache, a Taylor series of degree 4 does the rest.
+	tableBits = 8
+	// The layout of a float64 (IEEE 754).
+	mantissaBits = 52
+	exponentMask = 0x7ff
+	exponentBias = 1023
+	// expLimit keeps e^x a normal float64, which ends near e^±709.
+	expLimit = 700
+)
 
 var (
 	// lnTable holds 1/c and ln c for c = 1 + i/256, and expTable 2^(i/256).
@@ -26,27 +35,31 @@ func init() {
 // It has no branch: with x = 2^e · c · (1 + r), ln x = e ln 2 + ln c + ln(1 + r).
 func Ln(x float64) float64 {
 	b := math.Float64bits(x)
-	t := &lnTable[(b<<12>>(63-tableBits)+1)>>1]
-	r := math.Float64frombits(b<<12>>12|0x3ff<<52)*t.inverse - 1
-	return float64(int(b>>52&0x7ff)-1023)*math.Ln2 + t.ln + (r + r*r*(-0.5+r*(1.0/3-r*0.25)))
+	mantissa := b & (1<<mantissaBits - 1)
+	t := &lnTable[(mantissa>>(mantissaBits-tableBits-1)+1)>>1] // the nearest c
+	r := math.Float64frombits(mantissa|exponentBias<<mantissaBits)*t.inverse - 1
+	return float64(int(b>>mantissaBits&exponentMask)-exponentBias)*math.Ln2 + t.ln + (r + r*r*(-0.5+r*(1.0/3-r*0.25)))
 }
 
 // Exp returns e^x within 1e-13 of itself. Below −700 it returns 0, and above 700 it returns e^700.
+// With x = n ln 2/256 + r, e^x = 2^(n div 256) · 2^(n mod 256/256) · e^r.
 func Exp(x float64) float64 {
-	if x < -700 {
+	if x < -expLimit {
 		return 0
 	}
-	if x > 700 {
-		x = 700
+	if x > expLimit {
+		x = expLimit
 	}
-	const step, offset = math.Ln2 / (1 << tableBits), 1023 << tableBits
+	const step = math.Ln2 / (1 << tableBits)
+	const offset = exponentBias << tableBits // makes n positive, and its high bits a float64's exponent
 	n := int(x*(1/step) + (offset + 0.5))
 	r := x - float64(n-offset)*step
-	scale := expTable[n&(1<<tableBits-1)] * math.Float64frombits(uint64(n>>tableBits)<<52)
+	scale := expTable[n&(1<<tableBits-1)] * math.Float64frombits(uint64(n>>tableBits)<<mantissaBits)
 	return scale + scale*(r+r*r*(0.5+r*(1.0/6+r*(1.0/24))))
 }
 
-// Digamma returns ψ(x) for x > 0, by ψ(x) = ψ(x+1) − 1/x and then the asymptotic series.
+// Digamma returns ψ(x) for x > 0, by ψ(x) = ψ(x+1) − 1/x and then from x = 10 the asymptotic series
+// ψ(x) ≈ ln x − 1/2x − Σ B₂ₙ/(2n x²ⁿ), with the Bernoulli numbers B.
 func Digamma(x float64) float64 {
 	top := 0.0
 	bottom := 1.0 // Σ 1/x as one fraction, to divide once

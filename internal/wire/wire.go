@@ -23,6 +23,17 @@ func (r *Reader) Uvarint() uint64 {
 	return v
 }
 
+// Varint reads a signed varint.
+func (r *Reader) Varint() int64 {
+	v, n := binary.Varint(r.Data)
+	if n <= 0 {
+		r.Short = true
+		return 0
+	}
+	r.Data = r.Data[n:]
+	return v
+}
+
 // Take reads n bytes.
 func (r *Reader) Take(n uint64) []byte {
 	if n > uint64(len(r.Data)) {

@@ -1,5 +1,7 @@
 package cayley
 
+// This file lists the quads that match a subject, a predicate or an object.
+
 import (
 	"slices"
 
@@ -33,8 +35,10 @@ func (s *QuadStore) memberships(subject node, each func(statement) bool) error {
 	}
 	n, err := s.fit.Node(id)
 	for i, m := range n.Memberships {
-		if i == 0 && !each(statement{subject, predicate(Strongest), community(m.Community)}) ||
-			m.Member && !each(statement{subject, predicate(MemberOf), community(m.Community)}) {
+		if i == 0 && !each(statement{subject, predicate(Strongest), community(m.Community)}) {
+			break
+		}
+		if m.Member && !each(statement{subject, predicate(MemberOf), community(m.Community)}) {
 			break
 		}
 	}

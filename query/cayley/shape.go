@@ -1,5 +1,7 @@
 package cayley
 
+// This file fits such a list to Cayley's iterators.
+
 import (
 	"context"
 	"iter"

@@ -109,6 +109,7 @@ func (s *QuadStore) QuadIteratorSize(_ context.Context, d quad.Direction, ref re
 		c, err := s.fit.Community(int(k))
 		return refs.Size{Value: int64(c.Size + c.Primary), Exact: true}, err
 	}
+	// A guess for the planner: the mean degree, and two quads of membership.
 	return refs.Size{Value: 2 + s.count(predicate(Link))/s.graph.Info().Nodes}, nil
 }
 

@@ -1,5 +1,7 @@
 package cayley
 
+// This file names nodes, communities and predicates, and translates between names and references.
+
 import (
 	"errors"
 	"strconv"

@@ -17,6 +17,11 @@ import (
 // ErrUnwritable means that a format cannot hold one of the ids. It is found before anything is written.
 var ErrUnwritable = errors.New("the format cannot hold an id")
 
+const (
+	writeSize      = 256 << 10 // a longer write is no faster
+	nodesPerReport = 1 << 14   // a few milliseconds of work
+)
+
 // A Report says what was written.
 type Report struct {
 	Format string `json:"format"`
@@ -43,7 +48,7 @@ func Formats() []string { return slices.Sorted(maps.Keys(writers)) }
 // Write writes the fit in one of Formats.
 func (s *Source) Write(to io.Writer, format string) (Report, error) {
 	r := Report{Format: format, Nodes: int64(s.Graph.Nodes)}
-	w := bufio.NewWriterSize(to, 256<<10)
+	w := bufio.NewWriterSize(to, writeSize)
 	if err := writers[format](s, w, &r); err != nil {
 		return r, err
 	}
@@ -57,14 +62,16 @@ func (s *Source) Each(each func(id []byte, row *membership.Row) error) error {
 	var row membership.Row
 	for node := range s.Graph.Nodes {
 		id, err := ids.ID(node)
-		if err == nil {
-			err = rows.Row(node, &row)
-		}
-		if err == nil && node%(1<<14) == 0 {
-			err = s.Space.Report("reading the fit", "nodes", int64(node), int64(s.Graph.Nodes))
-		}
 		if err != nil {
 			return err
+		}
+		if err := rows.Row(node, &row); err != nil {
+			return err
+		}
+		if node%nodesPerReport == 0 {
+			if err := s.Space.Report("reading the fit", "nodes", int64(node), int64(s.Graph.Nodes)); err != nil {
+				return err
+			}
 		}
 		if s.Primary {
 			row.Len = min(row.Len, 1)

@@ -1,5 +1,7 @@
 package export
 
+// This file writes GraphML.
+
 import (
 	"bufio"
 	"bytes"
@@ -17,6 +19,7 @@ const graphMLHead = `<?xml version="1.0" encoding="UTF-8"?>
 <key id="communities" for="node" attr.name="communities" attr.type="string"/>
 `
 
+// outsideXML reports whether XML 1.0 has no way to write c, not even as a reference.
 func outsideXML(c rune) bool {
 	return c < ' ' && c != '\t' && c != '\n' && c != '\r' || c == 0xfffe || c == 0xffff
 }
@@ -37,7 +40,11 @@ func writeGraphML(s *Source, w *bufio.Writer, _ *Report) error {
 	if s.Graph.Weighted {
 		fmt.Fprintln(w, `<key id="weight" for="edge" attr.name="weight" attr.type="double"/>`)
 	}
-	fmt.Fprintf(w, "<graph edgedefault=%q>\n", map[bool]string{false: "undirected", true: "directed"}[s.Graph.Directed])
+	direction := "undirected"
+	if s.Graph.Directed {
+		direction = "directed"
+	}
+	fmt.Fprintf(w, "<graph edgedefault=%q>\n", direction)
 	if err := s.Each(func(id []byte, row *membership.Row) error { return writeNode(w, escaped(id), row) }); err != nil {
 		return err
 	}

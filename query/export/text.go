@@ -1,5 +1,7 @@
 package export
 
+// This file writes the formats that have one record a line: cmty, CSV and JSON lines.
+
 import (
 	"bufio"
 	"bytes"
@@ -17,7 +19,8 @@ import (
 // writeCommunities writes the cover as SNAP does: one community a line, with tabs between its members.
 // The ids travel to their communities through a sort, because looking each up would read the dictionary at random.
 func writeCommunities(s *Source, w *bufio.Writer, _ *Report) error {
-	mail, err := extsort.NewMailbox(s.Space, s.Fit.Memberships, 16*s.Fit.Memberships, s.Space.Room()/2)
+	const usualID = 16 // bytes; a guess, which only sizes the buffer
+	mail, err := extsort.NewMailbox(s.Space, s.Fit.Memberships, usualID*s.Fit.Memberships, s.Space.Room()/2)
 	if err != nil {
 		return err
 	}
@@ -95,8 +98,8 @@ func writeCSV(s *Source, w *bufio.Writer, r *Report) error {
 // writeJSONLines writes one object for each node, as the node command does.
 func writeJSONLines(s *Source, w *bufio.Writer, _ *Report) error {
 	lines := json.NewEncoder(w)
-	whole := *s
 	lines.SetEscapeHTML(false)
+	whole := *s
 	whole.Primary = false // bridgeness needs the whole row
 	return whole.Each(func(id []byte, row *membership.Row) error {
 		node := query.NodeOf(s.Fit, string(id), row)

@@ -1,5 +1,7 @@
 package gonumgraph
 
+// This file stores a gonum graph.
+
 import (
 	"context"
 	"strconv"
@@ -18,15 +20,20 @@ func Ingest(ctx context.Context, db *kithdb.DB, g graph.Graph, name func(graph.N
 	_, o.Directed = g.(graph.Directed)
 	weights, hasWeights := g.(graph.Weighted)
 	return db.IngestEdges(ctx, func(yield func(kithdb.Edge, error) bool) {
-		for nodes := g.Nodes(); nodes.Next() && yield(kithdb.Edge{From: name(nodes.Node())}, nil); {
+		for nodes := g.Nodes(); nodes.Next(); {
 			u := nodes.Node()
+			if !yield(kithdb.Edge{From: name(u)}, nil) {
+				return
+			}
 			for ends := g.From(u.ID()); ends.Next(); {
 				v := ends.Node()
 				edge := kithdb.Edge{From: name(u), To: name(v)}
 				if hasWeights {
 					edge.Weight = weights.WeightedEdge(u.ID(), v.ID()).Weight()
 				}
-				if isLink := !hasWeights || edge.Weight != 0; isLink && (o.Directed || u.ID() <= v.ID()) && !yield(edge, nil) {
+				isLink := !hasWeights || edge.Weight != 0
+				isFirstWay := o.Directed || u.ID() <= v.ID() // gonum lists an undirected edge at both ends
+				if isLink && isFirstWay && !yield(edge, nil) {
 					return
 				}
 			}

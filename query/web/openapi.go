@@ -1,5 +1,7 @@
 package web
 
+// This file derives the OpenAPI description from the routes and their Go types.
+
 import (
 	"maps"
 	"reflect"

@@ -1,5 +1,7 @@
 package web
 
+// This file reads the parameters of a request, and pages its answer.
+
 import (
 	"context"
 	"fmt"
@@ -14,8 +16,10 @@ import (
 )
 
 const (
-	usualLimit = 100
-	mostLimit  = 1000
+	usualLimit    = 100  // items of a page
+	mostLimit     = 1000 // which bounds the memory of an answer
+	usualRanked   = 10   // as the command gives
+	itemsPerCheck = 256  // for cancellation, while a list is skipped up to its offset
 )
 
 // A request is one question, with what it reads already open.
@@ -72,7 +76,7 @@ func paged[T any](q *request, list func(offset int) (iter.Seq2[T, error], int)) 
 	}
 	items, at := list(offset)
 	for item, err := range items {
-		if err == nil && at%256 == 0 {
+		if err == nil && at%itemsPerCheck == 0 {
 			err = q.ctx.Err()
 		}
 		if err != nil {
@@ -97,7 +101,7 @@ func pageOf[T any](q *request, items iter.Seq2[T, error]) (Page[T], error) {
 
 // ranked returns the one page of a ranking.
 func ranked[T any](q *request, rank func(limit int) ([]T, error)) (Page[T], error) {
-	limit, err := q.number("limit", 10, 1, query.MaxRanked)
+	limit, err := q.number("limit", usualRanked, 1, query.MaxRanked)
 	if err != nil {
 		return Page[T]{}, err
 	}

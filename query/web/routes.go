@@ -1,5 +1,7 @@
 package web
 
+// This file lists the paths of the API, with the answer to each.
+
 import (
 	"iter"
 	"math"
@@ -98,7 +100,11 @@ func info(q *request) (kithdb.Info, error) {
 func where[T any](items iter.Seq2[T, error], until bool, test func(T) bool) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		for item, err := range items {
-			if passes := err != nil || test(item); passes && !yield(item, err) || !passes && until {
+			if err != nil || test(item) {
+				if !yield(item, err) {
+					return
+				}
+			} else if until {
 				return
 			}
 		}
@@ -121,8 +127,11 @@ func neighbors(q *request) (Page[kithdb.Neighbor], error) {
 func communities(q *request) (Page[kithdb.Community], error) {
 	return paged(q, func(offset int) (iter.Seq2[kithdb.Community, error], int) {
 		return func(yield func(kithdb.Community, error) bool) {
-			for k, end := offset, q.fit.Info().Numbers; k < end && yield(q.fit.Community(k)); {
-				k++
+			end := q.fit.Info().Numbers
+			for k := offset; k < end; k++ {
+				if !yield(q.fit.Community(k)) {
+					return
+				}
 			}
 		}, offset
 	})

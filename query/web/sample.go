@@ -1,5 +1,7 @@
 package web
 
+// This file samples what the explorer draws: a node's neighbourhood, and maps of communities.
+
 import (
 	"cmp"
 	"maps"
@@ -14,6 +16,7 @@ const (
 	drawnCommunities = 48
 	drawnAround      = 14
 	scanned          = 20_000 // entries of one list
+	scannedMembers   = 2000   // of one community, each of which costs a look-up
 	mapMembers       = 1500   // shared out among the communities of a map
 	mapNeighbors     = 24     // of each of those members
 )
@@ -114,7 +117,7 @@ func (m *Map) survey(q *request, k, sampleSize int) (map[int]Tie, error) {
 		if err != nil {
 			return nil, err
 		}
-		if len(ids) == scanned/10 {
+		if len(ids) == scannedMembers {
 			break
 		}
 	}
@@ -179,9 +182,12 @@ func mapOf(q *request, numbers []int) (Map, error) {
 	return m, nil
 }
 
+// sharedWeight counts a shared member as so many links, since a member has several in each of its communities.
+const sharedWeight = 4
+
 func strongestFirst(ties []Tie) []Tie {
 	slices.SortFunc(ties, func(a, b Tie) int {
-		return cmp.Or(cmp.Compare(b.Links+4*b.Shared, a.Links+4*a.Shared), cmp.Compare(a.A, b.A), cmp.Compare(a.B, b.B))
+		return cmp.Or(cmp.Compare(b.Links+sharedWeight*b.Shared, a.Links+sharedWeight*a.Shared), cmp.Compare(a.A, b.A), cmp.Compare(a.B, b.B))
 	})
 	return ties
 }
@@ -205,7 +211,7 @@ func localMap(q *request) (Map, error) {
 	}
 	numbers := []int{k}
 	for _, t := range strongestFirst(slices.Collect(maps.Values(ties)))[:min(len(ties), drawnAround)] {
-		numbers = append(numbers, t.A+t.B-k)
+		numbers = append(numbers, t.A+t.B-k) // the end that is not k
 	}
 	return mapOf(q, numbers)
 }

@@ -1,5 +1,7 @@
 package web
 
+// This file puts the handler on a port, and guards it.
+
 import (
 	"context"
 	"crypto/subtle"
@@ -19,7 +21,14 @@ import (
 // ErrNeedsToken means that other machines could reach the address, and no token was given.
 var ErrNeedsToken = errors.New("an address other than loopback needs a token")
 
-const mostConnections = 256
+// The limits keep slow or idle clients from holding the server's memory and descriptors.
+const (
+	mostConnections = 256
+	mostHeader      = 32 << 10 // room for two of the longest ids, escaped
+	readTime        = 10 * time.Second
+	idleTime        = 30 * time.Second
+	graceTime       = 3 * time.Second // for the requests under way at the end
+)
 
 // A Server is the Handler behind a listener, with time-outs and a guard.
 type Server struct {
@@ -51,8 +60,11 @@ func (s *Server) URL() string { return "http://" + s.listener.Addr().String() + 
 // Serve answers until ctx ends, and then lets the requests under way finish.
 func (s *Server) Serve(ctx context.Context, db *kithdb.DB) error {
 	server := &http.Server{
-		Handler: s.guard(Handler(db)), MaxHeaderBytes: 32 << 10,
-		ReadTimeout: 10 * time.Second, WriteTimeout: 2 * requestTime, IdleTimeout: 30 * time.Second,
+		Handler:        s.guard(Handler(db)),
+		MaxHeaderBytes: mostHeader,
+		ReadTimeout:    readTime,
+		WriteTimeout:   2 * requestTime,
+		IdleTimeout:    idleTime,
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(s.listener) }()
@@ -61,7 +73,7 @@ func (s *Server) Serve(ctx context.Context, db *kithdb.DB) error {
 		return err
 	case <-ctx.Done():
 	}
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), graceTime)
 	defer cancel()
 	if server.Shutdown(grace) != nil {
 		return server.Close()

@@ -4,8 +4,6 @@ package web
 import (
 	"context"
 	"embed"
-	"encoding/json"
-	"errors"
 	"io/fs"
 	"net/http"
 	"net/url"
@@ -15,16 +13,15 @@ import (
 	"time"
 
 	"github.com/kithdb/kithdb"
-	"github.com/kithdb/kithdb/internal/option"
 )
 
 //go:embed static
 var static embed.FS
 
 const (
-	atOnce      = 4 // requests that are being worked on, which bounds their memory
-	requestTime = 15 * time.Second
-	keptOpen    = 3 * time.Second
+	atOnce      = 4                // requests that are being worked on, which bounds their memory
+	requestTime = 15 * time.Second // after which a request gives up its turn
+	keptOpen    = 3 * time.Second  // longer than the pause between two clicks; a dropped fit keeps its space so long
 )
 
 type handler struct {
@@ -116,57 +113,4 @@ func (h *handler) release(fit *kithdb.Fit) {
 		h.kept.Delete(name)
 		_ = fit.Close()
 	})
-}
-
-type statusError struct {
-	status  int
-	message string
-}
-
-func (e *statusError) Error() string { return e.message }
-
-// explain returns the status of an error, and what a client may be told of it, which is never a path on the server.
-func explain(err error) *statusError {
-	switch known, ok := errors.AsType[*statusError](err); {
-	case ok:
-		return known
-	case errors.Is(err, kithdb.ErrNodeNotFound), errors.Is(err, kithdb.ErrCommunityNotFound):
-		return &statusError{http.StatusNotFound, option.Reword(err, asParameter)}
-	case errors.Is(err, kithdb.ErrFitNotFound):
-		return &statusError{http.StatusNotFound, "no such fit; api/fits lists them"}
-	case errors.Is(err, kithdb.ErrNoStore):
-		return &statusError{http.StatusNotFound, "the store has no graph yet"}
-	case errors.Is(err, kithdb.ErrUnanswerable):
-		return &statusError{http.StatusBadRequest, option.Reword(err, asParameter)}
-	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
-		return &statusError{http.StatusServiceUnavailable, "the request took too long"}
-	}
-	return &statusError{http.StatusInternalServerError, "the store cannot be read; a check of it on the server says why"}
-}
-
-// asParameter spells an option as a query parameter, which has the name of its field in lower case.
-func asParameter(s option.Setting) string {
-	name := strings.ToLower(string(s.Name))
-	switch {
-	case s.Name.IsCall():
-		return name[strings.Index(name, ".")+1:]
-	case s.Literal == "":
-		return name
-	}
-	return name + "=" + url.QueryEscape(s.Value())
-}
-
-// Error is the body of every answer whose status is not 200.
-type Error struct {
-	Error string `json:"error"`
-}
-
-func respond(w http.ResponseWriter, answer any, err error) {
-	w.Header().Set("Content-Type", "application/json")
-	if err != nil {
-		failure := explain(err)
-		w.WriteHeader(failure.status)
-		answer = Error{failure.message}
-	}
-	_ = json.NewEncoder(w).Encode(answer) // it fails only when the client has gone
 }

@@ -224,4 +224,5 @@ func (a *app) notef(format string, args ...any) {
 	fmt.Fprintf(os.Stderr, "note: "+format+"\n", args...)
 }
 
+// usagef returns the error of a wrong call, which ends with exitUsage.
 var usagef = option.Refusef

@@ -1,5 +1,7 @@
 package cli
 
+// This file has the commands about communities: communities, community and blocks.
+
 import (
 	"cmp"
 	"context"
@@ -113,11 +115,21 @@ func (a *app) printMatrix(rates []float64, k int, most float64) {
 			a.printf("\n%7d", i/k)
 		}
 		cell := fmt.Sprintf(" %8s ", strconv.FormatFloat(rate, 'g', 3, 64))
-		if shade { // the 24 greys of a 256-colour terminal, by the square root so that faint rates show
-			grey := int(23 * math.Sqrt(rate/most))
-			cell = fmt.Sprintf("\x1b[48;5;%d;38;5;%dm%s\x1b[0m", 232+grey, []int{255, 232}[grey/12], cell)
+		if shade { // by the square root so that faint rates show
+			cell = shaded(cell, math.Sqrt(rate/most))
 		}
 		a.printf("%s", cell)
 	}
 	a.printf("\n")
+}
+
+// shaded sets text on a grey whose lightness is from 0 to 1.
+func shaded(text string, lightness float64) string {
+	const black, white = 232, 255 // the ends of the grey ramp of a 256-colour terminal
+	background := black + int((white-black)*lightness)
+	ink := white
+	if background > (black+white)/2 {
+		ink = black
+	}
+	return fmt.Sprintf("\x1b[48;5;%d;38;5;%dm%s\x1b[0m", background, ink, text)
 }

@@ -1,5 +1,7 @@
 package cli
 
+// This file has the commands that read a whole fit: export and score.
+
 import (
 	"context"
 	"errors"

@@ -1,5 +1,7 @@
 package cli
 
+// This file has the commands about fitting: discover, fit and estimate.
+
 import (
 	"context"
 	"fmt"
@@ -93,7 +95,7 @@ func (a *app) noteFit(info kithdb.FitInfo) {
 }
 
 func (a *app) printFit(db *kithdb.DB, fit *kithdb.Fit) error {
-	const largest = 8
+	const largest = 8 // so that the summary fits one screen
 	info := a.wordFit(fit.Info())
 	found := count(info.K, "community", "communities")
 	if info.Blocks {

@@ -1,5 +1,7 @@
 package cli
 
+// This file has the flags that several commands share, and their types.
+
 import (
 	"errors"
 	"fmt"
@@ -31,6 +33,7 @@ func (b *byteSize) Set(text string) error {
 		text += "iB"
 	}
 	n, err := humanize.ParseBytes(text)
+	// Under a MiB the unit was surely forgotten. The upper bound leaves room for arithmetic on the budget.
 	if err != nil || n < 1<<20 || n > math.MaxInt64/8 {
 		return errors.New("give a size with its unit, such as 256MiB or 4GiB")
 	}

@@ -1,5 +1,7 @@
 package cli
 
+// This file has the commands that build from the graph's links: ingest and motifs.
+
 import (
 	"context"
 	"errors"

@@ -1,5 +1,7 @@
 package cli
 
+// This file has the commands about nodes: node, neighbors, bridges, similar, predict and recommend.
+
 import (
 	"bufio"
 	"context"

@@ -1,5 +1,7 @@
 package cli
 
+// This file prints results, as tables or JSON, and makes users' text safe to print.
+
 import (
 	"encoding/json"
 	"fmt"
@@ -35,6 +37,9 @@ func (a *app) show(v any, text func()) error {
 	return nil
 }
 
+// alignedRows bounds the rows that a table holds in order to align them.
+const alignedRows = 2000
+
 // list prints up to limit items, or all for 0: as JSON lines, or as a table with the cells that row gives.
 // A long table is aligned a stretch at a time, so that it streams.
 func list[T any](a *app, items iter.Seq2[T, error], limit int, header string, row func(T) []string) error {
@@ -49,7 +54,7 @@ func list[T any](a *app, items iter.Seq2[T, error], limit int, header string, ro
 			err = a.printJSON(item)
 		case n == 0:
 			_, err = fmt.Fprintf(table, "%s\n%s\n", strings.ReplaceAll(header, " ", "\t"), strings.Join(row(item), "\t"))
-		case n%2000 == 0:
+		case n%alignedRows == 0:
 			_ = table.Flush() // an error sticks to a.out
 			fallthrough
 		default:

@@ -1,5 +1,7 @@
 package cli
 
+// This file shows how far a long command has come.
+
 import (
 	"fmt"
 	"os"
@@ -16,7 +18,7 @@ import (
 
 const (
 	barDelay  = 300 * time.Millisecond // a job that ends sooner shows no bar
-	lineEvery = 5 * time.Second
+	lineEvery = 5 * time.Second        // keeps the log of a long job short
 )
 
 // A progress shows the present stage on standard error: as a bar on a terminal, and otherwise as a line now and then.
@@ -33,6 +35,7 @@ type progress struct {
 	bar      *mpb.Bar
 }
 
+// barSteps is finer than any terminal is wide.
 const barSteps = 1000
 
 func (p *progress) report(next kithdb.Progress) {

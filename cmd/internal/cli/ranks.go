@@ -1,5 +1,7 @@
 package cli
 
+// This file is the command line of kithdb-mpi, which ends all ranks with one message.
+
 import (
 	"errors"
 	"fmt"
@@ -16,10 +18,10 @@ type Cluster interface {
 	Exit(status int)
 }
 
-// A party is a cluster in which any rank can call the fit off. Every message ends in a byte that is 0 for data or else
+// An abortable is a cluster in which any rank can call the fit off. Every message ends in a byte that is 0 for data or else
 // an exit status, and a rank that fails sends its error in the place of its next message. So all ranks learn of it
 // at the same step, and one of them tells the user.
-type party struct {
+type abortable struct {
 	Cluster
 	message []byte
 	failure *failure
@@ -38,10 +40,11 @@ func (f *failure) Error() string {
 	return fmt.Sprintf("rank %d: %s", f.rank, f.cause)
 }
 
-func (p *party) AllGather(mine []byte) ([][]byte, error) { return p.exchange(mine, 0) }
+func (p *abortable) AllGather(mine []byte) ([][]byte, error) { return p.exchange(mine, 0) }
 
-func (p *party) exchange(mine []byte, status int) ([][]byte, error) {
-	p.message = append(append(p.message[:0], mine...), byte(status))
+func (p *abortable) exchange(mine []byte, status int) ([][]byte, error) {
+	p.message = append(p.message[:0], mine...)
+	p.message = append(p.message, byte(status))
 	all, err := p.Cluster.AllGather(p.message)
 	if err != nil {
 		return nil, err
@@ -60,7 +63,7 @@ func (p *party) exchange(mine []byte, status int) ([][]byte, error) {
 // MainOnRanks runs kithdb-mpi on the cluster that join enters, and returns its exit status.
 func MainOnRanks(args []string, join func() (Cluster, error)) int {
 	a := newApp()
-	p := new(party)
+	p := new(abortable)
 	root := a.root("kithdb-mpi", "Make one fit on several processes or machines")
 	root.Example = "  mpiexec -n 8 kithdb-mpi fit web.kith --memory 16GiB"
 	root.AddCommand(a.fit(p))

@@ -1,5 +1,7 @@
 package cli
 
+// This file has the command serve.
+
 import (
 	"cmp"
 	"context"

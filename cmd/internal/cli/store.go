@@ -1,5 +1,7 @@
 package cli
 
+// This file has the commands that look after a store: info, compare, check and drop.
+
 import (
 	"context"
 	"fmt"
@@ -24,7 +26,11 @@ func fitRow(f kithdb.FitInfo) []string {
 	if f.Older {
 		graph = "older"
 	}
-	return []string{f.Name, model, strconv.Itoa(f.K), strconv.Itoa(f.Passes), map[bool]string{true: "yes", false: "no"}[f.Converged], seconds(f.Seconds).String(), graph}
+	converged := "no"
+	if f.Converged {
+		converged = "yes"
+	}
+	return []string{f.Name, model, strconv.Itoa(f.K), strconv.Itoa(f.Passes), converged, seconds(f.Seconds).String(), graph}
 }
 
 func (a *app) info() *cobra.Command {
@@ -89,7 +95,11 @@ func (a *app) check() *cobra.Command {
 	c := command("check STORE", "Verify every stored byte", "kithdb check dblp.kith", 1, 1)
 	return a.onStore(c, func(ctx context.Context, db *kithdb.DB, _ []string) error {
 		return list(a, values(db.Check(ctx, a.progress.report)), 0, "KIND NAME FOLDER SIZE STATE", func(v kithdb.Checked) []string {
-			return []string{v.Kind, v.Name, v.Dir, size(v.Bytes), map[bool]string{true: "ok", false: "DAMAGED"}[v.OK]}
+			state := "DAMAGED"
+			if v.OK {
+				state = "ok"
+			}
+			return []string{v.Kind, v.Name, v.Dir, size(v.Bytes), state}
 		})
 	})
 }

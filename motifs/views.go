@@ -1,5 +1,7 @@
 package motifs
 
+// This file gathers for each node the motifs that it takes part in, which is what the triangle models read.
+
 import (
 	"math/bits"
 
@@ -24,14 +26,16 @@ type View struct {
 const ViewHeader = 2
 
 // Views passes the view of every node that want accepts, in order. One scan of the index sends each motif to its
-// two other members through an external sort, and a second one meets those letters with the node's own record.
+// two other members through an external sort, and a second one meets those messages with the node's own record.
 func Views(s *work.Space, g Graph, index *Source, want func(node uint32) bool, each func(node uint32, v *View) error) error {
-	hub := int64(g.Longest) * int64(index.Delta) * 16
+	const bytesPerMotif = 16 // four words in a viewMaker; a link brings a hub up to δ motifs
+	hub := int64(g.Longest) * int64(index.Delta) * bytesPerMotif
 	if err := s.Take(hub, "the motifs of the largest hub"); err != nil {
 		return err
 	}
 	defer s.Give(hub)
-	mail, err := extsort.NewMailbox(s, g.Arcs+int64(g.Nodes), 17*(index.Open+index.Closed)+16*g.Arcs, s.Room()/2)
+	size := 17*(index.Open+index.Closed) + 16*g.Arcs // a guess, which only sizes the buffer
+	mail, err := extsort.NewMailbox(s, g.Arcs+int64(g.Nodes), size, s.Room()/2)
 	if err != nil {
 		return err
 	}
@@ -60,12 +64,12 @@ func Views(s *work.Space, g Graph, index *Source, want func(node uint32) bool, e
 		}
 		neighbours, _, err := lists.List(node)
 		v.begin(neighbours)
-		if err == nil && node%(1<<14) == 0 {
+		if err == nil && node%nodesPerReport == 0 {
 			err = s.Report("motifs: gathering", "nodes", int64(node), int64(g.Nodes))
 		}
 		return err
-	}, func(letter []uint32) error {
-		v.add(letter, letter[0] == node)
+	}, func(message []uint32) error {
+		v.add(message, message[0] == node)
 		return nil
 	})
 	if err != nil {
@@ -74,54 +78,54 @@ func Views(s *work.Space, g Graph, index *Source, want func(node uint32) bool, e
 	return finish()
 }
 
-// sendMotifs sends letters of a centre and groups: a, a count n, n nodes b, and their closed bits, 32 to a word.
+// sendMotifs sends messages of a centre and groups: a, a count n, n nodes b, and their closed bits, 32 to a word.
 // The centre gets its own motifs grouped by first leaf, and each leaf gets one group whose a is the centre.
 func sendMotifs(s *work.Space, index *Source, want func(uint32) bool, mail *extsort.Mailbox) error {
 	var (
-		pairs  []partner
-		letter []uint32
+		pairs   []partner
+		message []uint32
 	)
 	group := func(r *Record, a uint32, pairs []partner) {
-		start := len(letter)
+		start := len(message)
 		closed := [MostDelta/32 + 1]uint32{}
-		letter = append(letter, a, 0)
+		message = append(message, a, 0)
 		n := uint32(0)
 		for _, q := range pairs {
 			if state := r.states[q.pair]; state != stateDuplicate {
-				letter = append(letter, r.ring[q.position])
+				message = append(message, r.ring[q.position])
 				closed[n/32] |= uint32(state) << (n % 32)
 				n++
 			}
 		}
-		letter[start+1] = n
-		letter = append(letter, closed[:(n+31)/32]...)
+		message[start+1] = n
+		message = append(message, closed[:(n+31)/32]...)
 		if n == 0 {
-			letter = letter[:start]
+			message = message[:start]
 		}
 	}
 	send := func(to uint32) error {
-		if len(letter) == 1 {
+		if len(message) == 1 {
 			return nil
 		}
-		return mail.Send(to, flat.Bytes(letter))
+		return mail.Send(to, flat.Bytes(message))
 	}
 	return index.Each(func(r *Record) (err error) {
 		m := len(r.ring)
 		for p := 0; err == nil && p < m; p++ {
 			if want(r.ring[p]) {
-				letter = append(letter[:0], r.Centre)
+				message = append(message[:0], r.Centre)
 				pairs = partners(pairs, p, m, len(r.states))
 				group(r, r.Centre, pairs)
 				err = send(r.ring[p])
 			}
 		}
-		if err == nil && r.Centre%(1<<14) == 0 {
+		if err == nil && r.Centre%nodesPerReport == 0 {
 			err = s.Report("motifs: sending", "nodes", int64(r.Centre), int64(index.Nodes))
 		}
 		if err != nil || !want(r.Centre) {
 			return err
 		}
-		letter = append(letter[:0], r.Centre)
+		message = append(message[:0], r.Centre)
 		for p, a := range r.ring {
 			pairs = pairs[:0]
 			for t, q := p, p+1; t < len(r.states); t, q = t+m, q+1 {
@@ -145,19 +149,24 @@ func (v *viewMaker) begin(neighbours []uint32) {
 	v.own = v.own[:0]
 	v.others = v.others[:0]
 	v.view.Words = append(v.view.Words[:0], uint32(len(neighbours)))
-	v.rehash(16 * len(neighbours))
+	v.rehash(16 * len(neighbours)) // room for the partners that its neighbours usually bring
 }
 
+// rehash makes a table of a power of two slots, at least 16. It gives the room that is asked for, but a hub gets little
+// more than it needs now.
 func (v *viewMaker) rehash(room int) {
-	v.slots = flat.Resize(v.slots, 1<<bits.Len(uint(min(room, 2*len(v.view.Nodes)+1024)|15)))
+	room = max(15, min(room, 2*len(v.view.Nodes)+1024))
+	v.slots = flat.Resize(v.slots, 1<<bits.Len(uint(room)))
 	clear(v.slots)
 	for i, node := range v.view.Nodes {
 		*v.slot(node) = uint32(i) + 1
 	}
 }
 
+// slot finds a node by Fibonacci hashing and linear probing.
 func (v *viewMaker) slot(node uint32) *uint32 {
-	for h := uint64(node*0x9e3779b1) * uint64(len(v.slots)) >> 32; ; h = (h + 1) & uint64(len(v.slots)-1) {
+	const golden = 0x9e3779b1 // a prime near 2³²/φ
+	for h := uint64(node*golden) * uint64(len(v.slots)) >> 32; ; h = (h + 1) & uint64(len(v.slots)-1) {
 		if s := &v.slots[h]; *s == 0 || v.view.Nodes[*s-1] == node {
 			return s
 		}
@@ -177,22 +186,26 @@ func (v *viewMaker) position(node uint32) uint32 {
 	return uint32(len(v.view.Nodes) - 1)
 }
 
-func (v *viewMaker) add(letter []uint32, own bool) {
+func (v *viewMaker) add(message []uint32, own bool) {
 	to := &v.others
 	if own {
 		to = &v.own
 	}
-	for words := letter[1:]; len(words) > 0; {
+	for words := message[1:]; len(words) > 0; {
 		n := words[1]
 		*to = append(*to, v.position(words[0]), n)
+		closedBits := words[2+n:]
 		for i, b := range words[2:][:n] {
-			*to = append(*to, v.position(b)<<1|words[2+int(n)+i/32]>>(i%32)&1)
+			closed := closedBits[i/32] >> (i % 32) & 1
+			*to = append(*to, v.position(b)<<1|closed)
 		}
-		words = words[2+n+(n+31)/32:]
+		words = closedBits[(n+31)/32:]
 	}
 }
 
 func (v *viewMaker) finish() *View {
-	v.view.Words = append(append(append(v.view.Words, uint32(len(v.own))), v.own...), v.others...)
+	v.view.Words = append(v.view.Words, uint32(len(v.own)))
+	v.view.Words = append(v.view.Words, v.own...)
+	v.view.Words = append(v.view.Words, v.others...)
 	return &v.view
 }

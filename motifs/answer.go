@@ -1,0 +1,125 @@
+package motifs
+
+// This file is the second scan of a build, in which each node says which of the pairs that it was asked about are linked.
+
+import (
+	"slices"
+
+	"github.com/kithdb/kithdb/index"
+	"github.com/kithdb/kithdb/internal/extsort"
+	"github.com/kithdb/kithdb/internal/flat"
+)
+
+// answer tells each centre which of its pairs are closed, and which of those a lower centre keeps too.
+// A job is a node's neighbours, followed by the questions to it.
+func (b *builder) answer(questions, answers *extsort.Mailbox) error {
+	threads := make([]answerer, threadsOf(b.space))
+	r := newPipeline(b.space, func(thread int, jobs, results *batch) {
+		a := &threads[thread]
+		a.rings.Sampling = b.Sampling
+		_ = jobs.each(func(node uint32, words []uint32) error { // nothing here fails
+			if node != isQuestion {
+				a.node = node
+				a.neighbours = words
+				a.prepared = false
+			} else {
+				a.answer(words[0], words[1:], results)
+			}
+			return nil
+		})
+	}, sendTo(answers))
+	lists := b.Open()
+	var (
+		jobs       *batch
+		node       uint32
+		neighbours []uint32
+		room       int // the length at which a hub's questions move on to another batch
+	)
+	// Each batch with questions to a node starts them with its neighbours.
+	beginNode := func() (err error) {
+		jobs, err = r.batch()
+		if err == nil {
+			jobs.add(node, neighbours)
+			room = len(jobs.words) + batchWords + len(neighbours)
+		}
+		return err
+	}
+	err := byNode(questions, b.Nodes, func(next uint32) (err error) {
+		neighbours, _, err = lists.List(next)
+		if err != nil {
+			return err
+		}
+		node = next
+		jobs = nil
+		return b.report("motifs: closing", node)
+	}, func(question []uint32) (err error) {
+		if jobs == nil || len(jobs.words) > room {
+			if err := beginNode(); err != nil {
+				return err
+			}
+		}
+		jobs.add(isQuestion, question)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return r.flush()
+}
+
+// isQuestion takes the place of the node in a job that is a question. No node has this number.
+const isQuestion = index.MaxNodes
+
+// An answerer answers the questions to one node after another.
+type answerer struct {
+	rings      ringMaker
+	node       uint32
+	neighbours []uint32
+	prepared   bool
+	members    int
+	positions  []int32  // of each neighbour in the node's own ring, or −1
+	_          [64]byte // keeps two threads' answerers off one cache line
+}
+
+// prepare finds the positions. Most nodes are never asked for them.
+func (a *answerer) prepare() {
+	ring := a.rings.of(a.node, a.neighbours)
+	a.prepared = true
+	a.members = len(ring)
+	a.positions = flat.Resize(a.positions, len(a.neighbours))
+	for i := range a.positions {
+		a.positions[i] = -1
+	}
+	for p, j := range ring {
+		at, _ := slices.BinarySearch(a.neighbours, j)
+		a.positions[at] = int32(p)
+	}
+}
+
+// answer takes pairs of a partner and the number of the centre's pair, and replies with pair<<stateBits | state.
+func (a *answerer) answer(centre uint32, asked []uint32, results *batch) {
+	begun := results.begin(centre)
+	centreAt := -1
+	for i := 0; i < len(asked); i += 2 {
+		at, closed := slices.BinarySearch(a.neighbours, asked[i])
+		if !closed {
+			continue
+		}
+		state := uint32(stateClosed)
+		if a.node < centre {
+			if !a.prepared {
+				a.prepare()
+			}
+			if centreAt < 0 {
+				centreAt, _ = slices.BinarySearch(a.neighbours, centre)
+			}
+			p := int(a.positions[at])
+			q := int(a.positions[centreAt])
+			if p >= 0 && q >= 0 && pairOf(p, q, a.members) < a.rings.pairs(a.members) {
+				state = stateDuplicate
+			}
+		}
+		results.words = append(results.words, asked[i+1]<<stateBits|state)
+	}
+	results.end(begun, 0)
+}
