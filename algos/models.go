@@ -17,8 +17,8 @@ type Model struct {
 	Finds  string
 	Family Family
 
-	sparse    func(*model.Problem) (*model.Result, error) // nil for a batch form
-	published func(*model.Problem) (*model.Result, error)
+	sparse    form // zero for a batch model
+	published form
 	mostK     int      // 0 if there is no limit
 	instead   string   // the model to use beyond mostK
 	samplers  []string // of the published form
@@ -35,48 +35,64 @@ const (
 	Blocks                  // links, by a rate for each pair of blocks
 )
 
-func bind[V any](fit func(*model.Problem, V) (*model.Result, error), variant V) func(*model.Problem) (*model.Result, error) {
-	return func(p *model.Problem) (*model.Result, error) { return fit(p, variant) }
+// A form is one algorithm for a model.
+type form struct {
+	fit       func(*model.Problem) (*model.Result, error)
+	footprint func(model.Size) model.Footprint
+}
+
+// variantOf returns the form that a package's two functions give for one of its variants.
+func variantOf[V any](fit func(*model.Problem, V) (*model.Result, error), footprint func(model.Size, V) model.Footprint, v V) form {
+	return form{
+		fit:       func(p *model.Problem) (*model.Result, error) { return fit(p, v) },
+		footprint: func(s model.Size) model.Footprint { return footprint(s, v) },
+	}
 }
 
 func blockModel(name, finds string, a sbm.Algorithm) Model {
 	return Model{
-		Name: name, Finds: finds, Family: Blocks, sparse: bind(sbm.Fit, a), published: bind(published.Online, a),
-		mostK: sbm.MostBlocks, instead: "amp",
+		Name: name, Finds: finds, Family: Blocks, mostK: sbm.MostBlocks, instead: "amp",
+		sparse:    variantOf(sbm.Fit, sbm.Footprint, a),
+		published: variantOf(published.Online, published.OnlineFootprint, a),
 	}
 }
 
 var models = []Model{
 	{
-		Name: "amp", Finds: "overlapping communities, hubs and missing links", Family: Edges,
-		sparse: bind(mmsb.Fit, mmsb.AMP), published: published.AMP, steps: true,
+		Name: "amp", Finds: "overlapping communities, hubs and missing links", Family: Edges, steps: true,
+		sparse:    variantOf(mmsb.Fit, mmsb.Footprint, mmsb.AMP),
+		published: form{published.AMP, published.AMPFootprint},
 	},
 	{
-		Name: "ammsb", Finds: "overlapping communities", Family: Edges,
-		sparse: bind(mmsb.Fit, mmsb.AMMSB), published: published.AMMSB, steps: true, samplers: []string{"link", "node", "pair"},
+		Name: "ammsb", Finds: "overlapping communities", Family: Edges, steps: true, samplers: []string{"link", "node", "pair"},
+		sparse:    variantOf(mmsb.Fit, mmsb.Footprint, mmsb.AMMSB),
+		published: form{published.AMMSB, published.AssortativeFootprint},
 	},
 	{
-		Name: "ahdpr", Finds: "overlapping communities and their number", Family: Edges,
-		sparse: bind(mmsb.Fit, mmsb.AHDPR), published: published.AHDPR, steps: true, samplers: []string{"node", "pair"},
+		Name: "ahdpr", Finds: "overlapping communities and their number", Family: Edges, steps: true, samplers: []string{"node", "pair"},
+		sparse:    variantOf(mmsb.Fit, mmsb.Footprint, mmsb.AHDPR),
+		published: form{published.AHDPR, published.AssortativeFootprint},
 	},
 	{
-		Name: "ptm", Finds: "overlapping communities, from triangles", Family: Triangles,
-		sparse: bind(triangle.Fit, triangle.PTM), published: published.PTM, steps: true,
+		Name: "ptm", Finds: "overlapping communities, from triangles", Family: Triangles, steps: true,
+		sparse:    variantOf(triangle.Fit, triangle.Footprint, triangle.PTM),
+		published: form{published.PTM, published.PTMFootprint},
 	},
 	{
-		Name: "mmtm", Finds: "the same by Gibbs sampling, for at most 128 communities", Family: Triangles,
-		sparse: bind(triangle.Fit, triangle.MMTM), published: published.MMTM, mostK: triangle.MostMMTM, instead: "ptm",
+		Name: "mmtm", Finds: "the same by Gibbs sampling, for at most 128 communities", Family: Triangles, mostK: triangle.MostMMTM, instead: "ptm",
+		sparse:    variantOf(triangle.Fit, triangle.Footprint, triangle.MMTM),
+		published: form{published.MMTM, published.MMTMFootprint},
 	},
 	blockModel("vem", "any block structure, by variational EM", sbm.VEM),
 	blockModel("cem", "the same by classification EM", sbm.CEM),
 	blockModel("saem", "the same by stochastic-approximation EM", sbm.SAEM),
 	{
-		Name: "vem-batch", Finds: "blocks by batch variational EM, for small graphs", Family: Blocks,
-		published: published.VEMBatch, mostK: sbm.MostBlocks, instead: "amp",
+		Name: "vem-batch", Finds: "blocks by batch variational EM, for small graphs", Family: Blocks, mostK: sbm.MostBlocks, instead: "amp",
+		published: form{published.VEMBatch, published.VEMBatchFootprint},
 	},
 	{
-		Name: "mmsb", Finds: "mixed memberships in any block structure, for small graphs", Family: Blocks,
-		published: published.MMSB, mostK: sbm.MostBlocks, instead: "amp",
+		Name: "mmsb", Finds: "mixed memberships in any block structure, for small graphs", Family: Blocks, mostK: sbm.MostBlocks, instead: "amp",
+		published: form{published.MMSB, published.MMSBFootprint},
 	},
 }
 
@@ -84,15 +100,24 @@ var models = []Model{
 func Models() []Model { return slices.Clone(models) }
 
 // HasSparse reports whether the model has a form that scales.
-func (m *Model) HasSparse() bool { return m.sparse != nil }
+func (m *Model) HasSparse() bool { return m.sparse.fit != nil }
 
 // Predicts reports whether the model gives a link a probability.
 func (m *Model) Predicts() bool { return m.Family != Triangles }
 
+func (m *Model) form(published bool) form {
+	if published {
+		return m.published
+	}
+	return m.sparse
+}
+
 // Fit runs the sparse or the published form of the model.
 func (m *Model) Fit(p *model.Problem, published bool) (*model.Result, error) {
-	if published {
-		return m.published(p)
-	}
-	return m.sparse(p)
+	return m.form(published).fit(p)
+}
+
+// Footprint returns what that will take.
+func (m *Model) Footprint(s model.Size, published bool) model.Footprint {
+	return m.form(published).footprint(s)
 }

@@ -37,7 +37,7 @@ func (o *Options) Resolve(warm bool) (*Model, error) {
 	}
 	m := &models[at]
 	o.Seed = max(o.Seed, 1)
-	o.Published = o.Published || m.sparse == nil
+	o.Published = o.Published || !m.HasSparse()
 	if err := errors.Join(o.checkRanges(m), o.checkFit(m, warm)); err != nil {
 		return nil, err
 	}

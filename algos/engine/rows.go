@@ -29,6 +29,9 @@ const Mixed = 1 << 31
 // SummaryBytes is the memory of a node's summary.
 const SummaryBytes = 4
 
+// RoomForRows returns the part of the free memory that rows may take. The rest is for the lists and the passes.
+func RoomForRows(free int64) int64 { return free - free/4 }
+
 // NewRows returns zero rows, to be set by Update or Fill. Without a summary, every row is read whole.
 func NewRows[R any](e *Engine, nodes uint32, summary func(*R) uint32) (r *Rows[R], err error) {
 	r = &Rows[R]{engine: e, Schedule: newSchedule(nodes), summary: summary}
@@ -37,8 +40,7 @@ func NewRows[R any](e *Engine, nodes uint32, summary func(*R) uint32) (r *Rows[R
 			return nil, err
 		}
 	}
-	room := e.space.Room()
-	if int64(nodes)*int64(flat.Size[R]()) <= room-room/4 {
+	if int64(nodes)*int64(flat.Size[R]()) <= RoomForRows(e.space.Room()) {
 		r.memory, err = arena.Alloc[R](e.space.Arena, int(nodes), "the rows")
 		arena.Touch(r.memory, e.space.Threads)
 		e.space.AddSpiller(r, memory.Last)

@@ -80,11 +80,7 @@ func (u *updater) gatherPure(n *engine.Node[row], links []uint32) special.LogSum
 		c := &all[place]
 		c.k = k
 		c.pure += y
-		if y == 1 && rates.Fits() {
-			rates = rates.Plus(c.pull + background)
-		} else {
-			rates = rates.PlusTimes(c.pull+background, y)
-		}
+		rates.Add(c.pull+background, y)
 	}
 	u.candidates = all[:count]
 	return rates
@@ -134,11 +130,7 @@ func (u *updater) takeCavities(rates special.LogSum) special.LogSum {
 		z := l.z / total
 		l.own = float64(l.each) / (z + u.Background)
 		l.scale = float32(1 / (total * (special.Above0(total-l.own*z) + leastLinks)))
-		if y == 1 && rates.Fits() {
-			rates = rates.Plus(z + u.Background)
-		} else {
-			rates = rates.PlusTimes(z+u.Background, y)
-		}
+		rates.Add(z+u.Background, y)
 	}
 	kept := 0
 	for t, e := range terms {

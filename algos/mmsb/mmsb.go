@@ -14,7 +14,6 @@ import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/algos/multilevel"
-	"github.com/kithdb/kithdb/internal/flat"
 )
 
 // A Variant is one of the three models.
@@ -35,12 +34,6 @@ const (
 	settled = 0.01
 	// fullSteps is the number of passes that replace the rows outright, before the step falls as 1/√t.
 	fullSteps = 4
-)
-
-// The memory of a fit.
-var (
-	RowBytes          = flat.Size[row]()
-	BytesPerCommunity = 2*8*perCommunity + flat.Size[rate]() + 4
 )
 
 // state is what a checkpoint holds beside the rows and the communities.

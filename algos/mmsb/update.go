@@ -53,12 +53,12 @@ type updater struct {
 	_      [64]byte // so that two threads share no cache line
 }
 
-// BytesPerEntry is the scratch for each link of a hub: its terms, itself, and a candidate.
-const BytesPerEntry = 12*model.Slots + 36 + 84
+// bytesPerEntry is the scratch for each link of a hub: its terms, itself, and a candidate.
+const bytesPerEntry = 12*model.Slots + 36 + 84
 
 // Needs implements engine.Kernel.
 func (f *fit) Needs() engine.Needs {
-	return engine.Needs{Cells: cells, Totals: totalCells(f.K), BytesPerThread: 4 * f.K, BytesPerEntry: BytesPerEntry}
+	return engine.Needs{Cells: cells, Totals: totalCells(f.K), BytesPerThread: 4 * f.K, BytesPerEntry: bytesPerEntry}
 }
 
 // Anonymous implements engine.Anonymous.

@@ -23,24 +23,40 @@ func (p *Problem) EarlierRows() func(node uint32) (*membership.Row, error) {
 	if e == nil {
 		return func(uint32) (*membership.Row, error) { return &row, nil }
 	}
-	rows, oldIDs, newIDs := e.Fit.ScanRows(), e.Old.ScanIDs(), e.New.ScanIDs()
-	old := uint32(0)
+	rows := e.Fit.ScanRows()
+	if e.Old.Entry.Dir == e.New.Entry.Dir {
+		return func(node uint32) (*membership.Row, error) { return &row, rows.Row(node, &row) }
+	}
+	oldNumber := e.matcher()
 	return func(node uint32) (*membership.Row, error) {
-		if e.Old.Entry.Dir == e.New.Entry.Dir {
-			return &row, rows.Row(node, &row)
+		old, found, err := oldNumber(node)
+		if !found {
+			row = membership.Row{}
+			return &row, err
 		}
+		return &row, rows.Row(old, &row)
+	}
+}
+
+// matcher returns a function that finds the nodes of the new graph, in rising order, in the old one. It is a merge join,
+// since both dictionaries are sorted.
+func (e *Earlier) matcher() func(node uint32) (old uint32, found bool, err error) {
+	oldIDs, newIDs := e.Old.ScanIDs(), e.New.ScanIDs()
+	old := uint32(0)
+	return func(node uint32) (uint32, bool, error) {
 		id, err := newIDs.ID(node)
-		for ; err == nil && old < e.Old.Nodes; old++ { // both dictionaries are sorted
-			var was []byte
-			if was, err = oldIDs.ID(old); err != nil {
-				break
-			} else if order := ident.Compare(was, id); order == 0 {
-				return &row, rows.Row(old, &row)
-			} else if order > 0 {
-				break
+		if err != nil {
+			return 0, false, err
+		}
+		for ; old < e.Old.Nodes; old++ {
+			was, err := oldIDs.ID(old)
+			if err != nil {
+				return 0, false, err
+			}
+			if order := ident.Compare(was, id); order >= 0 {
+				return old, order == 0, nil
 			}
 		}
-		row = membership.Row{}
-		return &row, err
+		return 0, false, nil
 	}
 }

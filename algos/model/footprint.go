@@ -7,11 +7,17 @@ type Size struct {
 	Nodes, Arcs         int64
 	Longest, Attributes int
 	Directed            bool
-	Link                string
+	Link, Sampler       string
 	Delta               int
 	// K is the number of communities. If Guessed, it is only the most that the graph seems able to hold.
 	K       int
 	Guessed bool
+}
+
+// Motifs bounds the motifs in the index: a centre keeps δ(δ−1)/2 pairs, and a link is in at most δ − 1 of them.
+func (s Size) Motifs() int64 {
+	delta := int64(s.Delta)
+	return min(s.Nodes*delta*(delta-1)/2, s.Arcs*delta/2)
 }
 
 // A Footprint is what a model says that it will take. It is made by the functions that size the model's allocations,

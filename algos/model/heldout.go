@@ -7,8 +7,11 @@ import (
 	"github.com/kithdb/kithdb/internal/keyed"
 )
 
-// mostPairs is about how many held-out links of a large graph are scored.
+// mostPairs is about how many held-out links of a large graph are scored. That fixes the AUC to three decimals.
 const mostPairs = 100_000
+
+// mostRounds ends the drawing of non-links on a graph that has next to none.
+const mostRounds = 100
 
 // A Pair is two nodes, the lower first.
 type Pair struct{ A, B uint32 }
@@ -31,13 +34,13 @@ func (l *Links) HeldOut() (links, others []Pair, err error) {
 		}
 	}
 	draws := keyed.Stream(l.key)
-	for round := 0; round < 100 && len(others) < len(links); round++ {
+	for round := 0; round < mostRounds && len(others) < len(links); round++ {
 		keys := make([]uint64, len(links)-len(others))
 		for i := range keys {
 			a, b := keyed.Below(draws.Uint64(), uint64(g.Nodes)), keyed.Below(draws.Uint64(), uint64(g.Nodes))
 			keys[i] = min(a, b)<<32 | max(a, b)
 		}
-		extsort.Radix(keys, make([]uint64, len(keys)), 1)
+		extsort.Radix(keys, make([]uint64, len(keys)), 1) // lists are read fastest in order
 		for _, key := range keys {
 			p := Pair{uint32(key >> 32), uint32(key)}
 			to, _, err := lists.List(p.A)

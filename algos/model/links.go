@@ -24,12 +24,28 @@ type Links struct {
 
 // NewLinks returns the view of g for one fit.
 func NewLinks(e *engine.Engine, g *index.Graph, holdout float64, weighted bool) *Links {
-	const purpose = 0x401d
+	const purpose = 0x401d // any number that no other use of the seed has
 	return &Links{Graph: g, Holdout: holdout, Weighted: weighted && g.Weighted, engine: e, key: keyed.With(keyed.Mix(e.Seed()), purpose)}
 }
 
 // Nodes returns the number of nodes.
 func (l *Links) Nodes() uint32 { return l.Graph.Nodes }
+
+// MostArcs bounds the entries in all lists of the undirected view.
+func (l *Links) MostArcs() int64 { return l.Graph.Arcs() }
+
+// Each passes the neighbours of every node in order. A list is valid for one call.
+func (l *Links) Each(each func(node uint32, to []uint32)) error {
+	lists := l.Lister()
+	for node := range l.Nodes() {
+		to, _, err := lists.List(node)
+		if err != nil {
+			return err
+		}
+		each(node, to)
+	}
+	return nil
+}
 
 // draw returns the number that decides whether a pair is held out. Both ends get the same, so nobody needs a list.
 func (l *Links) draw(a, b uint32) float64 {
@@ -49,7 +65,8 @@ func (f *filter) List(node uint32) ([]uint32, []float32, error) {
 	f.to, f.weight = f.to[:0], f.weight[:0]
 	for i, j := range to {
 		if f.keep(node, j) {
-			if f.to = append(f.to, j); len(weight) > 0 {
+			f.to = append(f.to, j)
+			if len(weight) > 0 {
 				f.weight = append(f.weight, weight[i])
 			}
 		}
@@ -114,7 +131,8 @@ func (l *Links) load(open func() index.Lister) (*engine.Graph, error) {
 		lists := open()
 		return func(node uint32, list *engine.List) (err error) {
 			var weights []float32
-			if list.To, weights, err = lists.List(node); l.Weighted {
+			list.To, weights, err = lists.List(node)
+			if l.Weighted {
 				list.Weight = appendScaled(list.Weight[:0], weights, l.scale)
 			}
 			return err
@@ -122,10 +140,13 @@ func (l *Links) load(open func() index.Lister) (*engine.Graph, error) {
 	})
 }
 
-// appendScaled appends weights times scale. None falls below what the engine's fixed-point sums can tell from zero.
+// leastWeight is about the least that the engine's fixed-point sums can tell from zero.
+const leastWeight = 1e-6
+
+// appendScaled appends weights times scale.
 func appendScaled(to, weights []float32, scale float32) []float32 {
 	for _, w := range weights {
-		to = append(to, max(w*scale, 1e-6))
+		to = append(to, max(w*scale, leastWeight))
 	}
 	return to
 }
@@ -137,11 +158,17 @@ type Weights struct {
 	HasFractional bool
 }
 
+// isFractional reports whether y is no whole number. From 2²⁴ on, every float32 is one.
+func isFractional(y float32) bool { return y < 1<<24 && y != float32(int32(y)) }
+
+// checkEvery is the number of nodes that take about a millisecond to read.
+const checkEvery = 1024
+
 // Weigh reads all lists. It refuses lists from which every link is held out.
 func (l *Links) Weigh(lists index.Lister) (w Weights, err error) {
 	for node := range l.Graph.Nodes {
 		to, weights, err := lists.List(node)
-		if err == nil && node%1024 == 0 {
+		if err == nil && node%checkEvery == 0 {
 			err = l.engine.Err()
 		}
 		if err != nil {
@@ -149,8 +176,10 @@ func (l *Links) Weigh(lists index.Lister) (w Weights, err error) {
 		}
 		for i := range to {
 			y := index.WeightAt(weights, i)
-			w.Count, w.Sum, w.Squares = w.Count+1, w.Sum+float64(y), w.Squares+float64(y)*float64(y)
-			w.HasFractional = w.HasFractional || y < 1<<24 && y != float32(int32(y))
+			w.Count++
+			w.Sum += float64(y)
+			w.Squares += float64(y) * float64(y)
+			w.HasFractional = w.HasFractional || isFractional(y)
 		}
 	}
 	if w.Count == 0 {

@@ -6,23 +6,31 @@ import (
 
 	"gonum.org/v1/gonum/mathext"
 
-	"github.com/kithdb/kithdb/internal/ranking"
+	"github.com/kithdb/kithdb/algos/model"
+	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/special"
 )
 
 // useSticks turns a-MMSB into aHDPR: the prior is K + 1 stick weights that start equal, and pairs get the structured update.
+// Both concentrations are 1. The last weight is the rest of the stick: it counts in ΣG_i, but is no community.
 func (m *assortative[T]) useSticks() {
 	share := 1 / float64(m.k+1)
-	m.prior, m.base, m.scalars[0].rest, m.isStructured = m.filled(share), m.filled(share), share, true
+	m.prior, m.base = m.filled(share), m.filled(share)
+	m.scalars[0].rest = share
+	m.isStructured = true
 }
 
 // withRest widens a vector, and appends b_{K+1} if the model has sticks.
 func (m *assortative[T]) withRest(to []float64, x []T) []float64 {
-	if to = m.widen(to, x); m.scalars[0].rest > 0 {
+	to = m.widen(to, x)
+	if m.scalars[0].rest > 0 {
 		to = append(to, m.scalars[0].rest)
 	}
 	return to
 }
+
+// bisections leave an interval about as narrow as a float64 can hold.
+const bisections = 50
 
 // solveSticks maximises the bound in b. With S_k the mean of ψ(G_ik) − ψ(ΣG_i), that is at b_k = ψ⁻¹(S_k + ν), for the
 // ν at which they sum to 1.
@@ -37,7 +45,7 @@ func (m *assortative[T]) solveSticks() {
 		}
 	}
 	lo, hi := special.Digamma(1/float64(m.k+1))-slices.Max(means), special.Digamma(1)-slices.Max(means)
-	for range 50 {
+	for range bisections {
 		for k, s := range means {
 			sticks[k] = inverseDigamma(s + (lo+hi)/2)
 		}
@@ -53,11 +61,13 @@ func (m *assortative[T]) solveSticks() {
 	m.scalars[0].rest = sticks[m.k]
 }
 
-// inverseDigamma takes six Newton steps from Minka's first guess. The derivative of ψ is ζ(2, x).
+// inverseDigamma takes six Newton steps from the first guess of Minka (2000, appendix C), which gives 14 digits.
+// The derivative of ψ is ζ(2, x).
 func inverseDigamma(y float64) float64 {
+	const euler = 0.5772 // −ψ(1)
 	x := math.Exp(y) + 0.5
 	if y < -2.22 {
-		x = -1 / (y + 0.5772)
+		x = -1 / (y + euler)
 	}
 	for range 6 {
 		x -= (special.Digamma(x) - y) / mathext.Zeta(2, x)
@@ -75,10 +85,7 @@ func (m *assortative[T]) bound() (bound float64) {
 		g = m.withRest(g, m.posterior(m.scratch[0], i))
 		bound += float64(m.nodes()-1)*logNormaliser(g, m.k) - divergence(g, prior)
 		for j := range i {
-			y := 0
-			if m.linked(i, j) {
-				y = 1
-			}
+			y := flat.Count(m.linked(i, j))
 			bound += math.Log(float64(m.structured(ai, m.row(m.a, j), y, m.scratch[1], m.scratch[2], m.scratch[3])))
 		}
 	}
@@ -88,9 +95,15 @@ func (m *assortative[T]) bound() (bound float64) {
 	return bound
 }
 
+// The pruning rule is kithdb's own reading of the paper.
+const (
+	trialNodes  = 10 // on which a move is judged, since the whole bound takes O(N²K)
+	prunedOneIn = 10 // of the communities, at most, in one pass
+)
+
 // prune tries to remove each community with Σ_i π_ic < ln K, smallest first, and keeps a move if it raises the bound
-// on the ten nodes with the most of it.
-func (m *assortative[T]) prune() {
+// on the nodes with the most of it.
+func (m *assortative[T]) prune(cancelled func() bool) {
 	masses := make([]float64, m.k)
 	for node := range m.nodes() {
 		g := m.posterior(m.scratch[0], node)
@@ -100,47 +113,49 @@ func (m *assortative[T]) prune() {
 		}
 	}
 	small := math.Log(float64(m.k))
-	for left := max(1, m.k/10); left > 0 && m.k > 2 && !m.run.cancelled(); {
+	for left := max(1, m.k/prunedOneIn); left > 0 && m.k > 2 && !cancelled(); {
 		c := slices.Index(masses, slices.Min(masses))
 		if masses[c] >= small {
 			return
 		}
 		trial := m.around(c)
 		before := trial.bound()
-		if trial.remove(c); trial.bound() <= before {
+		trial.remove(c)
+		if trial.bound() <= before {
 			masses[c] = math.Inf(1)
 			continue
 		}
 		m.remove(c)
 		masses[c] = masses[m.k]
-		masses, left = masses[:m.k], left-1
+		masses = masses[:m.k]
+		left--
 	}
 }
 
-// around returns a copy of the model on the ten nodes with the largest G_ic.
+// around returns a copy of the model on the nodes with the largest G_ic.
 func (m *assortative[T]) around(c int) *assortative[T] {
-	top := ranking.NewTop(10)
+	top := make([]model.Share[float64], 0, trialNodes) // of nodes, in place of communities
 	for node := range m.nodes() {
-		top.Add(uint32(node), float64(m.row(m.excess, node)[c]))
+		top = model.Insert(top, model.Share[float64]{Community: uint32(node), Weight: float64(m.row(m.excess, node)[c])})
 	}
-	nodes, g := top.Items(), &graph{starts: []int{0}}
-	for _, a := range nodes {
-		for j, b := range nodes {
-			if m.linked(int(a.Node), int(b.Node)) {
+	g := &graph{starts: []int{0}}
+	for _, a := range top {
+		for j, b := range top {
+			if m.linked(int(a.Community), int(b.Community)) {
 				g.to = append(g.to, uint32(j))
 			}
 		}
 		g.starts = append(g.starts, len(g.to))
 	}
-	s := *m.space
+	s := *m.vectors
 	s.ones = slices.Clone(s.ones)
-	sub := newAssortative(nil, &s, g)
+	sub, _ := newAssortative(nil, &s, g) // the heap refuses nothing
 	copy(sub.prior, m.prior)
 	copy(sub.base, m.base)
 	copy(sub.lambda, m.lambda)
 	copy(sub.scalars, m.scalars)
-	for i, a := range nodes {
-		copy(sub.row(sub.excess, i), m.row(m.excess, int(a.Node)))
+	for i, a := range top {
+		copy(sub.row(sub.excess, i), m.row(m.excess, int(a.Community)))
 	}
 	return sub
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/algos/multilevel"
 	"github.com/kithdb/kithdb/algos/triangle"
+	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/keyed"
 	"github.com/kithdb/kithdb/internal/special"
 )
@@ -19,43 +20,60 @@ type collapsed struct {
 	motifs        []motif
 	roles         [][3]uint8
 	own           []uint32    // n_ix
-	classes       [][5]uint32 // by class: the open cells by the rank of the centre's role, the closed cell, and their sum
+	sums          []float32   // of n_ix + α over the later passes
+	classes       [][5]uint32 // by class: the open cells by how many leaves have a lower role than the centre, the closed cell, and their sum
 	weights       []float64
 }
 
-const closedCell, classTotal = 3, 4
+// The last two counts of a class.
+const (
+	closedCell = 3
+	classTotal = 4
+)
 
-func newCollapsed(r *run, k, nodes int, all []motif) *collapsed {
-	return &collapsed{
-		k: k, alpha: trianglePrior, lambda: trianglePrior, motifs: all, roles: table[[3]uint8](r, len(all)),
-		own: table[uint32](r, nodes*k), classes: table[[5]uint32](r, k*(k+1)*(k+2)/6), weights: make([]float64, k),
-	}
+func (m *collapsed) allocate(a *allocator, nodes, k, motifs int) {
+	m.roles = table[[3]uint8](a, motifs)
+	m.own = table[uint32](a, nodes*k)
+	m.sums = table[float32](a, nodes*k)
+	m.classes = table[[5]uint32](a, classIndex(0, 0, k))
 }
+
+func newCollapsed(a *allocator, k, nodes int, all []motif) (*collapsed, error) {
+	m := &collapsed{k: k, alpha: trianglePrior, lambda: trianglePrior, motifs: all, weights: make([]float64, k)}
+	m.allocate(a, nodes, k, len(all))
+	return m, a.err()
+}
+
+// classIndex numbers the triples lo ≤ mid ≤ hi without gaps, by the combinatorial number system.
+func classIndex(lo, mid, hi int) int { return hi*(hi+1)*(hi+2)/6 + mid*(mid+1)/2 + lo }
 
 // place returns a motif's class and cell, the number of cells in the class, and the number of shapes in the cell.
 func (m *collapsed) place(roles [3]uint8, closed uint32) (class *[5]uint32, cell, cells, shapes int) {
 	c, p, q := int(roles[0]), int(roles[1]), int(roles[2])
 	lo, hi := min(c, p, q), max(c, p, q)
 	mid := c + p + q - lo - hi
-	class, cells = &m.classes[hi*(hi+1)*(hi+2)/6+mid*(mid+1)/2+lo], 2+min(1, mid-lo)+min(1, hi-mid)
+	class = &m.classes[classIndex(lo, mid, hi)]
+	cells = 2 + flat.Count(mid > lo) + flat.Count(hi > mid)
 	if closed == 1 {
 		return class, closedCell, cells, 1
 	}
-	return class, min(1, max(0, c-p)) + min(1, max(0, c-q)), cells, 3 - min(1, c^p) - min(1, c^q)
+	return class, flat.Count(c > p) + flat.Count(c > q), cells, 1 + flat.Count(c == p) + flat.Count(c == q)
 }
 
 // count puts motif i into its class, or with change −1 takes it out.
 func (m *collapsed) count(i int, change int32) {
 	class, cell, _, _ := m.place(m.roles[i], m.motifs[i].closed)
-	class[cell], class[classTotal] = class[cell]+uint32(change), class[classTotal]+uint32(change)
+	class[cell] += uint32(change)
+	class[classTotal] += uint32(change)
 }
 
-func (m *collapsed) seed(labels []uint32, draws keyed.Stream) {
+// seed draws each role from the node's m_i, or without labels uniformly.
+func (m *collapsed) seed(labels labeller, draws keyed.Stream) {
 	for i, x := range m.motifs {
 		for member, node := range x.nodes {
 			role := draws.Below(m.k)
-			if labels != nil && labels[node] != multilevel.None && draws.Unit() < 0.9 {
-				role = int(labels[node])
+			if labels != nil && labels(int(node)) != multilevel.None && draws.Unit() < trust {
+				role = int(labels(int(node)))
 			}
 			m.roles[i][member] = uint8(role)
 			m.own[int(node)*m.k+role]++
@@ -64,12 +82,25 @@ func (m *collapsed) seed(labels []uint32, draws keyed.Stream) {
 	}
 }
 
+// pass redraws every motif, in order.
+func (m *collapsed) pass(draws keyed.Stream, cancelled func() bool) {
+	const checkEvery = 4096 // motifs, which take a few milliseconds
+	for i := range m.motifs {
+		if i%checkEvery == 0 && cancelled() {
+			return
+		}
+		m.redraw(i, &draws)
+	}
+}
+
 // redraw draws each role of motif i again: P(x) ∝ (n_ix + α)(C_cell + λ)/(n (C_class + oλ)).
 func (m *collapsed) redraw(i int, draws *keyed.Stream) {
-	x, roles := m.motifs[i], m.roles[i]
+	x := m.motifs[i]
+	roles := m.roles[i]
 	m.count(i, -1)
 	for member, node := range x.nodes {
-		own, sum := m.own[int(node)*m.k:][:m.k], 0.0
+		own := m.own[int(node)*m.k:][:m.k]
+		sum := 0.0
 		own[roles[member]]--
 		for role, n := range own {
 			roles[member] = uint8(role)
@@ -78,7 +109,8 @@ func (m *collapsed) redraw(i int, draws *keyed.Stream) {
 			m.weights[role] = sum
 		}
 		role := 0
-		for bar := sum * draws.Unit(); role < m.k-1 && m.weights[role] <= bar; {
+		bar := sum * draws.Unit()
+		for role < m.k-1 && m.weights[role] <= bar {
 			role++
 		}
 		roles[member] = uint8(role)
@@ -94,7 +126,8 @@ func (m *collapsed) redraw(i int, draws *keyed.Stream) {
 func (m *collapsed) joint() (joint float64) {
 	empty := special.LnGamma(m.alpha)
 	for _, n := range m.own {
-		if joint += empty; n > 0 {
+		joint += empty
+		if n > 0 {
 			joint += special.LnGamma(float64(n)+m.alpha) - empty
 		}
 	}
@@ -126,28 +159,27 @@ func MMTM(p *model.Problem) (*model.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := newCollapsed(r, r.K, r.graph.nodes(), all)
-	sums := table[float32](r, len(m.own))
-	if r.failed != nil {
-		return nil, r.failed
-	} else if r.saved == nil {
+	m, err := newCollapsed(r.memory, r.K, r.graph.nodes(), all)
+	if err != nil {
+		return nil, err
+	}
+	if r.saved == nil {
 		m.seed(r.labels, keyed.Stream(p.Engine.Key()))
 	}
 	limit := p.PassesOr(usualPasses)
-	parts := []engine.Part{engine.Table(m.roles), engine.Table(m.own), engine.Table(m.classes), engine.Table(sums)}
+	parts := []engine.Part{engine.Table(m.roles), engine.Table(m.own), engine.Table(m.classes), engine.Table(m.sums)}
 	err = r.iterate(limit, parts, func(n int) (float64, bool) {
-		draws := keyed.Stream(p.Engine.Key())
-		for i := 0; i < len(all) && (i%4096 != 0 || !r.cancelled()); i++ {
-			m.redraw(i, &draws)
-		}
-		for i := 0; i < len(sums) && n > limit/2; i++ {
-			sums[i] += float32(m.own[i]) + trianglePrior
+		m.pass(keyed.Stream(p.Engine.Key()), r.cancelled)
+		if n > limit/2 {
+			for i, count := range m.own {
+				m.sums[i] += float32(count) + trianglePrior
+			}
 		}
 		return m.joint(), false
 	})
 	return r.result(func(node int, to []float64) {
 		for k := range to {
-			to[k] = float64(sums[node*m.k+k])
+			to[k] = float64(m.sums[node*m.k+k])
 		}
 	}, byWeight), err
 }

@@ -21,6 +21,19 @@ type monitorState struct {
 	passes, fell int
 }
 
+// The stopping rule is svinet's: after the first passes, L has risen by too small a part of itself or has kept falling.
+const (
+	leastPasses = 10
+	leastRise   = 1e-5
+	mostFalls   = 3
+)
+
+// A probability is held within these, so that its logarithms are finite.
+const (
+	leastProbability = 1e-30
+	mostProbability  = 1 - 1e-9
+)
+
 func newMonitor(r *run) (m *monitor, err error) {
 	g := r.graph
 	m = &monitor{density: g.density(), state: make([]monitorState, 1)}
@@ -31,12 +44,10 @@ func newMonitor(r *run) (m *monitor, err error) {
 	}
 	draws := keyed.Stream(r.Engine.Seed())
 	for a := range g.nodes() {
-		for _, b := range g.of(a) {
-			if a > int(b) {
-				continue
-			}
+		for _, b := range g.after(a) {
 			m.links = append(m.links, model.Pair{A: uint32(a), B: b})
-			if x, y := draws.Below(g.nodes()), draws.Below(g.nodes()); x != y && !g.linked(x, y) {
+			x, y := draws.Below(g.nodes()), draws.Below(g.nodes())
+			if x != y && !g.linked(x, y) {
 				m.others = append(m.others, model.Pair{A: uint32(x), B: uint32(y)})
 			}
 		}
@@ -44,9 +55,11 @@ func newMonitor(r *run) (m *monitor, err error) {
 	return m, nil
 }
 
-// watch returns L, and from the eleventh pass on whether it has risen by under 1e-5·|L| or fallen three times in a row.
-func (m *monitor) watch(probability func(a, b int) float64) (objective float64, stop bool) {
-	of := func(p model.Pair) float64 { return min(max(probability(int(p.A), int(p.B)), 1e-30), 1-1e-9) }
+// check returns L after a pass, and whether to stop.
+func (m *monitor) check(probability func(a, b int) float64) (objective float64, stop bool) {
+	of := func(p model.Pair) float64 {
+		return min(max(probability(int(p.A), int(p.B)), leastProbability), mostProbability)
+	}
 	for _, p := range m.links {
 		objective += m.density * math.Log(of(p)) / float64(len(m.links))
 	}
@@ -55,8 +68,15 @@ func (m *monitor) watch(probability func(a, b int) float64) (objective float64, 
 	}
 	s := &m.state[0]
 	rise := objective - s.last
-	if s.last, s.passes, s.fell = objective, s.passes+1, s.fell+1; rise >= 0 || s.passes == 1 {
+	s.last = objective
+	s.passes++
+	s.fell++
+	if rise >= 0 || s.passes == 1 {
 		s.fell = 0
 	}
-	return objective, m.heldOut && s.passes > 10 && (s.fell >= 3 || rise >= 0 && rise < 1e-5*math.Abs(objective))
+	level := rise >= 0 && rise < leastRise*math.Abs(objective)
+	return objective, m.heldOut && s.passes > leastPasses && (level || s.fell >= mostFalls)
 }
+
+// restart makes the rule count afresh.
+func (m *monitor) restart() { m.state[0] = monitorState{} }

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/kithdb/kithdb/algos/sbm"
+	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/keyed"
 	"github.com/kithdb/kithdb/internal/special"
 	. "github.com/kithdb/kithdb/internal/testkit"
@@ -23,14 +24,14 @@ func each(dst []float64, f func(i int) float64) {
 }
 
 // exact returns vectors of three communities in float64, with no floor.
-func exact() *space[float64] {
+func exact() *vectors[float64] {
 	const k = 3
 	sum := func(n int, f func(int) float64) float64 {
 		terms := make([]float64, n)
 		each(terms, f)
 		return total(terms)
 	}
-	return newSpace(&vec.Kernels[float64]{
+	return newVectors(&vec.Kernels[float64]{
 		AddRows: func(d, table []float64, rows []uint32, scales []float64) {
 			each(d, func(i int) float64 {
 				return d[i] + sum(len(rows), func(r int) float64 { return scales[r] * table[int(rows[r])*len(d)+i] })
@@ -76,12 +77,7 @@ func karate(t *testing.T) *graph {
 	return graphOf(34, func(a, b int) bool { return slices.Contains(lines, fmt.Sprintf("%d\t%d", a, b)) })
 }
 
-func thirds(g *graph) (labels []uint32) {
-	for node := range g.nodes() {
-		labels = append(labels, uint32(node%3))
-	}
-	return labels
-}
+func thirds(node int) uint32 { return uint32(node % 3) }
 
 func (g *graph) eachPair(visit visitor) {
 	for i := range g.nodes() {
@@ -97,16 +93,18 @@ func (g *graph) eachPair(visit visitor) {
 
 // fullBatch returns the bound of a-MMSB or aHDPR at the start and after each of ten steps on all pairs.
 func fullBatch(g *graph, sticks bool) []float64 {
-	m := newAssortative(nil, exact(), g)
-	if m.isStructured = true; sticks {
+	m := Must(newAssortative(nil, exact(), g))
+	m.isStructured = true
+	if sticks {
 		m.useSticks()
 	}
-	m.seed(thirds(g), 0)
+	m.seed(thirds, 0)
 	bounds := []float64{m.bound()}
 	for range 10 {
 		m.beginStep()
 		g.eachPair(m.visit)
-		if m.endStep(1, 1); sticks {
+		m.endStep(1, 1)
+		if sticks {
 			m.solveSticks()
 		}
 		bounds = append(bounds, m.bound())
@@ -118,10 +116,9 @@ func allMotifs(g *graph) (all []motif) {
 	for c := range g.nodes() {
 		for _, a := range g.of(c) {
 			for _, b := range g.of(c) {
-				if closed := g.linked(int(a), int(b)); a < b && !closed {
-					all = append(all, motif{[3]uint32{uint32(c), a, b}, 0})
-				} else if a < b && c < int(a) {
-					all = append(all, motif{[3]uint32{uint32(c), a, b}, 1})
+				closed := g.linked(int(a), int(b))
+				if a < b && (!closed || c < int(a)) {
+					all = append(all, motif{[3]uint32{uint32(c), a, b}, uint32(flat.Count(closed))})
 				}
 			}
 		}
@@ -130,8 +127,8 @@ func allMotifs(g *graph) (all []motif) {
 }
 
 func fullBatchPTM(g *graph) (bounds []float64) {
-	m := newParsimonious(nil, exact(), g.nodes(), allMotifs(g))
-	m.seed(thirds(g), 0)
+	m := Must(newParsimonious(nil, exact(), g.nodes(), allMotifs(g)))
+	m.seed(thirds, 0)
 	for range 11 {
 		m.beginStep(false)
 		lnZ := 0.0
@@ -145,7 +142,7 @@ func fullBatchPTM(g *graph) (bounds []float64) {
 }
 
 func revisits(g *graph, a sbm.Algorithm) (objectives []float64) {
-	m := newBlockModel(nil, g, 3)
+	m := Must(newBlockModel(nil, g, 3))
 	for node := range g.nodes() {
 		m.place(node, (node/10+node%4/3)%3)
 	}
@@ -158,11 +155,11 @@ func revisits(g *graph, a sbm.Algorithm) (objectives []float64) {
 }
 
 func mixedBounds(g *graph) (bounds []float64) {
-	first := newBlockModel(nil, g, 3)
+	first := Must(newBlockModel(nil, g, 3))
 	for node := range g.nodes() {
 		first.place(node, node/10)
 	}
-	m := newMixed(nil, exact(), first)
+	m := Must(newMixedMembership(nil, exact(), first))
 	for range 30 {
 		bounds = append(bounds, m.iterate(func() bool { return false }))
 	}
@@ -171,7 +168,8 @@ func mixedBounds(g *graph) (bounds []float64) {
 
 // testAMP returns AMP with random rows, popularities and strengths.
 func testAMP(g *graph) *popular[float64] {
-	r, m := rand.New(rand.NewPCG(1, 1)), newPopular(newAssortative(nil, exact(), g))
+	r := rand.New(rand.NewPCG(1, 1))
+	m := Must(newPopular(nil, Must(newAssortative(nil, exact(), g))))
 	for node := range g.nodes() {
 		m.t[node] = r.NormFloat64()
 		m.expect(m.row(m.a, node), []float64{3 * r.Float64(), 3 * r.Float64(), 1, 0, 0, 0, 0, 0})
@@ -225,6 +223,25 @@ func TestBoundsOnKarate(t *testing.T) {
 	}
 }
 
+// Pruning goes from nine communities to fewer than one vector's lanes.
+func TestPruningRemovesEmptyCommunitiesAndKeepsTheOthers(t *testing.T) {
+	g := planted()
+	m := Must(newAssortative(nil, fast(vec.Lanes+1), g))
+	m.useSticks()
+	m.seed(func(node int) uint32 { return uint32(node / 10) }, 0)
+	for range 30 {
+		m.beginStep()
+		g.eachPair(m.visit)
+		m.endStep(1, 1)
+		m.solveSticks()
+		m.prune(func() bool { return false })
+	}
+	strongest := func(node int) int { return argmax(m.widen(nil, m.posterior(m.vector(), node))) }
+	if m.k >= vec.Lanes || strongest(0) == strongest(10) || strongest(10) == strongest(20) || strongest(0) == strongest(20) {
+		t.Errorf("%d communities are left, and the three blocks are in %d, %d and %d", m.k, strongest(0), strongest(10), strongest(20))
+	}
+}
+
 func TestSamplersAreUnbiased(t *testing.T) {
 	g := planted()
 	sum := 0.0
@@ -250,8 +267,8 @@ func TestSamplersAreUnbiased(t *testing.T) {
 
 func TestThePairUpdateEqualsTheSumOverBothDraws(t *testing.T) {
 	g := planted()
-	m := newAssortative(nil, exact(), g)
-	m.seed(thirds(g), 0)
+	m := Must(newAssortative(nil, exact(), g))
+	m.seed(thirds, 0)
 	m.beginStep()
 	g.eachPair(func(i, j, y int, _ float64) {
 		ai, _ := m.touch(i)
@@ -259,7 +276,8 @@ func TestThePairUpdateEqualsTheSumOverBothDraws(t *testing.T) {
 		f := func(k, l int) float64 {
 			return map[bool]float64{true: m.pairs[y].f[k], false: m.pairs[y].fEpsilon}[k == l]
 		}
-		phiI, phiJ, both, want, all := m.vector(), m.vector(), m.vector(), m.vector(), 0.0
+		phiI, phiJ, both, want := m.vector(), m.vector(), m.vector(), m.vector()
+		all := 0.0
 		z := m.structured(ai, aj, y, phiI, phiJ, both)
 		for kl := range 9 {
 			want[kl/3] += ai[kl/3] * aj[kl%3] * f(kl/3, kl%3) / z
@@ -283,11 +301,12 @@ func TestThePairUpdateEqualsTheSumOverBothDraws(t *testing.T) {
 
 func TestThePTMUpdateEqualsTheSumOverThreeRoles(t *testing.T) {
 	g := planted()
-	m := newParsimonious(nil, exact(), g.nodes(), allMotifs(g))
+	m := Must(newParsimonious(nil, exact(), g.nodes(), allMotifs(g)))
 	m.seed(nil, 7)
 	for _, x := range m.motifs[:200] {
 		m.beginStep(false)
-		z, terms := m.visit(x), &m.terms[x.closed]
+		z := m.visit(x)
+		terms := &m.terms[x.closed]
 		m.collect(int(x.closed))
 		want, masses := make([]float64, len(m.target)), make([]float64, len(m.masses))
 		for i := range 27 {
@@ -353,14 +372,16 @@ func TestMMTMSamplesItsJoint(t *testing.T) {
 	all := allMotifs(graphOf(4, func(a, b int) bool { return b < 3 || a == 2 }))
 	agree := func(roles [][3]uint8) (v [3]float64) {
 		for i, same := range []bool{roles[0][0] == roles[0][1], roles[0][2] == roles[1][0], roles[1][1] == roles[2][1]} {
-			v[i] = map[bool]float64{true: 1}[same]
+			v[i] = float64(flat.Count(same))
 		}
 		return v
 	}
 	var want, got [3]float64
 	mass := 0.0
 	for code := range 19683 {
-		roles, p, seen := make([][3]uint8, 3), 1.0, map[string]float64{}
+		roles := make([][3]uint8, 3)
+		p := 1.0
+		seen := map[string]float64{}
 		draw := func(urn, ball string, balls float64) { // from a Pólya urn that starts with ½ of each ball
 			p *= (seen[urn+ball] + 0.5) / (seen[urn] + balls/2)
 			seen[urn+ball]++
@@ -368,10 +389,12 @@ func TestMMTMSamplesItsJoint(t *testing.T) {
 		}
 		for i, x := range all {
 			for member, node := range x.nodes {
-				roles[i][member], code = uint8(code%3), code/3
+				roles[i][member] = uint8(code % 3)
+				code /= 3
 				draw(fmt.Sprint("node", node), fmt.Sprint(":", roles[i][member]), 3)
 			}
-			class, cell := slices.Sorted(slices.Values(roles[i][:])), "closed"
+			class := slices.Sorted(slices.Values(roles[i][:]))
+			cell := "closed"
 			if x.closed == 0 {
 				cell = fmt.Sprint(roles[i][0])
 				p /= float64(strings.Count(string(class), string(roles[i][:1])))
@@ -384,7 +407,8 @@ func TestMMTMSamplesItsJoint(t *testing.T) {
 		}
 	}
 	const passes = 8_000_000 // successive passes are alike, so the error is about 0.001 at a million
-	m, draws := newCollapsed(nil, 3, 4, all), keyed.Stream(1)
+	m := Must(newCollapsed(nil, 3, 4, all))
+	draws := keyed.Stream(1)
 	m.alpha, m.lambda = 0.5, 0.5
 	m.seed(nil, 2)
 	for range passes {

@@ -6,8 +6,12 @@ import (
 )
 
 const (
+	// annealingPasses is the most that the link sampler anneals for: half of a usual fit.
 	annealingPasses = 50
-	residues        = 10 // classes into which the node sampler parts a node's non-links
+	// residues is the modulus by which the node sampler parts a node's non-links, as in svinet.
+	residues = 10
+	// leastLinkZ keeps the inverse of a link's normaliser within a float32.
+	leastLinkZ = 1e-37
 )
 
 // A visitor takes a sampled pair with its y, and the scale that makes the sample's sum unbiased.
@@ -20,10 +24,10 @@ func (g *graph) eachLink(node int, scale float64, visit visitor) {
 	}
 }
 
-// eachNonLink visits the non-links from a node to one residue class.
-func (g *graph) eachNonLink(node, class, classes int, scale float64, visit visitor) {
+// eachNonLink visits the non-links from a node to the nodes with one residue.
+func (g *graph) eachNonLink(node, residue, modulus int, scale float64, visit visitor) {
 	links := g.of(node)
-	for j := class; j < g.nodes(); j += classes {
+	for j := residue; j < g.nodes(); j += modulus {
 		for len(links) > 0 && int(links[0]) < j {
 			links = links[1:]
 		}
@@ -34,9 +38,10 @@ func (g *graph) eachNonLink(node, class, classes int, scale float64, visit visit
 }
 
 // sampleNode is the stratified node sampler. Half of its 20 outcomes for a node take all its links, and the others
-// its non-links to one class each.
+// its non-links to one residue each.
 func (g *graph) sampleNode(node, outcome int, visit visitor) {
-	if n := float64(g.nodes()); outcome >= residues {
+	n := float64(g.nodes())
+	if outcome >= residues {
 		g.eachLink(node, n, visit)
 	} else {
 		g.eachNonLink(node, outcome, residues, residues*n, visit)
@@ -47,20 +52,19 @@ func (g *graph) sampleNode(node, outcome int, visit visitor) {
 func (g *graph) samplePairs(draws *keyed.Stream, visit visitor) {
 	n := g.nodes()
 	for range n / 2 {
-		i, y := draws.Below(n), 0
+		i := draws.Below(n)
 		j := (i + 1 + draws.Below(n-1)) % n
-		if g.linked(i, j) {
-			y = 1
-		}
-		visit(i, j, y, float64(n)*float64(n-1)/float64(2*(n/2)))
+		visit(i, j, flat.Count(g.linked(i, j)), float64(n)*float64(n-1)/float64(2*(n/2)))
 	}
 }
 
 // samplePass makes N steps of the node or the pair sampler.
-func (m *assortative[T]) samplePass(sampler string, draws keyed.Stream, rows schedule) {
-	strengths, visit := schedule{rows.tau, 0.9}, m.visit
-	for i := 0; i < m.nodes() && !m.run.cancelled(); i++ {
-		if m.beginStep(); sampler == "pair" {
+func (m *assortative[T]) samplePass(sampler string, draws keyed.Stream, rows schedule, cancelled func() bool) {
+	strengths := schedule{rows.tau, strengthSteps.kappa}
+	visit := m.visit
+	for i := 0; i < m.nodes() && !cancelled(); i++ {
+		m.beginStep()
+		if sampler == "pair" {
 			m.samplePairs(&draws, visit)
 		} else {
 			m.sampleNode(draws.Below(m.nodes()), draws.Below(2*residues), visit)
@@ -71,7 +75,8 @@ func (m *assortative[T]) samplePass(sampler string, draws keyed.Stream, rows sch
 }
 
 // linkPass is one step of the link sampler, over all links. A node's non-links are taken to use the mean share m_i of
-// its links. Annealing, by w_k = M/(K λ̂_k1), keeps large communities from swallowing small ones.
+// its links. Annealing, by w_k = M/(K λ̂_k1), keeps large communities from swallowing small ones, which
+// a random start needs. Unlike the other two samplers, this one is biased.
 //
 //	φ_k ∝ a_ik a_jk f_k      m_ik = Σ_j φ_k / d_i      Ĝ_ik = α + (N − 1) m_ik w_k      λ̂_k = 1 + (non_k(m), Σ_links φ_k)
 func (m *assortative[T]) linkPass(step float64) {
@@ -79,7 +84,8 @@ func (m *assortative[T]) linkPass(step float64) {
 	for node := range m.nodes() {
 		m.touch(node)
 	}
-	around, mine, ends := m.scratch[0], m.scratch[1], m.newColumns()
+	around, mine := m.scratch[0], m.scratch[1]
+	ends := m.newColumns()
 	var scales []T
 	for node := range m.nodes() {
 		a, shares := m.row(m.a, node), m.row(m.target, node)
@@ -88,7 +94,7 @@ func (m *assortative[T]) linkPass(step float64) {
 		scales = flat.Resize(scales, len(later))
 		for i, j := range later {
 			other := m.row(m.a, int(j))
-			scales[i] = 1 / (m.Dot(mine, other) + 1e-37)
+			scales[i] = 1 / (m.Dot(mine, other) + leastLinkZ)
 			m.MulAdd(m.row(m.target, int(j)), scales[i], mine, other)
 		}
 		clear(around)

@@ -15,8 +15,8 @@ const (
 	secondsPerCube = 40e-9  // of K, in all merges
 )
 
-// Footprint returns what a fit will take.
-func Footprint(s model.Size) model.Footprint {
+// Footprint returns what a fit by any algorithm will take.
+func Footprint(s model.Size, _ Algorithm) model.Footprint {
 	if s.Guessed { // the description length resolves about √M blocks at most, and usually far fewer
 		s.K = min(s.K, int(math.Sqrt(float64(s.Arcs)))/8+2, MostBlocks/4)
 	}

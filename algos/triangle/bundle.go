@@ -4,70 +4,77 @@ import (
 	"math/bits"
 
 	"github.com/kithdb/kithdb/algos/engine"
+	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/internal/flat"
+	"github.com/kithdb/kithdb/internal/keyed"
 	"github.com/kithdb/kithdb/internal/vec"
-	"github.com/kithdb/kithdb/motifs"
 )
 
-// A view is a node's motifs.View, taken apart.
+// A view is all the motifs of one node. They come in groups that share a first partner: its position among the node's
+// partners, the number of motifs, and for each the position of the second partner, shifted left, with a bit for closed.
 type view struct {
 	neighbours  int      // they are the first partners
-	own, others []uint32 // groups of motifs
+	own, others []uint32 // groups
 }
 
 func viewOf(n *engine.Node[row]) view {
-	groups := n.Tag[motifs.ViewHeader:]
+	groups := n.Tag[model.ViewHeader:]
 	return view{int(n.Tag[0]), groups[:n.Tag[1]], groups[n.Tag[1]:]}
 }
 
 func (v view) hasMotifs() bool { return len(v.own)+len(v.others) > 0 }
 
-// A bundler sorts one node's partners into classes, and its motifs into bundles of one kind and two classes.
+// A bundler lists the distinct rows of one node's partners, and sorts its motifs into bundles of one kind and two rows.
 // Where most nodes have one role, the hundreds of motifs of a node fall into a few bundles with one message each.
 type bundler struct {
-	rows    []row    // by class: first one for each role that some partners have alone, then one for each other partner
-	pure    uint32   // classes of the first kind
-	classOf []uint32 // by partner
-	classes []uint32 // by role: its class of the first kind, plus 1
+	rows    []row    // first the pure ones, one for each role that some partners have alone; then each mixed partner's
+	pure    uint32   // how many are pure
+	rowOf   []uint32 // by partner
+	pureRow []uint32 // by role, plus 1
 
-	bundles []vec.Motif // whose A and B are classes
+	bundles []vec.Motif // whose A and B are places in rows
 	owned   int         // the first so many hold all that the node owns
-	keys    []uint64    // a hash table from kind and two pure classes to a bundle
-	places  []uint32
+
+	// A hash table with linear probing, from a kind and two pure rows to their bundle.
+	width  uint // it has 2^width slots
+	keys   []uint64
+	places []uint32
 }
 
-func (d *bundler) classify(n *engine.Node[row]) {
-	d.classOf, d.rows = flat.Resize(d.classOf, len(n.To)), d.rows[:0]
+// gather sets the rows of a node's partners.
+func (d *bundler) gather(n *engine.Node[row]) {
+	d.rowOf = flat.Resize(d.rowOf, len(n.To))
+	d.rows = d.rows[:0]
 	for i, summary := range n.Summaries {
 		if summary >= engine.Mixed {
 			continue
-		} else if d.classes[summary] == 0 {
-			d.rows = append(d.rows, row{})
-			d.rows[len(d.rows)-1].entries[0], d.classes[summary] = entry{summary, 1}, uint32(len(d.rows))
 		}
-		d.classOf[i] = d.classes[summary] - 1
+		if d.pureRow[summary] == 0 {
+			d.rows = append(d.rows, row{})
+			d.rows[len(d.rows)-1].entries[0] = entry{summary, 1}
+			d.pureRow[summary] = uint32(len(d.rows))
+		}
+		d.rowOf[i] = d.pureRow[summary] - 1
 	}
 	d.pure = uint32(len(d.rows))
 	for i := range d.rows {
-		d.classes[d.rows[i].entries[0].role] = 0
+		d.pureRow[d.rows[i].entries[0].role] = 0
 	}
 	for i, summary := range n.Summaries {
 		if summary >= engine.Mixed {
-			d.classOf[i], d.rows = uint32(len(d.rows)), append(d.rows, n.Rows[n.To[i]])
+			d.rowOf[i] = uint32(len(d.rows))
+			d.rows = append(d.rows, n.Rows[n.To[i]])
 		}
 	}
 }
 
 // bundle fills the bundles with the motifs that the node owns or, with all, with every one. It returns how many it has.
 func (d *bundler) bundle(v view, all bool) (count uint32) {
-	words := len(v.own) + len(v.others)*flat.Count(all)
-	shift := uint(bits.LeadingZeros64(min(uint64(words), 3*uint64(d.pure)*uint64(d.pure))|3)) - 1
-	d.keys, d.places = flat.Resize(d.keys, 1<<(64-shift)), flat.Resize(d.places, 1<<(64-shift))
-	clear(d.keys)
-	d.bundles = flat.Resize(d.bundles, words)[:0]
-	count = d.add(v.own, centre, 1, shift)
-	if d.owned = len(d.bundles); all {
-		return count + d.add(v.others, leaf, 0, shift)
+	d.reset(len(v.own) + len(v.others)*flat.Count(all))
+	count = d.add(v.own, centre, 1)
+	d.owned = len(d.bundles)
+	if all {
+		return count + d.add(v.others, leaf, 0)
 	}
 	for groups := v.others; len(groups) > 0; groups = groups[2+groups[1]:] {
 		count += groups[1]
@@ -75,32 +82,56 @@ func (d *bundler) bundle(v view, all bool) (count uint32) {
 	return count
 }
 
-func (d *bundler) add(groups []uint32, openKind uint32, owned float32, shift uint) (count uint32) {
-	bundles, n, keys, classOf := d.bundles[:cap(d.bundles)], uint32(len(d.bundles)), d.keys, d.classOf
+// reset makes room for so many motifs, in a hash table that will be at most half full.
+func (d *bundler) reset(motifs int) {
+	keys := min(uint64(motifs), kinds*uint64(d.pure)*uint64(d.pure))
+	d.width = uint(bits.Len64(keys|3)) + 1
+	d.keys = flat.Resize(d.keys, 1<<d.width)
+	d.places = flat.Resize(d.places, 1<<d.width)
+	clear(d.keys)
+	d.bundles = flat.Resize(d.bundles, motifs)[:0]
+}
+
+// bundleKey identifies a kind and two rows, and is never 0.
+func bundleKey(kind, a, b uint32) uint64 {
+	if kind != leaf { // the two partners play the same part
+		a, b = min(a, b), max(a, b)
+	}
+	return uint64(a)<<33 | uint64(b)<<2 | uint64(kind+1)
+}
+
+// add bundles some groups, whose open motifs are of one kind. Owned is 1 if they are the node's own, and otherwise 0.
+func (d *bundler) add(groups []uint32, openKind uint32, owned float32) (count uint32) {
+	bundles := d.bundles[:cap(d.bundles)]
+	n := uint32(len(d.bundles))
+	keys, rowOf, width := d.keys, d.rowOf, d.width // read once, for the registers
 	for ; len(groups) > 0; groups = groups[2+groups[1]:] {
-		a := classOf[groups[0]]
+		a := rowOf[groups[0]]
 		count += groups[1]
 		for _, word := range groups[2:][:groups[1]] {
-			b, kind := classOf[word>>1], openKind+word&1*(full-openKind)
+			b := rowOf[word>>1]
+			kind := openKind + word&1*(full-openKind) // a product, since a branch on closure would be mispredicted
 			if max(a, b) < d.pure {
-				first, second := a, b
-				if kind != leaf { // the two partners play the same part
-					first, second = min(a, b), max(a, b)
+				key := bundleKey(kind, a, b)
+				slot := keyed.Spread(key, width)
+				for keys[slot] != key && keys[slot] != 0 {
+					slot = (slot + 1) & uint64(len(keys)-1)
 				}
-				key := uint64(first)<<33 | uint64(second)<<2 | uint64(kind+1)
-				h := key * 0x9e3779b97f4a7c15 >> (shift % 64)
-				for keys[h] != key && keys[h] != 0 {
-					h = (h + 1) & uint64(len(keys)-1)
-				}
-				if keys[h] == key {
-					found := &bundles[d.places[h]]
-					found.Count, found.Owned = found.Count+1, found.Owned+owned
+				if keys[slot] == key {
+					found := &bundles[d.places[slot]]
+					found.Count++
+					found.Owned += owned
 					continue
 				}
-				keys[h], d.places[h] = key, n
+				keys[slot] = key
+				d.places[slot] = n
 			}
-			m := &bundles[n]
-			m.A, m.B, m.Kind, m.Count, m.Owned, m.Shared, m.Weighted = a, b, kind, 1, owned, 0, 0
+			m := &bundles[n] // field by field, since a literal would be built aside and then copied
+			m.A, m.B = a, b
+			m.Kind = kind
+			m.Count = 1
+			m.Owned = owned
+			m.Shared, m.Weighted = 0, 0
 			n++
 		}
 	}

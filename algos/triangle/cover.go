@@ -2,9 +2,10 @@ package triangle
 
 import "github.com/kithdb/kithdb/internal/special"
 
+// The rule for members. The constants were chosen on graphs with known overlaps.
 const (
-	leastMembership = 0.1
-	leastSupport    = 2.5
+	leastMembership = 0.1 // a higher one loses the second community of most planted overlaps
+	leastSupport    = 2.5 // two stray links into one community are common, and three are not
 	mostOfARole     = 0.6
 	bunching        = 30
 )
@@ -35,8 +36,8 @@ func (f *fit) belongs(e entry, support float64) bool {
 // support counts the neighbours whose strongest role this is.
 func (u *updater) support(v view, role uint32) float64 {
 	count := 0
-	for _, class := range u.classOf[:v.neighbours] {
-		if u.rows[class].entries[0].role == role {
+	for _, at := range u.rowOf[:v.neighbours] {
+		if u.rows[at].entries[0].role == role {
 			count++
 		}
 	}

@@ -17,7 +17,8 @@ func randomRow(r *rand.Rand) (made row) {
 	for i, role := range r.Perm(testK)[:8] {
 		share := left - r.IntN(left)*r.IntN(2)*min(1, 7-i)
 		made.entries[i] = entry{uint32(role), float32(share) / 256}
-		if left -= share; left == 0 {
+		left -= share
+		if left == 0 {
 			break
 		}
 	}
@@ -40,7 +41,7 @@ func ptmCell(c, p, q int, closed bool) int {
 
 func testFit(t *testing.T, v Variant, r *rand.Rand) (*fit, *updater) {
 	f := &fit{state: state{K: testK}, variant: v}
-	Check(t, f.allocate(engine.New(Space(t, 1<<20, 1), 1, nil)))
+	Must(f.allocate(engine.New(Space(t, 1<<20, 1), 1, nil), 1))
 	for i := range f.counts {
 		f.counts[i] = 1000 * r.ExpFloat64()
 	}
@@ -52,11 +53,13 @@ func testFit(t *testing.T, v Variant, r *rand.Rand) (*fit, *updater) {
 func present(u *updater, r *rand.Rand, kind int, own, a, b row) {
 	for x := range uint32(testK) {
 		if own.of(x) > 0 || r.IntN(2) == 0 {
-			u.candidates = append(u.candidates, candidate{role: x})
+			u.candidates = append(u.candidates, candidate{Community: x})
 			u.place[x] = uint8(len(u.candidates))
 		}
 	}
-	u.rows, u.bundles, u.owned = []row{a, b}, []vec.Motif{{B: 1, Kind: uint32(kind), Count: 3, Owned: 3}}, 1
+	u.rows = []row{a, b}
+	u.bundles = []vec.Motif{{B: 1, Kind: uint32(kind), Count: 3, Owned: 3}}
+	u.owned = 1
 	u.messages = make([]vec.Wide, 1)
 	u.table.messages(u)
 }
@@ -66,11 +69,13 @@ func weight(f *fit, c, p, q int, closed bool) float64 {
 	if t, ok := f.table.(*ptm); ok {
 		return float64(t.weights[ptmCell(c, p, q, closed)])
 	}
-	t, total := f.table.(*mmtm), 1.0
-	for _, n := range f.counts[:t.cells()] {
+	t := f.table.(*mmtm)
+	total := 1.0
+	for _, n := range f.counts[:f.cells] {
 		total += n
 	}
-	cell, like := t.openCell, 0.0
+	like := 0.0
+	cell := t.openCell
 	if closed {
 		cell = t.fullCell
 	}
@@ -83,7 +88,8 @@ func weight(f *fit, c, p, q int, closed bool) float64 {
 	if !closed {
 		count = f.counts[cell(c, p, q)] / map[bool]float64{true: 3, false: 6}[p == q]
 	}
-	e, all := total, 0.0
+	e := total
+	all := 0.0
 	for x := range uint32(testK) {
 		all += f.counts[f.cell(x, roleMotifs)] + 1
 	}
@@ -95,12 +101,15 @@ func weight(f *fit, c, p, q int, closed bool) float64 {
 
 func TestTheSparseMessageEqualsTheFullSum(t *testing.T) {
 	for seed := range uint64(300) {
-		r, kind := rand.New(rand.NewPCG(seed, 1)), int(seed%3)
+		r := rand.New(rand.NewPCG(seed, 1))
+		kind := int(seed % 3)
 		f, u := testFit(t, Variant(seed/3%2), r)
 		a, b := randomRow(r), randomRow(r)
 		present(u, r, kind, row{}, a, b)
 		for s, c := range u.candidates {
-			x, got, want := int(c.role), float64(u.messages[0][s]), 0.0
+			x := int(c.Community)
+			got := float64(u.messages[0][s])
+			want := 0.0
 			for y := range testK {
 				for z := range testK {
 					if both := a.of(uint32(y)) * b.of(uint32(z)); both > 0 && kind == leaf {
@@ -119,10 +128,13 @@ func TestTheSparseMessageEqualsTheFullSum(t *testing.T) {
 
 func TestPTMCountsEqualTheFullSum(t *testing.T) {
 	for seed := range uint64(300) {
-		r, kind := rand.New(rand.NewPCG(seed, 2)), []int{centre, full}[seed%2]
+		r := rand.New(rand.NewPCG(seed, 2))
+		kind := []int{centre, full}[seed%2]
 		f, u := testFit(t, PTM, r)
 		own, a, b := randomRow(r), randomRow(r), randomRow(r)
-		want, total, got := make([]float64, f.table.cells()), 0.0, make(engine.Sums, f.table.cells())
+		want := make([]float64, f.cells)
+		got := make(engine.Sums, f.cells)
+		total := 0.0
 		for i := range testK * testK * testK {
 			x, y, z := i/testK/testK, i/testK%testK, i%testK
 			mass := own.of(uint32(x)) * a.of(uint32(y)) * b.of(uint32(z)) * weight(f, x, y, z, kind == full)

@@ -1,11 +1,10 @@
 package triangle
 
 import (
-	"math"
 	"math/rand/v2"
 
 	"github.com/kithdb/kithdb/algos/engine"
-	"github.com/kithdb/kithdb/index/membership"
+	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/keyed"
 	"github.com/kithdb/kithdb/internal/special"
@@ -13,20 +12,22 @@ import (
 )
 
 const (
+	// mostCandidates is what the vector kernels weigh at once.
 	mostCandidates = 2 * vec.Lanes
-	voteWeight     = 0.2 // of the neighbours' mean row; it is the only way for a new role to enter a row
-	sharpening     = 1.1 // holds back the blur of that vote
-	localRounds    = 2
-	leastShare     = 0.02 // of the largest weight, for an entry to stay
+	// voteWeight is the share of the neighbours' mean row in the candidates. The update multiplies, so this is the only way
+	// for a new role to enter a row: with 0, a fit would return its start.
+	voteWeight = 0.2
+	// sharpening holds back the blur of that vote, in which dense graphs collapse after many passes. More of it would
+	// keep a fit from repairing a bad start.
+	sharpening = 1.1
+	// localRounds is few, because the next pass goes on from the result.
+	localRounds = 2
+	// leastShare is the part of the largest weight that an entry needs to stay. Pure rows are far cheaper than mixed ones.
+	leastShare = 0.02
 )
 
-// BytesPerEntry is the scratch for each word of a node's view: a partner's class, or a bundle and its message.
-const BytesPerEntry = 184
-
-type candidate struct {
-	role   uint32
-	weight float64
-}
+// A candidate is a role that a node may take.
+type candidate = model.Share[float64]
 
 // An updater is one thread's scratch.
 type updater struct {
@@ -39,80 +40,89 @@ type updater struct {
 	messages        []vec.Wide // by bundle
 	weights, shares vec.Wide
 	ptm             ptmScratch
-	masses          []cellMass
+	masses          []tripleMass
 	draws           keyed.Stream
 	random          *rand.Rand
-	_               [64]byte
+	_               [64]byte // so that two threads share no cache line
 }
 
 // Needs implements engine.Kernel.
-func (f *fit) Needs() engine.Needs {
-	return engine.Needs{Cells: f.counted() + extraCells, BytesPerThread: 9 * f.K, BytesPerEntry: BytesPerEntry}
-}
+func (f *fit) Needs() engine.Needs { return f.needs(f.K) }
 
 // Worker implements engine.Kernel.
 func (f *fit) Worker(int) engine.Update[row] { return f.newUpdater().update }
 
 func (f *fit) newUpdater() *updater {
-	const slots = membership.Slots
-	u := &updater{fit: f, votes: make([]float32, f.K), place: make([]uint8, f.K), masses: make([]cellMass, 0, slots*slots*slots)}
-	u.classes = make([]uint32, f.K)
+	u := &updater{
+		fit:        f,
+		bundler:    bundler{pureRow: make([]uint32, f.K)},
+		votes:      make([]float32, f.K),
+		place:      make([]uint8, f.K),
+		candidates: make([]candidate, 0, mostCandidates),
+		masses:     make([]tripleMass, 0, model.Slots*model.Slots*model.Slots),
+	}
 	u.random = rand.New(&u.draws)
 	return u
 }
 
+// update gathers a node's partners, lets its neighbours propose roles and its motifs weigh them, and counts the new row.
+// Pass 0 only counts.
 func (u *updater) update(n *engine.Node[row], next *row, sums engine.Sums) bool {
 	view := viewOf(n)
 	if view.neighbours == 0 {
 		return false
 	}
-	sums.Add(u.counted()+cellLinked, 1)
+	progress := sums[u.counted:]
+	progress.Add(cellLinked, 1)
 	u.draws = keyed.Stream(n.Key)
-	if u.classify(n); u.pass > 0 {
-		u.vote(n.Row, view)
-	} else {
-		u.candidates = u.candidates[:0]
-		for _, e := range n.Row.used() {
-			u.candidates = append(u.candidates, candidate{e.role, float64(e.weight)})
-		}
-	}
-	for s, c := range u.candidates {
-		u.place[c.role] = uint8(s + 1)
-	}
-	open := len(u.candidates) > 1 && view.hasMotifs() && u.pass > 0
-	motifs := u.bundle(view, open)
-	if u.messages = flat.Resize(u.messages, len(u.bundles)); open || u.variant == PTM {
+	u.gather(n)
+	u.propose(n.Row, view)
+	choosing := len(u.candidates) > 1 && view.hasMotifs() && u.pass > 0
+	motifs := u.bundle(view, choosing)
+	u.messages = flat.Resize(u.messages, len(u.bundles))
+	if choosing || u.variant == PTM {
 		u.table.messages(u)
 	}
 	power := 1.0
-	if open {
+	if choosing {
 		u.weigh()
 		power = sharpening
-		sums.Add(u.counted()+cellOpen, 1)
+		progress.Add(cellChoosing, 1)
 	}
 	if u.pass > 0 {
-		if u.rewrite(next, power); next.entries[0].role != n.Row.entries[0].role {
-			sums.Add(u.counted()+cellMoved, 1)
+		u.rewrite(next, power)
+		if next.entries[0].role != n.Row.entries[0].role {
+			progress.Add(cellMoved, 1)
 		}
-		sums.Add(u.counted()+cellDrift, 1-next.overlap(n.Row))
-		if u.pass == u.Passes {
-			next.cover = u.cover(view, next)
-		}
+		progress.Add(cellDrift, 1-next.overlap(n.Row))
 	}
-	for _, e := range next.used() {
-		sums.Add(u.cell(e.role, roleMotifs), float64(motifs)*float64(e.weight))
+	if u.pass == u.Passes {
+		next.cover = u.cover(view, next)
 	}
-	strongest := next.entries[0].role
-	sums.Add(u.cell(strongest, roleMembers), 1)
-	sums.Add(u.cell(strongest, roleInside), u.support(view, strongest))
-	sums.Add(u.counted()+cellScore, u.table.count(u, next, sums))
+	u.countRoles(view, next, motifs, sums)
+	progress.Add(cellScore, u.table.count(u, next, sums))
 	for _, c := range u.candidates {
-		u.place[c.role] = 0
+		u.place[c.Community] = 0
 	}
 	return *next != *n.Row
 }
 
-// vote sets the candidates to the largest entries of (1 − ε) θ + ε · (the neighbours' mean row).
+// propose sets the candidates and their places. In pass 0 they are the node's own roles.
+func (u *updater) propose(own *row, v view) {
+	u.candidates = u.candidates[:0]
+	if u.pass > 0 {
+		u.vote(own, v)
+	} else {
+		for _, e := range own.used() {
+			u.candidates = append(u.candidates, candidate{Community: e.role, Weight: float64(e.weight)})
+		}
+	}
+	for s, c := range u.candidates {
+		u.place[c.Community] = uint8(s + 1)
+	}
+}
+
+// vote makes candidates of the largest entries of (1 − ε) θ + ε · (the neighbours' mean row).
 // A node in no motif has only its neighbours to go by.
 func (u *updater) vote(own *row, v view) {
 	voted := u.voted[:0]
@@ -127,121 +137,84 @@ func (u *updater) vote(own *row, v view) {
 	if v.hasMotifs() {
 		add(own, 1-voteWeight)
 	}
-	for _, class := range u.classOf[:v.neighbours] {
-		add(&u.rows[class], voteWeight/float32(v.neighbours))
+	for _, at := range u.rowOf[:v.neighbours] {
+		add(&u.rows[at], voteWeight/float32(v.neighbours))
 	}
-	u.voted, u.candidates = voted, u.candidates[:0]
+	u.voted = voted
 	for _, role := range voted {
-		u.candidates = insert(u.candidates, candidate{role, float64(u.votes[role])}, mostCandidates)
+		u.candidates = model.Insert(u.candidates, candidate{Community: role, Weight: float64(u.votes[role])})
 		u.votes[role] = 0
 	}
 }
 
-// insert adds c to a list of at most limit that falls by weight, with ties going to the lower role.
-func insert(list []candidate, c candidate, limit int) []candidate {
-	before := func(o candidate) bool { return c.weight > o.weight || c.weight == o.weight && c.role < o.role }
-	if len(list) < limit {
-		list = append(list, c)
-	} else if !before(list[limit-1]) {
-		return list
-	}
-	at := len(list) - 1
-	for ; at > 0 && before(list[at-1]); at-- {
-		list[at] = list[at-1]
-	}
-	list[at] = c
-	return list
-}
-
-// weigh lets the motifs speak. Each round sets γ_x = Σ_t w_x m_t(x) / Σ_y w_y m_t(y) and w_x = exp(ψ(γ_x + α))/D_x.
-// MMTM draws each motif's role and then w_x ~ Gamma(γ_x + α), except at the end: its last pass stores an
-// expectation, and in a fit of usual length the one before lets the neighbours' draws die away.
+// weigh weighs the candidates by the motifs, in a few rounds. MMTM draws the weights, except at the end: its last pass
+// stores an expectation, and in a fit of usual length the one before lets the neighbours' draws die away.
 func (u *updater) weigh() {
 	gibbs := u.variant == MMTM && u.pass < u.Passes-u.Passes/usualPasses
 	for range localRounds {
 		perMost := 1 / u.heaviest()
 		u.weights, u.shares = vec.Wide{}, vec.Wide{}
 		for s, c := range u.candidates {
-			u.weights[s] = float32(c.weight * perMost)
+			u.weights[s] = float32(c.Weight * perMost)
 		}
 		if gibbs {
-			u.drawRoles()
-			for s := range u.candidates {
-				u.candidates[s].weight = u.drawGamma(float64(u.shares[s]) + alpha)
-			}
-			continue
+			u.drawWeights()
+		} else {
+			u.expectWeights()
 		}
-		vec.FastMotifs.Share(u.messages, u.bundles, &u.weights, &u.shares)
-		for s := range u.shares {
-			u.shares[s] += alpha
-		}
-		vec.Fast.ExpDigamma(u.weights[:], u.shares[:])
-		for s, c := range u.candidates {
-			u.candidates[s].weight = float64(u.weights[s]) / u.lift[c.role]
-		}
+	}
+}
+
+// expectWeights is the variational step: γ_x = Σ_t w_x m_t(x) / Σ_y w_y m_t(y), and then w_x = exp(ψ(γ_x + α))/D_x.
+func (u *updater) expectWeights() {
+	vec.FastMotifs.Share(u.messages, u.bundles, &u.weights, &u.shares)
+	for s := range u.shares {
+		u.shares[s] += alpha
+	}
+	vec.Fast.ExpDigamma(u.weights[:], u.shares[:])
+	for s, c := range u.candidates {
+		u.candidates[s].Weight = float64(u.weights[s]) / u.lift[c.Community]
 	}
 }
 
 func (u *updater) heaviest() (most float64) {
 	for _, c := range u.candidates {
-		if c.weight > most {
-			most = c.weight
+		if c.Weight > most {
+			most = c.Weight
 		}
 	}
 	return most
 }
 
-// drawRoles counts in shares the role that is drawn for each motif.
-func (u *updater) drawRoles() {
-	var upTo [mostCandidates]float64
-	last := len(u.candidates) - 1
-	for t, b := range u.bundles {
-		total := 0.0
-		for s, m := range u.messages[t][:last+1] {
-			total += float64(u.weights[s] * m)
-			upTo[s] = total
-		}
-		for range int(b.Count) {
-			s := 0
-			for bar := total * u.draws.Unit(); s < last && bar > upTo[s]; {
-				s++
-			}
-			u.shares[s]++
-		}
-	}
-}
-
-// drawGamma draws from Gamma(shape, 1) by the method of Marsaglia and Tsang. A shape under 1 can underflow.
-func (u *updater) drawGamma(shape float64) float64 {
-	if shape < 1 {
-		return max(1e-100, u.drawGamma(shape+1)*special.Exp(special.Ln(u.draws.Unit())/shape))
-	}
-	d := shape - 1.0/3
-	for c := 1 / math.Sqrt(9*d); ; {
-		x := u.random.NormFloat64()
-		if v := 1 + c*x; v > 0 && special.Ln(u.draws.Unit()) < x*x/2+d*(1-v*v*v+3*special.Ln(v)) {
-			return d * v * v * v
-		}
-	}
-}
-
 // rewrite keeps the largest candidates, raised to a power and scaled to sum to 1.
 func (u *updater) rewrite(next *row, power float64) {
-	var room [membership.Slots]candidate
-	kept, total, most := room[:0], 0.0, u.heaviest()
+	kept := make([]candidate, 0, model.Slots)
+	most := u.heaviest()
 	for _, c := range u.candidates {
-		if c.weight < leastShare*most { // the power can only lower its share
+		if c.Weight < leastShare*most { // the power can only lower its share
 			continue
 		}
-		if c.weight = special.Exp(power * special.Ln(c.weight/most)); c.weight >= leastShare {
-			kept = insert(kept, c, membership.Slots)
+		c.Weight = special.Exp(power * special.Ln(c.Weight/most))
+		if c.Weight >= leastShare {
+			kept = model.Insert(kept, c)
 		}
 	}
+	total := 0.0
 	for _, c := range kept {
-		total += c.weight
+		total += c.Weight
 	}
 	*next = row{}
 	for i, c := range kept {
-		next.entries[i] = entry{c.role, float32(c.weight / total)}
+		next.entries[i] = entry{c.Community, float32(c.Weight / total)}
 	}
+}
+
+// countRoles adds a node that is in so many motifs to the totals of its roles.
+func (u *updater) countRoles(v view, r *row, motifs uint32, sums engine.Sums) {
+	for _, e := range r.used() {
+		sums.Add(u.cell(e.role, roleMotifs), float64(motifs)*float64(e.weight))
+	}
+	strongest := r.entries[0].role
+	sums.Add(u.cell(strongest, roleMembers), 1)
+	sums.Add(u.cell(strongest, roleInside), u.support(v, strongest))
 }

@@ -86,26 +86,3 @@ func Above0(x float64) float64 {
 	b := math.Float64bits(x)
 	return math.Float64frombits(b &^ uint64(int64(b)>>63))
 }
-
-// A LogSum adds logarithms of factors from 1e-100 to 1e100 by multiplying them, for as long as their product fits.
-type LogSum struct{ product, ln float64 }
-
-// NewLogSum returns an empty sum.
-func NewLogSum() LogSum { return LogSum{product: 1} }
-
-// Fits reports whether Plus may be called.
-func (s LogSum) Fits() bool { return s.product > 1e-200 && s.product < 1e200 }
-
-// Plus adds ln x.
-func (s LogSum) Plus(x float64) LogSum { return LogSum{s.product * x, s.ln} }
-
-// PlusTimes adds y ln x, and makes room for Plus.
-func (s LogSum) PlusTimes(x, y float64) LogSum {
-	if !s.Fits() {
-		s = LogSum{1, s.Sum()}
-	}
-	return LogSum{s.product, s.ln + y*Ln(x)}
-}
-
-// Sum returns the sum.
-func (s LogSum) Sum() float64 { return s.ln + Ln(s.product) }

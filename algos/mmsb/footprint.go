@@ -1,0 +1,27 @@
+package mmsb
+
+import (
+	"github.com/kithdb/kithdb/algos/model"
+	"github.com/kithdb/kithdb/algos/multilevel"
+	"github.com/kithdb/kithdb/internal/flat"
+)
+
+// secondsPerArc is for all passes, as measured on one core.
+const secondsPerArc = 250e-9
+
+// Footprint returns what a fit of any variant will take.
+func Footprint(s model.Size, _ Variant) model.Footprint {
+	f := &fit{state: state{K: s.K}}
+	return model.Footprint{
+		K:             s.K,
+		Resident:      int64(flat.Size[int64]()*totalCells(s.K) + flat.Size[rate]()*s.K),
+		Between:       s.Nodes * int64(flat.Size[uint32]()+flat.Size[multilevel.Links]()), // what the rows are seeded from
+		Needs:         f.Needs(),
+		RowBytes:      flat.Size[row](),
+		Summaries:     true,
+		Entries:       s.Arcs,
+		Longest:       s.Longest,
+		LikelyLongest: s.Longest,
+		Seconds:       float64(s.Arcs) * secondsPerArc,
+	}
+}
