@@ -25,7 +25,8 @@ func forms() []FitOptions {
 		{Model: "ammsb", Published: true, Sampler: "pair", Passes: 5},
 	}
 	for _, m := range Models() {
-		if all = append(all, FitOptions{Model: m.Name, Published: true, Passes: 6}); m.HasSparse() {
+		all = append(all, FitOptions{Model: m.Name, Published: true, Passes: 6})
+		if m.HasSparse() {
 			all = append(all, FitOptions{Model: m.Name})
 		}
 	}
@@ -40,7 +41,8 @@ func checkAnswers(t *testing.T, fit *Fit) {
 		node, sum := Must(fit.Node(id)), 0.0
 		neighbours[id] = collect(t, fit.Graph().Neighbors(id, Both))
 		for i, m := range node.Memberships {
-			if sum += m.Weight; !(m.Weight > 0) || i > 0 && m.Weight > node.Memberships[i-1].Weight || i == 0 && !m.Member {
+			sum += m.Weight
+			if !(m.Weight > 0) || i > 0 && m.Weight > node.Memberships[i-1].Weight || i == 0 && !m.Member {
 				t.Fatalf("node %s has %+v", id, node.Memberships)
 			} else if m.Member {
 				members[m.Community] = append(members[m.Community], id)
@@ -92,7 +94,8 @@ func (c *countdown) Err() error {
 	if c.db != nil && c.db.store.Checkpoints() == 0 {
 		return nil
 	}
-	if c.db, c.left = nil, c.left-1; c.left < 0 {
+	c.db, c.left = nil, c.left-1
+	if c.left < 0 {
 		return context.Canceled
 	}
 	return nil
@@ -223,7 +226,8 @@ func onRanks(t *testing.T, o FitOptions, dirs ...string) (*Fit, error) {
 func TestRanksChangeNoByte(t *testing.T) {
 	db, _ := planted(t, generate.Overlap{Nodes: 900, K: 6, Degree: 14, Noise: 0.1, Shared: 0.2, Memberships: 2}, IngestOptions{})
 	for _, o := range forms() {
-		if o.K = 6; o.Published {
+		o.K = 6
+		if o.Published {
 			continue
 		}
 		want := digest(fitted(t, db, o))

@@ -158,13 +158,15 @@ func meanScores(t *testing.T, name, model string, words []string) map[string]flo
 		} else {
 			fit = fitted(t, db, o)
 		}
-		if add("k", float64(fit.Info().K)); o.Holdout > 0 {
+		add("k", float64(fit.Info().K))
+		if o.Holdout > 0 {
 			add("auc", fit.Info().Heldout.AUC)
 			continue
 		}
 		s := Must(fit.Score(ctx, truth, scoring))
 		add("f1", s.F1)
-		if add("onmi", s.ONMI); s.NMI != nil {
+		add("onmi", s.ONMI)
+		if s.NMI != nil {
 			add("nmi", *s.NMI)
 			add("rand", *s.Rand)
 		}

@@ -23,7 +23,8 @@ type Blocks struct {
 func (b Blocks) Check() error {
 	if b.K < 1 || b.Nodes < max(2, b.K) || b.Nodes > math.MaxUint32 {
 		return fmt.Errorf("%d nodes cannot fill %d blocks: there must be from 2 to 2³² − 1 nodes, and at least one a block", b.Nodes, b.K)
-	} else if b.Matrix != nil && len(b.Matrix) != b.K {
+	}
+	if b.Matrix != nil && len(b.Matrix) != b.K {
 		return fmt.Errorf("the matrix has %d rows for %d blocks", len(b.Matrix), b.K)
 	}
 	values := []float64{b.Within, b.Between}
@@ -48,12 +49,15 @@ func (b Blocks) Check() error {
 
 func (b Blocks) first(block int) uint64 { return uint64(block) * uint64(b.Nodes) / uint64(b.K) }
 
-// Edges implements Graph. It jumps from one link to the next by geometric draws, so its time follows the links.
+// Edges implements Graph. It jumps from one link to the next by geometric draws (Batagelj and Brandes 2005),
+// so its time follows the links.
 func (b Blocks) Edges() iter.Seq2[uint64, uint64] {
 	return func(yield func(a, b uint64) bool) {
 		draws := keyed.Stream(keyed.Mix(b.Seed))
+		// links yields those from node i to a range of blocks, and reports whether to go on.
 		links := func(i uint64, from, to int, p float64) bool {
-			j, end, scale := b.first(from), b.first(to), 1/math.Log1p(-p)
+			j, end := b.first(from), b.first(to)
+			scale := 1 / math.Log1p(-p)
 			if !b.Directed {
 				j = max(j, i+1)
 			}

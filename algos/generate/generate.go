@@ -27,16 +27,25 @@ type Namer func(node uint64) uint64
 // InOrder names each node by its number.
 func InOrder(node uint64) uint64 { return node }
 
+// idBits makes scattered ids too wide for 32 bits, and far too sparse for a table.
+const idBits = 40
+
 // Scattered returns a Namer whose ids are spread over 40 bits, and say nothing about the communities.
-func Scattered(seed uint64) Namer { return newPermutation(1<<40-1, keyed.With(seed, 40)).forth }
+func Scattered(seed uint64) Namer { return newPermutation(1<<idBits-1, keyed.With(seed, idBits)).forth }
+
+const (
+	bufferBytes = 256 << 10 // makes the cost of a write negligible
+	checkEvery  = 1 << 16   // lines, which take a few milliseconds
+)
 
 // WriteEdges writes one tab-separated pair a line, and returns the lines.
 func WriteEdges(ctx context.Context, to io.Writer, g Graph, id Namer) (lines int64, err error) {
-	w := bufio.NewWriterSize(to, 256<<10)
+	w := bufio.NewWriterSize(to, bufferBytes)
 	for a, b := range g.Edges() {
 		line := append(strconv.AppendUint(w.AvailableBuffer(), id(a), 10), '\t')
 		_, err = w.Write(append(strconv.AppendUint(line, id(b), 10), '\n'))
-		if lines++; err == nil && lines%(1<<16) == 0 {
+		lines++
+		if err == nil && lines%checkEvery == 0 {
 			err = ctx.Err()
 		}
 		if err != nil {
@@ -48,7 +57,8 @@ func WriteEdges(ctx context.Context, to io.Writer, g Graph, id Namer) (lines int
 
 // WriteTruth writes one community a line, tab-separated.
 func WriteTruth(to io.Writer, g Graph, id Namer) error {
-	w, current := bufio.NewWriterSize(to, 256<<10), -1
+	w := bufio.NewWriterSize(to, bufferBytes)
+	current := -1
 	for community, node := range g.Truth() {
 		field := w.AvailableBuffer()
 		if community == current {

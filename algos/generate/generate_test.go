@@ -14,7 +14,8 @@ func TestBlocksHaveTheirRates(t *testing.T) {
 		var counts [3][3]float64
 		seen := map[[2]uint64]bool{}
 		for i, j := range b.Edges() {
-			if counts[i/300][j/300]++; !b.Directed {
+			counts[i/300][j/300]++
+			if !b.Directed {
 				counts[j/300][i/300]++
 				i, j = min(i, j), max(i, j)
 			}
@@ -38,17 +39,21 @@ func TestBlocksHaveTheirRates(t *testing.T) {
 
 func TestOverlapAgreesWithItsTruth(t *testing.T) {
 	o := Overlap{Nodes: 5000, K: 100, Degree: 20, Noise: 0.2, Shared: 0.3, Memberships: 3, Seed: 4}
-	homes, shared := make([][]int, o.Nodes), 0
+	homes := make([][]int, o.Nodes)
+	shared := 0
 	for k, node := range o.Truth() {
 		if slices.Contains(homes[node], k) {
 			t.Fatalf("node %d is listed twice in %d", node, k)
-		} else if homes[node] = append(homes[node], k); len(homes[node]) == 2 {
+		}
+		homes[node] = append(homes[node], k)
+		if len(homes[node]) == 2 {
 			shared++
 		}
 	}
 	links, stray := 0.0, 0.0
 	for a, b := range o.Edges() {
-		if links++; !slices.ContainsFunc(homes[a], func(k int) bool { return slices.Contains(homes[b], k) }) {
+		links++
+		if !slices.ContainsFunc(homes[a], func(k int) bool { return slices.Contains(homes[b], k) }) {
 			stray++
 		}
 	}

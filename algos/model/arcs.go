@@ -65,14 +65,16 @@ func (l *Links) LoadArcs(choice ArcChoice) (a Arcs, err error) {
 	a.Edges = stored.Edges
 	if !choice.Plain {
 		a.Directed = stored.Directed
-		if a.Columns, a.Values, err = columnsOf(stored); err != nil {
+		a.Columns, a.Values, err = columnsOf(stored)
+		if err != nil {
 			return a, err
 		}
 	}
 	nodes := stored.Nodes
 	var positions []uint32
 	if choice.Nodes != nil {
-		if positions, err = engine.NewTable[uint32](l.engine, int(nodes), "the nodes of a sample"); err != nil {
+		positions, err = engine.NewTable[uint32](l.engine, int(nodes), "the nodes of a sample")
+		if err != nil {
 			return a, err
 		}
 		defer engine.FreeTable(l.engine, positions)

@@ -20,10 +20,12 @@ type assortativeRun struct {
 }
 
 func beginAssortative(p *model.Problem, sticks bool) (r assortativeRun, err error) {
-	if r.run, err = begin(p, usualStart); err != nil {
+	r.run, err = begin(p, usualStart)
+	if err != nil {
 		return r, err
 	}
-	if r.posterior, err = newAssortative(r.memory, fast(r.K), r.graph); err != nil {
+	r.posterior, err = newAssortative(r.memory, fast(r.K), r.graph)
+	if err != nil {
 		return r, err
 	}
 	if sticks {

@@ -235,7 +235,8 @@ func beginBlocks(p *model.Problem, nodes []uint32, link string) (*run, *blockMod
 			part.Labels, err = multilevel.NewLabels(p.Engine, p.Links.Nodes(), func(node uint32) (uint32, error) { return p.Labels[node], nil })
 			return part, err
 		}
-		if part.Labels, err = engine.NewArray[uint32](p.Engine, int(p.Links.Nodes()), "the first labels"); err != nil {
+		part.Labels, err = engine.NewArray[uint32](p.Engine, int(p.Links.Nodes()), "the first labels")
+		if err != nil {
 			return part, err
 		}
 		part.K, err = sbm.Search(p, nodes, link, part.Labels.Set)

@@ -67,7 +67,8 @@ func beginOnline(p *model.Problem, a sbm.Algorithm) (o *online, err error) {
 		first[i] = uint32(o.order[i])
 	}
 	slices.Sort(first)
-	if o.run, o.blockModel, err = beginBlocks(p, first, "dc"); err != nil {
+	o.run, o.blockModel, err = beginBlocks(p, first, "dc")
+	if err != nil {
 		return nil, err
 	}
 	if o.run.saved == nil {

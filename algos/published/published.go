@@ -41,10 +41,12 @@ type run struct {
 // begin loads the graph, and takes up a checkpoint or else calls seed for the labels of a seeded start.
 func begin(p *model.Problem, seed func(*run) (multilevel.Partition, error)) (r *run, err error) {
 	r = &run{Problem: p, header: header{K: p.K}, memory: &allocator{engine: p.Engine}}
-	if r.graph, err = loadGraph(r.memory, p.Links); err != nil {
+	r.graph, err = loadGraph(r.memory, p.Links)
+	if err != nil {
 		return nil, err
 	}
-	if r.saved, err = p.Engine.Resume("published", &r.header); err != nil || r.saved != nil || p.Random {
+	r.saved, err = p.Engine.Resume("published", &r.header)
+	if err != nil || r.saved != nil || p.Random {
 		return r, err
 	}
 	part, err := seed(r)

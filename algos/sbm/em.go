@@ -34,11 +34,13 @@ type em struct {
 func (f *fit) withEM(use func(*em) error) (err error) {
 	k := f.stats.k
 	m := &em{fit: f, t: layTables(k, f.sides, len(f.Columns)), at: f.layout(k), costs: make([]uint32, k), totals: make([]float32, k)}
-	if m.t.values, err = engine.NewTable[float32](f.engine, m.t.size(), tableMemory); err != nil {
+	m.t.values, err = engine.NewTable[float32](f.engine, m.t.size(), tableMemory)
+	if err != nil {
 		return err
 	}
 	defer engine.FreeTable(f.engine, m.t.values)
-	if m.pass, err = engine.NewRowPass(f.rows, f.Graph, m); err != nil {
+	m.pass, err = engine.NewRowPass(f.rows, f.Graph, m)
+	if err != nil {
 		return err
 	}
 	defer m.pass.Close()

@@ -88,7 +88,8 @@ func (f *fit) newRows() (err error) {
 func (f *fit) setRows(of func(node uint32) (mixture, error)) (err error) {
 	var thetas engine.Array[[2]float32]
 	if f.rows == nil {
-		if thetas, err = engine.Measure(f.engine, f.Graph, "the degrees", f.theta); err != nil {
+		thetas, err = engine.Measure(f.engine, f.Graph, "the degrees", f.theta)
+		if err != nil {
 			return err
 		}
 		defer thetas.Close()

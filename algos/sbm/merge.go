@@ -33,7 +33,8 @@ func unpair(number uint32) (a, b int) {
 func (f *fit) newMerger() (m *merger, err error) {
 	k := f.stats.k
 	m = &merger{code: f.code(), owns: make([]float64, k), cheapest: make([]int, k), into: make([]uint16, k)}
-	if m.prices, err = engine.NewArray[float64](f.engine, pairs(k), tableMemory); err != nil {
+	m.prices, err = engine.NewArray[float64](f.engine, pairs(k), tableMemory)
+	if err != nil {
 		return nil, err
 	}
 	for a := range k {

@@ -80,7 +80,8 @@ func (s *search) effort() (attempts, rounds int) {
 func (f *fit) search(k int) (_ verdict, err error) {
 	s := &search{fit: f, k: k}
 	for _, kept := range []*labels{&s.best, &s.bestOfAll} {
-		if *kept, err = f.newLabels(); err != nil {
+		*kept, err = f.newLabels()
+		if err != nil {
 			return 0, err
 		}
 		defer kept.Close()
@@ -107,7 +108,8 @@ func (s *search) parts() []engine.Part { return []engine.Part{s.labels, s.best, 
 func (s *search) begin() (err error) {
 	var saved *engine.Saved
 	if !s.auxiliary {
-		if saved, err = s.engine.Resume("search", &s.position); err != nil {
+		saved, err = s.engine.Resume("search", &s.position)
+		if err != nil {
 			return err
 		}
 	}

@@ -50,11 +50,13 @@ func (f *fit) split(kind splitKind) error {
 func (f *fit) halve(kind splitKind) (err error) {
 	const what = "splitting the blocks"
 	s := &splitter{fit: f, kind: kind, agreement: make([]float64, f.stats.k)}
-	if s.x, err = engine.NewArray[float32](f.engine, int(f.Nodes), what); err != nil {
+	s.x, err = engine.NewArray[float32](f.engine, int(f.Nodes), what)
+	if err != nil {
 		return err
 	}
 	defer s.x.Close()
-	if s.trails, err = engine.NewArray[trail](f.engine, int(f.Nodes), what); err != nil {
+	s.trails, err = engine.NewArray[trail](f.engine, int(f.Nodes), what)
+	if err != nil {
 		return err
 	}
 	defer s.trails.Close()

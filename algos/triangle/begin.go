@@ -74,7 +74,8 @@ func (f *fit) allocate(e *engine.Engine, nodes uint32) (*engine.Rows[row], error
 	if f.variant == MMTM {
 		f.table = &mmtm{f.K, weights}
 	}
-	if f.counts, err = engine.NewTable[float64](e, f.end, what); err != nil {
+	f.counts, err = engine.NewTable[float64](e, f.end, what)
+	if err != nil {
 		return nil, err
 	}
 	f.lift = f.counts[f.counted:]

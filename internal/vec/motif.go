@@ -1,5 +1,7 @@
 package vec
 
+// This file has the kernels of PTM, and their portable forms. gen/motif.go relies on the layout of these types.
+
 // A Wide is one value for each of the roles that a node of a triangle model weighs.
 type Wide [2 * Lanes]float32
 
@@ -43,6 +45,7 @@ func (w *Wide) sum() float32 {
 	return fold(&[Lanes]float32{w[0] + w[8], w[1] + w[9], w[2] + w[10], w[3] + w[11], w[4] + w[12], w[5] + w[13], w[6] + w[14], w[7] + w[15]})
 }
 
+// atLeast is max as the processor computes it, which gives the floor for a NaN.
 func atLeast(x, floor float32) float32 {
 	if x > floor {
 		return x
@@ -53,12 +56,15 @@ func atLeast(x, floor float32) float32 {
 func messagesPortable(messages []Wide, motifs []Motif, rows []Wide, weights []MotifWeights) {
 	var both, weighted Wide
 	for t, motif := range motifs {
-		a, b, w, m := &rows[motif.A], &rows[motif.B], &weights[motif.Kind], &messages[t]
+		a, b := &rows[motif.A], &rows[motif.B]
+		w := &weights[motif.Kind]
+		m := &messages[t]
 		for x := range both {
 			both[x] = a[x] * b[x]
 			weighted[x] = both[x] * w.Partners[x]
 		}
-		unshared, base := 1-(both.sum()+motif.Shared), weighted.sum()+motif.Weighted
+		unshared := 1 - (both.sum() + motif.Shared)
+		base := weighted.sum() + motif.Weighted
 		for x, p := range &both {
 			onlyA, onlyB := a[x]-p, b[x]-p
 			sum := float32(p*w.All[x]) + float32(onlyA*w.WithA[x]) + float32(onlyB*w.WithB[x]) + (base - weighted[x])
@@ -83,7 +89,9 @@ func expectPortable(messages []Wide, motifs []Motif, rows []Wide, w *Wide, sums 
 	for t, motif := range motifs {
 		mulPortable(v[:], w[:], messages[t][:])
 		totals[t] = v.sum()
-		a, b, to, scale := &rows[motif.A], &rows[motif.B], &sums[motif.Kind], motif.Owned/totals[t]
+		a, b := &rows[motif.A], &rows[motif.B]
+		to := &sums[motif.Kind]
+		scale := motif.Owned / totals[t]
 		for x := range v {
 			p := float32(a[x] * b[x])
 			to.Both[x] += float32(p * scale)

@@ -22,7 +22,8 @@ func results(k *Kernels[float32], seed uint64) (all []float32) {
 		}
 		return v
 	}
-	x, y, s, u := random(width), random(width), float32(r.NormFloat64()), float32(r.NormFloat64())
+	x, y := random(width), random(width)
+	s, u := float32(r.NormFloat64()), float32(r.NormFloat64())
 	positive := make([]float32, width)
 	for i := range positive[1:] {
 		positive[i] = float32(math.Exp(8 * r.NormFloat64()))
@@ -47,7 +48,9 @@ func results(k *Kernels[float32], seed uint64) (all []float32) {
 // motifResults runs the motif kernels on the same random rows.
 func motifResults(k *MotifKernels, seed uint64) []float32 {
 	r := rand.New(rand.NewPCG(seed, 2))
-	rows, weights, motifs := make([]Wide, 6), make([]MotifWeights, 3), make([]Motif, seed%20)
+	rows := make([]Wide, 6)
+	weights := make([]MotifWeights, 3)
+	motifs := make([]Motif, seed%20)
 	for i := range flat.Cast[float32](rows) {
 		flat.Cast[float32](rows)[i] = r.Float32() * float32(r.IntN(2)) / 3
 	}
@@ -57,29 +60,35 @@ func motifResults(k *MotifKernels, seed uint64) []float32 {
 	for t := range motifs {
 		motifs[t] = Motif{r.Uint32N(6), r.Uint32N(6), r.Uint32N(3), 9 * r.Float32(), r.Float32(), r.Float32() / 9, r.Float32()}
 	}
-	messages, shares, sums, totals := make([]Wide, len(motifs)), rows[1], make([]MotifSums, 3), make([]float32, len(motifs))
+	messages := make([]Wide, len(motifs))
+	shares := rows[1]
+	sums := make([]MotifSums, 3)
+	totals := make([]float32, len(motifs))
 	k.Messages(messages, motifs, rows, weights)
 	k.Share(messages, motifs, &rows[0], &shares)
 	k.Expect(messages, motifs, rows, &rows[0], sums, totals)
 	return slices.Concat(flat.Cast[float32](messages), shares[:], flat.Cast[float32](sums), totals)
 }
 
-func TestTwinsGiveTheSameBits(t *testing.T) {
+func TestBothFormsGiveTheSameBits(t *testing.T) {
 	for seed := range uint64(500) {
 		if !slices.Equal(results(&Fast, seed), results(&Portable, seed)) ||
 			!slices.Equal(motifResults(&FastMotifs, seed), motifResults(&PortableMotifs, seed)) {
-			t.Fatalf("seed %d: the kernels differ from their twins", seed)
+			t.Fatalf("seed %d: the kernels differ from their portable forms", seed)
 		}
 	}
 }
 
 func TestExponentialsAreAccurate(t *testing.T) {
 	for v := float32(0.02); v < 1e6; v *= 1.01 {
-		x, got := slices.Repeat([]float32{v}, Lanes), make([]float32, Lanes)
-		if Fast.ExpDigamma(got, x); math.Abs(float64(got[3])/math.Exp(mathext.Digamma(float64(v)))-1) > 2e-5 {
+		x := slices.Repeat([]float32{v}, Lanes)
+		got := make([]float32, Lanes)
+		Fast.ExpDigamma(got, x)
+		if math.Abs(float64(got[3])/math.Exp(mathext.Digamma(float64(v)))-1) > 2e-5 {
 			t.Fatalf("exp ψ(%v) = %v", v, got[3])
 		}
-		if Fast.Exp(x, -70); v < 140 && math.Abs(float64(x[5])/math.Exp(float64(v-70))-1) > 1e-6 {
+		Fast.Exp(x, -70)
+		if v < 140 && math.Abs(float64(x[5])/math.Exp(float64(v-70))-1) > 1e-6 {
 			t.Fatalf("exp(%v) = %v", v-70, x[5])
 		}
 	}

@@ -1,5 +1,7 @@
 package main
 
+// This file has the kernels of vec.MotifKernels.
+
 import (
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
@@ -10,8 +12,17 @@ import (
 const (
 	wideSize  = 64
 	motifSize = 28
+)
 
-	fieldA, fieldB, fieldKind, fieldCount, fieldOwned, fieldShared, fieldWeighted = 0, 4, 8, 12, 16, 20, 24
+// The offsets of the fields of a Motif.
+const (
+	fieldA = 4 * iota
+	fieldB
+	fieldKind
+	fieldCount
+	fieldOwned
+	fieldShared
+	fieldWeighted
 )
 
 // The vectors of MotifWeights.
@@ -41,10 +52,11 @@ func apply(op func(...operand.Op), a reg.VecVirtual, b operand.Op) reg.VecVirtua
 
 // sum returns the sum of a wide in every lane, in the order of fold.
 func (w wide) sum() reg.VecVirtual {
-	v, other := apply(build.VADDPS, w[0], w[1]), build.YMM()
+	v := apply(build.VADDPS, w[0], w[1])
+	other := build.YMM()
 	build.VPERM2F128(operand.Imm(1), v, v, other)
 	build.VADDPS(other, v, v)
-	for _, order := range []uint64{0b01001110, 0b10110001} {
+	for _, order := range []uint64{0b01001110, 0b10110001} { // swap the pairs, and then within each pair
 		build.VPERMILPS(operand.Imm(order), v, other)
 		build.VADDPS(other, v, v)
 	}
@@ -62,7 +74,8 @@ func loadWide(base reg.Register) wide { return wide{load(half(base, 0, 0)), load
 type motifLoop struct{ motif, message reg.Register }
 
 func eachMotif(body func(motifLoop)) {
-	l, left := motifLoop{base("motifs"), base("messages")}, build.Load(build.Param("motifs").Len(), build.GP64())
+	l := motifLoop{base("motifs"), base("messages")}
+	left := length("motifs")
 	build.Label("loop")
 	build.SUBQ(operand.Imm(motifSize), left)
 	build.JL(operand.LabelRef("done"))
@@ -91,9 +104,12 @@ func (l motifLoop) value(field int) reg.VecVirtual {
 
 func messages() {
 	function("messagesAVX2", "func(messages, motifs, rows, weights []byte)")
-	rows, weights, zero, one, least := base("rows"), base("weights"), constant(0), constant(1), constant(1e-25)
+	rows, weights := base("rows"), base("weights")
+	zero, one := constant(0), constant(1)
+	least := constant(1e-25) // vec.LeastMessage
 	eachMotif(func(l motifLoop) {
-		a, b, w := l.item(rows, fieldA, wideSize), l.item(rows, fieldB, wideSize), l.item(weights, fieldKind, perKind*wideSize)
+		a, b := l.item(rows, fieldA, wideSize), l.item(rows, fieldB, wideSize)
+		w := l.item(weights, fieldKind, perKind*wideSize)
 		both := loadWide(a).times(b, 0)
 		weighted := both.times(w, partners)
 		unshared := apply(build.VSUBPS, one, apply(build.VADDPS, both.sum(), l.value(fieldShared)))
@@ -114,7 +130,8 @@ func messages() {
 
 func share() {
 	function("shareAVX2", "func(messages, motifs []byte, w, shares []float32)")
-	w, to := loadWide(base("w")), base("shares")
+	w := loadWide(base("w"))
+	to := base("shares")
 	shares := loadWide(to)
 	eachMotif(func(l motifLoop) {
 		v := w.times(l.message, 0)
@@ -131,7 +148,9 @@ func share() {
 
 func expect() {
 	function("expectAVX2", "func(messages, motifs, rows, sums []byte, w, totals []float32)")
-	rows, w, sums, totals := base("rows"), loadWide(base("w")), base("sums"), base("totals")
+	rows := base("rows")
+	w := loadWide(base("w"))
+	sums, totals := base("sums"), base("totals")
 	eachMotif(func(l motifLoop) {
 		total := w.times(l.message, 0).sum()
 		build.VMOVSS(total.AsX(), operand.Mem{Base: totals})
