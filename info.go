@@ -67,6 +67,7 @@ func (db *DB) describe(m *storage.Manifest) (Info, error) {
 			g := graphs[e.Parent]
 			fit := FitInfo{Name: e.Name, Nodes: g.Nodes, Edges: g.Edges, Older: e.Parent != current.Dir, Bytes: e.Bytes}
 			failed = json.Unmarshal(e.Info, &fit.Info)
+			fit.Fill()
 			info.Fits = append(info.Fits, fit)
 		}
 		err = errors.Join(err, failed)

@@ -64,14 +64,13 @@ func (s *search) consider(candidates *roaring.Bitmap, ceiling float64) error {
 
 // considerCommunities considers the nodes that have a share in any of the communities, members or not.
 func (s *search) considerCommunities(ceiling float64, entries ...membership.Entry) error {
-	candidates := roaring.New()
+	var communities []uint32
 	for _, e := range entries {
-		if err := s.fit.Members(e.Community, addTo(candidates)); err != nil {
-			return err
-		}
-		if err := s.fit.Fringe(e.Community, addTo(candidates)); err != nil {
-			return err
-		}
+		communities = append(communities, e.Community)
+	}
+	candidates, err := s.fit.Sharers(communities...)
+	if err != nil {
+		return err
 	}
 	return s.consider(candidates, ceiling)
 }

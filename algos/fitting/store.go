@@ -10,7 +10,7 @@ import (
 // info describes a finished fit for the manifest.
 func (j *Job) info(p *model.Problem, r *model.Result, d *membership.Draft) *membership.Info {
 	info := &membership.Info{
-		Model: j.Model, Published: j.Published, K: d.K, Asked: j.K, Numbers: len(d.Communities),
+		Model: j.Model, Published: j.Published, Asked: j.K, Levels: len(d.Levels),
 		Passes: len(r.Trace), Converged: r.Converged, Weak: r.Weak, Seed: j.Seed, Link: j.Link, Delta: j.Delta,
 		Form: r.Form, Background: r.Background, Blocks: r.Cell != nil, Directed: r.Directed,
 	}
@@ -20,9 +20,15 @@ func (j *Job) info(p *model.Problem, r *model.Result, d *membership.Draft) *memb
 	if j.Earlier != nil {
 		info.From = j.Earlier.Fit.Entry.Name
 	}
-	for _, c := range d.Communities {
-		info.Memberships += int64(c.Size)
+	for _, c := range d.Levels[0].Communities {
+		d.Levels[0].Memberships += int64(c.Size)
 		info.Covered += int64(c.Primary)
+	}
+	for _, l := range d.Levels {
+		info.Hierarchy = append(info.Hierarchy, l.Level)
+		if l.Default {
+			info.View(l.Level.Level)
+		}
 	}
 	if info.Weak && !info.Blocks && j.K != 1 {
 		p.Notef("the community structure is weak: a random graph would show about as much. %v looks for other kinds", option.Model.Is("vem"))

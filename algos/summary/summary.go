@@ -33,7 +33,8 @@ func Describe(s *work.Space, p *model.Problem, r *model.Result) (*membership.Dra
 		return nil, err
 	}
 	defer arena.Release(s.Arena, found)
-	d := &membership.Draft{Nodes: nodes, Trace: r.Trace}
+	d := &membership.Draft{Nodes: nodes, Trace: r.Trace, Levels: make([]membership.DraftLevel, 1), Between: membership.NewBetweenWriter(s)}
+	finest := &d.Levels[0]
 	if d.Entries, err = census(e, g, r, found); err != nil {
 		return nil, err
 	}
@@ -45,18 +46,22 @@ func Describe(s *work.Space, p *model.Problem, r *model.Result) (*membership.Dra
 	if err != nil {
 		return nil, err
 	}
-	if d.Communities, err = arena.Alloc[membership.Summary](s.Arena, len(order), summaryMemory); err != nil {
+	if finest.Communities, err = arena.Alloc[membership.Summary](s.Arena, len(order), summaryMemory); err != nil {
 		return nil, err
 	}
 	for i, k := range order {
-		if d.Communities[i] = found[k]; r.Strength != nil {
-			d.Communities[i].Strength = r.Strength(k)
+		if finest.Communities[i] = found[k]; r.Strength != nil {
+			finest.Communities[i].Strength = r.Strength(k)
 		}
-		d.K += int(min(1, found[k].Size))
+		finest.K += int(min(1, found[k].Size))
 	}
 	if r.Cell != nil {
-		d.Cell = func(from, to uint32) membership.Cell { return r.Cell(order[from], order[to]) }
+		finest.Cell = func(from, to uint32) membership.Cell { return r.Cell(order[from], order[to]) }
 	}
+	finest.Numbers = len(order)
+	finest.Default = true
+	finest.Modularity = new(0.0)
+	d.Lineages = make([]membership.Lineage, len(order))
 	d.Rows = func(each func(uint32, *membership.Row) error) error {
 		return r.Rows(func(node uint32, row *membership.Row) error {
 			row.Degree = degrees.At(node)

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 
-	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/wire"
 	"github.com/kithdb/kithdb/storage"
@@ -15,14 +14,14 @@ import (
 
 var errRecord = errors.New("a record is malformed")
 
-// A Fit reads a stored fit. It is safe for concurrent use.
+// A Fit reads one level of a stored fit. It is safe for concurrent use.
 type Fit struct {
 	Info
 	Entry    storage.Entry
 	artefact *storage.Artefact
 }
 
-// Open opens the fit that e describes.
+// Open opens the fit that e describes, on its default level.
 func Open(s *storage.Store, e storage.Entry) (*Fit, error) {
 	f := &Fit{Entry: e}
 	var err error
@@ -30,6 +29,7 @@ func Open(s *storage.Store, e storage.Entry) (*Fit, error) {
 	if err != nil {
 		return nil, err
 	}
+	f.Fill()
 	return f, nil
 }
 
@@ -43,6 +43,7 @@ func (f *Fit) record(family byte, number uint32) ([]byte, error) {
 
 // Community returns the summary of a community numbered below Numbers. It is shared and must not be changed.
 func (f *Fit) Community(k uint32) (*Community, error) {
+	k += f.first(f.Level)
 	number := k / summariesPerPage
 	page, err := storage.Cached(f.artefact, familySummaries, number, func() (*[]Community, int, error) {
 		page, err := f.readSummaries(number)
@@ -59,10 +60,10 @@ func (f *Fit) readSummaries(number uint32) ([]Community, error) {
 	if err != nil {
 		return nil, err
 	}
-	page := make([]Community, min(summariesPerPage, f.Numbers-int(number)*summariesPerPage))
+	page := make([]Community, min(summariesPerPage, int(f.first(f.Levels))-int(number)*summariesPerPage))
 	r := wire.Reader{Data: value}
 	for i := range page {
-		page[i].decode(&r)
+		page[i].decode(&r, f.CountsBetween())
 	}
 	if r.Short {
 		return nil, f.artefact.Damaged(errRecord)
@@ -70,21 +71,11 @@ func (f *Fit) readSummaries(number uint32) ([]Community, error) {
 	return page, nil
 }
 
-// Members passes the members of a community by rising number, in pieces, for as long as each returns true.
-func (f *Fit) Members(k uint32, each func(nodes []uint32, weights []float32) bool) error {
-	return index.NewCursor(f.artefact, familyMembers).Parts(k, each)
-}
-
-// Fringe is like Members for the nodes that have a share in the community, but too small a one to count as members.
-func (f *Fit) Fringe(k uint32, each func(nodes []uint32, weights []float32) bool) error {
-	return f.Members(uint32(f.Numbers)+k, each)
-}
-
 // Popular returns the nodes with the greatest In, from the top, with ties going to the lower number.
 func (f *Fit) Popular() ([]uint32, error) { return f.ranking(rankingPopular) }
 
 // Bridges returns the nodes with the greatest bridgeness, from the top.
-func (f *Fit) Bridges() ([]uint32, error) { return f.ranking(rankingBridges) }
+func (f *Fit) Bridges() ([]uint32, error) { return f.ranking(rankingBridges + uint32(f.Level)) }
 
 func (f *Fit) ranking(number uint32) ([]uint32, error) {
 	value, err := f.record(familyRankings, number)
@@ -100,6 +91,7 @@ func (f *Fit) ranking(number uint32) ([]uint32, error) {
 
 // Cells returns the row of the block matrix for the links from block k. It is shared and must not be changed.
 func (f *Fit) Cells(k uint32) ([]Cell, error) {
+	k += f.first(f.Level)
 	cells, err := storage.Cached(f.artefact, familyBlocks, k, func() (*[]Cell, int, error) {
 		cells, err := f.readCells(k)
 		return &cells, len(cells) * flat.Size[Cell](), err

@@ -9,22 +9,26 @@ const Kind = "fit"
 
 // The key families of a fit, in the order in which they are written.
 const (
+	familyLineages  = 'A'
+	familyChildren  = 'C' // lists for the communities of level 1, then for those of level 2, and so on
+	familyBetween   = 'L'
 	familyRows      = 'N'
 	familyRankings  = 'P'
-	familyMembers   = 'R' // list k has the cover of community k, and list Numbers+k the other rows that name it
-	familySummaries = 'S'
+	familyMembers   = 'R' // on level 0, list k has the cover of community k, and list Numbers+k the other rows that name it
+	familySummaries = 'S' // level after level
 	familyTrace     = 'T'
-	familyBlocks    = 'W'
+	familyBlocks    = 'W' // level after level
 )
 
 // The records of familyRankings.
 const (
 	rankingPopular = iota
-	rankingBridges
+	rankingBridges // of level 0, with those of the other levels after it
 )
 
 // A Form says how a link's probability follows from λ = Out_i · In_j · (Background + Σ_kl π_ik π_jl ω_kl),
-// where ω is the block matrix or, without one, has the strengths on its diagonal.
+// where ω is the block matrix of level 0. Without one, ω_kl is the sum of the strengths of the communities that the
+// lineages of k and l have in common.
 type Form string
 
 // The forms. A model that gives no probability has none.
@@ -36,29 +40,34 @@ const (
 	FormLogit Form = "logit"
 )
 
-// Info describes a stored fit.
+// Info describes a stored fit. K, Numbers, Memberships and Modularity are those of Level.
 type Info struct {
-	Model       string  `json:"model"`
-	Published   bool    `json:"published"`         // the paper's own algorithm
-	K           int     `json:"k"`                 // communities that have members
-	Asked       int     `json:"k_asked,omitempty"` // the ceiling, if one was given
-	Numbers     int     `json:"numbers"`           // communities are numbered below this; it exceeds K only after a warm start
-	Passes      int     `json:"passes"`
-	Converged   bool    `json:"converged"`
-	Score       float64 `json:"score"` // the model's objective after its last pass; it does not compare models
-	Weak        bool    `json:"weak"`  // the structure is no more than a random graph would show
-	Memberships int64   `json:"memberships"`
-	Covered     int64   `json:"covered_nodes"` // nodes with a community
-	Seed        uint64  `json:"seed"`
-	Link        string  `json:"link,omitempty"`
-	Delta       int     `json:"delta,omitempty"`
-	From        string  `json:"from,omitempty"`
-	Resumed     bool    `json:"resumed"` // from a checkpoint
+	Model       string   `json:"model"`
+	Published   bool     `json:"published"`         // the paper's own algorithm
+	K           int      `json:"k"`                 // communities that have members, without the remainder
+	Asked       int      `json:"k_asked,omitempty"` // the ceiling, if one was given
+	Numbers     int      `json:"numbers"`           // communities are numbered below this; it exceeds K after a warm start, or by a remainder
+	Level       int      `json:"level"`             // the default one, unless another was asked for
+	Levels      int      `json:"levels"`
+	Modularity  *float64 `json:"modularity"`
+	Passes      int      `json:"passes"`
+	Converged   bool     `json:"converged"`
+	Score       float64  `json:"score"` // the model's objective after its last pass; it does not compare models
+	Weak        bool     `json:"weak"`  // the structure is no more than a random graph would show
+	Memberships int64    `json:"memberships"`
+	Covered     int64    `json:"covered_nodes"` // nodes with a community
+	Seed        uint64   `json:"seed"`
+	Link        string   `json:"link,omitempty"`
+	Delta       int      `json:"delta,omitempty"`
+	From        string   `json:"from,omitempty"`
+	Resumed     bool     `json:"resumed"` // from a checkpoint
 
 	Form       Form    `json:"form,omitempty"`
 	Background float64 `json:"background"`
 	Blocks     bool    `json:"blocks"`   // it has a block matrix
 	Directed   bool    `json:"directed"` // it used the directions of the links
+
+	Hierarchy []Level `json:"hierarchy"` // from level 0 up
 
 	Heldout *Heldout  `json:"heldout,omitempty"`
 	Notes   []string  `json:"notes,omitempty"`

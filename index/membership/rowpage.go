@@ -37,16 +37,19 @@ func (f *Fit) readRows(p *rowPage, number uint32, buf *[]byte) error {
 	return nil
 }
 
-func (f *Fit) rowIn(p *rowPage, node uint32, row *Row) error {
+func (f *Fit) rowIn(p *rowPage, node uint32, row *Row, path *Lineage) error {
 	if int(node%rowsPerPage) >= len(p.starts) {
 		return f.artefact.Damaged(errRecord)
 	}
 	row.decode(&wire.Reader{Data: p.data[p.starts[node%rowsPerPage]:]})
-	return nil
+	return f.lift(row, path)
 }
 
 // Row reads the row of a node.
-func (f *Fit) Row(node uint32, row *Row) error {
+func (f *Fit) Row(node uint32, row *Row) error { return f.RowAndPath(node, row, nil) }
+
+// RowAndPath reads the row of a node and, if that has an entry, its strongest community on each level.
+func (f *Fit) RowAndPath(node uint32, row *Row, path *Lineage) error {
 	p, err := storage.Cached(f.artefact, familyRows, node/rowsPerPage, func() (*rowPage, int, error) {
 		var buf []byte
 		p := new(rowPage)
@@ -56,7 +59,7 @@ func (f *Fit) Row(node uint32, row *Row) error {
 	if err != nil {
 		return err
 	}
-	return f.rowIn(p, node, row)
+	return f.rowIn(p, node, row, path)
 }
 
 // A RowScanner reads rows for nodes that come in rising order, without filling the cache.
@@ -72,7 +75,10 @@ type RowScanner struct {
 func (f *Fit) ScanRows() *RowScanner { return &RowScanner{fit: f} }
 
 // Row reads the row of a node.
-func (s *RowScanner) Row(node uint32, row *Row) error {
+func (s *RowScanner) Row(node uint32, row *Row) error { return s.RowAndPath(node, row, nil) }
+
+// RowAndPath is like Fit.RowAndPath.
+func (s *RowScanner) RowAndPath(node uint32, row *Row, path *Lineage) error {
 	if number := node / rowsPerPage; !s.loaded || s.number != number {
 		s.loaded = false
 		if err := s.fit.readRows(&s.page, number, &s.buf); err != nil {
@@ -81,5 +87,5 @@ func (s *RowScanner) Row(node uint32, row *Row) error {
 		s.number = number
 		s.loaded = true
 	}
-	return s.fit.rowIn(&s.page, node, row)
+	return s.fit.rowIn(&s.page, node, row, path)
 }

@@ -5,7 +5,7 @@ package membership
 import (
 	"encoding/binary"
 
-	"github.com/kithdb/kithdb/internal/ranking"
+	"github.com/kithdb/kithdb/internal/spill"
 	"github.com/kithdb/kithdb/internal/wire"
 )
 
@@ -16,11 +16,17 @@ const (
 
 // A Summary describes one community.
 type Summary struct {
-	Size       uint32  // members in the cover
-	Primary    uint32  // members whose strongest community it is
-	Links      int64   // between its members
-	Strength   float32 // β, in a model whose communities have one
+	Size    uint32 // members in the cover
+	Primary uint32 // members whose strongest community it is
+	Links   int64  // between its members
+	Parent  uint32 // on the next level, if there is one
+	// Conductance is the weight that leaves its members, as a share of their link ends or of the others' if those are fewer.
+	Conductance float32
+	// Strength is what meeting in it adds to the rate of a link, in a model whose communities have one: β on level 0.
+	Strength   float32
 	Popularity float32 // the greatest In among the rows that name it
+
+	between spill.Extent // its part of the stream of links between communities
 }
 
 // A Community is a summary with the leading members: those with the most links times weight.
@@ -29,18 +35,24 @@ type Community struct {
 	Leaders []uint32
 }
 
-func (s *Summary) encode(b []byte, leaders []ranking.Item) []byte {
+func (s *Summary) encode(b []byte, leaders []uint32) []byte {
 	for _, v := range [...]uint64{uint64(s.Size), uint64(s.Primary), uint64(s.Links), uint64(len(leaders))} {
 		b = binary.AppendUvarint(b, v)
 	}
-	for _, l := range leaders {
-		b = binary.AppendUvarint(b, uint64(l.Node))
+	for _, node := range leaders {
+		b = binary.AppendUvarint(b, uint64(node))
 	}
 	b = wire.AppendFloat32(b, s.Strength)
-	return wire.AppendFloat32(b, s.Popularity)
+	b = wire.AppendFloat32(b, s.Popularity)
+	b = wire.AppendFloat32(b, s.Conductance)
+	for _, v := range [...]uint64{uint64(s.Parent), uint64(s.between.Off), uint64(s.between.Len)} {
+		b = binary.AppendUvarint(b, v)
+	}
+	return b
 }
 
-func (c *Community) decode(from *wire.Reader) {
+// decode reads a summary. One of store format 1 ends after the popularity.
+func (c *Community) decode(from *wire.Reader, whole bool) {
 	c.Size = uint32(from.Uvarint())
 	c.Primary = uint32(from.Uvarint())
 	c.Links = int64(from.Uvarint())
@@ -50,6 +62,12 @@ func (c *Community) decode(from *wire.Reader) {
 	}
 	c.Strength = from.Float32()
 	c.Popularity = from.Float32()
+	if whole {
+		c.Conductance = from.Float32()
+		c.Parent = uint32(from.Uvarint())
+		c.between.Off = int64(from.Uvarint())
+		c.between.Len = int64(from.Uvarint())
+	}
 }
 
 // A Cell of a block matrix describes the links from one block to another.

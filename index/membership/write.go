@@ -10,6 +10,7 @@ import (
 	"math/bits"
 
 	"github.com/kithdb/kithdb/index"
+	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/extsort"
 	"github.com/kithdb/kithdb/internal/ranking"
 	"github.com/kithdb/kithdb/internal/spill"
@@ -26,13 +27,20 @@ const nodesPerReport = 1 << 16
 
 // A Draft is a finished fit, before it is stored.
 type Draft struct {
-	Nodes       uint32
-	K           int   // communities with members
-	Entries     int64 // in all rows, or a bound
+	Nodes    uint32
+	Entries  int64                                              // in all rows, or a bound
+	Rows     func(each func(node uint32, row *Row) error) error // passes every node in order, on level 0
+	Levels   []DraftLevel
+	Lineages []Lineage // of each community of level 0
+	Between  *BetweenWriter
+	Trace    []Pass
+}
+
+// A DraftLevel is one level of a Draft. Write sets the Popularity of its communities.
+type DraftLevel struct {
+	Level
 	Communities []Summary
-	Rows        func(each func(node uint32, row *Row) error) error // passes every node in order
-	Cell        func(from, to uint32) Cell                         // nil without a block matrix
-	Trace       []Pass
+	Cell        func(from, to uint32) Cell // nil without a block matrix
 }
 
 type writer struct {
@@ -41,6 +49,8 @@ type writer struct {
 	out      *storage.Builder
 	nodeBits uint
 	postings *extsort.Sorter[extsort.Pair]
+	finest   []Summary
+	ranker   *ranker
 }
 
 // A posting is one entry of a row, on its way to a list of familyMembers.
@@ -70,22 +80,70 @@ func (w *writer) unpack(record extsort.Pair) posting {
 
 // Write stores a fit within the budget.
 func Write(s *work.Space, out *storage.Builder, d *Draft) error {
-	w := &writer{Draft: d, space: s, out: out, nodeBits: uint(bits.Len32(d.Nodes))}
-	lists := 2 * uint64(len(d.Communities))
-	room := s.Room() / 4 * 3 // the rest is for reading the rows
+	w := &writer{Draft: d, space: s, out: out, nodeBits: uint(bits.Len32(d.Nodes)), finest: d.Levels[0].Communities}
 	var err error
+	if w.ranker, err = newRanker(s.Arena, d); err != nil {
+		return err
+	}
+	lists := 2 * uint64(len(w.finest))
+	room := s.Room() / 4 * 3 // the rest is for reading the rows
 	w.postings, err = extsort.NewSorter[extsort.Pair](s, lists<<w.nodeBits, d.Entries, room)
 	if err != nil {
 		return err
 	}
 	defer w.postings.Close()
-	for _, write := range []func() error{w.writeRows, w.writeCommunities, w.writeTrace, w.writeBlocks} {
+	for _, write := range []func() error{w.writeLineages, w.writeChildren, w.writeBetween, w.writeRows, w.writeCommunities, w.writeTrace, w.writeBlocks} {
 		if err := write(); err != nil {
 			return err
 		}
 	}
 	return nil
 }
+
+func (w *writer) writeLineages() error {
+	var page []byte
+	for number := 0; len(w.Levels) > 1 && number*lineagesPerPage < len(w.Lineages); number++ {
+		page = page[:0]
+		for k := number * lineagesPerPage; k < min((number+1)*lineagesPerPage, len(w.Lineages)); k++ {
+			page = w.Lineages[k].encode(page, len(w.Levels))
+		}
+		if err := w.out.Add(storage.Key(familyLineages, uint32(number)), page); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *writer) writeChildren() error {
+	if len(w.Levels) == 1 {
+		return nil
+	}
+	pairs, err := arena.Alloc[uint64](w.space.Arena, 2*len(w.finest), "the children of the communities")
+	if err != nil {
+		return err
+	}
+	defer arena.Release(w.space.Arena, pairs)
+	lists := index.NewListWriter(w.out, familyChildren, false, w.space.Threads)
+	first := uint32(0)
+	for level, above := range w.Levels[1:] {
+		byParent := pairs[:0]
+		for k, c := range w.Levels[level].Communities {
+			if c.Size > 0 {
+				byParent = append(byParent, uint64(c.Parent)<<32|uint64(k))
+			}
+		}
+		extsort.Radix(byParent, pairs[len(w.finest):], 1)
+		for _, pair := range byParent {
+			if err := lists.Add(first+uint32(pair>>32), uint32(pair), 0); err != nil {
+				return err
+			}
+		}
+		first += uint32(len(above.Communities))
+	}
+	return lists.Finish(first)
+}
+
+func (w *writer) writeBetween() error { return w.Between.write(w.out) }
 
 // writeRows stores the rows and the rankings, and gives the postings to the sorter.
 func (w *writer) writeRows() error {
@@ -94,14 +152,11 @@ func (w *writer) writeRows() error {
 		postings []extsort.Pair
 	)
 	popular := ranking.NewTop(Ranked)
-	bridges := ranking.NewTop(Ranked)
 	err := w.Rows(func(node uint32, row *Row) error {
 		page = row.encode(page)
 		postings = w.appendPostings(postings, node, row)
 		popular.Add(node, float64(row.In))
-		if row.Len > 1 {
-			bridges.Add(node, row.Bridgeness(w.K))
-		}
+		w.ranker.add(node, row)
 		if (node+1)%rowsPerPage != 0 && node+1 != w.Nodes {
 			return nil
 		}
@@ -113,21 +168,23 @@ func (w *writer) writeRows() error {
 	if err != nil {
 		return err
 	}
-	if err := w.writeRanking(rankingPopular, popular); err != nil {
-		return err
+	for number, top := range append([]*ranking.Top{rankingPopular: popular}, w.ranker.bridges...) {
+		if err := w.writeRanking(uint32(number), top); err != nil {
+			return err
+		}
 	}
-	return w.writeRanking(rankingBridges, bridges)
+	return nil
 }
 
 // appendPostings appends the postings of a row, and raises the popularity of its communities.
 func (w *writer) appendPostings(postings []extsort.Pair, node uint32, row *Row) []extsort.Pair {
 	for slot, e := range row.Entries() {
-		if c := &w.Communities[e.Community]; row.In > c.Popularity {
+		if c := &w.finest[e.Community]; row.In > c.Popularity {
 			c.Popularity = row.In
 		}
 		list := e.Community
 		if !row.InCover(slot) {
-			list += uint32(len(w.Communities))
+			list += uint32(len(w.finest))
 		}
 		postings = append(postings, w.pack(posting{list, node, e.Weight, row.Degree}))
 	}
@@ -157,9 +214,9 @@ func (w *writer) writeRanking(number uint32, top *ranking.Top) error {
 
 // writeCommunities stores the lists of nodes, and after them the summaries, which learn their leaders on the way.
 func (w *writer) writeCommunities() error {
-	count := uint32(len(w.Communities))
+	count := uint32(len(w.finest))
 	lists := index.NewListWriter(w.out, familyMembers, true, w.space.Threads)
-	summaries := &summaryWriter{summaries: w.Communities, leaders: ranking.NewTop(maxLeaders), held: spill.NewBuffer(w.space)}
+	summaries := &summaryWriter{finest: w.finest, held: spill.NewBuffer(w.space)}
 	defer summaries.held.Close()
 	err := w.postings.Drain(func(records []extsort.Pair) error {
 		for _, record := range records {
@@ -181,62 +238,15 @@ func (w *writer) writeCommunities() error {
 	if err := lists.Finish(2 * count); err != nil {
 		return err
 	}
+	if err := summaries.advanceTo(len(w.finest)); err != nil {
+		return err
+	}
+	for level := 1; level < len(w.Levels); level++ {
+		if err := summaries.addLevel(w.Levels[level-1].Communities, w.Levels[level].Communities, w.ranker.leaders[level]); err != nil {
+			return err
+		}
+	}
 	return summaries.write(w.out)
-}
-
-// A summaryWriter finds each community's leaders as its members pass. Keys must rise, so it holds its pages back
-// until the lists are written.
-type summaryWriter struct {
-	summaries []Summary
-	current   int // the community whose members are passing
-	leaders   *ranking.Top
-	page      []byte
-	held      *spill.Buffer
-	pages     []spill.Extent // in held
-}
-
-func (s *summaryWriter) addMember(p posting) error {
-	if err := s.advanceTo(int(p.list)); err != nil {
-		return err
-	}
-	s.leaders.Add(p.node, float64(p.weight)*float64(p.degree))
-	return nil
-}
-
-// advanceTo ends the summaries of all communities before k.
-func (s *summaryWriter) advanceTo(k int) error {
-	for s.current < k {
-		s.page = s.summaries[s.current].encode(s.page, s.leaders.Items())
-		s.leaders.Reset()
-		s.current++
-		if s.current%summariesPerPage != 0 && s.current != len(s.summaries) {
-			continue
-		}
-		offset, err := s.held.Append(s.page)
-		if err != nil {
-			return err
-		}
-		s.pages = append(s.pages, spill.Extent{Off: offset, Len: int64(len(s.page))})
-		s.page = s.page[:0]
-	}
-	return nil
-}
-
-func (s *summaryWriter) write(out *storage.Builder) error {
-	if err := s.advanceTo(len(s.summaries)); err != nil {
-		return err
-	}
-	var buf []byte
-	for number, extent := range s.pages {
-		page, err := s.held.View(extent.Off, int(extent.Len), &buf)
-		if err != nil {
-			return err
-		}
-		if err := out.Add(storage.Key(familySummaries, uint32(number)), page); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (w *writer) writeTrace() error {
@@ -248,19 +258,20 @@ func (w *writer) writeTrace() error {
 }
 
 func (w *writer) writeBlocks() error {
-	if w.Cell == nil {
-		return nil
-	}
-	blocks := uint32(len(w.Communities))
 	var value []byte
-	for k := range blocks {
-		value = value[:0]
-		for l := range blocks {
-			value = w.Cell(k, l).encode(value)
+	place := uint32(0)
+	for _, level := range w.Levels {
+		blocks := uint32(len(level.Communities))
+		for k := uint32(0); k < blocks && level.Cell != nil; k++ {
+			value = value[:0]
+			for l := range blocks {
+				value = level.Cell(k, l).encode(value)
+			}
+			if err := w.out.Add(storage.Key(familyBlocks, place+k), value); err != nil {
+				return err
+			}
 		}
-		if err := w.out.Add(storage.Key(familyBlocks, k), value); err != nil {
-			return err
-		}
+		place += blocks
 	}
 	return nil
 }

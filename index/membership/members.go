@@ -1,0 +1,80 @@
+package membership
+
+// This file lists what is in a community: its children, and the nodes with a share in it.
+
+import (
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"github.com/kithdb/kithdb/index"
+)
+
+// Children returns the communities with members, on the level below, whose parent is k.
+func (f *Fit) Children(k uint32) (*roaring.Bitmap, error) { return f.children(roaring.BitmapOf(k)) }
+
+func (f *Fit) children(parents *roaring.Bitmap) (*roaring.Bitmap, error) {
+	children := roaring.New()
+	if f.Level == 0 {
+		return children, nil
+	}
+	return children, f.unite(children, familyChildren, f.first(f.Level)-f.first(1), parents)
+}
+
+// unite adds some lists of a family to a set. Their numbers count from first.
+func (f *Fit) unite(set *roaring.Bitmap, family byte, first uint32, lists *roaring.Bitmap) error {
+	cursor := index.NewCursor(f.artefact, family)
+	for k := range roaring.Values(lists) {
+		err := cursor.Parts(first+k, func(items []uint32, _ []float32) bool {
+			set.AddMany(items)
+			return true
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Sharers returns the nodes that have a share in any of the communities, as members or not.
+func (f *Fit) Sharers(communities ...uint32) (*roaring.Bitmap, error) {
+	finest := roaring.BitmapOf(communities...)
+	for level := f.Level; level > 0; level-- {
+		var err error
+		if finest, err = f.AtLevel(level).children(finest); err != nil {
+			return nil, err
+		}
+	}
+	nodes := roaring.New()
+	if err := f.unite(nodes, familyMembers, 0, finest); err != nil {
+		return nil, err
+	}
+	return nodes, f.unite(nodes, familyMembers, uint32(f.Hierarchy[0].Numbers), finest)
+}
+
+// Members passes the members of a community by rising number, in pieces, for as long as each returns true.
+// Above level 0 it reads their rows. To list all communities there, a scan of the rows is quicker.
+func (f *Fit) Members(k uint32, each func(nodes []uint32, weights []float32) bool) error {
+	if f.Level == 0 {
+		return index.NewCursor(f.artefact, familyMembers).Parts(k, each)
+	}
+	sharers, err := f.Sharers(k)
+	if err != nil {
+		return err
+	}
+	var (
+		row    Row
+		node   [1]uint32
+		weight [1]float32
+	)
+	for node[0] = range roaring.Values(sharers) {
+		if err := f.Row(node[0], &row); err != nil {
+			return err
+		}
+		for slot, e := range row.Entries() {
+			weight[0] = e.Weight
+			if e.Community == k && row.InCover(slot) && !each(node[:], weight[:]) {
+				return nil
+			}
+		}
+	}
+	return nil
+}
