@@ -473,3 +473,12 @@ func TestIntegerListsThatOutgrowTheTableOfIDsGiveTheSameGraph(t *testing.T) {
 		t.Error("the graph depends on the budget")
 	}
 }
+
+func TestExportedParquetHasPlainIDs(t *testing.T) {
+	db := ingested(t, writeFile(t, "graph", []byte("a b\nb c\nc a\n")), IngestOptions{})
+	content := exported(t, fitted(t, db, FitOptions{}), "parquet")
+	file := Must(parquet.OpenFile(strings.NewReader(content), int64(len(content))))
+	if got := fmt.Sprint(file.Metadata().RowGroups[0].Columns[0].MetaData.Encoding); got != "[PLAIN]" {
+		t.Errorf("the ids are encoded as %s", got)
+	}
+}

@@ -22,6 +22,14 @@ func (a *allowance) share() int64 {
 	return 1 << bits.Len64(uint64(half)) >> 1
 }
 
+// room returns the most that use could charge now.
+func (a *allowance) room() int64 {
+	if a.fixed {
+		return a.taken - a.used
+	}
+	return a.taken - a.used + a.space.Room()
+}
+
 // use charges n bytes until release. What names the need in a refusal.
 func (a *allowance) use(n int64, what string) error {
 	if short := a.used + n - a.taken; short > 0 {

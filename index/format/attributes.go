@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/kithdb/kithdb/internal/work"
@@ -15,6 +16,7 @@ func ReadAttributes(s *work.Space, in Input, o Options, each func(id []byte, col
 type attributeTable struct {
 	nodeTable
 	each    func(id []byte, column, value string) error
+	table   *table
 	width   int
 	columns []int
 	names   []string // of those columns
@@ -26,29 +28,38 @@ func (a *attributeTable) begin(t *table) error {
 		return err
 	}
 	t.ids = []int{a.node}
-	a.width = max(2, t.width())
+	a.table = t
 	if t.header != nil {
-		a.width = len(t.header)
+		a.setWidth(len(t.header))
+	} else {
+		a.setWidth(max(2, t.width()))
 	}
-	a.columns = a.otherColumns(t, a.width)
+	return nil
+}
+
+// setWidth names the columns of attributes.
+func (a *attributeTable) setWidth(width int) {
+	t := a.table
+	a.width = width
+	a.columns = a.otherColumns(t, width)
+	a.names = a.names[:0]
 	arePairs := len(a.columns) == 1 && (t.header == nil || pairWords.has(t.name(a.columns[0])))
 	for _, i := range a.columns {
-		name := t.name(i)
-		switch {
-		case arePairs:
+		name := cmp.Or(t.name(i), "column "+strconv.Itoa(i+1))
+		if arePairs {
 			name = ""
-		case name == "":
-			name = "column " + strconv.Itoa(i+1)
 		}
 		a.names = append(a.names, name)
 	}
-	return nil
 }
 
 func (a *attributeTable) row(fields [][]byte) error {
 	id, err := a.id(fields)
 	if err != nil {
 		return err
+	}
+	if a.table.header == nil && a.width > 2 && len(fields) > a.width {
+		a.setWidth(len(fields))
 	}
 	if err := checkWidth(fields, a.width); err != nil {
 		return err

@@ -38,7 +38,7 @@ var signatures = []signature{
 	{"metis", nil, nil, ".graph .metis"},
 	{"adjlist", nil, nil, ".adjlist"},
 	{"", unread("XML but neither GraphML nor GEXF"), matches(`^\s*<(\?xml|graph\b)`), ""},
-	{"", unread("JSON"), matches(`^\s*(\[\s*)?\{\s*"[^"]*"\s*:|^\s*\[\s*\[`), ""},
+	{"", unread("JSON"), matches(`^\s*((\[\s*)?\{\s*"[^"]*"\s*:|\[\s*\[)`), ""},
 	{"", unread("a Graphviz file"), matches(`^(\s*(//|#)[^\r\n]*|\s*/\*(?s:.*?)\*/)*\s*(strict\s+)?(di)?graph\s*("[^"]*"|\w+)?\s*\{`), ""},
 	{"", unread("a DIMACS file"), matches(`^(c\b[^\r\n]*[\r\n]|\s)*p[ \t]+[a-zA-Z]\w*[ \t]+\d+[ \t]+\d+\s`), ""},
 	{"", unread("a UCINET DL file"), matches(`(?i)^\s*dl[\s,]+(n|nr|nc|nm|format)\b\s*(=|\d)`), ""},
@@ -70,15 +70,20 @@ func isLGL(head []byte) bool {
 	const mostSections = 5
 	sources := 0
 	pairs := true
+	hasRows := true // the last source
 	for line := range bytes.Lines(head[:bytes.LastIndexByte(head, '\n')+1]) {
 		fields := strings.Fields(string(line))
 		switch {
 		case len(fields) == 0:
 		case len(fields) == 2 && fields[0] == "#":
-			sources++
+			if hasRows {
+				sources++
+			}
+			hasRows = false
 		case sources == 0 || len(fields) > 2 || len(fields) == 2 && !isNumber(fields[1]) || strings.ContainsAny(fields[0], ",;"):
 			return false
 		default:
+			hasRows = true
 			pairs = pairs && startsWithWholes(fields)
 		}
 	}

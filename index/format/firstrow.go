@@ -149,7 +149,7 @@ func (w *wordRow) settle(e *edgeList) error {
 	return atLine(w.line, e.table.refuse(doubt, errHeaderOrNot))
 }
 
-// A countRow is a first row "N M", which may count the nodes and the rows below it.
+// A countRow is a first row "N M", or "N N M" as in a matrix, which may count the nodes and the rows below it.
 type countRow struct {
 	fields       []string
 	nodes, edges int64
@@ -166,11 +166,11 @@ const (
 )
 
 func newCountRow(top []string, below [][]string) *countRow {
-	if len(top) != 2 {
+	if len(top) != 2 && (len(top) != 3 || top[0] != top[1]) {
 		return nil
 	}
 	nodes, ok1 := ident.Integer([]byte(top[0]))
-	edges, ok2 := ident.Integer([]byte(top[1]))
+	edges, ok2 := ident.Integer([]byte(top[len(top)-1]))
 	if !ok1 || !ok2 || nodes < 2 || nodes > maxNodes || edges < int64(len(below)) {
 		return nil
 	}
@@ -204,8 +204,8 @@ func (c *countRow) settle(e *edgeList) error {
 		e.describe("a first row that counts %d nodes and %d edges", c.nodes, c.edges)
 		return nil
 	}
-	if max(e.source, e.target, e.weight) > 1 {
-		return errors.New("the first row has only two fields; if it counts the nodes and edges, its counts are wrong")
+	if max(e.source, e.target, e.weight) >= len(c.fields) {
+		return errors.New("the first row has too few fields; if it counts the nodes and edges, its counts are wrong")
 	}
 	return e.restore(c.fields)
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"regexp"
 	"slices"
 	"strings"
@@ -125,10 +126,13 @@ func (t *transcript) end(name []byte) error {
 // Left out are prefixes, which the scanner passes over, and what only matters in text that no graph has: a document
 // type's own declarations, CR, and references to control characters.
 func FuzzXML(f *testing.F) {
-	f.Add(`<?p x?><a x='>' id = "1&amp;&#x32;"><!-- <b> -->t&lt;<![CDATA[<&amp;]]><c/><d id=''></d ></a>`, uint8(9))
+	for shift := range uint8(110) {
+		f.Add(`<?p x?><a x='>' id = "1&amp;&#x32;"><!-- <b> -->t&lt;<![CDATA[<&amp;]]><c/><d id=''></d ></a>`, shift)
+	}
 	leftOut := regexp.MustCompile(`[:\r]|<![^-\[]|&#(x0*[0189].?|0*1\d\d|0*\d\d?);`)
 	f.Fuzz(func(t *testing.T, content string, shift uint8) {
-		document := "<r>" + strings.Repeat(" ", headSize-int(shift)) + content + "</r>"
+		document := "<r>" + content + "</r>"
+		padding := "<!--" + strings.Repeat(" ", headSize-int(shift)) + "-->"
 		var got, want transcript
 		decoder := xml.NewDecoder(strings.NewReader(document))
 		for depth := 0; ; {
@@ -154,8 +158,8 @@ func FuzzXML(f *testing.F) {
 				want.Write(token)
 			}
 		}
-		if err := scanXML(strings.NewReader(document), &got); err != nil || got.String() != want.String() {
-			t.Errorf("the scanner reads %s (%v), and the library %s", bytes.Fields(got.Bytes()), err, bytes.Fields(want.Bytes()))
+		if err := scanXML(strings.NewReader(padding+document), &got); err != nil || got.String() != want.String() {
+			t.Errorf("the scanner reads %q (%v), and the library %q", got.String(), err, want.String())
 		}
 	})
 }
@@ -176,7 +180,40 @@ func FuzzNodeTables(f *testing.F) {
 		return errors.Join(
 			ReadTruth(s, in, Options{}, Truth{Layout: layout, IsNode: isWhole}, func([]byte, uint32) error { return nil }),
 			ReadAttributes(s, Input{Reader: &again}, Options{}, func([]byte, string, string) error { return nil }))
-	}, "1\t2\t3\n4\t5", "c0; 1 2\nc1; 3", "1\t1 2\n2\t1\n3\t1", "0\n1\n0", "node,label\n1,a\n2,a", "id;a;b\n1;;x")
+	}, "1\t2\t3\n4\t5", "c0; 1 2\nc1; 3", "1\t1 2\n2\t1\n3\t1", "0\n1\n0", ",0", "node,label\n1,a\n2,a", "id;a;b\n1;;x")
+}
+
+// Random bytes seldom make a table, so this builds them from the cells that count as evidence.
+func TestAnyTableIsReadOrRefused(t *testing.T) {
+	cells := strings.Split(`||0|1|2|3|1|2|3|0.5|1,5|NA|a|b|n1|n2|id|from|to|weight|user|item|V1|V2|label|time|2020-01-01|1 2|"|"x y"|#|{}|[1]|:ID`, "|")
+	pick := func(r *rand.Rand, from ...string) string { return from[r.IntN(len(from))] }
+	s := work.NewSpace(t.Context(), memory.NewBudget(1<<30), 1, "")
+	for seed := range uint64(1000) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		separator := pick(r, ",", " ", "\t", ";")
+		few := cells[:1+r.IntN(len(cells))]
+		width := 1 + r.IntN(4)
+		text := pick(r, "", "", "# ", "% sym signed\n")
+		for row := range r.IntN(14) {
+			for range width + r.IntN(8)/7 {
+				text += pick(r, map[bool][]string{true: cells, false: few}[row == 0]...) + separator
+			}
+			text += "\n"
+		}
+		in := func() Input { return Input{Reader: strings.NewReader(text)} }
+		o := Options{Header: Header(r.IntN(9) / 3 * r.IntN(2)), Node: pick(r, "", "", "2"), Weight: pick(r, "", "", "3"), Format: pick(r, "", "", "adjlist")}
+		truth := Truth{Layout: pick(r, append(TruthLayouts(), "", "", "", "", "")...), Label: pick(r, "", "", "", "1"), IsNode: isWhole}
+		_, err := Read(s, in(), o, new(recorder))
+		for _, err := range []error{
+			err,
+			ReadTruth(s, in(), o, truth, func([]byte, uint32) error { return nil }),
+			ReadAttributes(s, in(), o, func([]byte, string, string) error { return nil }),
+		} {
+			if err != nil && !errors.Is(err, ErrInput) {
+				t.Errorf("seed %d: %v", seed, err)
+			}
+		}
+	}
 }
 
 // FuzzIntegerPairs compares the shortcut for plain rows with the general reader, which a swap of columns forces.

@@ -30,7 +30,8 @@ func (r *reading) findHeader(t *table) error {
 	if at < 0 {
 		at = t.namesBelowTitle()
 	}
-	if at < 0 {
+	isAsked := r.Header == WithHeader && all(t.sample[0], isName) && !recurs(t.sample[0], t.sample[1:])
+	if at < 0 && !isAsked {
 		t.header = t.headerInComment()
 	}
 	if at < 0 && t.header == nil && (r.Header == WithHeader || t.startsWithFrameHeader()) {
@@ -129,12 +130,15 @@ func (t *table) rowAboveValues() int {
 		}
 		row := t.sample[at]
 		below := t.sample[at+1:]
-		if k := newColumn(below, i).kind; k == empty || k == words {
+		k := newColumn(below, i).kind
+		if k == empty || k == words {
 			continue
 		}
-		isNumbers := func(above []string) bool { return len(above) > 1 && all(above, isNumber) }
+		isData := func(above []string) bool {
+			return len(above) > 1 && all(above, isNumber) || i > 1 && kindOf(cell(above, i)) == k
+		}
 		text := slices.DeleteFunc(slices.Clone(row), isNumber)
-		if recurs(text, below) || looksLikeData(t.sample[:at], t.sample[at:]) || slices.ContainsFunc(t.sample[:at], isNumbers) {
+		if recurs(text, below) || looksLikeData(t.sample[:at], t.sample[at:]) || slices.ContainsFunc(t.sample[:at], isData) {
 			continue
 		}
 		isHeader := !slices.ContainsFunc(row, isNumber) && !slices.ContainsFunc(row[:min(2, len(row))], isMissing)

@@ -53,6 +53,8 @@ func (n *nodeTable) knows(names []string) bool {
 		return false
 	case namesOption(names, n.asked):
 		return true
+	case n.isNode != nil && n.isNode(names[0]) && n.isNode(names[1]): // in a graph of words
+		return false
 	case nodeWords.has(names[0]) && isName(names[1]), slices.ContainsFunc(names, idWords.has) && all(names, isNamed):
 		return true
 	}

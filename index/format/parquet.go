@@ -82,9 +82,23 @@ func footerSize(in Input) int64 {
 	return size
 }
 
-// pageBytes returns the most memory that reading one column of a row group takes: its dictionary, and two of its
-// largest page, since the library keeps a page until it has decoded the next.
-func (f *parquetFile) pageBytes(group, column int) (int64, error) {
+// pageBytes returns the most memory that reading some columns of a row group takes. Each holds its dictionary and a
+// page, and one at a time also what it takes to decode the next.
+func (f *parquetFile) pageBytes(group int, columns ...int) (int64, error) {
+	var held, decoding int64
+	for _, column := range columns {
+		h, d, err := f.measurePages(group, column)
+		if err != nil {
+			return 0, err
+		}
+		held += h
+		decoding = max(decoding, d)
+	}
+	return held + decoding, nil
+}
+
+// measurePages walks the page headers of one column of a row group, since the footer has only the sum of their sizes.
+func (f *parquetFile) measurePages(group, column int) (held, decoding int64, err error) {
 	chunk := &f.Metadata().RowGroups[group].Columns[column].MetaData
 	start := chunk.DataPageOffset
 	if chunk.DictionaryPageOffset != 0 {
@@ -92,7 +106,7 @@ func (f *parquetFile) pageBytes(group, column int) (int64, error) {
 	}
 	const (
 		headerBytes = 256 // holds a header without statistics
-		valueBytes  = 9   // a decoded number or an offset, and whether it is null
+		valueBytes  = 5   // an offset or an index into the dictionary, and whether the value is null
 	)
 	var dictionary, largest int64
 	buffered := bufio.NewReaderSize(nil, headerBytes)
@@ -102,20 +116,23 @@ func (f *parquetFile) pageBytes(group, column int) (int64, error) {
 		var header format.PageHeader
 		err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(buffered)).Decode(&header)
 		if err != nil || header.CompressedPageSize < 0 {
-			return 0, fmt.Errorf("the Parquet file is damaged: a page of column %d has no header", column+1)
+			return 0, 0, fmt.Errorf("the Parquet file is damaged: a page of column %d has no header", column+1)
 		}
 		read, _ := section.Seek(0, io.SeekCurrent) // which cannot fail
 		at += read - int64(buffered.Buffered()) + int64(header.CompressedPageSize)
 		packed := int64(header.CompressedPageSize)
 		plain := int64(header.UncompressedPageSize)
 		values := int64(max(header.DataPageHeader.V.NumValues, header.DataPageHeaderV2.V.NumValues, header.DictionaryPageHeader.V.NumValues))
+		decoded := plain + valueBytes*values
 		if header.Type == format.DictionaryPage {
-			dictionary = packed + 2*plain + valueBytes*values
+			dictionary = decoded
+			decoding = max(decoding, packed+plain) // it is copied
 		} else {
-			largest = max(largest, packed+2*plain+valueBytes*values)
+			decoding = max(decoding, packed+largest) // the page before it is still held
+			largest = max(largest, decoded)
 		}
 	}
-	return dictionary + largest, nil
+	return dictionary + largest, decoding, nil
 }
 
 // sample returns the first rows. It reads a column at a time, and leaves out one whose pages are too large for that.
@@ -143,7 +160,7 @@ func (f *parquetFile) sampleColumn(column, n int) (values []string, err error) {
 			continue
 		}
 		need, err := f.pageBytes(g, column)
-		if err != nil || need > f.memory.share() || f.holdsLists(column) {
+		if err != nil || need > f.memory.room() || f.holdsLists(column) {
 			return nil, err
 		}
 		if err := f.memory.use(need, "the pages of this Parquet file"); err != nil {
@@ -189,15 +206,11 @@ func (f *parquetFile) readRows(t *table) error {
 	}
 	need := int64(0)
 	for g := range f.RowGroups() {
-		sum := int64(0)
-		for _, column := range wanted {
-			n, err := f.pageBytes(g, column)
-			if err != nil {
-				return err
-			}
-			sum += n
+		n, err := f.pageBytes(g, wanted...)
+		if err != nil {
+			return err
 		}
-		need = max(need, sum)
+		need = max(need, n)
 	}
 	if err := f.memory.use(need, "the pages of this Parquet file"); err != nil {
 		return err

@@ -22,7 +22,7 @@ var (
 		organization order basket session gene protein drug compound disease pathway plant pollinator host parasite comic`))
 	// roleNouns name a node by its part in the edge, as do most words in -er, -or, -ee, -ed and -ing.
 	roleNouns = vocabulary(strings.Fields(`friend contact parent child spouse partner peer other neighbour alter ego follows source target
-		src dst dest from to start end node vertex reference ref citation link opponent recipient coauthor mention reply next prev similar`))
+		src dst dest from to start end node vertex reference ref cite cites follow trust citation link opponent recipient coauthor mention reply next prev similar`))
 	idSuffixes = vocabulary(strings.Fields("id ids idx index no nr key code name"))
 )
 

@@ -33,7 +33,7 @@ func (r *truthTable) findLayout(t *table) (string, error) {
 			option.Errorf("if the lines are the labels of the nodes in order, give %v (%s counts them from 0, and %s from 1)",
 				option.Layout.Is(layout), TruthFromZero, TruthFromOne))
 	}
-	if t.header != nil || r.Label != "" || r.asked != "" {
+	if t.header != nil || t.column(0).kind == empty || r.Label != "" || r.asked != "" {
 		return TruthLabels, nil
 	}
 	lines := len(t.sample)

@@ -122,6 +122,8 @@ func through(text []byte, from int, mark string) int {
 func (s *xmlScanner) declaration() int {
 	const comment, cdata, cdataEnd = "<!--", "<![CDATA[", "]]>"
 	switch {
+	case len(s.rest) < len(cdata) && s.err == nil: // too little to tell which it is
+		return 0
 	case bytes.HasPrefix(s.rest, []byte(comment)):
 		return through(s.rest, len(comment), "-->")
 	case bytes.HasPrefix(s.rest, []byte(cdata)):
