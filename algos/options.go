@@ -1,5 +1,7 @@
 package algos
 
+// This file has the options of a fit, their defaults and their checks.
+
 import (
 	"errors"
 	"math"

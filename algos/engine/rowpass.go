@@ -1,5 +1,7 @@
 package engine
 
+// This file has the pass that updates rows: it shows each node to a kernel, and commits what the kernel returns.
+
 import (
 	"slices"
 	"sync/atomic"

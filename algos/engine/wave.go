@@ -1,5 +1,7 @@
 package engine
 
+// This file has the loop that every pass runs: the spans of a wave go to the workers, and their output is committed.
+
 import (
 	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/parallel"

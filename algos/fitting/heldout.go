@@ -1,5 +1,7 @@
 package fitting
 
+// This file has the scoring of a fit on held-out pairs.
+
 import (
 	"crypto/sha256"
 	"encoding/hex"

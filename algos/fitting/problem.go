@@ -1,5 +1,7 @@
 package fitting
 
+// This file has what a job gives its model.
+
 import (
 	"github.com/kithdb/kithdb/algos"
 	"github.com/kithdb/kithdb/algos/engine"

@@ -1,5 +1,7 @@
 package fitting
 
+// This file has the writing of a finished fit.
+
 import (
 	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/index/membership"

@@ -1,5 +1,7 @@
 package generate
 
+// This file has the planted blockmodel.
+
 import (
 	"fmt"
 	"iter"

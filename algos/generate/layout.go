@@ -1,5 +1,7 @@
 package generate
 
+// This file has the seats of the nodes in the overlapping communities.
+
 import (
 	"math"
 

@@ -1,5 +1,7 @@
 package generate
 
+// This file has the graph of overlapping communities.
+
 import (
 	"errors"
 	"fmt"

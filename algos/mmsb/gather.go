@@ -1,5 +1,7 @@
 package mmsb
 
+// This file has the first half of an update: the candidates, and the neighbours' messages about them.
+
 import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"

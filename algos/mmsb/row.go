@@ -1,5 +1,7 @@
 package mmsb
 
+// This file has a node's row, its summary, and its memberships as users see them.
+
 import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"

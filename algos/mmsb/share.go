@@ -1,5 +1,7 @@
 package mmsb
 
+// This file has the second half of an update: how a node's links are shared among its candidates.
+
 import (
 	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/special"

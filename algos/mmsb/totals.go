@@ -1,5 +1,7 @@
 package mmsb
 
+// This file has the totals over all rows, and the step of the communities' parameters after each wave.
+
 import (
 	"math"
 

@@ -1,5 +1,7 @@
 package mmsb
 
+// This file has one node's update.
+
 import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"

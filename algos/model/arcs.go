@@ -1,5 +1,7 @@
 package model
 
+// This file has the reading of directed lists and attributes.
+
 import (
 	"slices"
 

@@ -1,5 +1,7 @@
 package model
 
+// This file has the reading of an earlier fit, for a warm start.
+
 import (
 	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/index/membership"

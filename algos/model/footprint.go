@@ -1,5 +1,7 @@
 package model
 
+// This file has the terms in which a model states its memory and time.
+
 import "github.com/kithdb/kithdb/algos/engine"
 
 // A Size is what is known of a fit before it starts.

@@ -1,5 +1,7 @@
 package model
 
+// This file has the choice of the pairs that a fit is scored on.
+
 import (
 	"slices"
 

@@ -1,5 +1,7 @@
 package model
 
+// This file has the undirected view of the stored graph, without the held-out links.
+
 import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/index"

@@ -1,5 +1,7 @@
 package model
 
+// This file has the reading of the motif index.
+
 import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/internal/option"

@@ -1,5 +1,7 @@
 package model
 
+// This file has what a model returns.
+
 import (
 	"fmt"
 

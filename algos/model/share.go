@@ -1,5 +1,7 @@
 package model
 
+// This file has the one way in which all models keep their largest entries.
+
 // A Share is a weight of any scale in one community.
 type Share[W float32 | float64] struct {
 	Community uint32

@@ -1,5 +1,7 @@
 package published
 
+// This file has what aHDPR adds to a-MMSB: the sticks and the pruning.
+
 import (
 	"math"
 	"slices"

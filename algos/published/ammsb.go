@@ -1,5 +1,7 @@
 package published
 
+// This file has the runs of a-MMSB and aHDPR.
+
 import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"

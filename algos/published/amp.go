@@ -1,5 +1,7 @@
 package published
 
+// This file has AMP.
+
 import (
 	"math"
 	"math/rand/v2"

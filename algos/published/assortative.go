@@ -1,5 +1,7 @@
 package published
 
+// This file has the posterior of a-MMSB, and its updates.
+
 import (
 	"math"
 	"math/rand/v2"

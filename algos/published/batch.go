@@ -1,5 +1,7 @@
 package published
 
+// This file has batch variational EM for blocks.
+
 import (
 	"math"
 

@@ -1,5 +1,7 @@
 package published
 
+// This file has the dense blockmodel that the online and batch forms share.
+
 import (
 	"slices"
 

@@ -1,5 +1,7 @@
 package published
 
+// This file has the terms of a Dirichlet posterior's bound.
+
 import "github.com/kithdb/kithdb/internal/special"
 
 func total(x []float64) (sum float64) {

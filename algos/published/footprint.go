@@ -1,5 +1,7 @@
 package published
 
+// This file has the memory and time of every form.
+
 import (
 	"math"
 

@@ -1,5 +1,7 @@
 package published
 
+// This file has the graph in memory.
+
 import (
 	"slices"
 

@@ -1,5 +1,7 @@
 package published
 
+// This file has the full mixed-membership blockmodel.
+
 import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"

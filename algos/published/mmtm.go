@@ -1,5 +1,7 @@
 package published
 
+// This file has MMTM's collapsed Gibbs sampler.
+
 import (
 	"math"
 

@@ -1,5 +1,7 @@
 package published
 
+// This file has the stopping rule of the edge models.
+
 import (
 	"math"
 

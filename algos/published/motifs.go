@@ -1,5 +1,7 @@
 package published
 
+// This file has the start that PTM and MMTM share.
+
 import (
 	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/algos/multilevel"

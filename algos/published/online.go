@@ -1,5 +1,7 @@
 package published
 
+// This file has online EM for blocks.
+
 import (
 	"math"
 	"math/rand/v2"

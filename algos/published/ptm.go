@@ -1,5 +1,7 @@
 package published
 
+// This file has PTM's stochastic variational inference.
+
 import (
 	"math"
 

@@ -1,5 +1,7 @@
 package published
 
+// This file has the cutting of dense rows to stored ones.
+
 import "github.com/kithdb/kithdb/algos/model"
 
 // result returns the fit whose memberships are in proportion to what shares fills in. Member says whether a further

@@ -1,5 +1,7 @@
 package published
 
+// This file has the three ways in which a-MMSB samples pairs.
+
 import (
 	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/keyed"

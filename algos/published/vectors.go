@@ -1,5 +1,7 @@
 package published
 
+// This file has the arithmetic on dense rows.
+
 import "github.com/kithdb/kithdb/internal/vec"
 
 type number interface{ float32 | float64 }

@@ -1,5 +1,7 @@
 package sbm
 
+// This file has the placing of new nodes in existing blocks.
+
 import "github.com/kithdb/kithdb/algos/model"
 
 // arrive places the nodes without a row by the statistics of the others, and then tallies all. It is the papers' online

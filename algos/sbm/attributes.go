@@ -1,5 +1,7 @@
 package sbm
 
+// This file has the M-step for the attributes of nodes.
+
 import (
 	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/internal/special"

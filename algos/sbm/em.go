@@ -1,5 +1,7 @@
 package sbm
 
+// This file has the passes of EM, and the statistics that follow them.
+
 import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/internal/vec"

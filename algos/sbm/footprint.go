@@ -1,5 +1,7 @@
 package sbm
 
+// This file has the memory and time of a fit.
+
 import (
 	"math"
 

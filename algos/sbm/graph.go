@@ -1,5 +1,7 @@
 package sbm
 
+// This file has the laws of a link, and the scale of the weights.
+
 import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"

@@ -1,5 +1,7 @@
 package sbm
 
+// This file has the description length, by which partitions are compared.
+
 import (
 	"math"
 

@@ -1,5 +1,7 @@
 package sbm
 
+// This file has the merging of blocks.
+
 import (
 	"math"
 	"slices"

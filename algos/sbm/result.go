@@ -1,5 +1,7 @@
 package sbm
 
+// This file has the fit as users see it.
+
 import "github.com/kithdb/kithdb/algos/model"
 
 // result hands over the rows and the block matrix. A node is a member of its first block alone.

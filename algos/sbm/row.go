@@ -1,5 +1,7 @@
 package sbm
 
+// This file has a node's row, and the sparse sums of rows.
+
 import "github.com/kithdb/kithdb/algos/model"
 
 // unit is a whole weight. Weights are multiples of 1/unit, so that sums of their products are exact.

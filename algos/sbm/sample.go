@@ -1,5 +1,7 @@
 package sbm
 
+// This file has the searches on a subgraph.
+
 import (
 	"slices"
 

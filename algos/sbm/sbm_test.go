@@ -59,8 +59,8 @@ func labelled(t *testing.T, a matrix, law law, directed bool, k int) *fit {
 // variant gives each law with and without directions, for seeds 0 to 5.
 func variant(seed uint64) (_ law, directed bool) { return law(seed % 3), seed >= 3 }
 
-func randomMatrix(r *rand.Rand, law law, directed bool) matrix {
-	a := newMatrix(60)
+func randomMatrix(r *rand.Rand, nodes int, law law, directed bool) matrix {
+	a := newMatrix(nodes)
 	for i := range a {
 		for j := range a {
 			if i != j && r.Float64() < 0.1+0.2*float64(i%5*(j%5)%3)/2 {
@@ -95,13 +95,27 @@ func TestDescriptionLengthOfFootball(t *testing.T) {
 func TestAMergeCostsWhatItsPriceSays(t *testing.T) {
 	for seed := range uint64(6) {
 		law, directed := variant(seed)
-		f := labelled(t, randomMatrix(rand.New(rand.NewPCG(seed, 1)), law, directed), law, directed, 5)
+		f := labelled(t, randomMatrix(rand.New(rand.NewPCG(seed, 1)), 60, law, directed), law, directed, 5)
 		m := Must(f.newMerger())
 		want := f.length() + m.lastPrice(1, 3) + m.global(4) - m.global(5)
 		f.relabel(func(_ uint32, label uint16) uint16 { return []uint16{0, 1, 2, 1, 4}[label] })
 		Check(t, f.count())
 		if math.Abs(f.length()-want) > 1e-6 {
 			t.Errorf("seed %d: L = %v after the merge, and the price said %v", seed, f.length(), want)
+		}
+	}
+}
+
+// A hundred blocks have enough pairs for the engine to price them on two threads.
+func TestEveryPairGetsItsOwnPrice(t *testing.T) {
+	const k = 100
+	f := labelled(t, randomMatrix(rand.New(rand.NewPCG(1, 3)), 2*k, degreeCorrected, true), degreeCorrected, true, k)
+	m := Must(f.newMerger())
+	for b := range k {
+		for a := range b {
+			if m.lastPrice(a, b) != m.price(a, b) {
+				t.Fatalf("pair %d, %d has the price %v, want %v", a, b, m.lastPrice(a, b), m.price(a, b))
+			}
 		}
 	}
 }
@@ -149,7 +163,7 @@ func TestTheSparseScoreEqualsTheSumOverAllNodes(t *testing.T) {
 	for seed := range uint64(6) {
 		r := rand.New(rand.NewPCG(seed, 2))
 		law, directed := variant(seed)
-		a := randomMatrix(r, law, directed)
+		a := randomMatrix(r, 60, law, directed)
 		f := labelled(t, a, law, directed, k)
 		Check(t, f.setRows(func(node uint32) (mixture, error) {
 			return truncate([]chance{{node % k, 2}, {(node + 1 + r.Uint32N(k-1)) % k, r.Float32()}}), nil

@@ -1,5 +1,7 @@
 package sbm
 
+// This file has the search for labels and for their number.
+
 import (
 	"fmt"
 	"math"

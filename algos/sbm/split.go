@@ -1,5 +1,7 @@
 package sbm
 
+// This file has the spectral splitting of blocks.
+
 import (
 	"math"
 

@@ -1,5 +1,7 @@
 package sbm
 
+// This file has the sufficient statistics, and their counting from labels.
+
 import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"

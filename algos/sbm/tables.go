@@ -1,5 +1,7 @@
 package sbm
 
+// This file has the M-step for links.
+
 import (
 	"math"
 

@@ -1,5 +1,7 @@
 package sbm
 
+// This file has the E-step: one node's update.
+
 import (
 	"slices"
 

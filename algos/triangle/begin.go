@@ -1,5 +1,7 @@
 package triangle
 
+// This file has the first rows and tables.
+
 import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"

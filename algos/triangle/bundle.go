@@ -1,5 +1,7 @@
 package triangle
 
+// This file has the sorting of a node's motifs into bundles that share a message.
+
 import (
 	"math/bits"
 

@@ -1,5 +1,7 @@
 package triangle
 
+// This file has the rule for who is a member.
+
 import "github.com/kithdb/kithdb/internal/special"
 
 // The rule for members. The constants were chosen on graphs with known overlaps.

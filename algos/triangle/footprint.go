@@ -1,5 +1,7 @@
 package triangle
 
+// This file has the memory and time of a fit.
+
 import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"

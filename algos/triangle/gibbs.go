@@ -1,5 +1,7 @@
 package triangle
 
+// This file has MMTM's random draws of a node's memberships.
+
 import (
 	"math"
 

@@ -1,5 +1,7 @@
 package triangle
 
+// This file has MMTM's weights, messages and counts.
+
 import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/internal/special"

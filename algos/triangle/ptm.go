@@ -1,5 +1,7 @@
 package triangle
 
+// This file has PTM's weights, messages and counts.
+
 import (
 	"math"
 

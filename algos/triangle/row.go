@@ -1,5 +1,7 @@
 package triangle
 
+// This file has a node's row.
+
 import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"

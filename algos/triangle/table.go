@@ -1,5 +1,7 @@
 package triangle
 
+// This file has what the two models share: the kinds of motif, and the layout of the counts.
+
 import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/internal/special"

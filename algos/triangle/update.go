@@ -1,5 +1,7 @@
 package triangle
 
+// This file has one node's update.
+
 import (
 	"math/rand/v2"
 

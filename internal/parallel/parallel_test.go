@@ -1,9 +1,13 @@
 package parallel_test
 
 import (
+	"bytes"
 	"errors"
+	"runtime"
+	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/kithdb/kithdb/internal/parallel"
 	. "github.com/kithdb/kithdb/internal/testkit"
@@ -32,4 +36,33 @@ func TestForVisitsEachItemOnceAndEachThreadAlone(t *testing.T) {
 	if err := parallel.For(3, 100, func(_, item int) error { return map[int]error{7: failure}[item] }); !errors.Is(err, failure) {
 		t.Errorf("got %v", err)
 	}
+}
+
+// A host that embeds kithdb must see no thread at work once it is idle.
+func TestNoHelperOutlivesItsWorkForLong(t *testing.T) {
+	var both sync.WaitGroup
+	both.Add(2)
+	during := 0
+	parallel.Split(2, 2, func(part, _, _ int) {
+		if part == 1 {
+			during = helpers()
+		}
+		both.Done()
+		both.Wait()
+	})
+	if during == 0 {
+		t.Fatal("no helper was seen at work")
+	}
+	// A helper lingers for a millisecond. The rest is for a busy machine.
+	for deadline := time.Now().Add(10 * time.Second); helpers() > 0; time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("%d helpers are still awake", helpers())
+		}
+	}
+}
+
+// helpers counts the goroutines that the package has started.
+func helpers() int {
+	stacks := make([]byte, 1<<20)
+	return bytes.Count(stacks[:runtime.Stack(stacks, true)], []byte("created by github.com/kithdb/kithdb/internal/parallel.For"))
 }
