@@ -11,11 +11,17 @@ import (
 // See [query.GraphInfo].
 type GraphInfo = query.GraphInfo
 
-// FitInfo describes a fit: its Name and Model, the number K of its communities, its Passes and whether it Converged,
-// its Heldout scores and its Notes. See [query.FitInfo], and [membership.Info], which that embeds.
+// FitInfo describes a fit: its Name and Model, its Levels, the number K of communities on one Level and their
+// Modularity, its Passes and whether it Converged, its Heldout scores and its Notes.
+// See [query.FitInfo], and [membership.Info], which that embeds.
 type FitInfo = query.FitInfo
 
-// A Node is what a fit says about one node: its ID, Degree, Memberships, Bridgeness and Popularity. See [query.Node].
+// A Level describes one level of a fit: the number K of its communities, their Modularity, the size of the Largest,
+// and whether it is the Default. See [membership.Level].
+type Level = membership.Level
+
+// A Node is what a fit says about one node: its ID, Degree, Memberships, Path through the levels, Bridgeness and
+// Popularity. See [query.Node].
 type Node = query.Node
 
 // A Membership is a node's Weight in one Community, and whether that makes it a Member. See [query.Membership].
@@ -24,9 +30,12 @@ type Membership = query.Membership
 // A Neighbor is the ID at the other end of a link, with the link's Weight. See [query.Neighbor].
 type Neighbor = query.Neighbor
 
-// A Community is a summary of one community: its Size, the Links and Density inside it, and its Leaders.
-// See [query.Community].
+// A Community is a summary of one community: its Size, the Links and Density inside it, its Conductance, its Leaders
+// and its Parent. See [query.Community].
 type Community = query.Community
+
+// A LinkCount is the number of Links From one community To another. See [query.LinkCount].
+type LinkCount = query.LinkCount
 
 // A Member is the ID of a node, with its Weight in a community. See [query.Member].
 type Member = query.Member

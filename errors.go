@@ -41,6 +41,7 @@ var (
 	ErrMotifsNotFound    = errors.New("no such motif index")
 	ErrNodeNotFound      = index.ErrNodeNotFound
 	ErrCommunityNotFound = query.ErrCommunityNotFound
+	ErrLevelNotFound     = query.ErrLevelNotFound
 	ErrUnanswerable      = query.ErrUnanswerable // the question needs another model, or another limit
 )
 

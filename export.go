@@ -26,7 +26,7 @@ type ExportOptions struct {
 // An ExportReport says what was written. See [export.Report].
 type ExportReport = export.Report
 
-// Export writes the whole fit to w.
+// Export writes the level that f answers on to w.
 func (f *Fit) Export(ctx context.Context, w io.Writer, o ExportOptions) (ExportReport, error) {
 	if o.Format == "" {
 		o.Format = "cmty"
@@ -34,16 +34,14 @@ func (f *Fit) Export(ctx context.Context, w io.Writer, o ExportOptions) (ExportR
 	if !slices.Contains(export.Formats(), o.Format) {
 		return ExportReport{}, option.Refusef("%v: unknown format; choose from %s", option.Format.Is(o.Format), strings.Join(export.Formats(), ", "))
 	}
-	source := f.source(ctx, o.Primary, o.Progress)
-	defer source.Space.Close()
+	space := f.db.space(ctx, f.db.store.ScratchDir(), o.Progress)
+	defer space.Close()
+	source := &export.Source{Space: space, Graph: f.graph, Fit: f.stored, Primary: o.Primary}
 	return source.Write(w, o.Format)
 }
 
-func (f *Fit) source(ctx context.Context, primary bool, progress func(Progress)) *export.Source {
-	return &export.Source{Space: f.db.space(ctx, f.db.store.ScratchDir(), progress), Graph: f.graph, Fit: f.stored, Primary: primary}
-}
-
-// ExportFile writes the fit to a file, whole or not at all. A file that exists gives fs.ErrExist, unless o.Replace is set.
+// ExportFile is like Export, and writes a file whole or not at all.
+// One that exists gives fs.ErrExist, unless o.Replace is set.
 func (f *Fit) ExportFile(ctx context.Context, path string, o ExportOptions) (report ExportReport, err error) {
 	switch ending := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")); {
 	case slices.Contains([]string{"gz", "zst", "bz2", "xz", "zip"}, ending):

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -228,7 +229,7 @@ func TestTheFirstFormatStillOpens(t *testing.T) {
 	for _, name := range []string{"amp-1", "ptm-1", "vem-1"} {
 		fit := Must(db.OpenFit(name))
 		checkAnswers(t, fit)
-		if exported(t, fit, "jsonl") != string(Must(os.ReadFile("testdata/format-1/"+name+".jsonl"))) {
+		if regexp.MustCompile(`"path":\[\d*\],`).ReplaceAllString(exported(t, fit, "jsonl"), "") != string(Must(os.ReadFile("testdata/format-1/"+name+".jsonl"))) {
 			t.Errorf("%s reads differently", name)
 		}
 	}

@@ -167,7 +167,7 @@ func (db *DB) prepare(job *fitting.Job, manifest *storage.Manifest, o *FitOption
 		}
 		job.Link = cmp.Or(job.Link, was.Link)
 		job.Delta = cmp.Or(job.Delta, was.Delta)
-		job.Earlier = &model.Earlier{Fit: was, Old: earlier.graph, New: job.Graph}
+		job.Earlier = &model.Earlier{Fit: was.AtLevel(0), Old: earlier.graph, New: job.Graph}
 	}
 	m, err = job.Resolve(o.From != "")
 	if err == nil && o.Ranks != nil && job.Published {

@@ -16,14 +16,14 @@ import (
 	"github.com/kithdb/kithdb/storage"
 )
 
-// A Fit is an open fit. It answers from the graph that it was made on, and is safe for concurrent use.
-// It keeps answering even if it is dropped, and its space is freed when it is closed.
+// A Fit is an open fit. It answers on its default level, from the graph that it was made on, and is safe for
+// concurrent use. It keeps answering even if it is dropped, and its space is freed when it is closed.
 type Fit struct {
 	*query.Fit
-	db     *DB
-	graph  *index.Graph
-	stored *membership.Fit
-	close  sync.Once
+	db      *DB
+	graph   *index.Graph
+	stored  *membership.Fit
+	release func()
 }
 
 // OpenFit opens the named fit, or for "" the newest.
@@ -50,7 +50,11 @@ func (db *DB) openFit(m *storage.Manifest, name string) (*Fit, error) {
 		g.Close()
 		return nil, err
 	}
-	return &Fit{Fit: query.NewFit(g, stored, parent.Dir != current.Dir), db: db, graph: g, stored: stored}, nil
+	release := sync.OnceFunc(func() {
+		stored.Close()
+		g.Close()
+	})
+	return &Fit{Fit: query.NewFit(g, stored, parent.Dir != current.Dir), db: db, graph: g, stored: stored, release: release}, nil
 }
 
 func (db *DB) noFit(m *storage.Manifest, name string) error {
@@ -66,14 +70,25 @@ func (db *DB) noFit(m *storage.Manifest, name string) error {
 
 // Close releases the fit.
 func (f *Fit) Close() error {
-	f.close.Do(func() {
-		f.stored.Close()
-		f.graph.Close()
-	})
+	f.release()
 	return nil
 }
 
-// Info describes the fit.
+// Levels describes each level, from level 0 up. Level 0 is the finest: the model's own communities.
+// Each community has one parent on the next level.
+func (f *Fit) Levels() ([]Level, error) { return f.Fit.Levels() }
+
+// Level returns the same fit as it answers on another level, or ErrLevelNotFound. The result is open as long as f is,
+// and closing it does nothing.
+func (f *Fit) Level(level int) (*Fit, error) {
+	answers, err := f.Fit.Level(level)
+	if err != nil {
+		return nil, err
+	}
+	return &Fit{Fit: answers, db: f.db, graph: f.graph, stored: f.stored.AtLevel(level), release: func() {}}, nil
+}
+
+// Info describes the fit, with the K, Memberships and Modularity of the level that f answers on.
 func (f *Fit) Info() FitInfo { return f.Fit.Info() }
 
 // Graph returns the graph that the fit was made on. It has the questions of a [Graph], and stays open as long as the
@@ -83,7 +98,8 @@ func (f *Fit) Graph() *query.Graph { return f.Fit.Graph() }
 // Trace returns the objective after each pass.
 func (f *Fit) Trace() ([]Pass, error) { return f.Fit.Trace() }
 
-// Node returns the memberships of a node, strongest first. An id that was never loaded gives ErrNodeNotFound.
+// Node returns the memberships of a node, strongest first, and its strongest community on each level.
+// An id that was never loaded gives ErrNodeNotFound.
 func (f *Fit) Node(id string) (Node, error) { return f.Fit.Node(id) }
 
 // Community returns the summary of one community, or ErrCommunityNotFound.
@@ -91,6 +107,18 @@ func (f *Fit) Community(k int) (Community, error) { return f.Fit.Community(k) }
 
 // Communities lists the communities that have members, by number: largest first, unless the fit was made from another.
 func (f *Fit) Communities() iter.Seq2[Community, error] { return f.Fit.Communities() }
+
+// Largest lists up to limit communities, largest first whatever their numbers. A remainder comes after all others.
+func (f *Fit) Largest(limit int) iter.Seq2[Community, error] { return f.Fit.Largest(limit) }
+
+// Within lists the communities of this level whose parent, on the next, is the given one. They come by number.
+// The top level gives ErrLevelNotFound.
+func (f *Fit) Within(parent int) iter.Seq2[Community, error] { return f.Fit.Within(parent) }
+
+// Between lists the other communities that k has links with, by number, with the exact counts. A link counts once,
+// between the strongest communities of its two ends, whatever its weight and direction.
+// A fit of store format 1 gives ErrUnanswerable.
+func (f *Fit) Between(k int) iter.Seq2[LinkCount, error] { return f.Fit.Between(k) }
 
 // Members lists the members of a community in the order of their ids. Given further communities, it lists the nodes
 // that are members of all, with the sum of their weights in them.
@@ -108,10 +136,11 @@ func (f *Fit) Similar(ctx context.Context, id string, limit int) ([]Scored, erro
 }
 
 // Predict returns the probability of a link between two nodes, or from a to b if the fit used directions. It is what
-// the model expects, whether or not the graph has the link. A triangle model gives ErrUnanswerable.
+// the model expects, whether or not the graph has the link, and is the same on every level.
+// A triangle model gives ErrUnanswerable.
 func (f *Fit) Predict(a, b string) (float64, error) { return f.Fit.Predict(a, b) }
 
-// Recommend returns the likeliest links that a node lacks. The limit is from 1 to 1,000.
+// Recommend returns the likeliest links that a node lacks, by Predict. The limit is from 1 to 1,000.
 func (f *Fit) Recommend(ctx context.Context, id string, limit int) ([]Recommendation, error) {
 	return f.Fit.Recommend(ctx, id, limit)
 }

@@ -31,43 +31,77 @@ type ScoreOptions struct {
 	Progress                    func(Progress)
 }
 
-// Scores measure the agreement with a truth. See [score.Scores].
+// Scores measure the agreement of one Level with a truth: F1, ONMI, NMI, Rand and ARI, with the Modularity of both.
+// See [score.Scores].
 type Scores = score.Scores
 
-// Score compares the fit with the true communities in a file.
+// Score compares the level that f answers on with the true communities in a file.
 func (f *Fit) Score(ctx context.Context, path string, o ScoreOptions) (Scores, error) {
-	layout := format.Options{Encoding: o.Encoding, Separator: o.Separator, Member: o.Member, Header: o.Header, Node: o.Node}
-	if err := layout.Validate(); err != nil {
-		return Scores{}, option.Refusef("%w", err)
-	}
-	if o.Layout != "" && !slices.Contains(format.TruthLayouts(), o.Layout) {
-		return Scores{}, option.Refusef("%v: unknown layout; choose from %s", option.Layout.Is(o.Layout), strings.Join(format.TruthLayouts(), ", "))
-	}
-	source := f.source(ctx, o.Primary, o.Progress)
-	defer source.Space.Close()
-	scorer, err := score.New(source.Space, f.stored.Numbers, f.stored.Memberships)
+	scores, err := f.score(ctx, path, o, f.stored.Level, f.stored.Level)
 	if err != nil {
 		return Scores{}, err
 	}
-	if err := f.readTruth(source.Space, path, layout, format.Truth{Layout: o.Layout, Label: o.Label}, scorer); err != nil {
-		return Scores{}, err
-	}
-	err = source.Each(func(id []byte, row *membership.Row) (err error) {
-		for slot, e := range row.Entries() {
-			if err == nil && row.InCover(slot) {
-				err = scorer.Found(id, e.Community, slot == 0)
-			}
-		}
-		return err
-	})
-	if err != nil {
-		return Scores{}, err
-	}
-	return scorer.Finish(o.Restrict)
+	return scores[0], nil
 }
 
-// readTruth gives the scorer the true communities in a file. The graph's ids are the evidence for which fields are nodes.
-func (f *Fit) readTruth(s *work.Space, path string, o format.Options, truth format.Truth, scorer *score.Scorer) error {
+// ScoreLevels is like Score for every level, from level 0 up. It reads the file once.
+func (f *Fit) ScoreLevels(ctx context.Context, path string, o ScoreOptions) ([]Scores, error) {
+	return f.score(ctx, path, o, 0, f.stored.Levels-1)
+}
+
+func (f *Fit) score(ctx context.Context, path string, o ScoreOptions, first, last int) ([]Scores, error) {
+	layout := format.Options{Encoding: o.Encoding, Separator: o.Separator, Member: o.Member, Header: o.Header, Node: o.Node}
+	if err := layout.Validate(); err != nil {
+		return nil, option.Refusef("%w", err)
+	}
+	if o.Layout != "" && !slices.Contains(format.TruthLayouts(), o.Layout) {
+		return nil, option.Refusef("%v: unknown layout; choose from %s", option.Layout.Is(o.Layout), strings.Join(format.TruthLayouts(), ", "))
+	}
+	space := f.db.space(ctx, f.db.store.ScratchDir(), o.Progress)
+	defer space.Close()
+	known, err := score.NewTruth(space, f.graph.Nodes)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.readTruth(space, path, layout, format.Truth{Layout: o.Layout, Label: o.Label}, known); err != nil {
+		return nil, err
+	}
+	if err := known.Match(f.graph.ScanIDs().ID); err != nil {
+		return nil, err
+	}
+	modularity, err := known.Modularity(f.graph)
+	if err != nil {
+		return nil, err
+	}
+	var all []Scores
+	for level := first; level <= last; level++ {
+		scores, err := scoreLevel(f.stored.AtLevel(level), known, o)
+		if err != nil {
+			return nil, err
+		}
+		scores.TruthModularity = modularity
+		all = append(all, scores)
+	}
+	return all, nil
+}
+
+func scoreLevel(fit *membership.Fit, known *score.Truth, o ScoreOptions) (Scores, error) {
+	rows := fit.ScanRows()
+	scores, err := known.Compare(fit.Numbers, func(node uint32, row *membership.Row) error {
+		err := rows.Row(node, row)
+		if o.Primary {
+			row.Len = min(row.Len, 1)
+		}
+		return err
+	}, o.Restrict)
+	scores.Level = fit.Level
+	scores.K = fit.K
+	scores.Modularity = fit.Modularity
+	return scores, err
+}
+
+// readTruth adds the true communities in a file to known. The graph's ids are the evidence for which fields are nodes.
+func (f *Fit) readTruth(s *work.Space, path string, o format.Options, truth format.Truth, known *score.Truth) error {
 	stored := func(id []byte) []byte {
 		if f.graph.WholeIDs {
 			return ident.Respell(id)
@@ -81,7 +115,7 @@ func (f *Fit) readTruth(s *work.Space, path string, o format.Options, truth form
 		return found
 	}
 	err := withFile(path, func(file format.Input) error {
-		return format.ReadTruth(s, file, o, truth, func(id []byte, community uint32) error { return scorer.True(stored(id), community) })
+		return format.ReadTruth(s, file, o, truth, func(id []byte, community uint32) error { return known.Add(stored(id), community) })
 	})
 	return cmp.Or(damage, err)
 }

@@ -28,7 +28,7 @@ func (f *Fit) Blocks() iter.Seq2[Block, error] {
 				return err
 			}
 			for l, c := range cells {
-				if !emit(Block{k, l, shortest(c.Rate), shortest(c.Links)}, nil) {
+				if !emit(Block{k, l, Shortest(c.Rate), Shortest(c.Links)}, nil) {
 					return nil
 				}
 			}

@@ -32,7 +32,7 @@ type FitInfo struct {
 	Bytes int64 `json:"bytes"`
 }
 
-// Info describes the fit.
+// Info describes the fit, with the figures of this level.
 func (f *Fit) Info() FitInfo {
 	return FitInfo{
 		Name:  f.fit.Entry.Name,
@@ -54,7 +54,8 @@ func (f *Fit) Trace() ([]membership.Pass, error) { return f.fit.Trace() }
 type Membership struct {
 	Community int     `json:"community"`
 	Weight    float64 `json:"weight"`
-	Member    bool    `json:"member"` // the share is enough for the node to count among the community's members
+	Member    bool    `json:"member"`              // the share is enough for the node to count among the community's members
+	Remainder bool    `json:"remainder,omitempty"` // the community is no group, but what a ceiling on K left over
 }
 
 // A Node is what a fit says about one node.
@@ -62,12 +63,13 @@ type Node struct {
 	ID          string       `json:"id"`
 	Degree      int          `json:"degree"`
 	Memberships []Membership `json:"memberships"` // strongest first; the weights sum to 1; empty for a node without links
+	Path        []int        `json:"path"`        // its strongest community on each level, from level 0 up; empty likewise
 	Bridgeness  float64      `json:"bridgeness"`
 	Popularity  *float64     `json:"popularity,omitempty"` // under AMP, the factor on the rate of its links; about 1 at the mean degree
 }
 
-// row reads the row of a node, and returns its number.
-func (f *Fit) row(id string, row *membership.Row) (uint32, error) {
+// row reads the row of a node, with its path unless that is nil, and returns its number.
+func (f *Fit) row(id string, row *membership.Row, path *membership.Lineage) (uint32, error) {
 	node, err := f.graph.Number(id)
 	if f.older && errors.Is(err, index.ErrNodeNotFound) {
 		err = fmt.Errorf("%w in the older graph that fit %s was made on", err, f.fit.Entry.Name)
@@ -75,26 +77,31 @@ func (f *Fit) row(id string, row *membership.Row) (uint32, error) {
 	if err != nil {
 		return 0, err
 	}
-	return node, f.fit.Row(node, row)
+	return node, f.fit.RowAndPath(node, row, path)
 }
 
 // Node returns the memberships of a node. An id that was never loaded gives ErrNodeNotFound.
 func (f *Fit) Node(id string) (Node, error) {
 	var row membership.Row
-	if _, err := f.row(id, &row); err != nil {
+	var path membership.Lineage
+	if _, err := f.row(id, &row, &path); err != nil {
 		return Node{}, err
 	}
-	return NodeOf(f.fit, id, &row), nil
+	return NodeOf(f.fit, id, &row, &path), nil
 }
 
-// NodeOf describes a row of a fit.
-func NodeOf(f *membership.Fit, id string, row *membership.Row) Node {
+// NodeOf describes a row of a fit, with its path.
+func NodeOf(f *membership.Fit, id string, row *membership.Row, path *membership.Lineage) Node {
 	n := Node{ID: id, Degree: int(row.Degree), Memberships: make([]Membership, row.Len), Bridgeness: row.Bridgeness(f.K)}
 	for slot, e := range row.Entries() {
-		n.Memberships[slot] = Membership{int(e.Community), shortest(e.Weight), row.InCover(slot)}
+		n.Memberships[slot] = Membership{int(e.Community), Shortest(e.Weight), row.InCover(slot), f.IsRemainder(e.Community)}
+	}
+	n.Path = make([]int, f.Levels*min(1, row.Len))
+	for level := range n.Path {
+		n.Path[level] = int(path[level])
 	}
 	if f.Form == membership.FormOdds || f.Form == membership.FormLogit {
-		n.Popularity = new(shortest(row.In))
+		n.Popularity = new(Shortest(row.In))
 	}
 	return n
 }

@@ -70,7 +70,7 @@ func (g *Graph) Links(position int64, d Direction, each func(neighbor int64, wei
 	}
 	part := func(to []uint32, weights []float32) bool {
 		for i, j := range to {
-			if !each(int64(j), shortest(index.WeightAt(weights, i))) {
+			if !each(int64(j), Shortest(index.WeightAt(weights, i))) {
 				return false
 			}
 		}

@@ -18,7 +18,7 @@ func (f *Fit) predictor(id string, row *membership.Row) (uint32, *membership.Pre
 	if f.fit.Form == "" {
 		return 0, nil, option.Errorf("%w: %s gives no link probability; fit one with %v", ErrUnanswerable, f.fit.Model, option.Model.Is("amp"))
 	}
-	node, err := f.row(id, row)
+	node, err := f.row(id, row, nil)
 	if err != nil {
 		return 0, nil, err
 	}
@@ -29,12 +29,13 @@ func (f *Fit) predictor(id string, row *membership.Row) (uint32, *membership.Pre
 // Predict returns the probability of a link between two nodes, or from a to b if the fit used directions.
 // It is what the model expects, whether or not the graph has the link.
 func (f *Fit) Predict(a, b string) (float64, error) {
+	f = f.finest()
 	var from, to membership.Row
 	_, p, err := f.predictor(a, &from)
 	if err != nil {
 		return 0, err
 	}
-	if _, err := f.row(b, &to); err != nil {
+	if _, err := f.row(b, &to, nil); err != nil {
 		return 0, err
 	}
 	if a == b {
@@ -54,6 +55,7 @@ type Recommendation struct {
 // Outside a node's communities only popularity tells nodes apart, so the candidates are those who share a community
 // with it, and the most popular nodes of the graph.
 func (f *Fit) Recommend(ctx context.Context, id string, limit int) ([]Recommendation, error) {
+	f = f.finest()
 	var own membership.Row
 	node, p, err := f.predictor(id, &own)
 	if err != nil {

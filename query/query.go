@@ -12,6 +12,8 @@ import (
 var (
 	// ErrCommunityNotFound means that a fit has no community with the number.
 	ErrCommunityNotFound = errors.New("no such community")
+	// ErrLevelNotFound means that a fit has no level with the number.
+	ErrLevelNotFound = errors.New("no such level")
 	// ErrUnanswerable means that the question needs another model, or another limit.
 	ErrUnanswerable = errors.New("this fit cannot answer that")
 )
@@ -31,8 +33,8 @@ func sequence[T any](list func(emit func(T, error) bool) error) iter.Seq2[T, err
 	}
 }
 
-// shortest widens a stored number to the float64 that prints as it does: 0.1, and not 0.10000000149.
-func shortest(v float32) float64 {
+// Shortest widens a stored number to the float64 that prints as it does: 0.1, and not 0.10000000149.
+func Shortest(v float32) float64 {
 	if v == float32(int32(v)) { // most weights are whole, and need no printing
 		return float64(v)
 	}

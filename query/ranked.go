@@ -40,7 +40,7 @@ func (f *Fit) Bridges(limit int) ([]Scored, error) {
 // Only nodes that share a community with it are read. Ties go to the id that sorts first.
 func (f *Fit) Similar(ctx context.Context, id string, limit int) ([]Scored, error) {
 	var own membership.Row
-	node, err := f.row(id, &own)
+	node, err := f.row(id, &own, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -52,6 +52,7 @@ func scoreHeldOut(fit *membership.Fit, view *model.Links) (*membership.Heldout, 
 
 // probabilities returns the chance that each pair is linked, either way.
 func probabilities(fit *membership.Fit, pairs []model.Pair) ([]float64, error) {
+	fit = fit.AtLevel(0)
 	out := make([]float64, len(pairs))
 	var a, b membership.Row
 	for i, pair := range pairs {

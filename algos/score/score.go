@@ -4,10 +4,11 @@ package score
 import (
 	"errors"
 
+	"github.com/kithdb/kithdb/index/membership"
 	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/extsort"
+	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/keyed"
-	"github.com/kithdb/kithdb/internal/work"
 )
 
 // Scores are all 1 for a perfect match.
@@ -19,49 +20,20 @@ type Scores struct {
 	Rand *float64 `json:"rand"`
 	ARI  *float64 `json:"ari"`
 
+	Level int `json:"level"`
+	K     int `json:"k"` // the communities of that level
+	// Modularity is that of the level, and nil in a fit of store format 1. TruthModularity is measured alike, with each
+	// node outside the truth as a community of its own. It is nil if the truth overlaps.
+	Modularity      *float64 `json:"modularity"`
+	TruthModularity *float64 `json:"truth_modularity,omitempty"`
+
 	Nodes       int64 `json:"truth_nodes"`
 	Unassigned  int64 `json:"unassigned_nodes"` // of the truth, which have no community or are not in the graph
 	Communities int   `json:"truth_communities"`
 }
 
-// What a value in the join says about its node. The community is in the low half.
-const (
-	inTruth = iota << 32
-	inCover
-	inPrimary
-)
-
 // leastRestricted is the fewest nodes of the truth that a found community needs in order to count against a partial truth.
 const leastRestricted = 3
-
-// A Scorer takes memberships by id, true and found, in any order.
-type Scorer struct {
-	space     *work.Space
-	join      *extsort.Join
-	truths, k int
-	values    int64
-}
-
-// New returns a scorer for found communities numbered below k, and about the given memberships.
-func New(s *work.Space, k int, memberships int64) (*Scorer, error) {
-	join, err := extsort.NewJoin(s, 1<<16+3*memberships, s.Room()/3)
-	return &Scorer{space: s, join: join, k: k}, err
-}
-
-// True adds a member of a true community.
-func (s *Scorer) True(id []byte, community uint32) error {
-	s.truths = max(s.truths, int(community)+1)
-	s.values++
-	return s.join.Add(id, inTruth|uint64(community))
-}
-
-// Found adds a member of a found community, which may be its strongest.
-func (s *Scorer) Found(id []byte, community uint32, strongest bool) error {
-	if strongest {
-		return s.join.Add(id, inPrimary|uint64(community))
-	}
-	return s.join.Add(id, inCover|uint64(community))
-}
 
 // A side is what is known of one community of a cover.
 type side struct {
@@ -77,67 +49,75 @@ type table struct {
 	nodes, all       int64                   // of the truth, and of both
 	unassigned       int64
 	truthIsPartition bool
+	pairs            []uint64 // of one node, on their way to shared
 }
 
-// Finish returns the scores. Restrict is for a partial truth: it drops the nodes outside the truth from the found
-// communities, and then the communities that are left with under three nodes or repeat another.
-func (s *Scorer) Finish(restrict bool) (Scores, error) {
-	t, err := s.tabulate(restrict)
+// Compare returns the agreement with the cover of k communities whose rows rowOf gives, for each node in order.
+// Restrict is for a partial truth: it drops the nodes outside the truth from the found communities, and then the
+// communities that are left with under three nodes or repeat another.
+func (t *Truth) Compare(k int, rowOf func(node uint32, row *membership.Row) error, restrict bool) (Scores, error) {
+	sides, err := arena.Alloc[side](t.space.Arena, t.communities+k, "the sizes of the communities")
+	if err != nil {
+		return Scores{}, err
+	}
+	defer arena.Release(t.space.Arena, sides)
+	table := &table{truth: sides[:t.communities], found: sides[t.communities:], nodes: t.named, truthIsPartition: !t.overlaps}
+	table.shared, err = extsort.NewSorter[uint64](t.space, uint64(t.communities)<<33, 2*t.memberships, t.space.Room()/2)
+	if err != nil {
+		return Scores{}, err
+	}
+	var row membership.Row
+	err = t.each("scoring", t.nodes+t.strangers, func(node uint32, truths []uint32) error {
+		row.Len = 0
+		if node < t.nodes && (len(truths) > 0 || !restrict) {
+			if err := rowOf(node, &row); err != nil {
+				return err
+			}
+		}
+		return table.add(truths, &row)
+	})
 	switch {
 	case err != nil:
 		return Scores{}, err
-	case t.nodes == 0:
-		return Scores{}, errors.New("the truth names no node")
-	case t.unassigned == t.nodes:
+	case table.unassigned == table.nodes:
 		return Scores{}, errors.New("no node of the truth has a community in this fit; do the two use the same ids?")
 	case restrict:
-		t.dropSmallAndRepeated()
+		table.dropSmallAndRepeated()
 	}
-	scores, err := t.compare()
-	scores.Nodes = t.nodes
-	scores.Unassigned = t.unassigned
-	scores.Communities = s.truths
+	scores, err := table.compare()
+	scores.Nodes = table.nodes
+	scores.Unassigned = table.unassigned
+	scores.Communities = t.communities
 	return scores, err
 }
 
-func (s *Scorer) tabulate(restrict bool) (*table, error) {
-	sides, err := arena.Alloc[side](s.space.Arena, s.truths+s.k, "the sizes of the communities")
-	if err != nil {
-		return nil, err
+// add counts one node, with its true communities and its row.
+func (t *table) add(truths []uint32, row *membership.Row) error {
+	if len(truths) == 0 && row.Len == 0 {
+		return nil
 	}
-	t := &table{truth: sides[:s.truths], found: sides[s.truths:], truthIsPartition: true}
-	t.shared, err = extsort.NewSorter[uint64](s.space, uint64(s.truths)<<33, 2*s.values, s.space.Room()/2)
-	if err != nil {
-		return nil, err
+	t.all++
+	for _, truth := range truths {
+		t.truth[truth].size++
 	}
-	var pairs []uint64
-	return t, s.join.Drain(func(values []uint64) error {
-		truths := 0
-		for ; truths < len(values) && values[truths] < inCover; truths++ {
-			t.truth[values[truths]].size++
+	if row.Len == 0 {
+		t.unassigned++
+	}
+	t.pairs = t.pairs[:0]
+	for slot, e := range row.Entries() {
+		if !row.InCover(slot) {
+			continue
 		}
-		if truths == 0 && restrict {
-			return nil
+		primary := uint64(flat.Count(slot == 0))
+		f := &t.found[e.Community]
+		f.size++
+		f.primary += uint32(flat.Count(slot == 0 && len(truths) > 0))
+		f.members += keyed.Mix(uint64(t.all))
+		for _, truth := range truths {
+			t.pairs = append(t.pairs, uint64(truth)<<33|uint64(e.Community)<<1|primary)
 		}
-		t.all++
-		t.nodes += int64(min(truths, 1))
-		t.truthIsPartition = t.truthIsPartition && truths <= 1
-		if truths == len(values) {
-			t.unassigned++
-		}
-		pairs = pairs[:0]
-		for _, v := range values[truths:] {
-			f := &t.found[uint32(v)]
-			primary := v / inPrimary
-			f.size++
-			f.primary += uint32(primary) * uint32(min(truths, 1))
-			f.members += keyed.Mix(uint64(t.all))
-			for _, truth := range values[:truths] {
-				pairs = append(pairs, truth<<33|uint64(uint32(v))<<1|primary)
-			}
-		}
-		return t.shared.Add(0, pairs)
-	})
+	}
+	return t.shared.Add(0, t.pairs)
 }
 
 func (t *table) dropSmallAndRepeated() {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kithdb/kithdb/index/membership"
 	. "github.com/kithdb/kithdb/internal/testkit"
 )
 
@@ -29,18 +30,20 @@ func noisy(r *rand.Rand, k int, noise float64, overlap bool) (homes [][]uint32) 
 }
 
 func scoresOf(t *testing.T, truth, found [][]uint32, restrict bool) Scores {
-	s := Must(New(Space(t, 1<<20, 1), 100, 400))
-	for node := range found {
-		for slot, k := range found[node] {
-			Check(t, s.Found(fmt.Append(nil, node), k, slot == 0))
-		}
-	}
+	known := Must(NewTruth(Space(t, 1<<20, 1), uint32(len(found))))
 	for node := range truth {
 		for _, k := range truth[node] {
-			Check(t, s.True(fmt.Append(nil, node), k))
+			Check(t, known.Add(fmt.Append(nil, node), k))
 		}
 	}
-	return Must(s.Finish(restrict))
+	Check(t, known.Match(func(node uint32) ([]byte, error) { return fmt.Append(nil, node), nil }))
+	return Must(known.Compare(100, func(node uint32, row *membership.Row) error {
+		*row = membership.Row{Len: len(found[node]), Cover: math.MaxUint8}
+		for slot, k := range found[node] {
+			row.Slots[slot].Community = k
+		}
+		return nil
+	}, restrict))
 }
 
 func TestRandEqualsACountOfPairs(t *testing.T) {

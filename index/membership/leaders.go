@@ -56,7 +56,8 @@ func newRanker(a *arena.Arena, d *Draft) (*ranker, error) {
 			continue
 		}
 		var err error
-		if r.leaders[level], err = arena.Alloc[leaders](a, len(l.Communities), "the leaders of the communities"); err != nil {
+		r.leaders[level], err = arena.Alloc[leaders](a, len(l.Communities), "the leaders of the communities")
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -22,9 +22,9 @@ type Lineage [MostLevels]uint32
 // A Level describes one level of a fit.
 type Level struct {
 	Level       int   `json:"level"`
-	K           int   `json:"k"`       // communities that have members, without the remainder
-	Numbers     int   `json:"numbers"` // communities are numbered below this
-	Largest     int   `json:"largest"` // the members of the largest; 0 in a fit of store format 1
+	K           int   `json:"k"`                 // communities that have members, without the remainder
+	Numbers     int   `json:"numbers"`           // communities are numbered below this
+	Largest     int   `json:"largest,omitempty"` // the members of the largest; a fit of store format 1 does not store it
 	Memberships int64 `json:"memberships"`
 	// Modularity is that of each node's strongest community, with the stored weights and without directions.
 	// A fit of store format 1 has none.
@@ -52,6 +52,12 @@ func (i *Info) View(level int) {
 	i.Numbers = l.Numbers
 	i.Memberships = l.Memberships
 	i.Modularity = l.Modularity
+}
+
+// IsRemainder reports whether a community of the level holds the small components left over by a ceiling on K.
+func (i *Info) IsRemainder(k uint32) bool {
+	remainder := i.Hierarchy[i.Level].Remainder
+	return remainder != nil && *remainder == int(k)
 }
 
 // first returns the place of a level's community 0 among the communities of all levels.
@@ -159,16 +165,25 @@ func (r *Row) Path(of *Lineages, levels int) Lineage {
 	return path
 }
 
+// lineages reads the lineages of a row of level 0.
+func (f *Fit) lineages(row *Row, of *Lineages) (err error) {
+	for slot, e := range row.Entries() {
+		of[slot], err = f.Lineage(e.Community)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // lift turns a stored row into that of the fit's level, and sets its path unless that is nil.
-func (f *Fit) lift(row *Row, path *Lineage) (err error) {
+func (f *Fit) lift(row *Row, path *Lineage) error {
 	if row.Len == 0 || f.Level == 0 && path == nil {
 		return nil
 	}
 	var of Lineages
-	for slot, e := range row.Entries() {
-		if of[slot], err = f.Lineage(e.Community); err != nil {
-			return err
-		}
+	if err := f.lineages(row, &of); err != nil {
+		return err
 	}
 	if path != nil {
 		*path = row.Path(&of, f.Levels)

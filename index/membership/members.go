@@ -39,7 +39,8 @@ func (f *Fit) Sharers(communities ...uint32) (*roaring.Bitmap, error) {
 	finest := roaring.BitmapOf(communities...)
 	for level := f.Level; level > 0; level-- {
 		var err error
-		if finest, err = f.AtLevel(level).children(finest); err != nil {
+		finest, err = f.AtLevel(level).children(finest)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -82,7 +82,8 @@ func (w *writer) unpack(record extsort.Pair) posting {
 func Write(s *work.Space, out *storage.Builder, d *Draft) error {
 	w := &writer{Draft: d, space: s, out: out, nodeBits: uint(bits.Len32(d.Nodes)), finest: d.Levels[0].Communities}
 	var err error
-	if w.ranker, err = newRanker(s.Arena, d); err != nil {
+	w.ranker, err = newRanker(s.Arena, d)
+	if err != nil {
 		return err
 	}
 	lists := 2 * uint64(len(w.finest))

@@ -48,6 +48,8 @@ const (
 	Weight      Name = "Weight"
 	WithHeader  Name = "WithHeader"
 
+	// Level is the argument that chooses a level of a fit.
+	Level Name = "level"
 	// Limit is the argument that bounds a ranking.
 	Limit Name = "limit"
 )

@@ -28,6 +28,9 @@ type Report struct {
 	Nodes  int64  `json:"nodes"`
 	// Guarded counts the ids in a CSV that got a leading apostrophe, because a spreadsheet would run them as formulas.
 	Guarded int64 `json:"guarded_ids"`
+	Level   int   `json:"level"`
+	// Remainder is the number of the community that holds the small components left over by a ceiling on K, if any.
+	Remainder *int `json:"remainder,omitempty"`
 }
 
 // A Source is the fit to write.
@@ -47,7 +50,7 @@ func Formats() []string { return slices.Sorted(maps.Keys(writers)) }
 
 // Write writes the fit in one of Formats.
 func (s *Source) Write(to io.Writer, format string) (Report, error) {
-	r := Report{Format: format, Nodes: int64(s.Graph.Nodes)}
+	r := Report{Format: format, Nodes: int64(s.Graph.Nodes), Level: s.Fit.Level, Remainder: s.Fit.Hierarchy[s.Fit.Level].Remainder}
 	w := bufio.NewWriterSize(to, writeSize)
 	if err := writers[format](s, w, &r); err != nil {
 		return r, err
@@ -57,6 +60,11 @@ func (s *Source) Write(to io.Writer, format string) (Report, error) {
 
 // Each passes the id and row of every node in order. Both are valid for one call.
 func (s *Source) Each(each func(id []byte, row *membership.Row) error) error {
+	return s.scan(nil, each)
+}
+
+// scan is like Each. Before each call it also sets the node's path, unless that is nil.
+func (s *Source) scan(path *membership.Lineage, each func(id []byte, row *membership.Row) error) error {
 	ids := s.Graph.ScanIDs()
 	rows := s.Fit.ScanRows()
 	var row membership.Row
@@ -65,7 +73,7 @@ func (s *Source) Each(each func(id []byte, row *membership.Row) error) error {
 		if err != nil {
 			return err
 		}
-		if err := rows.Row(node, &row); err != nil {
+		if err := rows.RowAndPath(node, &row, path); err != nil {
 			return err
 		}
 		if node%nodesPerReport == 0 {

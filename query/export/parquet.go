@@ -36,12 +36,12 @@ func writeParquet(s *Source, w *bufio.Writer, _ *Report) error {
 		return err
 	}
 	err := s.Each(func(id []byte, row *membership.Row) error {
-		node := query.NodeOf(s.Fit, string(id), row)
+		text := string(id)
 		if row.Len == 0 {
-			rows = append(rows, parquetRow{ID: node.ID})
+			rows = append(rows, parquetRow{ID: text})
 		}
-		for _, m := range node.Memberships {
-			rows = append(rows, parquetRow{node.ID, new(int64(m.Community)), new(m.Weight)})
+		for _, e := range row.Entries() {
+			rows = append(rows, parquetRow{text, new(int64(e.Community)), new(query.Shortest(e.Weight))})
 		}
 		held += max(1, row.Len) * (len(id) + 16)
 		if len(rows) < batchRows {

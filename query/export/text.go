@@ -101,8 +101,9 @@ func writeJSONLines(s *Source, w *bufio.Writer, _ *Report) error {
 	lines.SetEscapeHTML(false)
 	whole := *s
 	whole.Primary = false // bridgeness needs the whole row
-	return whole.Each(func(id []byte, row *membership.Row) error {
-		node := query.NodeOf(s.Fit, string(id), row)
+	var path membership.Lineage
+	return whole.scan(&path, func(id []byte, row *membership.Row) error {
+		node := query.NodeOf(s.Fit, string(id), row, &path)
 		if s.Primary {
 			node.Memberships = node.Memberships[:min(1, row.Len)]
 		}

@@ -58,8 +58,8 @@ func Main(args []string) int {
 	}{
 		{"Build and fit:", []*cobra.Command{a.discover(), a.ingest(), a.fit(nil), a.estimate(), a.motifs(), a.generate()}},
 		{"Ask:", []*cobra.Command{
-			a.node(), a.neighbors(), a.communities(), a.community(), a.bridges(), a.similar(), a.predict(), a.recommend(),
-			a.blocks(), a.export(), a.score(), a.serve(),
+			a.levels(), a.node(), a.neighbors(), a.communities(), a.community(), a.bridges(), a.similar(), a.predict(),
+			a.recommend(), a.blocks(), a.export(), a.score(), a.serve(),
 		}},
 		{"Look after a store:", []*cobra.Command{a.info(), a.compare(), a.check(), a.drop()}},
 	} {
@@ -198,6 +198,20 @@ func (a *app) onFit(c *cobra.Command, run func(ctx context.Context, fit *kithdb.
 	a.fitFlag(c)
 	return a.onStore(c, func(ctx context.Context, db *kithdb.DB, args []string) error {
 		fit, err := a.openFit(db)
+		if err != nil {
+			return err
+		}
+		return run(ctx, fit, args)
+	})
+}
+
+// onLevel is like onFit for a command that reads one level.
+func (a *app) onLevel(c *cobra.Command, run func(ctx context.Context, fit *kithdb.Fit, args []string) error) *cobra.Command {
+	level := c.Flags().Int("level", 0, "the level to read, where 0 is the finest (default: the one that the fit chose)")
+	return a.onFit(c, func(ctx context.Context, fit *kithdb.Fit, args []string) (err error) {
+		if c.Flags().Changed("level") {
+			fit, err = fit.Level(*level)
+		}
 		if err != nil {
 			return err
 		}

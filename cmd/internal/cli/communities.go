@@ -18,17 +18,42 @@ import (
 	"github.com/kithdb/kithdb"
 )
 
-const communityHeader = "COMMUNITY SIZE DENSITY LEADERS"
+// communityNumber names a community in a table.
+func communityNumber(k int, remainder bool) string {
+	if remainder {
+		return strconv.Itoa(k) + "(remainder)"
+	}
+	return strconv.Itoa(k)
+}
 
-func communityRow(c kithdb.Community) []string {
-	return []string{strconv.Itoa(c.Community), strconv.Itoa(c.Size), decimal(c.Density), texts(c.Leaders)}
+func (a *app) listCommunities(communities iter.Seq2[kithdb.Community, error]) error {
+	return list(a, communities, 0, "COMMUNITY SIZE DENSITY CONDUCTANCE PARENT LEADERS", func(c kithdb.Community) []string {
+		return []string{
+			communityNumber(c.Community, c.Remainder), strconv.Itoa(c.Size), decimal(c.Density),
+			optional(c.Conductance, decimal), optional(c.Parent, strconv.Itoa), texts(c.Leaders),
+		}
+	})
 }
 
 func (a *app) communities() *cobra.Command {
-	c := command("communities STORE", "List the communities with their sizes, density and leading members", "kithdb communities dblp.kith -n 20", 1, 1)
+	c := command("communities STORE", "List the communities with their sizes, density and leading members", `kithdb communities dblp.kith -n 20
+kithdb communities dblp.kith --level 1 --within 3`, 1, 1)
+	c.Long = c.Short + `. Conductance is the share of the weight at its
+members' link ends that leaves a community, so lower is better. Its parent is on the next level.`
 	limit := limitFlag(c, 0)
-	return a.onFit(c, func(_ context.Context, fit *kithdb.Fit, _ []string) error {
-		return list(a, fit.Communities(), *limit, communityHeader, communityRow)
+	c.Flags().Lookup("limit").Usage = "list only so many, the largest first (default: all, by number)"
+	parent := c.Flags().Int("within", 0, "list only the children of this community of the level above")
+	return a.onLevel(c, func(_ context.Context, fit *kithdb.Fit, _ []string) error {
+		within := c.Flags().Changed("within")
+		switch {
+		case within && *limit > 0:
+			return a.listCommunities(values(greatest(fit.Within(*parent), *limit, func(c kithdb.Community) int { return c.Size })))
+		case within:
+			return a.listCommunities(fit.Within(*parent))
+		case *limit > 0:
+			return a.listCommunities(fit.Largest(*limit))
+		}
+		return a.listCommunities(fit.Communities())
 	})
 }
 
@@ -37,7 +62,7 @@ func (a *app) community() *cobra.Command {
 kithdb community dblp.kith 3 7`, 2, -1)
 	limit := limitFlag(c, 0)
 	c.Flags().Lookup("limit").Usage = "list only so many, the strongest first (default: all, by id)"
-	return a.onFit(c, func(_ context.Context, fit *kithdb.Fit, args []string) (err error) {
+	return a.onLevel(c, func(_ context.Context, fit *kithdb.Fit, args []string) (err error) {
 		numbers := make([]int, len(args))
 		for i, arg := range args {
 			numbers[i], err = strconv.Atoi(arg)
@@ -45,10 +70,11 @@ kithdb community dblp.kith 3 7`, 2, -1)
 				return usagef("%q is not the number of a community; kithdb communities lists them", arg)
 			}
 		}
+		a.noteRemainder(fit, func(k int) bool { return slices.Contains(numbers, k) })
 		members := fit.Members(numbers[0], numbers[1:]...)
 		header := "ID WEIGHT"
 		if *limit > 0 {
-			members = values(strongest(members, *limit))
+			members = values(greatest(members, *limit, func(m kithdb.Member) float64 { return m.Weight }))
 		}
 		if len(numbers) > 1 {
 			header = "ID SUMMED_WEIGHT"
@@ -57,17 +83,17 @@ kithdb community dblp.kith 3 7`, 2, -1)
 	})
 }
 
-// strongest returns the n members of most weight, holding at most twice as many.
-func strongest(members iter.Seq2[kithdb.Member, error], n int) (best []kithdb.Member, _ error) {
-	trim := func() []kithdb.Member {
-		slices.SortStableFunc(best, func(a, b kithdb.Member) int { return cmp.Compare(b.Weight, a.Weight) })
+// greatest returns the n items with the greatest key, holding at most twice as many.
+func greatest[T any, K cmp.Ordered](items iter.Seq2[T, error], n int, key func(T) K) (best []T, _ error) {
+	trim := func() []T {
+		slices.SortStableFunc(best, func(a, b T) int { return cmp.Compare(key(b), key(a)) })
 		return best[:min(n, len(best))]
 	}
-	for m, err := range members {
+	for item, err := range items {
 		if err != nil {
 			return nil, err
 		}
-		best = append(best, m)
+		best = append(best, item)
 		if len(best)/2 >= n {
 			best = trim()
 		}
@@ -80,7 +106,8 @@ func (a *app) blocks() *cobra.Command {
 kithdb blocks blogs.kith`, 1, 1)
 	c.Long = c.Short + ": the links for each pair of nodes, from the block of a row to that of a column."
 	limit := c.Flags().IntP("limit", "n", 24, "most blocks in the table; --json gives all")
-	return a.onFit(c, func(_ context.Context, fit *kithdb.Fit, _ []string) error {
+	return a.onLevel(c, func(_ context.Context, fit *kithdb.Fit, _ []string) error {
+		a.noteRemainder(fit, anyCommunity)
 		if a.json {
 			return list(a, fit.Blocks(), 0, "", nil)
 		}

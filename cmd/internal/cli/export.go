@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"strconv"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -16,7 +17,7 @@ import (
 )
 
 func (a *app) export() *cobra.Command {
-	c := command("export STORE", "Write a whole fit for other tools", `kithdb export dblp.kith --format cmty > dblp.cmty
+	c := command("export STORE", "Write a level of a fit for other tools", `kithdb export dblp.kith --format cmty > dblp.cmty
 kithdb export dblp.kith -o dblp.parquet
 kithdb export dblp.kith --primary -o labels.csv`, 1, 1)
 	c.Long = c.Short + `.
@@ -31,7 +32,7 @@ kithdb export dblp.kith --primary -o labels.csv`, 1, 1)
 	path := c.Flags().StringP("output", "o", "", "the file to write, whole or not at all (default: standard output)")
 	c.Flags().BoolVar(&o.Primary, "primary", false, "keep only each node's strongest community")
 	c.Flags().BoolVar(&o.Replace, "replace", false, "write over the file if it exists")
-	return a.onFit(c, func(ctx context.Context, fit *kithdb.Fit, _ []string) (err error) {
+	return a.onLevel(c, func(ctx context.Context, fit *kithdb.Fit, _ []string) (err error) {
 		var report kithdb.ExportReport
 		toFile := *path != "" && *path != "-"
 		if toFile {
@@ -52,6 +53,9 @@ kithdb export dblp.kith --primary -o labels.csv`, 1, 1)
 			a.notef("%s a leading ' so that no spreadsheet runs it as a formula; parquet and jsonl keep ids as they are",
 				count(report.Guarded, "id has", "ids have"))
 		}
+		if err == nil {
+			a.noteRemainder(fit, anyCommunity)
+		}
 		if err != nil || !toFile || !a.json {
 			return err
 		}
@@ -65,7 +69,7 @@ kithdb score dblp.kith com-dblp.top5000.cmty.txt.gz --restrict`, 2, 2)
 	c.Long = c.Short + `. Each line of TRUTH holds a community (cmty), its name and then
 its members (named), a node and its labels (labels), or the label of the next node, from 0 or 1 (labels0, labels1).
 F1 and overlapping NMI score the cover. NMI, Rand and ARI score each node's strongest community, and need a truth
-that does not overlap.`
+that does not overlap. The table has a row for each level, and --json gives the default level or that of --level.`
 	o := kithdb.ScoreOptions{Progress: a.progress.report}
 	c.Flags().BoolVar(&o.Restrict, "restrict", false, "the truth covers only some nodes: ignore the others")
 	c.Flags().BoolVar(&o.Primary, "primary", false, "score only each node's strongest community")
@@ -73,28 +77,46 @@ that does not overlap.`
 	c.Flags().StringVar(&o.Node, "node", "", "the column of ids, by name or number")
 	c.Flags().StringVar(&o.Label, "label", "", "the column of labels, by name or number, in a table with several")
 	header := textFlags(c, &o.Encoding, &o.Separator, &o.Member)
-	return a.onFit(c, func(ctx context.Context, fit *kithdb.Fit, args []string) error {
+	return a.onLevel(c, func(ctx context.Context, fit *kithdb.Fit, args []string) error {
 		o.Header = header()
-		s, err := fit.Score(ctx, args[0], o)
+		if a.json {
+			s, err := fit.Score(ctx, args[0], o)
+			if err != nil {
+				return err
+			}
+			return a.printJSON(s)
+		}
+		levels, err := fit.ScoreLevels(ctx, args[0], o)
 		if err != nil {
 			return err
 		}
-		return a.show(s, func() {
-			a.printf("F1    %.4f\nONMI  %.4f\n", s.F1, s.ONMI)
-			if s.NMI != nil {
-				a.printf("NMI   %.4f\nRand  %.4f\nARI   %.4f\n", *s.NMI, *s.Rand, *s.ARI)
-			}
-			a.printf("The truth has %s in %s", count(s.Nodes, "node", "nodes"), count(s.Communities, "community", "communities"))
-			if s.NMI == nil {
-				a.printf(" that overlap, so NMI, Rand and ARI do not apply")
-			}
-			a.printf(".\n")
-			if s.Unassigned > 0 {
-				a.printf("%s no community in the fit.\n", count(s.Unassigned, "of them has", "of them have"))
-			}
-			if !o.Restrict && s.Nodes < fit.Info().Covered*9/10 {
-				a.printf("It covers only part of the graph; --restrict ignores the rest.\n")
-			}
-		})
+		return a.printScores(fit.Info(), levels, o.Restrict)
 	})
+}
+
+func (a *app) printScores(info kithdb.FitInfo, levels []kithdb.Scores, restricted bool) error {
+	err := list(a, values(levels, nil), 0, "LEVEL K F1 ONMI NMI RAND ARI MODULARITY DEFAULT", func(s kithdb.Scores) []string {
+		level := info.Hierarchy[s.Level]
+		return []string{
+			strconv.Itoa(s.Level), levelK(level), precise(s.F1), precise(s.ONMI), optional(s.NMI, precise), optional(s.Rand, precise),
+			optional(s.ARI, precise), optional(s.Modularity, precise), yesOrNo(level.Default),
+		}
+	})
+	s := levels[info.Level]
+	a.printf("\nThe truth has %s in %s", count(s.Nodes, "node", "nodes"), count(s.Communities, "community", "communities"))
+	if s.TruthModularity == nil {
+		a.printf(" that overlap, so NMI, Rand, ARI and its own modularity do not apply.\n")
+	} else {
+		a.printf(", with a modularity of %s.\n", precise(*s.TruthModularity))
+	}
+	if s.Unassigned > 0 {
+		a.printf("%s no community in the fit.\n", count(s.Unassigned, "of them has", "of them have"))
+	}
+	if s.TruthModularity != nil && s.Nodes-s.Unassigned < info.Covered {
+		a.printf("In that modularity, each node outside the truth is a community of its own.\n")
+	}
+	if !restricted && s.Nodes < info.Covered*9/10 {
+		a.printf("It covers only part of the graph; --restrict ignores the rest.\n")
+	}
+	return err
 }

@@ -95,7 +95,6 @@ func (a *app) noteFit(info kithdb.FitInfo) {
 }
 
 func (a *app) printFit(db *kithdb.DB, fit *kithdb.Fit) error {
-	const largest = 8 // so that the summary fits one screen
 	info := a.wordFit(fit.Info())
 	found := count(info.K, "community", "communities")
 	if info.Blocks {
@@ -121,28 +120,57 @@ func (a *app) printFit(db *kithdb.DB, fit *kithdb.Fit) error {
 	for _, note := range info.Notes {
 		a.printf("Note: %s.\n", note)
 	}
-	a.printf("\n")
-	example := ""
-	err := list(a, fit.Communities(), largest, communityHeader, func(c kithdb.Community) []string {
-		if example == "" {
-			example = c.Leaders[0]
-		}
-		return communityRow(c)
-	})
-	if info.K > largest {
-		a.printf("and %s\n", count(info.K-largest, "more", "more"))
+	if k := remainderOf(fit); k != nil {
+		a.printf("Note: "+remainderText+".\n", *k)
 	}
-	store := quoted(db.Dir())
+	a.printf("\n")
+	if err := a.listLevels(fit); err != nil {
+		return err
+	}
+	largest, err := a.printLargest(fit)
+	if err != nil {
+		return err
+	}
+	a.printNext(quoted(db.Dir()), info, largest)
+	return nil
+}
+
+// printLargest lists the largest communities of a level, and returns the first.
+func (a *app) printLargest(fit *kithdb.Fit) (kithdb.Community, error) {
+	const shown = 8 // so that the summary fits one screen
+	info := fit.Info()
+	var largest []kithdb.Community
+	for c, err := range fit.Largest(shown) {
+		if err != nil {
+			return c, err
+		}
+		largest = append(largest, c)
+	}
+	a.printf("\nThe largest on level %d:\n", info.Level)
+	err := a.listCommunities(values(largest, nil))
+	if info.K > shown {
+		a.printf("and %s\n", count(info.K-shown, "more", "more"))
+	}
+	return largest[0], err
+}
+
+// printNext suggests commands, with the largest community as their example.
+func (a *app) printNext(store string, info kithdb.FitInfo, largest kithdb.Community) {
+	if info.Level > 0 {
+		a.printf("\nNext: kithdb communities %s --level %d --within %d\n", store, info.Level-1, largest.Community)
+	} else {
+		a.printf("\nNext: kithdb community %s %d -n 20\n", store, largest.Community)
+	}
+	leader := largest.Leaders[0]
 	dashes := ""
-	if strings.HasPrefix(example, "-") {
+	if strings.HasPrefix(leader, "-") {
 		dashes = "-- "
 	}
-	a.printf("\nNext: kithdb node %s %s%s\n", store, dashes, quoted(example))
+	a.printf("      kithdb node %s %s%s\n", store, dashes, quoted(leader))
 	if info.Blocks {
 		a.printf("      kithdb blocks %s\n", store)
 	}
 	a.printf("      kithdb export %s -o %s.csv\n      kithdb serve %[1]s\n", store, info.Name)
-	return err
 }
 
 func seconds(s float64) time.Duration {

@@ -48,8 +48,9 @@ func (a *app) node() *cobra.Command {
 	c := command("node STORE ID...", "Show the memberships of nodes", `kithdb node dblp.kith 425956
 cut -f1 authors.tsv | kithdb node dblp.kith - --json`, 2, -1)
 	c.Long = c.Short + `, strongest first, with weights that sum to 1. An ID of - reads ids from
-standard input, one a line. A share in brackets is too small for the node to count among that community's members.`
-	return a.onFit(c, func(ctx context.Context, fit *kithdb.Fit, args []string) error {
+standard input, one a line. A share in brackets is too small for the node to count among that community's members.
+The path is the node's strongest community on each level, from level 0 up.`
+	return a.onLevel(c, func(ctx context.Context, fit *kithdb.Fit, args []string) error {
 		var first error // an unknown id does not keep the others from their answers
 		unknown := 0
 		nodes := func(yield func(kithdb.Node, error) bool) {
@@ -68,9 +69,9 @@ standard input, one a line. A share in brackets is too small for the node to cou
 				}
 			}
 		}
-		header := "ID DEGREE BRIDGENESS COMMUNITY:WEIGHT"
+		header := "ID DEGREE BRIDGENESS PATH COMMUNITY:WEIGHT"
 		if fit.Info().Model == "amp" {
-			header = "ID DEGREE BRIDGENESS POPULARITY COMMUNITY:WEIGHT"
+			header = "ID DEGREE BRIDGENESS POPULARITY PATH COMMUNITY:WEIGHT"
 		}
 		if err := list(a, nodes, 0, header, nodeRow); err != nil {
 			return err
@@ -88,16 +89,20 @@ func nodeRow(n kithdb.Node) []string {
 		row = append(row, fmt.Sprintf("%.2f", *n.Popularity))
 	}
 	if len(n.Memberships) == 0 {
-		return append(row, "no community: the fit saw no link of this node")
+		return append(row, "-", "no community: the fit saw no link of this node")
 	}
 	shares := make([]string, len(n.Memberships))
 	for i, m := range n.Memberships {
-		shares[i] = fmt.Sprintf("%d:%.3f", m.Community, m.Weight)
+		shares[i] = communityNumber(m.Community, m.Remainder) + ":" + decimal(m.Weight)
 		if !m.Member {
 			shares[i] = "(" + shares[i] + ")"
 		}
 	}
-	return append(row, strings.Join(shares, "  "))
+	path := make([]string, len(n.Path))
+	for level, k := range n.Path {
+		path[level] = strconv.Itoa(k)
+	}
+	return append(row, strings.Join(path, "/"), strings.Join(shares, "  "))
 }
 
 func (a *app) neighbors() *cobra.Command {
@@ -150,7 +155,7 @@ func scoredRow(s kithdb.Scored) []string { return []string{text(s.ID), decimal(s
 func (a *app) bridges() *cobra.Command {
 	c := command("bridges STORE", "List the nodes that span communities most", "kithdb bridges dblp.kith -n 5", 1, 1)
 	limit := limitFlag(c, 20)
-	return a.onFit(c, func(_ context.Context, fit *kithdb.Fit, _ []string) error {
+	return a.onLevel(c, func(_ context.Context, fit *kithdb.Fit, _ []string) error {
 		nodes, err := fit.Bridges(*limit)
 		if err == nil && len(nodes) == 0 {
 			a.notef("no node has a share in two communities")
@@ -162,7 +167,7 @@ func (a *app) bridges() *cobra.Command {
 func (a *app) similar() *cobra.Command {
 	c := command("similar STORE ID", "List the nodes whose memberships are most like a node's", "kithdb similar dblp.kith 425956", 2, 2)
 	limit := limitFlag(c, 10)
-	return a.onFit(c, func(ctx context.Context, fit *kithdb.Fit, args []string) error {
+	return a.onLevel(c, func(ctx context.Context, fit *kithdb.Fit, args []string) error {
 		return list(a, values(fit.Similar(ctx, args[0], *limit)), 0, "ID COSINE", scoredRow)
 	})
 }

@@ -122,3 +122,21 @@ func size(bytes int64) string { return humanize.IBytes(uint64(bytes)) }
 func decimal(v float64) string { return strconv.FormatFloat(v, 'f', 3, 64) }
 
 func significant(v float64) string { return strconv.FormatFloat(v, 'g', 4, 64) }
+
+// precise writes a score, whose fourth decimal can tell two fits apart.
+func precise(v float64) string { return strconv.FormatFloat(v, 'f', 4, 64) }
+
+// optional writes a value that may be missing.
+func optional[T any](v *T, write func(T) string) string {
+	if v == nil {
+		return "-"
+	}
+	return write(*v)
+}
+
+func yesOrNo(yes bool) string {
+	if yes {
+		return "yes"
+	}
+	return "no"
+}

@@ -4,7 +4,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strconv"
 
@@ -13,7 +12,7 @@ import (
 	"github.com/kithdb/kithdb"
 )
 
-const fitHeader = "FIT MODEL K PASSES CONVERGED TIME GRAPH"
+const fitHeader = "FIT MODEL K LEVEL LEVELS MODULARITY PASSES CONVERGED TIME GRAPH"
 
 func fitRow(f kithdb.FitInfo) []string {
 	model := f.Model
@@ -26,11 +25,10 @@ func fitRow(f kithdb.FitInfo) []string {
 	if f.Older {
 		graph = "older"
 	}
-	converged := "no"
-	if f.Converged {
-		converged = "yes"
+	return []string{
+		f.Name, model, levelK(f.Hierarchy[f.Level]), strconv.Itoa(f.Level), strconv.Itoa(f.Levels), optional(f.Modularity, precise),
+		strconv.Itoa(f.Passes), yesOrNo(f.Converged), seconds(f.Seconds).String(), graph,
 	}
-	return []string{f.Name, model, strconv.Itoa(f.K), strconv.Itoa(f.Passes), converged, seconds(f.Seconds).String(), graph}
 }
 
 func (a *app) info() *cobra.Command {
@@ -77,7 +75,7 @@ kithdb compare astro.kith`, 1, 1)
 		err = list(a, values(fits, err), 0, fitHeader+" PAIRS AUC LOGLIK RANK", func(f kithdb.Comparison) []string {
 			held := []string{"-", "-", "-", "-"}
 			if h := f.Heldout; h != nil {
-				held = []string{"set " + strconv.Itoa(f.Group), fmt.Sprintf("%.4f", h.AUC), fmt.Sprintf("%.4f", h.LogLik), "-"}
+				held = []string{"set " + strconv.Itoa(f.Group), precise(h.AUC), precise(h.LogLik), "-"}
 			}
 			if f.Rank > 0 {
 				held[3] = strconv.Itoa(f.Rank)
