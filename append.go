@@ -20,6 +20,8 @@ func (in *ingestion) inherit() error {
 		return err
 	case in.Directed && !in.old.Directed:
 		return cannotAppend("is undirected", option.Directed)
+	case in.OneKind && bipartite:
+		return cannotAppend("is bipartite", option.OneKind)
 	case in.Bipartite && !bipartite:
 		return cannotAppend("has one kind of node", option.Bipartite)
 	}

@@ -44,6 +44,7 @@ func neighborsOf(t *testing.T, db *DB, id string) string {
 }
 
 func TestDiscoverResumesWithoutIngestingTwice(t *testing.T) {
+	t.Parallel()
 	const first, more = "source,target,weight\na,b,1\nb,c,1\n", "source,target,weight\nc,d,5\n"
 	for kind, input := range map[string]func(*testing.T, string) string{"file": textFile, "pipe": textPipe} {
 		db := newDB(t)
@@ -79,6 +80,7 @@ func TestDiscoverResumesWithoutIngestingTwice(t *testing.T) {
 
 // The value is what the first version of kithdb stored for this file.
 func TestFingerprintsStayAsStoresHaveThem(t *testing.T) {
+	t.Parallel()
 	db := ingested(t, textFile(t, "a b\nb c\n"), IngestOptions{Directed: true})
 	g := Must(read(db, db.openGraph))
 	defer g.Close()
@@ -98,6 +100,7 @@ func forgetSides(t *testing.T, db *DB) {
 }
 
 func TestAppendingKeepsTheKindsOfNode(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		stored    string
 		bipartite bool
@@ -133,9 +136,13 @@ func TestAppendingKeepsTheKindsOfNode(t *testing.T) {
 	if err := addEdges(db, IngestOptions{Append: true}, Edge{From: "left:a", To: "left:b"}); !errors.Is(err, ErrInput) {
 		t.Errorf("a link within one kind gives %v", err)
 	}
+	if err := addEdges(db, IngestOptions{Append: true, OneKind: true}, Edge{From: "a", To: "b"}); !errors.Is(err, ErrOption) {
+		t.Errorf("appending one kind gives %v", err)
+	}
 }
 
 func TestAHostsWeightsDoNotDependOnItsBatches(t *testing.T) {
+	t.Parallel()
 	edges := []Edge{{From: "a", To: "b", Weight: 5}, {From: "b", To: "a", Weight: 5}, {From: "x", To: "y", Weight: 1}}
 	for size := 1; size <= len(edges); size++ {
 		db := newDB(t)

@@ -114,6 +114,7 @@ func resumed(t *testing.T, db *DB, o FitOptions) *Fit {
 }
 
 func TestEveryModelConforms(t *testing.T) {
+	t.Parallel()
 	edges, truth := files(t, generate.Blocks{Nodes: 240, K: 4, Within: 0.3, Between: 0.01}, generate.Scattered(1))
 	lines := bytes.SplitAfter(append(Must(os.ReadFile(edges)), "alone\talone\n"...), []byte("\n"))
 	db := ingested(t, writeFile(t, "edges", bytes.Join(lines, nil)), IngestOptions{})
@@ -144,11 +145,12 @@ func TestEveryModelConforms(t *testing.T) {
 }
 
 func TestEveryModelCopesWithOddGraphs(t *testing.T) {
+	t.Parallel()
 	for name, text := range map[string]string{
 		"one link": "a b", "pairs": "1 2\n3 4\n5 6\n7 7", "path": "a b\nb c", "star": "0 1\n0 2\n0 3\n0 4\n0 5",
 		"clique": "1 2\n1 3\n1 4\n2 3\n2 4\n3 4", "wild weights": "from,to,weight\n1,2,1e-30\n2,3,1e29\n3,1,1\n3,4,7",
 	} {
-		for _, directed := range []bool{false, true} {
+		for _, directed := range Depth([]bool{name == "star"}, []bool{false, true}) {
 			db := ingested(t, writeFile(t, "edges", []byte(text)), IngestOptions{Directed: directed})
 			for _, o := range forms() {
 				for _, o.K = range []int{0, 1, int(Must(db.Info()).Nodes)} {
@@ -168,6 +170,7 @@ func TestEveryModelCopesWithOddGraphs(t *testing.T) {
 
 // A budget of 4 MiB sends the ids, the sorts, the lists, the coarse graphs, the motifs and the rows to disk.
 func TestASmallBudgetChangesNoByte(t *testing.T) {
+	t.Parallel()
 	edges, truth := files(t, generate.Overlap{Nodes: 60_000, K: 12, Degree: 8, Noise: 0.05, Shared: 0.1, Memberships: 2}, generate.Scattered(2))
 	roomy, tight := ingested(t, edges, IngestOptions{}), openAt(t, t.TempDir(), 4<<20, 3)
 	Must(tight.IngestFile(ctx, edges, IngestOptions{}))
@@ -224,6 +227,7 @@ func onRanks(t *testing.T, o FitOptions, dirs ...string) (*Fit, error) {
 }
 
 func TestRanksChangeNoByte(t *testing.T) {
+	t.Parallel()
 	db, _ := planted(t, generate.Overlap{Nodes: 900, K: 6, Degree: 14, Noise: 0.1, Shared: 0.2, Memberships: 2}, IngestOptions{})
 	for _, o := range forms() {
 		o.K = 6

@@ -22,6 +22,7 @@ func nmi(fit *Fit, truth string) float64 {
 }
 
 func TestARandomGraphHasNoCommunities(t *testing.T) {
+	t.Parallel()
 	for _, degree := range []float64{3, 10, 30} {
 		db, _ := planted(t, generate.Blocks{Nodes: 3000, K: 1, Within: degree / 3000}, IngestOptions{})
 		if info := fitted(t, db, FitOptions{}).Info(); !info.Weak || !strings.Contains(info.Notes[0], "weak") {
@@ -35,6 +36,7 @@ func TestARandomGraphHasNoCommunities(t *testing.T) {
 }
 
 func TestHeldOutLinksCannotChangeTheFit(t *testing.T) {
+	t.Parallel()
 	edges, _ := files(t, generate.Blocks{Nodes: 300, K: 3, Within: 0.2, Between: 0.02}, generate.InOrder)
 	db := ingested(t, edges, IngestOptions{})
 	complete, _ := files(t, generate.Blocks{Nodes: 300, K: 1, Within: 1}, generate.InOrder)
@@ -71,6 +73,7 @@ func TestHeldOutLinksCannotChangeTheFit(t *testing.T) {
 }
 
 func TestAWarmStartKeepsTheNumbers(t *testing.T) {
+	t.Parallel()
 	edges, truth := files(t, generate.Overlap{Nodes: 3300, K: 12, Degree: 20, Noise: 0.2}, generate.Scattered(1))
 	var old, added bytes.Buffer
 	for line := range strings.Lines(string(Must(os.ReadFile(edges)))) {
@@ -106,6 +109,7 @@ func TestAWarmStartKeepsTheNumbers(t *testing.T) {
 }
 
 func TestAWarmStartFindsANewComponent(t *testing.T) {
+	t.Parallel()
 	db, _ := planted(t, generate.Blocks{Nodes: 200, K: 2, Within: 0.2, Between: 0.01}, IngestOptions{})
 	fitted(t, db, FitOptions{})
 	Must(db.IngestReader(ctx, "new", strings.NewReader("a b\nb c\nc a\nc d\nd a\nd b"), IngestOptions{Append: true}))
@@ -135,6 +139,7 @@ func poisson(r *rand.Rand, mean float64) (n float64) {
 }
 
 func TestWeightsInAnyUnitGiveTheRightK(t *testing.T) {
+	t.Parallel()
 	sparse := func(size func(*rand.Rand) float64) func(*rand.Rand, bool) float64 {
 		return func(r *rand.Rand, within bool) float64 {
 			return size(r) * math.Floor(r.Float64()+map[bool]float64{true: 0.4, false: 0.02}[within])
@@ -158,6 +163,7 @@ func TestWeightsInAnyUnitGiveTheRightK(t *testing.T) {
 }
 
 func TestAttributesShapeTheBlocks(t *testing.T) {
+	t.Parallel()
 	edges, truth := files(t, generate.Blocks{Nodes: 300, K: 3, Within: 0.02, Between: 0.02}, generate.InOrder)
 	r := rand.New(rand.NewPCG(1, 1))
 	table := []byte("id;colour;size;shape\nnobody;red;;\n")
@@ -181,6 +187,7 @@ func TestAttributesShapeTheBlocks(t *testing.T) {
 }
 
 func TestARefusedBudgetNamesOneThatWouldDo(t *testing.T) {
+	t.Parallel()
 	var hub, pairs []byte
 	for i := range 400_000 {
 		hub = fmt.Appendf(hub, "0 %d\n", i+1)
@@ -204,6 +211,7 @@ func TestARefusedBudgetNamesOneThatWouldDo(t *testing.T) {
 }
 
 func TestNodesWithoutLinksDoNotEndAFitEarly(t *testing.T) {
+	t.Parallel()
 	edges, truth := files(t, generate.Overlap{Nodes: 2000, K: 40, Degree: 20, Noise: 0.2, Shared: 0.3, Memberships: 2}, generate.InOrder)
 	text := Must(os.ReadFile(edges))
 	for id := 2000; id < 100_000; id++ {

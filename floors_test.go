@@ -85,8 +85,12 @@ func graphNamed(t *testing.T, name string) (db *DB, truth string) {
 }
 
 func TestCountsOfTheRealGraphs(t *testing.T) {
+	t.Parallel()
 	Shared(t, "data")
 	for name, want := range realGraphs {
+		if testing.Short() && want.edges > 100_000 {
+			continue
+		}
 		db, _ := graphNamed(t, name)
 		if info, count := Must(db.Info()), Must(db.CountMotifs(ctx, nil)); info.Nodes != want.nodes || info.Edges != want.edges || count.Closed != want.triangles {
 			t.Errorf("%s has %d nodes, %d edges and %d triangles", name, info.Nodes, info.Edges, count.Closed)
@@ -113,8 +117,15 @@ func repair(t *testing.T, db *DB, truth string, o FitOptions) *Fit {
 	return Must(db.OpenFit(job.Name))
 }
 
+// isQuick picks the floors that make test holds: those of the sparse forms on the smallest graphs.
+func isQuick(graph, options string) bool {
+	g, isReal := realGraphs[graph]
+	return (isReal && g.edges < 1000 || graph == "A" || graph == "200") && !strings.Contains(options, "published")
+}
+
 // The file has a line for each graph and set of models: the least mean scores over some seeds.
 func TestQualityFloors(t *testing.T) {
+	t.Parallel()
 	for line := range strings.Lines(string(Must(os.ReadFile("testdata/floors.txt")))) {
 		if line[0] == '#' || line[0] == '\n' {
 			continue
@@ -123,6 +134,9 @@ func TestQualityFloors(t *testing.T) {
 		name, floors := strings.TrimSpace(f[0]), strings.Fields(f[3])
 		for _, model := range strings.Fields(f[1]) {
 			t.Run(strings.Join(strings.Fields(name+" "+model+f[2]), " "), func(t *testing.T) {
+				if !isQuick(name, f[2]) {
+					Deep(t)
+				}
 				t.Parallel()
 				means := meanScores(t, name, model, strings.Fields(f[2]))
 				for _, floor := range floors {

@@ -88,20 +88,23 @@ func checkRankings(t *testing.T, fit *Fit, sample int) {
 }
 
 func TestRankingsEqualAScan(t *testing.T) {
+	t.Parallel()
 	db, _ := planted(t, overlapping, IngestOptions{})
 	directed, _ := planted(t, generate.Blocks{Nodes: 300, K: 3, Directed: true, Matrix: [][]float64{{0, .1, .02}, {.02, 0, .1}, {.1, .02, 0}}}, IngestOptions{Directed: true})
 	for _, fit := range []*Fit{
 		fitted(t, db, FitOptions{}), fitted(t, db, FitOptions{Model: "ammsb"}), fitted(t, db, FitOptions{Published: true, Passes: 2}),
 		fitted(t, db, FitOptions{Model: "vem", K: 6}), fitted(t, directed, FitOptions{Model: "vem", K: 3}),
 	} {
-		checkRankings(t, fit, 15)
+		checkRankings(t, fit, Depth(5, 15))
 	}
 	t.Run("com-dblp", func(t *testing.T) {
+		Deep(t)
 		checkRankings(t, fitted(t, ingested(t, Shared(t, "data/com-dblp.ungraph.txt.gz"), IngestOptions{}), FitOptions{}), 5)
 	})
 }
 
 func TestProbabilitiesAddUpToTheLinks(t *testing.T) {
+	t.Parallel()
 	db, _ := planted(t, generate.Blocks{Nodes: 200, K: 4, Within: 0.15, Between: 0.01}, IngestOptions{})
 	for _, o := range []FitOptions{{}, {Model: "ammsb"}, {Model: "vem"}, {Model: "cem", Link: "bernoulli"}, {Model: "mmsb"}, {Model: "vem", Published: true}} {
 		o.K = 4
@@ -120,6 +123,7 @@ func TestProbabilitiesAddUpToTheLinks(t *testing.T) {
 }
 
 func TestSharedMembersAreInBoth(t *testing.T) {
+	t.Parallel()
 	db, _ := planted(t, overlapping, IngestOptions{})
 	fit := fitted(t, db, FitOptions{})
 	found := 0
@@ -152,6 +156,7 @@ func ringOf(t *testing.T, ids []string) *Fit {
 }
 
 func TestIDsSurviveAnExportOrAreRefused(t *testing.T) {
+	t.Parallel()
 	fit := ringOf(t, awkwardIDs)
 	type row struct {
 		ID        string `parquet:"id"`
@@ -185,6 +190,7 @@ func TestIDsSurviveAnExportOrAreRefused(t *testing.T) {
 }
 
 func TestDuckDBJoinsTheParquetExportToTheEdges(t *testing.T) {
+	t.Parallel()
 	duckdb := Program(t, "duckdb")
 	edges, _ := files(t, generate.Blocks{Nodes: 300, K: 3, Within: 0.2, Between: 0.01}, generate.InOrder)
 	fit := fitted(t, ingested(t, edges, IngestOptions{}), FitOptions{Threshold: 1})

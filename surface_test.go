@@ -87,6 +87,7 @@ func (r reach) follow(from string, to types.Type) {
 }
 
 func TestNoSignatureNamesAnInternalType(t *testing.T) {
+	t.Parallel()
 	for _, p := range apiPackages(t) {
 		r := reach{t, map[types.Type]bool{}}
 		for _, name := range p.Scope().Names() {
@@ -96,6 +97,7 @@ func TestNoSignatureNamesAnInternalType(t *testing.T) {
 }
 
 func TestGoDocShowsEveryCall(t *testing.T) {
+	t.Parallel()
 	root := apiPackages(t)[0]
 	for _, name := range []string{"DB", "Fit", "Graph"} {
 		for method := range types.NewMethodSet(types.NewPointer(root.Scope().Lookup(name).Type())).Methods() {
@@ -107,6 +109,7 @@ func TestGoDocShowsEveryCall(t *testing.T) {
 }
 
 func TestGoDocLeadsToTheFieldsOfEveryAlias(t *testing.T) {
+	t.Parallel()
 	enumerations := map[string]bool{"Direction": true, "Header": true}
 	eachSource(t, nil, func(path string, _ *token.FileSet, file *ast.File) {
 		if filepath.Dir(path) != "." {

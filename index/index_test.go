@@ -67,7 +67,7 @@ func randomRows(r *rand.Rand, weighted bool) []testRow {
 }
 
 func TestTheGraphEqualsAMapAtAnyBudgetAndOrder(t *testing.T) {
-	for seed := range uint64(4) {
+	for _, seed := range Depth([]uint64{0, 3}, []uint64{0, 1, 2, 3}) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		directed := seed&1 != 0
 		weighted := seed&2 != 0

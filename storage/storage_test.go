@@ -73,6 +73,9 @@ func TestEveryFlippedByteIsAnErrorOrHarmless(t *testing.T) {
 	for _, name := range []string{tableName(0), indexFile, badgerManifest} {
 		f := Must(os.OpenFile(s.path(artefactsDir, e.Dir, name), os.O_RDWR, 0))
 		for at, was := range Must(os.ReadFile(f.Name())) {
+			if at%Depth(7, 1) != 0 {
+				continue
+			}
 			Must(f.WriteAt([]byte{was ^ 1<<(at%8)}, int64(at)))
 			a, err := s.Artefact(e)
 			if err == nil {

@@ -369,6 +369,7 @@ func TestAMPGradientsEqualCentralDifferences(t *testing.T) {
 
 // On a triangle with a tail the joint can be enumerated. Its formula here shares nothing with the sampler's counts.
 func TestMMTMSamplesItsJoint(t *testing.T) {
+	Deep(t)
 	all := allMotifs(graphOf(4, func(a, b int) bool { return b < 3 || a == 2 }))
 	agree := func(roles [][3]uint8) (v [3]float64) {
 		for i, same := range []bool{roles[0][0] == roles[0][1], roles[0][2] == roles[1][0], roles[1][1] == roles[2][1]} {

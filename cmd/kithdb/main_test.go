@@ -14,7 +14,9 @@ import (
 	"github.com/kithdb/kithdb/internal/testkit"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"kithdb": main}) }
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"kithdb": main, "measured-kithdb": measuredMain})
+}
 
 func TestScripts(t *testing.T) {
 	if signal.Ignored(syscall.SIGHUP) { // the scripts must not inherit that from nohup

@@ -21,7 +21,7 @@ func TestAKillWouldLeaveNoDraft(t *testing.T) {
 	dir := t.TempDir()
 	probe := createUnnamed(filepath.Join(dir, "probe"))
 	if probe == nil {
-		t.Skip("this file system has no unnamed files")
+		t.Skip("the temporary folder's file system has no unnamed files")
 	}
 	defer probe.Close()
 	err := Deliver(filepath.Join(dir, "out"), false, func(w io.Writer) error {

@@ -25,9 +25,9 @@ func randomPairs(r *rand.Rand, n int) []Pair {
 }
 
 func TestRadixIsAStableSort(t *testing.T) {
-	for seed := range uint64(40) {
+	for seed := range Depth[uint64](8, 40) {
 		r := rand.New(rand.NewPCG(seed, 1))
-		got := randomPairs(r, r.IntN(1<<(1+seed%18))+int(seed%2)*150_000)
+		got := randomPairs(r, r.IntN(1<<(1+seed*5%18))+int(seed%2)*150_000)
 		want := slices.SortedStableFunc(slices.Values(got), byKey)
 		Radix(got, make([]Pair, len(got)), 1+int(seed%3))
 		if !slices.Equal(got, want) {

@@ -21,11 +21,32 @@ func Skip(t testing.TB, lacking string) {
 	if os.Getenv("CI") != "" {
 		t.Fatalf("CI needs %s", lacking)
 	}
+	skip(t, lacking)
+}
+
+func skip(t testing.TB, lacking string) {
+	t.Helper()
 	if f, err := os.OpenFile(os.Getenv("KITHDB_SKIPS"), os.O_WRONLY|os.O_APPEND, 0); err == nil {
-		fmt.Fprintf(f, "skipped %s: it needs %s\n", t.Name(), lacking)
+		fmt.Fprintln(f, lacking)
 		Check(t, f.Close())
 	}
 	t.Skipf("it needs %s", lacking)
+}
+
+// Deep skips a slow test under -short, which make test gives and make test-full does not.
+func Deep(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		skip(t, "the time of make test-full")
+	}
+}
+
+// Depth returns how far a test should go: quick under -short, and otherwise full.
+func Depth[T any](quick, full T) T {
+	if testing.Short() {
+		return quick
+	}
+	return full
 }
 
 // Root returns the root of the repository.
@@ -37,7 +58,11 @@ func Root() string {
 // Shared returns the path of a public test file, in the folder that KITHDB_SHARED names or else in ../shared.
 func Shared(t testing.TB, name string) string {
 	t.Helper()
-	path := filepath.Join(cmp.Or(os.Getenv("KITHDB_SHARED"), filepath.Join(Root(), "..", "shared")), name)
+	folder := cmp.Or(os.Getenv("KITHDB_SHARED"), filepath.Join(Root(), "..", "shared"))
+	if _, err := os.Stat(folder); err != nil {
+		Skip(t, "the public files (see docs/development.md)")
+	}
+	path := filepath.Join(folder, name)
 	if _, err := os.Stat(path); err != nil {
 		Skip(t, "the public file "+name)
 	}

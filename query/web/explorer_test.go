@@ -24,6 +24,7 @@ type browser struct {
 func newBrowser(t *testing.T) browser {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(Program(t, "chromium")), chromedp.DisableGPU,
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.WindowSize(1280, 1400))
+	Deep(t)
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}

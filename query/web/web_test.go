@@ -22,7 +22,7 @@ import (
 	. "github.com/kithdb/kithdb/internal/testkit"
 )
 
-var loadFor = flag.Duration("load", 2*time.Second, "how long the clients of TestManyClientsBesideAWriter keep asking")
+var loadFor = flag.Duration("load", time.Second, "how long the clients of TestManyClientsBesideAWriter keep asking")
 
 var oddIDs = []string{"<img src=x onerror=alert(1)>", "a/b", "..", "50% #1?", "-"}
 
