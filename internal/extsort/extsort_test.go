@@ -68,27 +68,27 @@ func TestSorterOrdersSkewedKeysInAnyMemory(t *testing.T) {
 	}
 }
 
-func TestMailboxKeepsEachAddresseesOrder(t *testing.T) {
-	type letter struct {
+func TestMailboxKeepsEachRecipientsOrder(t *testing.T) {
+	type message struct {
 		to   uint32
 		body string
 	}
 	for _, limit := range []int64{1, 256 << 10, 1 << 30} {
 		r := rand.New(rand.NewPCG(3, 3))
 		mail := Must(NewMailbox(Space(t, 1<<30, 2), 30_000, 1<<20, limit))
-		var got, want []letter
+		var got, want []message
 		for i := range 30_000 {
-			l := letter{r.Uint32N(500) << r.IntN(24), fmt.Sprintf("%0*d", r.IntN(30)+i%9_000/8_999*50_000, i)}
+			l := message{r.Uint32N(500) << r.IntN(24), fmt.Sprintf("%0*d", r.IntN(30)+i%9_000/8_999*50_000, i)}
 			Check(t, mail.Send(l.to, []byte(l.body)))
 			want = append(want, l)
 		}
 		Check(t, mail.Drain(func(to uint32, body []byte) error {
-			got = append(got, letter{to, string(body)})
+			got = append(got, message{to, string(body)})
 			return nil
 		}))
-		slices.SortStableFunc(want, func(a, b letter) int { return cmp.Compare(a.to, b.to) })
+		slices.SortStableFunc(want, func(a, b message) int { return cmp.Compare(a.to, b.to) })
 		if !slices.Equal(got, want) {
-			t.Errorf("limit %d: the letters differ", limit)
+			t.Errorf("limit %d: the messages differ", limit)
 		}
 	}
 }

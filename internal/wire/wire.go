@@ -23,15 +23,13 @@ func (r *Reader) Uvarint() uint64 {
 	return v
 }
 
-// Varint reads a signed varint.
+// Varint reads a signed varint, which is an unsigned one in zigzag order: 0, −1, 1, −2 and so on.
 func (r *Reader) Varint() int64 {
-	v, n := binary.Varint(r.Data)
-	if n <= 0 {
-		r.Short = true
-		return 0
+	v := r.Uvarint()
+	if v%2 == 1 {
+		return ^int64(v / 2)
 	}
-	r.Data = r.Data[n:]
-	return v
+	return int64(v / 2)
 }
 
 // Take reads n bytes.
