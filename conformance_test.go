@@ -7,12 +7,15 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 
+	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/generate"
+	"github.com/kithdb/kithdb/algos/model"
 	. "github.com/kithdb/kithdb/internal/testkit"
 )
 
@@ -38,13 +41,15 @@ func checkAnswers(t *testing.T, fit *Fit) {
 	t.Helper()
 	members, neighbours := map[int][]string{}, map[string][]Neighbor{}
 	for _, id := range collect(t, fit.Graph().IDs("")) {
-		node, sum := Must(fit.Node(id)), 0.0
+		node := Must(fit.Node(id))
+		sum := 0.0
 		neighbours[id] = collect(t, fit.Graph().Neighbors(id, Both))
 		for i, m := range node.Memberships {
 			sum += m.Weight
 			if !(m.Weight > 0) || i > 0 && m.Weight > node.Memberships[i-1].Weight || i == 0 && !m.Member {
 				t.Fatalf("node %s has %+v", id, node.Memberships)
-			} else if m.Member {
+			}
+			if m.Member {
 				members[m.Community] = append(members[m.Community], id)
 			}
 		}
@@ -69,7 +74,8 @@ func checkAnswers(t *testing.T, fit *Fit) {
 		}
 		if !slices.Equal(listed, members[c.Community]) || c.Size != len(listed) || 2*c.Links != ends || !slices.Contains(listed, c.Leaders[0]) {
 			t.Fatalf("community %+v lists %d members with %d link ends", c, len(listed), ends)
-		} else if i > 0 && c.Size > communities[i-1].Size && fit.Info().From == "" {
+		}
+		if i > 0 && c.Size > communities[i-1].Size && fit.Info().From == "" {
 			t.Fatalf("community %d is larger than the one before", i)
 		}
 	}
@@ -94,7 +100,8 @@ func (c *countdown) Err() error {
 	if c.db != nil && c.db.store.Checkpoints() == 0 {
 		return nil
 	}
-	c.db, c.left = nil, c.left-1
+	c.db = nil
+	c.left--
 	if c.left < 0 {
 		return context.Canceled
 	}
@@ -136,9 +143,11 @@ func TestEveryModelConforms(t *testing.T) {
 				t.Errorf("NMI is %.3f", nmi)
 			}
 			if again := resumed(t, other, o); digest(again) != digest(fit) || !again.Info().Resumed {
-				t.Errorf("with other rows, threads and budget, and resumed (%v), the bytes differ", again.Info().Resumed)
+				t.Errorf("with other rows and budget, and resumed (%v), the bytes differ", again.Info().Resumed)
 			}
-			o.Seed, o.RandomStart, o.Passes = 2, true, 2
+			o.Seed = 2
+			o.RandomStart = true
+			o.Passes = 2
 			checkAnswers(t, fitted(t, db, o))
 		})
 	}
@@ -157,7 +166,8 @@ func TestEveryModelCopesWithOddGraphs(t *testing.T) {
 					fit, err := db.Fit(ctx, o)
 					if errors.Is(err, ErrUnsuitable) && (name == "one link" || name == "pairs") && strings.Contains(err.Error(), `Model: "amp"`) {
 						continue
-					} else if err != nil {
+					}
+					if err != nil {
 						t.Fatalf("%s, %s, K = %d: %v", name, o.name(), o.K, err)
 					}
 					checkAnswers(t, fit)
@@ -168,24 +178,30 @@ func TestEveryModelCopesWithOddGraphs(t *testing.T) {
 	}
 }
 
-// A budget of 4 MiB sends the ids, the sorts, the lists, the coarse graphs, the motifs and the rows to disk.
+// tightBudget sends the ids, the sorts, the lists, the coarse graphs, the motifs and the rows of 60,000 nodes to disk.
+const tightBudget = 4 << 20
+
 func TestASmallBudgetChangesNoByte(t *testing.T) {
 	t.Parallel()
 	edges, truth := files(t, generate.Overlap{Nodes: 60_000, K: 12, Degree: 8, Noise: 0.05, Shared: 0.1, Memberships: 2}, generate.Scattered(2))
-	roomy, tight := ingested(t, edges, IngestOptions{}), openAt(t, t.TempDir(), 4<<20, 3)
+	roomy, tight := ingested(t, edges, IngestOptions{}), openAt(t, t.TempDir(), tightBudget, 3)
 	Must(tight.IngestFile(ctx, edges, IngestOptions{}))
 	for _, o := range []FitOptions{{Holdout: 0.05}, {Model: "ptm", K: 12, Delta: 5, Passes: 2}, {Model: "saem", K: 2, RandomStart: true, Passes: 4}} {
 		want := fitted(t, roomy, o)
 		o.CheckpointEvery = 1
 		got := fitted(t, tight, o)
-		if rows := 60_000 * 68; rows < int(tight.budget.Size())*3/4 {
+		rowBytes := Must(o.options().Resolve(false)).Footprint(model.Size{K: 2}, false).RowBytes
+		if int64(rowBytes)*int64(Must(tight.Info()).Nodes) <= engine.RoomForRows(tightBudget) {
 			t.Fatal("the rows would fit")
 		}
 		if digest(got) != digest(want) || exported(t, got, "cmty") != exported(t, want, "cmty") {
 			t.Errorf("%s: the bytes differ", o.name())
 		}
-		if a, b := Must(got.Score(ctx, truth, ScoreOptions{})), Must(want.Score(ctx, truth, ScoreOptions{})); a != b {
+		if a, b := Must(got.Score(ctx, truth, ScoreOptions{})), Must(want.Score(ctx, truth, ScoreOptions{})); !reflect.DeepEqual(a, b) {
 			t.Errorf("%s: the scores are %+v and %+v", o.name(), a, b)
+		}
+		if got, err := onRanks(t, o, roomy.Dir(), roomy.Dir(), tight.Dir()); err != nil || digest(got) != digest(want) {
+			t.Errorf("%s: the bytes differ on ranks whose rows lie on disk (%v)", o.name(), err)
 		}
 	}
 }
@@ -209,8 +225,11 @@ func (p pipeRank) AllGather(mine []byte) (all [][]byte, _ error) {
 }
 
 // onRanks makes one fit on a rank for each store, and returns the first rank's result.
+// The even ranks have the tight budget.
 func onRanks(t *testing.T, o FitOptions, dirs ...string) (*Fit, error) {
-	pipes, fits, errs := make([][]chan []byte, len(dirs)), make([]*Fit, len(dirs)), make([]error, len(dirs))
+	pipes := make([][]chan []byte, len(dirs))
+	fits := make([]*Fit, len(dirs))
+	errs := make([]error, len(dirs))
 	for from := range pipes {
 		for range pipes {
 			pipes[from] = append(pipes[from], make(chan []byte, 2))
@@ -218,7 +237,8 @@ func onRanks(t *testing.T, o FitOptions, dirs ...string) (*Fit, error) {
 	}
 	var ranks sync.WaitGroup
 	for rank, dir := range dirs {
-		db, o := openAt(t, dir, []int64{1 << 30, 4 << 20}[rank%2], 1+rank), o
+		db := openAt(t, dir, []int64{tightBudget, 1 << 30}[rank%2], 1+rank)
+		o := o
 		o.Ranks = pipeRank{rank, pipes}
 		ranks.Go(func() { fits[rank], errs[rank] = db.Fit(ctx, o) })
 	}

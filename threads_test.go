@@ -1,7 +1,7 @@
 package kithdb
 
-// These tests hold the sparse forms to the engine's promise that threads cannot change a result. make test-long runs
-// them under the race detector.
+// These tests hold the sparse forms to the engine's promise that threads cannot change a result. CI also runs them
+// under the race detector.
 
 import (
 	"sync/atomic"
