@@ -100,7 +100,7 @@ func NodeOf(f *membership.Fit, id string, row *membership.Row, path *membership.
 	for level := range n.Path {
 		n.Path[level] = int(path[level])
 	}
-	if f.Form == membership.FormOdds || f.Form == membership.FormLogit {
+	if f.HasPopularity() {
 		n.Popularity = new(Shortest(row.In))
 	}
 	return n

@@ -29,7 +29,7 @@ func (f *Fit) Bridges(limit int) ([]Scored, error) {
 		return nil, err
 	}
 	nodes = nodes[:min(limit, len(nodes))]
-	s := f.newSearch(context.Background(), limit, func(row *membership.Row) float64 { return row.Bridgeness(f.fit.K) })
+	s := f.newSearch(context.Background(), limit, func(row *membership.Row) (float64, error) { return row.Bridgeness(f.fit.K), nil })
 	if err := s.consider(roaring.BitmapOf(nodes...), math.Inf(1)); err != nil {
 		return nil, err
 	}
@@ -49,10 +49,37 @@ func (f *Fit) Similar(ctx context.Context, id string, limit int) ([]Scored, erro
 	}
 	square := own.Dot(&own)
 	cosine := func(row *membership.Row) float64 { return min(1, own.Dot(row)/math.Sqrt(square*row.Dot(row))) }
-	s := f.newSearch(ctx, limit, cosine)
+	s := f.newSearch(ctx, limit, func(row *membership.Row) (float64, error) { return cosine(row), nil })
 	s.seen.Add(node)
-	if err := s.considerCommunities(1, own.Entries()...); err != nil {
+	sharers, several, err := f.sharersOf(&own)
+	if err != nil {
 		return nil, err
 	}
+	if err := s.consider(several, 1); err != nil {
+		return nil, err
+	}
+	// Each other node shares one community with it, and is at best wholly in that. This spares most of a large one.
+	for slot, e := range own.Entries() {
+		whole := membership.Row{Len: 1, Slots: [membership.Slots]membership.Entry{{Community: e.Community, Weight: 1}}}
+		if err := s.consider(sharers[slot], cosine(&whole)); err != nil {
+			return nil, err
+		}
+	}
 	return results(s, scored)
+}
+
+// sharersOf returns the nodes with a share in each community of a row, and those with a share in several of them.
+func (f *Fit) sharersOf(row *membership.Row) (each []*roaring.Bitmap, several *roaring.Bitmap, err error) {
+	several = roaring.New()
+	all := roaring.New()
+	for _, e := range row.Entries() {
+		sharers, err := f.fit.Sharers(e.Community)
+		if err != nil {
+			return nil, nil, err
+		}
+		each = append(each, sharers)
+		several.Or(roaring.And(all, sharers))
+		all.Or(sharers)
+	}
+	return each, several, nil
 }

@@ -32,27 +32,26 @@ type search struct {
 	ctx   context.Context
 	top   *ranking.Top
 	seen  *roaring.Bitmap // the nodes that were scored, or must not be
-	score func(*membership.Row) float64
+	score func(*membership.Row) (float64, error)
 }
 
-func (f *Fit) newSearch(ctx context.Context, limit int, score func(*membership.Row) float64) *search {
+func (f *Fit) newSearch(ctx context.Context, limit int, score func(*membership.Row) (float64, error)) *search {
 	return &search{Fit: f, ctx: ctx, top: ranking.NewTop(limit), seen: roaring.New(), score: score}
 }
 
 // consider scores the candidates that are new, by rising number. No score exceeds ceiling, and ties go to the lower
-// number, so it stops once the ranking is full of that score.
+// number, so it stops at the first node that could not enter the ranking even with that score.
 func (s *search) consider(candidates *roaring.Bitmap, ceiling float64) error {
 	candidates.AndNot(s.seen)
 	s.seen.Or(candidates)
 	var row membership.Row
 	scored := 0
 	for node := range roaring.Values(candidates) {
-		if err := s.fit.Row(node, &row); err != nil {
-			return err
-		}
-		s.top.Add(node, s.score(&row))
-		if s.top.Bar() >= ceiling {
+		if !s.top.Admits(node, ceiling) {
 			break
+		}
+		if err := s.offer(node, &row); err != nil {
+			return err
 		}
 		scored++
 		if scored%rowsPerCheck == 0 && s.ctx.Err() != nil {
@@ -62,13 +61,19 @@ func (s *search) consider(candidates *roaring.Bitmap, ceiling float64) error {
 	return nil
 }
 
-// considerCommunities considers the nodes that have a share in any of the communities, members or not.
-func (s *search) considerCommunities(ceiling float64, entries ...membership.Entry) error {
-	var communities []uint32
-	for _, e := range entries {
-		communities = append(communities, e.Community)
+// offer reads the row of a node, and ranks it.
+func (s *search) offer(node uint32, row *membership.Row) error {
+	if err := s.fit.Row(node, row); err != nil {
+		return err
 	}
-	candidates, err := s.fit.Sharers(communities...)
+	score, err := s.score(row)
+	s.top.Add(node, score)
+	return err
+}
+
+// considerCommunity considers the nodes that have a share in a community of some level, members or not.
+func (s *search) considerCommunity(level int, k uint32, ceiling float64) error {
+	candidates, err := s.fit.AtLevel(level).Sharers(k)
 	if err != nil {
 		return err
 	}

@@ -65,7 +65,7 @@ func (b *BetweenWriter) write(out *storage.Builder) error {
 }
 
 // CountsBetween reports whether the fit has the counts of Between and the conductances. One of store format 1 has neither.
-func (f *Fit) CountsBetween() bool { return f.Modularity != nil }
+func (i Info) CountsBetween() bool { return i.Modularity != nil }
 
 // Between passes each other community that k has links with, by rising number, for as long as each returns true.
 // A link counts once, between the strongest communities of its two ends, whatever its weight and direction.

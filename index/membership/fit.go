@@ -42,8 +42,10 @@ func (f *Fit) record(family byte, number uint32) ([]byte, error) {
 }
 
 // Community returns the summary of a community numbered below Numbers. It is shared and must not be changed.
-func (f *Fit) Community(k uint32) (*Community, error) {
-	k += f.first(f.Level)
+func (f *Fit) Community(k uint32) (*Community, error) { return f.communityOn(f.Level, k) }
+
+func (f *Fit) communityOn(level int, k uint32) (*Community, error) {
+	k += f.first(level)
 	number := k / summariesPerPage
 	page, err := storage.Cached(f.artefact, familySummaries, number, func() (*[]Community, int, error) {
 		page, err := f.readSummaries(number)

@@ -75,6 +75,9 @@ type Info struct {
 	Seconds float64   `json:"seconds"`
 }
 
+// HasPopularity reports whether the fit is of AMP, whose rows have the node's popularity as Out and In.
+func (i *Info) HasPopularity() bool { return i.Form == FormOdds || i.Form == FormLogit }
+
 // Heldout scores a fit on links that it never saw, and on as many pairs without a link.
 type Heldout struct {
 	Share  float64 `json:"share"`

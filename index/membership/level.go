@@ -115,6 +115,11 @@ func (r *Row) Lift(of *Lineages, level int) {
 	if level == 0 || r.Len == 0 {
 		return
 	}
+	if r.Len == 1 { // as most are
+		r.Slots[0] = Entry{of[0][level], 1}
+		r.Cover = 1
+		return
+	}
 	type share struct {
 		Entry
 		member bool

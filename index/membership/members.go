@@ -34,9 +34,9 @@ func (f *Fit) unite(set *roaring.Bitmap, family byte, first uint32, lists *roari
 	return nil
 }
 
-// Sharers returns the nodes that have a share in any of the communities, as members or not.
-func (f *Fit) Sharers(communities ...uint32) (*roaring.Bitmap, error) {
-	finest := roaring.BitmapOf(communities...)
+// Sharers returns the nodes that have a share in a community, as members or not.
+func (f *Fit) Sharers(k uint32) (*roaring.Bitmap, error) {
+	finest := roaring.BitmapOf(k)
 	for level := f.Level; level > 0; level-- {
 		var err error
 		finest, err = f.AtLevel(level).children(finest)

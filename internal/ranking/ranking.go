@@ -19,6 +19,7 @@ type Top struct {
 	limit int
 	items []Item
 	bar   Item // the worst item that was kept at the last cut
+	added bool // an item has come since
 }
 
 // NewTop returns an empty ranking of at most limit items, which must be positive.
@@ -34,10 +35,16 @@ func order(a, b Item) int {
 	return cmp.Compare(a.Node, b.Node)
 }
 
+// Admits reports whether an item may still enter the ranking. If not, it never will.
+func (t *Top) Admits(node uint32, score float64) bool {
+	return score > t.bar.Score || score == t.bar.Score && node < t.bar.Node
+}
+
 // Add offers an item.
 func (t *Top) Add(node uint32, score float64) {
-	if score > t.bar.Score || score == t.bar.Score && node < t.bar.Node {
+	if t.Admits(node, score) {
 		t.items = append(t.items, Item{node, score})
+		t.added = true
 		if len(t.items)/2 == t.limit {
 			t.cut()
 		}
@@ -47,7 +54,7 @@ func (t *Top) Add(node uint32, score float64) {
 // Bar returns a score below which no item can enter the ranking.
 func (t *Top) Bar() float64 { return t.bar.Score }
 
-// ExactBar is the highest such score, and costs a sort.
+// ExactBar is the highest such score, and costs a sort if an item has entered since the last.
 func (t *Top) ExactBar() float64 {
 	t.cut()
 	return t.bar.Score
@@ -61,6 +68,10 @@ func (t *Top) Items() []Item {
 
 // cut sorts the items and drops those beyond the limit.
 func (t *Top) cut() {
+	if !t.added {
+		return
+	}
+	t.added = false
 	slices.SortFunc(t.items, order)
 	if len(t.items) >= t.limit {
 		t.items = t.items[:t.limit]

@@ -1,10 +1,12 @@
 // Package cayley is a read-only Cayley quad store over a kithdb store, with links and memberships as quads.
-// Importing it registers the backend "kithdb", whose path is the store and whose option "fit" names a fit.
+// Importing it registers the backend "kithdb", whose path is the store. Its option "fit" names a fit, and "level"
+// a level of it other than the default.
 package cayley
 
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/cayleygraph/cayley/graph"
 	"github.com/cayleygraph/cayley/graph/iterator"
@@ -26,7 +28,7 @@ func init() {
 	graph.RegisterQuadStore(Type, graph.QuadStoreRegistration{NewFunc: open, InitFunc: refuse, UpgradeFunc: refuse, IsPersistent: true})
 }
 
-// A QuadStore is a graph and at most one fit of it.
+// A QuadStore is a graph and at most one level of a fit of it.
 type QuadStore struct {
 	graph       *query.Graph
 	fit         *kithdb.Fit // nil if the store has none
@@ -39,11 +41,18 @@ func open(path string, options graph.Options) (graph.QuadStore, error) {
 	if err != nil {
 		return nil, err
 	}
+	level, err := options.IntKey("level", 0)
+	if err != nil {
+		return nil, err
+	}
 	db, err := kithdb.Open(path, kithdb.Options{})
 	if err != nil {
 		return nil, err
 	}
 	s, err := New(db, name)
+	if _, asked := options["level"]; asked && err == nil {
+		s, err = s.Level(level)
+	}
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
@@ -51,7 +60,8 @@ func open(path string, options graph.Options) (graph.QuadStore, error) {
 	return s, nil
 }
 
-// New returns the quads of the named fit, or for "" of the newest. A store without a fit has only links.
+// New returns the quads of the named fit, or for "" of the newest, on its default level.
+// A store without a fit has only links.
 func New(db *kithdb.DB, fit string) (*QuadStore, error) {
 	f, err := db.OpenFit(fit)
 	if err == nil {
@@ -65,6 +75,18 @@ func New(db *kithdb.DB, fit string) (*QuadStore, error) {
 		return nil, err
 	}
 	return &QuadStore{graph: g.Graph, close: g.Close}, nil
+}
+
+// Level returns the quads of another level of the same fit. Closing either store closes both.
+func (s *QuadStore) Level(level int) (*QuadStore, error) {
+	if s.fit == nil {
+		return nil, fmt.Errorf("level %d: %w; the store has no fit", level, kithdb.ErrLevelNotFound)
+	}
+	f, err := s.fit.Level(level)
+	if err != nil {
+		return nil, err
+	}
+	return &QuadStore{s.graph, f, f.Info().Numbers, s.close}, nil
 }
 
 // Close implements graph.QuadStore.

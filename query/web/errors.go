@@ -26,7 +26,7 @@ func explain(err error) *statusError {
 	switch known, ok := errors.AsType[*statusError](err); {
 	case ok:
 		return known
-	case errors.Is(err, kithdb.ErrNodeNotFound), errors.Is(err, kithdb.ErrCommunityNotFound):
+	case errors.Is(err, kithdb.ErrNodeNotFound), errors.Is(err, kithdb.ErrCommunityNotFound), errors.Is(err, kithdb.ErrLevelNotFound):
 		return &statusError{http.StatusNotFound, option.Reword(err, asParameter)}
 	case errors.Is(err, kithdb.ErrFitNotFound):
 		return &statusError{http.StatusNotFound, "no such fit; api/fits lists them"}

@@ -14,6 +14,8 @@ type object = map[string]any
 
 var parameters = map[string]struct{ kind, description string }{
 	"fit":       {"string", "The name of a fit. The default is the newest."},
+	"level":     {"integer", "A level of the fit, where 0 is the finest. The default is the one that the fit chose."},
+	"within":    {"integer", "List only the children of this community of the level above."},
 	"id":        {"string", "A node's id. In the query it takes the place of the one in the path, which cannot be . or .. in a browser."},
 	"community": {"integer", "A community's number."},
 	"with":      {"integer", "A second community: list only the members of both."},
@@ -48,6 +50,9 @@ var describeAPI = sync.OnceValue(func() object {
 		}
 		if r.reads != theStore {
 			list = append(list, parameter("fit", "query"))
+		}
+		if r.reads == aLevel {
+			list = append(list, parameter("level", "query"))
 		}
 		paths[r.path] = object{"get": object{
 			"summary": r.summary, "parameters": list,

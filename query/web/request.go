@@ -57,6 +57,19 @@ func (q *request) number(name string, usual, least, most int) (int, error) {
 
 func (q *request) community() (int, error) { return q.number("community", 0, 0, math.MaxInt) }
 
+// chooseLevel turns the fit to the level that is asked for.
+func (q *request) chooseLevel() error {
+	if q.text("level") == "" {
+		return nil
+	}
+	level, err := strconv.Atoi(q.text("level"))
+	if err != nil {
+		return badRequest("level must be a whole number; api/levels lists them")
+	}
+	q.fit, err = q.fit.Level(level)
+	return err
+}
+
 // A Page is a stretch of a list.
 type Page[T any] struct {
 	Items []T  `json:"items"`

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/kithdb/kithdb"
@@ -19,6 +20,7 @@ const (
 	theStore source = iota
 	aGraph          // the newest, or that of the fit that is named
 	aFit
+	aLevel // of a fit
 )
 
 // A route is one path of the API. The OpenAPI description is made from the same list that serves it.
@@ -50,41 +52,50 @@ var routes = []route{
 		}
 		return Page[kithdb.Comparison]{Items: fits}, err
 	}),
+	get("levels", "A fit's levels, from the finest up", aFit, "", func(q *request) (Page[kithdb.Level], error) {
+		levels, err := q.fit.Levels()
+		return Page[kithdb.Level]{Items: levels}, err
+	}),
 	get("trace", "A fit's objective after each pass", aFit, "", func(q *request) (Page[kithdb.Pass], error) {
 		passes, err := q.fit.Trace()
 		return Page[kithdb.Pass]{Items: passes}, err
 	}),
 	get("nodes", "The ids in order, for as long as they start with a prefix", aGraph, "prefix offset limit", ids),
-	get("nodes/{id}", "A node's memberships, strongest first", aFit, "id", func(q *request) (kithdb.Node, error) { return q.fit.Node(q.text("id")) }),
+	get("nodes/{id}", "A node's memberships, strongest first, and its path through the levels", aLevel, "id", func(q *request) (kithdb.Node, error) { return q.fit.Node(q.text("id")) }),
 	get("nodes/{id}/neighbors", "A node's neighbours", aGraph, "id direction offset limit", neighbors),
-	get("nodes/{id}/neighborhood", "A sample of a node's neighbours, with their memberships and links", aFit, "id", neighborhood),
-	get("nodes/{id}/similar", "The nodes with the most similar memberships", aFit, "id limit", func(q *request) (Page[kithdb.Scored], error) {
+	get("nodes/{id}/neighborhood", "A sample of a node's neighbours, with their memberships and links", aLevel, "id", neighborhood),
+	get("nodes/{id}/similar", "The nodes with the most similar memberships", aLevel, "id limit", func(q *request) (Page[kithdb.Scored], error) {
 		return ranked(q, func(limit int) ([]kithdb.Scored, error) { return q.fit.Similar(q.ctx, q.text("id"), limit) })
 	}),
 	get("nodes/{id}/recommend", "A node's likeliest missing links", aFit, "id limit", func(q *request) (Page[kithdb.Recommendation], error) {
 		return ranked(q, func(limit int) ([]kithdb.Recommendation, error) { return q.fit.Recommend(q.ctx, q.text("id"), limit) })
 	}),
 	get("predict", "The probability of a link", aFit, "from to", func(q *request) (p Prediction, err error) {
-		p.From, p.To = q.text("from"), q.text("to")
+		p.From = q.text("from")
+		p.To = q.text("to")
 		if p.From == "" || p.To == "" {
 			return p, badRequest("give the two nodes as from and to")
 		}
 		p.Probability, err = q.fit.Predict(p.From, p.To)
 		return p, err
 	}),
-	get("bridges", "The nodes that span communities most", aFit, "limit", func(q *request) (Page[kithdb.Scored], error) { return ranked(q, q.fit.Bridges) }),
-	get("communities", "The communities by number", aFit, "offset limit", communities),
-	get("communities/{community}", "One community", aFit, "", func(q *request) (kithdb.Community, error) {
+	get("bridges", "The nodes that span communities most", aLevel, "limit", func(q *request) (Page[kithdb.Scored], error) { return ranked(q, q.fit.Bridges) }),
+	get("communities", "The communities that have members, by number", aLevel, "within offset limit", communities),
+	get("largest", "The largest communities", aLevel, "limit", func(q *request) (Page[kithdb.Community], error) {
+		return ranked(q, func(limit int) ([]kithdb.Community, error) { return largest(q, limit) })
+	}),
+	get("communities/{community}", "One community", aLevel, "", func(q *request) (kithdb.Community, error) {
 		k, err := q.community()
 		if err != nil {
 			return kithdb.Community{}, err
 		}
 		return q.fit.Community(k)
 	}),
-	get("communities/{community}/members", "A community's members", aFit, "with offset limit", members),
-	get("communities/{community}/map", "A community and those that it touches most, from a sample", aFit, "", localMap),
-	get("map", "The largest communities with their overlaps and links, from a sample", aFit, "", wholeMap),
-	get("blocks", "The cells of the block matrix, row by row", aFit, "first offset limit", blocks),
+	get("communities/{community}/members", "A community's members", aLevel, "with offset limit", members),
+	get("communities/{community}/links", "A community's links to each other one, counted exactly", aLevel, "offset limit", between),
+	get("communities/{community}/map", "A community and those that it touches most", aLevel, "", localMap),
+	get("map", "The largest communities with their overlaps and links", aLevel, "", wholeMap),
+	get("blocks", "The cells of the block matrix, row by row", aLevel, "first offset limit", blocks),
 }
 
 func info(q *request) (kithdb.Info, error) {
@@ -124,8 +135,16 @@ func neighbors(q *request) (Page[kithdb.Neighbor], error) {
 	return pageOf(q, q.graph.Neighbors(q.text("id"), direction))
 }
 
-func communities(q *request) (Page[kithdb.Community], error) {
-	return paged(q, func(offset int) (iter.Seq2[kithdb.Community, error], int) {
+func communities(q *request) (page Page[kithdb.Community], err error) {
+	if q.text("within") != "" {
+		parent, err := q.number("within", 0, 0, math.MaxInt)
+		if err != nil {
+			return page, err
+		}
+		return pageOf(q, q.fit.Within(parent))
+	}
+	// The offset is a community's number, so that a late page is as quick as the first.
+	page, err = paged(q, func(offset int) (iter.Seq2[kithdb.Community, error], int) {
 		return func(yield func(kithdb.Community, error) bool) {
 			end := q.fit.Info().Numbers
 			for k := offset; k < end; k++ {
@@ -135,6 +154,27 @@ func communities(q *request) (Page[kithdb.Community], error) {
 			}
 		}, offset
 	})
+	page.Items = slices.DeleteFunc(page.Items, func(c kithdb.Community) bool { return c.Size == 0 })
+	return page, err
+}
+
+func largest(q *request, limit int) ([]kithdb.Community, error) {
+	list := []kithdb.Community{}
+	for c, err := range q.fit.Largest(limit) {
+		if err != nil {
+			return nil, err
+		}
+		list = append(list, c)
+	}
+	return list, nil
+}
+
+func between(q *request) (Page[kithdb.LinkCount], error) {
+	k, err := q.community()
+	if err != nil {
+		return Page[kithdb.LinkCount]{}, err
+	}
+	return pageOf(q, q.fit.Between(k))
 }
 
 func members(q *request) (page Page[kithdb.Member], err error) {

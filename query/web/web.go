@@ -84,7 +84,7 @@ func (h *handler) answer(r *http.Request, route *route) (any, error) {
 		return nil, badRequest("the query is malformed: %v", err)
 	}
 	q := &request{ctx: ctx, db: h.db, http: r, values: values}
-	if name := values.Get("fit"); route.reads == aFit || route.reads == aGraph && name != "" {
+	if name := values.Get("fit"); route.reads >= aFit || route.reads == aGraph && name != "" {
 		q.fit, err = h.db.OpenFit(name)
 		if err != nil {
 			return nil, err
@@ -98,6 +98,11 @@ func (h *handler) answer(r *http.Request, route *route) (any, error) {
 		}
 		defer g.Close()
 		q.graph = g.Graph
+	}
+	if route.reads == aLevel {
+		if err := q.chooseLevel(); err != nil {
+			return nil, err
+		}
 	}
 	return route.answer(q)
 }

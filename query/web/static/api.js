@@ -3,9 +3,9 @@
 /**
  * @typedef {{community: number, weight: number, member: boolean}} Membership
  * @typedef {{id: string, degree: number, memberships: Membership[], bridgeness: number, popularity?: number}} Node
- * @typedef {{community: number, size: number, links: number, density: number, leaders: string[]}} Community
+ * @typedef {{community: number, size: number, links: number, density: number, leaders: string[], remainder?: boolean}} Community
  * @typedef {{a: number, b: number, shared: number, links: number}} Tie
- * @typedef {{communities: Community[], ties: Tie[], sampled: boolean}} CommunityMap
+ * @typedef {{communities: Community[], ties: Tie[], sampled: boolean, counted: boolean}} CommunityMap
  * @typedef {{pass: number, objective: number, change: number}} Pass
  * @typedef {{from: number, to: number, rate: number, links: number}} Block
  * @typedef {{name: string, model: string, published: boolean, k: number, numbers: number, passes: number,

@@ -21,13 +21,16 @@ import { brief, columns, figures, notice, offsetOf, pager, percent, section, tab
 /** @param {Place} place @param {Community[]} list @param {number} leaders how many to name */
 function communityTable(place, list, leaders) {
   const rows = list.map((c) => [
-    [{ ...toCommunity(c.community), text: String(c.community) }], whole(c.size), percent(c.density), c.leaders.slice(0, leaders).map(toNode),
+    [{ ...toCommunity(c.community), text: `${c.community}${c.remainder ? " (remainder)" : ""}` }], whole(c.size), percent(c.density), c.leaders.slice(0, leaders).map(toNode),
   ]);
   table(place, ["Community", "Size", "Density", "Leading members"], rows, "There are no more communities.");
 }
 
 /** @param {CommunityMap} map */
-const mapNote = (map) => `Each one's strongest ties are drawn${map.sampled ? ", estimated from a sample of its members" : ""}.`;
+function mapNote(map) {
+  const estimate = map.counted ? " Links are exact, and shared members are estimated from a sample." : " They are estimated from a sample of its members.";
+  return `Each one's strongest ties are drawn.${map.sampled ? estimate : ""}`;
+}
 
 /** @type {View} */
 async function overview(place, { info, fit }) {
@@ -40,9 +43,9 @@ async function overview(place, { info, fit }) {
   });
   fit.notes?.forEach((note) => notice(place, `Note: ${note}.`));
   const [left, right] = columns(place);
-  const part = map.communities.length < fit.k ? `The first ${map.communities.length} of ${whole(fit.k)}. ` : "";
+  const part = map.communities.length < fit.k ? `The largest ${map.communities.length} of ${whole(fit.k)}. ` : "";
   drawMap(section(left, "Map of the communities", part + mapNote(map)), map);
-  communityTable(section(right, "Largest communities"), d3.sort(map.communities, (c) => -c.size).slice(0, 10), 2);
+  communityTable(section(right, "Largest communities"), map.communities.slice(0, 10), 2);
   const rows = bridges.items.map((b) => [[toNode(b.id)], b.score.toFixed(1)]);
   table(section(right, "Bridges"), ["Node", "Bridgeness"], rows, "No node has a share in two communities.");
 }
@@ -71,6 +74,7 @@ async function community(place, { fit, params }) {
     ask(`communities/${n}/members`, { fit: fit.name, offset, limit: size }),
   ]);
   place.append("h1").text(`Community ${n}`);
+  if (c.remainder) notice(place, "This is the remainder: the small components that the ceiling on K left over.");
   figures(place, { Members: whole(c.size), "Links inside": whole(c.links), Density: percent(c.density) });
   const [left, right] = columns(place);
   drawMap(section(left, "The communities that it touches most", mapNote(map)), map, n);

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strconv"
 
 	"github.com/cayleygraph/cayley/graph"
 	"github.com/cayleygraph/cayley/query"
@@ -18,7 +19,7 @@ import (
 	"github.com/kithdb/kithdb/query/cayley"
 )
 
-const usage = `Usage: kithdb-gizmo [--fit NAME] STORE QUERY
+const usage = `Usage: kithdb-gizmo [--fit NAME] [--level N] STORE QUERY
 
 A node is <ID> and a community <kithdb:community/N>. The predicates are <kithdb:link>, <kithdb:memberOf> and
 <kithdb:strongest>. For example:
@@ -28,7 +29,15 @@ A node is <ID> and a community <kithdb:community/N>. The predicates are <kithdb:
 `
 
 func main() {
-	fit := flag.String("fit", "", "the fit to read (default: the newest)")
+	options := graph.Options{}
+	flag.Func("fit", "the `name` of the fit to read (default: the newest)", func(name string) error {
+		options["fit"] = name
+		return nil
+	})
+	flag.Func("level", "the `number` of the level to read, where 0 is the finest (default: the one that the fit chose)", func(text string) (err error) {
+		options["level"], err = strconv.Atoi(text)
+		return err
+	})
 	flag.Usage = func() {
 		fmt.Fprint(os.Stderr, usage)
 		flag.PrintDefaults()
@@ -39,14 +48,14 @@ func main() {
 		os.Exit(2)
 	}
 	out := bufio.NewWriter(os.Stdout)
-	if err := errors.Join(run(context.Background(), out, flag.Arg(0), *fit, flag.Arg(1)), out.Flush()); err != nil {
+	if err := errors.Join(run(context.Background(), out, flag.Arg(0), options, flag.Arg(1)), out.Flush()); err != nil {
 		fmt.Fprintln(os.Stderr, "kithdb-gizmo:", err)
 		os.Exit(1)
 	}
 }
 
-func run(ctx context.Context, out io.Writer, store, fit, text string) error {
-	quads, err := graph.NewQuadStore(cayley.Type, store, graph.Options{"fit": fit})
+func run(ctx context.Context, out io.Writer, store string, options graph.Options, text string) error {
+	quads, err := graph.NewQuadStore(cayley.Type, store, options)
 	if err != nil {
 		return err
 	}

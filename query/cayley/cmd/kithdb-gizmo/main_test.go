@@ -25,10 +25,10 @@ func sample(t *testing.T) (dir string, fit *kithdb.Fit) {
 	return db.Dir(), Must(db.Fit(t.Context(), kithdb.FitOptions{}))
 }
 
-func expect(t *testing.T, dir, query string, want []string) {
+func expect(t *testing.T, dir string, options graph.Options, query string, want []string) {
 	t.Helper()
 	var out bytes.Buffer
-	Check(t, run(t.Context(), &out, dir, "", query))
+	Check(t, run(t.Context(), &out, dir, options, query))
 	got := strings.Fields(out.String())
 	slices.Sort(got)
 	slices.Sort(want)
@@ -52,16 +52,21 @@ func TestGizmoAgreesWithTheGoAPI(t *testing.T) {
 		if len(want) == 0 {
 			t.Fatalf("node %s has no such neighbour", id)
 		}
-		expect(t, dir, fmt.Sprintf(`var v = g.V("%s"); v.out("<kithdb:link>").and(v.out("<kithdb:strongest>").in("<kithdb:strongest>")).all()`, cayley.Node(id)), want)
+		expect(t, dir, nil, fmt.Sprintf(`var v = g.V("%s"); v.out("<kithdb:link>").and(v.out("<kithdb:strongest>").in("<kithdb:strongest>")).all()`, cayley.Node(id)), want)
 	}
-	var members []string
-	for m, err := range fit.Members(2) {
-		Check(t, err)
-		members = append(members, line(m.ID))
+	for level := range fit.Info().Levels {
+		var members []string
+		for m, err := range Must(fit.Level(level)).Members(1) {
+			Check(t, err)
+			members = append(members, line(m.ID))
+		}
+		expect(t, dir, graph.Options{"level": level}, `g.V().has("<kithdb:memberOf>", "<kithdb:community/1>").all()`, members)
 	}
-	expect(t, dir, `g.V().has("<kithdb:memberOf>", "<kithdb:community/2>").all()`, members)
-	expect(t, dir, `g.emit(g.V().in("<kithdb:link>").count())`, []string{fmt.Sprint(2 * fit.Info().Edges)})
-	expect(t, dir, `g.V("<nobody>", "<kithdb:community/9999>").out().all()`, nil)
+	if _, err := graph.NewQuadStore(cayley.Type, dir, graph.Options{"level": fit.Info().Levels}); !errors.Is(err, kithdb.ErrLevelNotFound) {
+		t.Errorf("a level past the top gives %v", err)
+	}
+	expect(t, dir, nil, `g.emit(g.V().in("<kithdb:link>").count())`, []string{fmt.Sprint(2 * fit.Info().Edges)})
+	expect(t, dir, nil, `g.V("<nobody>", "<kithdb:community/9999>").out().all()`, nil)
 }
 
 func TestEveryQuadIsListedAndNoneCanBeWritten(t *testing.T) {
