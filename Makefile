@@ -3,14 +3,15 @@ MODULES := . query/cayley internal/vec/gen
 FUZZTIME ?= 2m
 export PATH := $(PATH):$(CURDIR)/.tools/bin
 
-.PHONY: build test test-full test-long fuzz lint generate profile bench bench-peers bench-paper bench-models bench-scale bench-ranks
+.PHONY: build test test-long fuzz lint generate profile bench bench-peers bench-paper bench-models bench-scale bench-ranks
 
 build:
 	CGO_ENABLED=0 go build -trimpath -pgo cmd/kithdb/default.pgo -o bin/ ./cmd/...
 
 # Tests that lack a public file, a program or the time are skipped, and counted at the end in a line for each lack.
-test: DEPTH := -short
-test test-full:
+# DEPTH= runs them at full depth, as CI does.
+DEPTH ?= -short
+test:
 	@skips=$$(mktemp); export KITHDB_SKIPS=$$skips; \
 	go test -count=1 $(DEPTH) ./... && go -C query/cayley test -count=1 $(DEPTH) ./...; status=$$?; \
 	sort $$skips | uniq -c | sed -E 's/^ *([0-9]+) /skipped \1 for lack of /'; rm $$skips; exit $$status

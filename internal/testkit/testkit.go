@@ -33,11 +33,11 @@ func skip(t testing.TB, lacking string) {
 	t.Skipf("it needs %s", lacking)
 }
 
-// Deep skips a slow test under -short, which make test gives and make test-full does not.
+// Deep skips a slow test under -short, which make test gives unless DEPTH is empty.
 func Deep(t testing.TB) {
 	t.Helper()
 	if testing.Short() {
-		skip(t, "the time of make test-full")
+		skip(t, "time (make test DEPTH= runs them)")
 	}
 }
 
