@@ -3,7 +3,7 @@ MODULES := . query/cayley internal/vec/gen
 FUZZTIME ?= 2m
 export PATH := $(PATH):$(CURDIR)/.tools/bin
 
-.PHONY: build test test-long fuzz lint generate profile bench bench-peers bench-paper bench-models bench-scale bench-ranks
+.PHONY: build test test-long fuzz lint generate profile bench bench-quality bench-mixing bench-peers bench-paper bench-models bench-scale bench-ranks
 
 build:
 	CGO_ENABLED=0 go build -trimpath -pgo cmd/kithdb/default.pgo -o bin/ ./cmd/...
@@ -53,10 +53,10 @@ profile:
 bench: build
 	go run ./bench $(BENCHFLAGS) own
 
-bench-peers: build .tools/peers
-	go run ./bench $(BENCHFLAGS) peers
+bench-peers bench-mixing: bench-%: build .tools/peers
+	go run ./bench $(BENCHFLAGS) $*
 
-bench-paper bench-models bench-scale bench-ranks: bench-%: build
+bench-quality bench-paper bench-models bench-scale bench-ranks: bench-%: build
 	go run ./bench $(BENCHFLAGS) $*
 
 .tools/peers:

@@ -7,9 +7,11 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -22,21 +24,23 @@ var (
 	scratch string // a folder for this run's files
 )
 
-var suites = map[string]func(){"own": own, "peers": peers, "paper": paper, "models": models, "scale": scale, "ranks": ranks}
+var suites = map[string]func(){
+	"own": own, "quality": suiteQuality, "mixing": mixing, "peers": peers, "paper": paper, "models": models, "scale": scale, "ranks": ranks,
+}
 
 func main() {
 	log.SetFlags(0)
 	flag.Parse()
-	suite := suites[flag.Arg(0)]
-	if suite == nil {
-		log.Fatal("usage: go run ./bench [-docs] own|peers|paper|models|scale|ranks")
+	measure := suites[flag.Arg(0)]
+	if measure == nil {
+		log.Fatal("usage: go run ./bench [-docs] ", strings.Join(slices.Sorted(maps.Keys(suites)), "|"))
 	}
 	if _, err := os.Stat(data("")); err != nil {
 		log.Fatalf("the public graphs are missing (%v); docs/development.md says where they go", err)
 	}
 	scratch = must(os.MkdirTemp("", "kithdb-bench"))
 	defer os.RemoveAll(scratch)
-	suite()
+	measure()
 }
 
 func check(err error) {

@@ -45,7 +45,7 @@ func paper() {
 
 // models sets each model's sparse form beside the algorithm of its paper.
 func models() {
-	t := newTable("models", 2, "Model | Form | football: NMI | lfr-1000: overlapping NMI | its CPU, s | email-Eu-core: NMI | held-out AUC")
+	t := newTable("models", 2, "Model | Form | football: ARI | lfr-1000: overlapping NMI | its CPU, s | email-Eu-core: ARI | held-out AUC")
 	stores := map[string]string{}
 	for name, file := range map[string]string{"football": "football.gml", "lfr-1000": "lfr-1000.txt", "email-Eu-core": "email-Eu-core.txt"} {
 		stores[name] = fresh(name)
@@ -57,9 +57,9 @@ func models() {
 		}
 		for _, form := range [][2]string{{"sparse", ""}, {"published", "--published"}} {
 			fit := func(graph, flags string) result { return kith("fit", stores[graph], "--model", m.Name, form[1], flags) }
-			nmi := func(graph, flags string) float64 {
+			partition := func(graph, flags string) float64 {
 				fit(graph, flags)
-				return quality(exported(stores[graph], "--primary"), graph)["nmi"]
+				return quality(exported(stores[graph], "--primary"), graph)["ari"]
 			}
 			cpu := fit("lfr-1000", "-k 28").CPU
 			onmi := quality(exported(stores["lfr-1000"]), "lfr-1000")["onmi"]
@@ -67,7 +67,7 @@ func models() {
 			if m.Predicts() {
 				auc = fmt.Sprintf("%.3f", decode[kithdb.FitInfo](fit("email-Eu-core", "-k 20 --holdout 0.1")).Heldout.AUC)
 			}
-			t.row("`%s` | %s | %.3f | %.3f | %.2f | %.3f | %s", m.Name, form[0], nmi("football", "-k 12"), onmi, cpu, nmi("email-Eu-core", "-k 42"), auc)
+			t.row("`%s` | %s | %.3f | %.3f | %.2f | %.3f | %s", m.Name, form[0], partition("football", "-k 12"), onmi, cpu, partition("email-Eu-core", "-k 42"), auc)
 		}
 	}
 	t.done()

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,9 +22,11 @@ var rivalNames = map[string]string{
 
 // rival runs bench/rivals.py, which times itself and leaves its communities in found(tool).
 func rival(tool, edges string, k ...string) result {
-	python := cmp.Or(os.Getenv("KITHDB_PEERS"), ".tools/peers") + "/bin/python"
-	return decode[result](run(append([]string{python, "bench/rivals.py", tool, edges, found(tool), strconv.Itoa(*threads)}, k...)...))
+	return decode[result](run(append([]string{python(), "bench/rivals.py", tool, edges, found(tool), strconv.Itoa(*threads)}, k...)...))
 }
+
+// python returns the interpreter that has the rivals.
+func python() string { return cmp.Or(os.Getenv("KITHDB_PEERS"), ".tools/peers") + "/bin/python" }
 
 func found(tool string) string { return temp(tool + ".cmty") }
 
@@ -54,9 +57,14 @@ func plain(file string) string {
 	return path
 }
 
-// quality scores a file of communities with the independent scorer.
-func quality(communities, truth string, flags ...string) map[string]float64 {
-	return figures(run(append(append([]string{filepath.Join(shared, "tools", "score")}, flags...), data(truth+".truth"), communities)...).out)
+// agreement scores a file of communities with the independent scorer.
+func agreement(communities, truth string, flags ...string) map[string]float64 {
+	return figures(run(append(append([]string{filepath.Join(shared, "tools", "score")}, flags...), truth, communities)...).out)
+}
+
+// quality is the agreement with the truth of a public graph.
+func quality(communities, graph string, flags ...string) map[string]float64 {
+	return agreement(communities, data(graph+".truth"), flags...)
 }
 
 func exported(store string, flags ...string) string {
@@ -71,7 +79,7 @@ func discover(file string, flags ...string) func() result {
 func peers() {
 	edges := plain(data(dblp))
 	peersOnDBLP(edges)
-	peersOnSmallGraphs()
+	peersOnCovers()
 	peersOnBlocks()
 
 	t := newTable("speed", 2, "Job | Rival | kithdb, s | Rival, s | Times as fast | kithdb, MiB | Rival, MiB")
@@ -102,50 +110,48 @@ func peersOnDBLP(edges string) {
 		t.row("%s | %.2f | %.1f | %.2f | %.0f | %.3f | %.3f", name, r.Wall, r.Wall/runs[0].Wall, r.CPU, r.mebibytes(), q["f1"], q["onmi"])
 		points = append(points, point{name, r.Wall, q["onmi"]})
 	}
-	add("kithdb", runs[0], exported(temp("found.kith")))
-	add("kithdb, strongest only", runs[0], exported(temp("found.kith"), "--primary"))
+	add("kithdb, level 0", runs[0], exported(temp("found.kith"), "--level 0"))
+	add("kithdb, level 0, strongest only", runs[0], exported(temp("found.kith"), "--level 0 --primary"))
 	for i, tool := range []string{"leiden", "cpm", "plm", "infomap"} {
 		add(rivalNames[tool], runs[i+1], found(tool))
 	}
 	t.done()
-	chart := "bin/quality.svg"
-	if *writeDocs {
-		chart = "docs/quality.svg"
-	}
-	check(os.WriteFile(chart, drawChart(points), 0o666))
+	saveChart("quality.svg", drawChart(points))
 }
 
-func peersOnSmallGraphs() {
-	t := newTable("quality", 2, "Graph | Measure | kithdb | igraph Leiden | igraph Infomap | NetworKit PLM")
-	for _, g := range []struct{ name, file, measure, scoring, export string }{
-		{"football", "football.gml", "nmi", "", "--primary"},
-		{"polblogs", "polblogs.gml", "nmi", "", "--primary"},
-		{"email-Eu-core", "email-Eu-core.txt", "nmi", "", "--primary"},
-		{"lfr-1000", "lfr-1000.txt", "onmi", "", ""},
-		{"facebook", "facebook_combined.txt.gz", "onmi", "--restrict", ""},
-		{"amazon-sub", "amazon-sub.txt", "onmi", "", ""},
-		{"youtube-sub", "youtube-sub.txt", "onmi", "", ""},
+// peersOnCovers scores the graphs whose truths overlap, which ARI cannot.
+func peersOnCovers() {
+	t := newTable("covers", 1, "Graph | kithdb, level 0 | Default level | Best level | igraph Leiden | igraph Infomap | NetworKit PLM")
+	for _, g := range []struct{ name, file, scoring string }{
+		{"lfr-1000", "lfr-1000.txt", ""},
+		{"facebook", "facebook_combined.txt.gz", "--restrict"},
+		{"amazon-sub", "amazon-sub.txt", ""},
+		{"youtube-sub", "youtube-sub.txt", ""},
 	} {
-		discover(data(g.file))()
-		cells := []any{g.name, map[string]string{"nmi": "NMI", "onmi": "overlapping NMI"}[g.measure], quality(exported(temp("found.kith"), g.export), g.name, g.scoring)[g.measure]}
+		fit := decode[kithdb.FitInfo](discover(data(g.file))())
+		var levels []float64
+		for level := range fit.Levels {
+			levels = append(levels, quality(exported(temp("found.kith"), "--level", strconv.Itoa(level)), g.name, g.scoring)["onmi"])
+		}
+		row := []float64{levels[0], levels[fit.Level], slices.Max(levels)}
 		edges := plain(data(g.file))
 		for _, tool := range []string{"leiden", "infomap", "plm"} {
 			rival(tool, edges)
-			cells = append(cells, quality(found(tool), g.name, g.scoring)[g.measure])
+			row = append(row, quality(found(tool), g.name, g.scoring)["onmi"])
 		}
-		t.row("%s | %s | %.3f | %.3f | %.3f | %.3f", cells...)
+		t.row("%s | %s", g.name, cells(row))
 	}
 	t.done()
 }
 
 func peersOnBlocks() {
-	t := newTable("blocks", 2, "Graph | Tool | Fit, s | Peak, MiB | NMI")
+	t := newTable("blocks", 2, "Graph | Tool | Fit, s | Peak, MiB | ARI")
 	for _, g := range [][3]string{{"polblogs", "polblogs.gml", "2"}, {"email-Eu-core", "email-Eu-core.txt", "42"}} {
 		edges := plain(data(g[1]))
 		store := ingested(edges)
 		r := inTurn(func() result { return kith("fit", store, "--model vem -k", g[2]) }, func() result { return rival("graph-tool", edges, g[2]) })
-		t.row("%s, K = %s | kithdb `vem` | %.2f | %.0f | %.3f", g[0], g[2], r[0].Wall, r[0].mebibytes(), quality(exported(store, "--primary"), g[0])["nmi"])
-		t.row("%s, K = %s | graph-tool | %.2f | %.0f | %.3f", g[0], g[2], r[1].FitWall, r[1].mebibytes(), quality(found("graph-tool"), g[0])["nmi"])
+		t.row("%s, K = %s | kithdb `vem` | %.2f | %.0f | %.3f", g[0], g[2], r[0].Wall, r[0].mebibytes(), quality(exported(store, "--primary"), g[0])["ari"])
+		t.row("%s, K = %s | graph-tool | %.2f | %.0f | %.3f", g[0], g[2], r[1].FitWall, r[1].mebibytes(), quality(found("graph-tool"), g[0])["ari"])
 	}
 	t.done()
 }

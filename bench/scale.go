@@ -46,7 +46,7 @@ func (w *workflow) run() {
 	w.fit += steps[1].Wall
 	if w.runs == 1 {
 		w.edges = decode[kithdb.IngestReport](steps[0]).Edges
-		w.f1 = decode[kithdb.Scores](do("score", store, w.file+".truth")).F1
+		w.f1 = decode[kithdb.Scores](do("score", store, w.file+".truth", "--level 0")).F1
 	}
 }
 
