@@ -94,7 +94,7 @@ func forgetSides(t *testing.T, db *DB) {
 	g := Must(read(db, db.openGraph))
 	defer g.Close()
 	g.Bipartite = nil
-	w := Must(db.store.Write("test", false))
+	w := Must(db.store.Write(t.Context(), "test", false))
 	defer w.Close()
 	Check(t, w.Publish(func(m *storage.Manifest) { Check(t, m.Artefacts[0].Describe(index.Kind, "", g.Info)) }))
 }

@@ -4,8 +4,8 @@
 // [Open] a store, build its graph with [DB.IngestFile], fit a model with [DB.Fit], and ask for memberships with
 // [Fit.Node]. Zero options are good defaults. Lists are iterators of a value and an error, which comes last if at all.
 //
-// One writer at a time changes a store, and any number of goroutines and processes read it meanwhile. The library
-// prints nothing and changes no process-wide setting.
+// Any number of goroutines and processes read a store while it changes. Changes take turns, and go on during a fit.
+// The library prints nothing and changes no process-wide setting.
 package kithdb
 
 import (
@@ -114,7 +114,7 @@ func read[T any](db *DB, f func(m *storage.Manifest) (T, error)) (result T, err 
 
 // currentGraph returns the entry of the newest graph.
 func (db *DB) currentGraph(m *storage.Manifest) (storage.Entry, error) {
-	e, ok := m.Find(func(e storage.Entry) bool { return e.Kind == index.Kind })
+	e, ok := index.Current(m)
 	if !ok {
 		return e, option.Errorf("%w at %s yet: its first ingest has not finished; run %v", ErrNoStore, db.Dir(), option.CallIngest)
 	}

@@ -21,7 +21,7 @@ var (
 	ErrNotStore    = storage.ErrNotStore    // the path holds something else
 	ErrNewerFormat = storage.ErrNewerFormat // a later kithdb wrote it
 	ErrDamaged     = storage.ErrDamaged     // bytes are missing or fail their checksum
-	ErrLocked      = storage.ErrLocked      // another writer holds it
+	ErrLocked      = storage.ErrLocked      // another process or DB has been writing it for 30 seconds
 )
 
 // Errors of calls that write.

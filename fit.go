@@ -74,58 +74,78 @@ func Models() []Model { return algos.Models() }
 
 // Fit fits a model to the store's graph, publishes the result and opens it. If it is cancelled or the process dies,
 // the same call later goes on from its last checkpoint. With Ranks, every rank but the first returns a nil Fit.
+//
+// It works on the graph as it stood at the call. Changes and other fits go on meanwhile.
 func (db *DB) Fit(ctx context.Context, o FitOptions) (*Fit, error) { return db.fit(ctx, o, "") }
 
 // fit is Fit. If it is the fit that Discover owes for an input, source is that input's fingerprint.
-func (db *DB) fit(ctx context.Context, o FitOptions, source string) (*Fit, error) {
+func (db *DB) fit(ctx context.Context, o FitOptions, source string) (fit *Fit, err error) {
 	job := &fitting.Job{Store: db.store, Ranks: o.Ranks, CheckpointEvery: cmp.Or(o.CheckpointEvery, usualCheckpointEvery)}
-	manifest, err := db.store.Manifest()
-	if err != nil {
-		return nil, err
-	}
-	scratch := db.store.ScratchDir()
 	if isFirstRank(o.Ranks) { // the others only read
-		job.Writer, err = db.store.Write("fit", false)
+		job.Writer, err = db.store.Write(ctx, "fit", false)
 		if err != nil {
 			return nil, err
 		}
 		defer job.Writer.Close()
-		manifest = job.Writer.Manifest()
-		scratch = job.Writer.ScratchDir()
 	}
-	m, release, err := db.prepare(job, manifest, &o)
+	m, release, err := db.takeSnapshot(job, &o)
 	defer release()
 	if err != nil {
 		return nil, err
 	}
-	if job.Writer != nil {
-		job.Name, err = nameFit(manifest, job.Model, &o)
-		if err != nil {
-			return nil, err
-		}
-	}
-	if o.Ranks != nil {
-		if err := agree(o.Ranks, job); err != nil {
-			return nil, err
-		}
-	}
-	job.Space = db.space(ctx, scratch, o.Progress)
+	job.Space = db.space(ctx, db.store.ScratchDir(), o.Progress)
 	entry, err := job.Run(m)
 	job.Space.Close()
 	if err != nil || job.Writer == nil {
 		return nil, err
 	}
-	err = job.Writer.Publish(func(m *storage.Manifest) {
-		m.Remove(isFit(job.Name))
+	err = job.Writer.Locked(func() error {
+		entry.Name, err = nameFit(job.Writer.Manifest(), job.Model, &o) // another fit may have taken the name since
+		if err == nil {
+			err = publishFit(job, entry, source)
+		}
+		if err == nil {
+			fit, err = db.openFit(job.Writer.Manifest(), entry.Name)
+		}
+		return err
+	})
+	return fit, err
+}
+
+// takeSnapshot is prepare for a fit that is to run. The first rank keeps the lock until all have opened the same graph.
+func (db *DB) takeSnapshot(job *fitting.Job, o *FitOptions) (m *algos.Model, release func(), err error) {
+	if o.Ranks != nil {
+		if _, err := o.Ranks.AllGather(nil); err != nil {
+			return nil, func() {}, err
+		}
+	}
+	manifest, err := db.store.Manifest()
+	if err != nil {
+		return nil, func() {}, err
+	}
+	m, release, err = db.prepare(job, manifest, o)
+	if err == nil && job.Writer != nil {
+		defer job.Writer.Unlock()
+		job.Name, err = nameFit(manifest, job.Model, o)
+	}
+	if err == nil && o.Ranks != nil {
+		err = agree(o.Ranks, job)
+	}
+	return m, release, err
+}
+
+func publishFit(job *fitting.Job, entry storage.Entry, source string) error {
+	err := job.Writer.Publish(func(m *storage.Manifest) {
+		m.Remove(isFit(entry.Name))
+		m.Relist([]storage.Entry{job.Graph.Entry})
 		m.Artefacts = append(m.Artefacts, entry)
 		m.Unfitted = slices.DeleteFunc(m.Unfitted, func(owed string) bool { return owed == source })
 		dropUnused(m)
 	})
-	if err != nil {
-		return nil, err
+	if err == nil {
+		job.Writer.DropCheckpoints(job.Key())
 	}
-	job.Writer.DropCheckpoints(job.Key())
-	return db.OpenFit(job.Name)
+	return err
 }
 
 // usualCheckpointEvery loses little work at a crash, and spares a short fit any checkpoint.

@@ -108,7 +108,7 @@ func repair(t *testing.T, db *DB, truth string, o FitOptions) *Fit {
 			job.Labels[Must(g.Number(id))] = uint32(k+(1+r.IntN(o.K-1))*int(r.Float64()+0.3)) % uint32(o.K)
 		}
 	}
-	job.Writer = Must(db.store.Write("test", false))
+	job.Writer = Must(db.store.Write(t.Context(), "test", false))
 	defer job.Writer.Close()
 	job.Space = db.space(ctx, job.Writer.ScratchDir(), nil)
 	defer job.Space.Close()

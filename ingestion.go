@@ -53,7 +53,7 @@ func (db *DB) ingest(ctx context.Context, in *ingestion, feed func() error) (Ing
 	if in.Append && in.Replace {
 		return IngestReport{}, option.Refusef("%v and %v exclude each other", option.Append, option.Replace)
 	}
-	w, err := db.store.Write("ingest", true)
+	w, err := db.store.Write(ctx, "ingest", true)
 	if err != nil {
 		return IngestReport{}, err
 	}

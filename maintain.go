@@ -65,7 +65,7 @@ func (db *DB) Check(ctx context.Context, progress func(Progress)) ([]Checked, er
 // Drop removes a fit or a motif index by name, or with the name "checkpoints" all of those. Readers that have it open
 // keep their answers, and the last of them frees the space. It works on a full disk.
 func (db *DB) Drop(name string) error {
-	w, err := db.store.Write("drop", false)
+	w, err := db.store.Write(context.Background(), "drop", false)
 	if err != nil {
 		return err
 	}
@@ -86,7 +86,7 @@ func (db *DB) Drop(name string) error {
 
 // dropUnused removes the older graphs that no fit was made on, and the motif indexes of all older graphs.
 func dropUnused(m *storage.Manifest) {
-	current, _ := m.Find(func(e storage.Entry) bool { return e.Kind == index.Kind })
+	current, _ := index.Current(m)
 	used := map[string]bool{current.Dir: true}
 	for _, fit := range m.OfKind(membership.Kind) {
 		used[fit.Parent] = true

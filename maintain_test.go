@@ -50,7 +50,7 @@ func TestDropWorksOnAFullDisk(t *testing.T) {
 	if !isGone("000002-fit") || !isGone("000001-graph") {
 		t.Error("the fit and the graph that only it used still take space")
 	}
-	if exported(t, vem, "jsonl") != string(Must(os.ReadFile("testdata/format-1/vem-1.jsonl"))) {
+	if asInFormat1(t, vem) != string(Must(os.ReadFile("testdata/format-1/vem-1.jsonl"))) {
 		t.Error("a dropped fit that is still open answers differently")
 	}
 	Check(t, vem.Close())

@@ -57,7 +57,7 @@ func (db *DB) IndexMotifs(ctx context.Context, o MotifOptions) (MotifInfo, error
 			return describeMotifs(entry)
 		}
 	}
-	w, err := db.store.Write("motifs", false)
+	w, err := db.store.Write(ctx, "motifs", false)
 	if err != nil {
 		return MotifInfo{}, err
 	}
@@ -67,12 +67,14 @@ func (db *DB) IndexMotifs(ctx context.Context, o MotifOptions) (MotifInfo, error
 		return MotifInfo{}, err
 	}
 	defer g.Close()
+	w.Unlock()
 	s := db.space(ctx, w.ScratchDir(), o.Progress)
 	defer s.Close()
-	entry, err := motifs.Ensure(s, w, g, sampling)
+	stored, entry, err := motifs.Ensure(s, db.store, w, g, sampling)
 	if err != nil {
 		return MotifInfo{}, err
 	}
+	stored.Close()
 	return describeMotifs(entry)
 }
 

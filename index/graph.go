@@ -53,6 +53,11 @@ type Graph struct {
 	artefact *storage.Artefact
 }
 
+// Current returns the entry of the store's newest graph.
+func Current(m *storage.Manifest) (storage.Entry, bool) {
+	return m.Find(func(e storage.Entry) bool { return e.Kind == Kind })
+}
+
 // Open opens the graph that e describes.
 func Open(s *storage.Store, e storage.Entry) (*Graph, error) {
 	g := &Graph{Entry: e}

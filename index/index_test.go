@@ -23,7 +23,7 @@ type testRow struct {
 func build(t *testing.T, budget int64, directed, weighted bool, rows []testRow) (g *Graph, chunks int) {
 	store := Must(storage.Open(t.TempDir(), memory.NewBudget(1<<20)))
 	t.Cleanup(store.Close)
-	w := Must(store.Write("test", true))
+	w := Must(store.Write(t.Context(), "test", true))
 	defer w.Close()
 	b := NewBuilder(Space(t, budget, 2), directed)
 	defer b.Close()

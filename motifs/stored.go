@@ -1,6 +1,7 @@
 package motifs
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/kithdb/kithdb/index"
@@ -26,12 +27,32 @@ func artefactName(s Sampling) string {
 	return fmt.Sprintf("%s%d-seed-%d", Prefix, s.Delta, s.Seed)
 }
 
-// Ensure returns the index of g with this sampling, and builds and publishes it if there is none.
-func Ensure(s *work.Space, w *storage.Writer, g *index.Graph, sampling Sampling) (storage.Entry, error) {
-	entry, ok := Find(w.Manifest(), g.Entry, sampling)
-	if ok {
-		return entry, nil
+// Ensure opens the index of g with this sampling, and builds it if there is none.
+// It publishes what it builds, unless the store's graph has changed meanwhile.
+func Ensure(s *work.Space, store *storage.Store, w *storage.Writer, g *index.Graph, sampling Sampling) (*Index, storage.Entry, error) {
+	if entry, ok := Find(w.Manifest(), g.Entry, sampling); ok {
+		if stored, err := Open(store, entry); !errors.Is(err, storage.ErrDropped) {
+			return stored, entry, err
+		}
 	}
+	entry, err := write(s, w, g, sampling)
+	if err != nil {
+		return nil, entry, err
+	}
+	err = w.Publish(func(m *storage.Manifest) {
+		current, _ := index.Current(m)
+		if _, twice := Find(m, g.Entry, sampling); !twice && current.Dir == g.Entry.Dir {
+			m.Artefacts = append(m.Artefacts, entry)
+		}
+	})
+	if err != nil {
+		return nil, entry, err
+	}
+	stored, err := Open(store, entry)
+	return stored, entry, err
+}
+
+func write(s *work.Space, w *storage.Writer, g *index.Graph, sampling Sampling) (entry storage.Entry, err error) {
 	out, err := w.Create(Kind)
 	if err != nil {
 		return entry, err
@@ -44,10 +65,7 @@ func Ensure(s *work.Space, w *storage.Writer, g *index.Graph, sampling Sampling)
 	if err == nil {
 		err = entry.Describe(artefactName(sampling), g.Entry.Dir, info)
 	}
-	if err != nil {
-		return entry, err
-	}
-	return entry, w.Publish(func(m *storage.Manifest) { m.Artefacts = append(m.Artefacts, entry) })
+	return entry, err
 }
 
 // Scratch builds an index that lasts as long as s, for a rank that cannot write to the store.

@@ -170,6 +170,6 @@ func (a *Artefact) release() {
 	a.store.tables.forget(a)
 	a.locks.release()
 	if a.isDropped() {
-		removeUnread(a.path)
+		a.store.removeUnlisted(filepath.Base(a.path))
 	}
 }

@@ -8,6 +8,7 @@ package storage
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -39,7 +40,7 @@ func (w *Writer) Drop(change func(m *Manifest)) error {
 		return err
 	}
 	w.manifest = m
-	w.sweep()
+	_, _ = w.sweep() // what stays, the next writer removes
 	if err := w.Publish(func(*Manifest) {}); !disk.IsFull(err) {
 		return err
 	}
@@ -56,10 +57,26 @@ func (s *Store) placeTombstone(e Entry) error {
 	return err
 }
 
+// checkNewcomers refuses to list again an artefact that has given up a file for its tombstone.
+func (w *Writer) checkNewcomers(m *Manifest) error {
+	for _, e := range m.Artefacts {
+		if w.manifest.lists(e.Dir) {
+			continue
+		}
+		if _, err := os.Stat(filepath.Join(w.store.artefactPath(e), badgerManifest)); err != nil {
+			return fmt.Errorf("%s %s was %w: %w", e.Kind, e.Name, ErrDropped, err)
+		}
+	}
+	return nil
+}
+
 // tombstones returns the directories of the artefacts that have one.
 func (s *Store) tombstones() []string {
-	var dirs []string
 	entries, _ := os.ReadDir(s.path(artefactsDir)) // absent in a new store
+	return tombstonesAmong(entries)
+}
+
+func tombstonesAmong(entries []fs.DirEntry) (dirs []string) {
 	for _, e := range entries {
 		if dir, ok := strings.CutSuffix(e.Name(), tombstoneSuffix); ok && ours.MatchString(dir) {
 			dirs = append(dirs, dir)
@@ -70,11 +87,12 @@ func (s *Store) tombstones() []string {
 
 // sweep removes what the manifest does not list, and returns that manifest. It goes by the one on disk, because a
 // Publish that reported an error may have got as far as its rename.
-func (w *Writer) sweep() *Manifest {
-	tombstones := w.store.tombstones()
+func (w *Writer) sweep() (*Manifest, error) {
+	entries, _ := os.ReadDir(w.store.path(artefactsDir)) // absent in a new store
+	tombstones := tombstonesAmong(entries)
 	m, err := w.store.readManifest()
 	if err != nil {
-		return nil
+		return nil, err
 	}
 	for _, dir := range tombstones {
 		if !m.lists(dir) {
@@ -82,13 +100,12 @@ func (w *Writer) sweep() *Manifest {
 		}
 	}
 	m.leaveOut(tombstones)
-	entries, _ := os.ReadDir(w.store.path(artefactsDir)) // absent in a new store
 	for _, e := range entries {
 		if ours.MatchString(e.Name()) && !m.lists(e.Name()) {
-			removeUnread(w.store.path(artefactsDir, e.Name()))
+			removeUnread(w.store.path(artefactsDir, e.Name()), func() bool { return true })
 		}
 	}
-	return m
+	return m, nil
 }
 
 func (m *Manifest) leaveOut(dirs []string) {

@@ -1,6 +1,6 @@
 package storage
 
-// This file has the locks: the writer's on the store, and the readers' on each artefact.
+// This file has the locks by which readers and unfinished jobs keep an artefact on disk.
 //
 // All are flock(2) locks, which the kernel drops when their holder dies. They are taken on regular files, because NFS
 // and Lustre keep the lock of a directory to one host. NFS also grants an exclusive lock only on a file that is open
@@ -8,13 +8,9 @@ package storage
 
 import (
 	"errors"
-	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
-	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -34,7 +30,7 @@ func flock(f *os.File, how int) error {
 type lockSet []*os.File
 
 func (l *lockSet) lock(name string, mode, how int) error {
-	f, err := os.OpenFile(name, mode, 0)
+	f, err := os.OpenFile(name, mode, 0o666)
 	if err != nil {
 		return err
 	}
@@ -62,8 +58,23 @@ func lockForReading(dir string, format int) lockSet {
 	return locks
 }
 
-// removeUnread removes an artefact's directory unless a reader may hold it. The last reader then tries again.
-func removeUnread(dir string) {
+// pinDraft holds an unfinished artefact as a reader would. The builder later fills the same index file.
+func (l *lockSet) pinDraft(dir string) error {
+	return l.lock(filepath.Join(dir, indexFile), os.O_RDONLY|os.O_CREATE, unix.LOCK_SH)
+}
+
+// removeUnlisted is removeUnread for a caller without the writer's lock. A job that has an artefact open may list it
+// again, so the manifest is read once nobody can have it open.
+func (s *Store) removeUnlisted(dir string) {
+	removeUnread(s.path(artefactsDir, dir), func() bool {
+		m, err := s.Manifest()
+		return err == nil && !m.lists(dir)
+	})
+}
+
+// removeUnread removes an artefact's directory if it is still unwanted, unless a reader may hold it.
+// The last reader then tries again.
+func removeUnread(dir string, unwanted func() bool) {
 	const exclusive = unix.LOCK_EX | unix.LOCK_NB
 	var locks lockSet
 	defer locks.release()
@@ -76,7 +87,7 @@ func removeUnread(dir string) {
 	if errors.Is(err, fs.ErrPermission) { // another user's file, in a folder that a group shares
 		err = locks.lock(index, os.O_RDONLY, exclusive)
 	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, unix.ENOTDIR) {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, unix.ENOTDIR) || !unwanted() {
 		return
 	}
 	// Without its index no reader can open the artefact. The locks must go before the directory does, since NFS keeps
@@ -84,39 +95,6 @@ func removeUnread(dir string) {
 	_ = os.Remove(index)
 	locks.release()
 	_ = os.RemoveAll(dir)
-}
-
-// lockWriter takes the writer's lock and records who holds it, for the message that a second writer gets.
-func (s *Store) lockWriter(job string) (*os.File, error) {
-	f, err := os.OpenFile(s.path(lockFile), os.O_RDWR|os.O_CREATE, 0o666)
-	if err != nil {
-		return nil, fmt.Errorf("cannot write to store %s: %w", s.dir, err)
-	}
-	err = flock(f, unix.LOCK_EX|unix.LOCK_NB)
-	switch {
-	case errors.Is(err, unix.EWOULDBLOCK), err == nil && !stillNamed(f): // or a failed first writer has just removed the store
-		err = fmt.Errorf("%s: %w by %s; wait for it to finish", s.dir, ErrLocked, holderOf(f))
-	case err != nil:
-		err = fmt.Errorf("cannot lock store %s for writing: %w; its file system must support flock", s.dir, err)
-	}
-	if err != nil {
-		_ = f.Close()
-		return nil, err
-	}
-	// The note is a courtesy. A full disk must not stop the drop that would free it.
-	host, _ := os.Hostname()
-	_ = f.Truncate(0)
-	_, _ = fmt.Fprintf(f, "process %d on %s (%s, since %s)\n", os.Getpid(), host, job, time.Now().Format(time.DateTime))
-	return f, nil
-}
-
-func holderOf(lock *os.File) string {
-	const longestNote = 512 // a host's name has at most 255 bytes
-	note, _ := io.ReadAll(io.LimitReader(lock, longestNote))
-	if who := strings.TrimSpace(string(note)); who != "" {
-		return who
-	}
-	return "another process" // which has only just begun, or has a full disk
 }
 
 func stillNamed(f *os.File) bool {

@@ -17,7 +17,7 @@ func swap[T any](t *testing.T, variable *T, value T) {
 }
 
 func dropAll(t *testing.T, s *Store) {
-	w := Must(s.Write("drop", false))
+	w := Must(s.Write(t.Context(), "drop", false))
 	defer w.Close()
 	Check(t, w.Drop(func(m *Manifest) { m.Artefacts = nil }))
 }
@@ -82,7 +82,7 @@ func TestAFileSystemWithoutLocksIsNoDamage(t *testing.T) {
 		a := Must(s.Artefact(e))
 		Must(a.Get(Key('A', 3), new([]byte)))
 		a.Close()
-		if _, err := s.Write("test", false); !errors.Is(err, errno) || errors.Is(err, ErrDamaged) {
+		if _, err := s.Write(t.Context(), "test", false); !errors.Is(err, errno) || errors.Is(err, ErrDamaged) {
 			t.Errorf("a writer gets %v", err)
 		}
 	}

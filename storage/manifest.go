@@ -106,6 +106,32 @@ func (m *Manifest) Find(match func(Entry) bool) (Entry, bool) {
 	return Entry{}, false
 }
 
+// Lineage returns the artefact in dir, after its parent and that one's parents. It is empty if dir is not listed.
+func (m *Manifest) Lineage(dir string) []Entry {
+	var lineage []Entry
+	for _, e := range slices.Backward(m.Artefacts) { // a parent is listed before what was made from it
+		if e.Dir == dir {
+			lineage = append(lineage, e)
+			dir = e.Parent
+		}
+	}
+	slices.Reverse(lineage)
+	return lineage
+}
+
+// Relist puts back, as the oldest, those artefacts of a lineage that were removed while the caller had them open.
+func (m *Manifest) Relist(lineage []Entry) {
+	at := 0
+	for _, e := range lineage {
+		listed := slices.IndexFunc(m.Artefacts, func(other Entry) bool { return other.Dir == e.Dir })
+		if listed < 0 {
+			listed = at
+			m.Artefacts = slices.Insert(m.Artefacts, at, e)
+		}
+		at = listed + 1
+	}
+}
+
 // Remove takes out the artefacts that match accepts.
 func (m *Manifest) Remove(match func(Entry) bool) {
 	m.Artefacts = slices.DeleteFunc(m.Artefacts, match)

@@ -24,7 +24,7 @@ func openStore(t *testing.T, dir string) *Store {
 func payload(i, size int) []byte { return bytes.Repeat([]byte{byte(i), byte(i >> 8)}, size/2) }
 
 func publish(t *testing.T, s *Store, records, size int) Entry {
-	w := Must(s.Write("test", true))
+	w := Must(s.Write(t.Context(), "test", true))
 	defer w.Close()
 	b := Must(w.Create("thing"))
 	for i := range records {
@@ -117,7 +117,7 @@ func TestOtherFoldersAndNewerFormatsAreLeftAlone(t *testing.T) {
 		dir := t.TempDir()
 		s := openStore(t, dir)
 		Check(t, os.WriteFile(filepath.Join(dir, name), []byte(c.content), 0o666))
-		if _, err := s.Write("test", true); !errors.Is(err, c.want) {
+		if _, err := s.Write(t.Context(), "test", true); !errors.Is(err, c.want) {
 			t.Errorf("%s: got %v", name, err)
 		}
 		if entries := Must(os.ReadDir(dir)); len(entries) != 1 {
@@ -128,8 +128,10 @@ func TestOtherFoldersAndNewerFormatsAreLeftAlone(t *testing.T) {
 
 func TestASecondWriterIsToldWhoHoldsTheStore(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "new")
-	first := Must(openStore(t, dir).Write("ingest", true))
-	_, err := openStore(t, dir).Write("fit", true)
+	first := Must(openStore(t, dir).Write(t.Context(), "ingest", true))
+	second := openStore(t, dir)
+	second.Patience = 3 * pollEvery
+	_, err := second.Write(t.Context(), "fit", true)
 	if !errors.Is(err, ErrLocked) || !strings.Contains(err.Error(), fmt.Sprintf("process %d", os.Getpid())) || !strings.Contains(err.Error(), "ingest") {
 		t.Errorf("got %v", err)
 	}
@@ -145,7 +147,7 @@ func TestTheLastReaderFreesADroppedArtefact(t *testing.T) {
 	reader := openStore(t, dir)
 	e := publish(t, writer, 10, 100)
 	a := Must(reader.Artefact(e))
-	w := Must(writer.Write("drop", false))
+	w := Must(writer.Write(t.Context(), "drop", false))
 	Check(t, w.Publish(func(m *Manifest) { m.Artefacts = nil }))
 	w.Close()
 	if got := Must(a.Get(Key('A', 3), new([]byte))); !bytes.Equal(got, payload(3, 100)) {

@@ -14,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"github.com/kithdb/kithdb/internal/memory"
 	"github.com/kithdb/kithdb/internal/option"
@@ -28,7 +29,7 @@ var (
 	ErrNewerFormat = errors.New("the store has a newer format")
 	// ErrDamaged means that stored bytes are missing or fail their checksum.
 	ErrDamaged = errors.New("damaged")
-	// ErrLocked means that another writer holds the store.
+	// ErrLocked means that another writer has held the store for longer than this one would wait.
 	ErrLocked = errors.New("the store is being written")
 	// ErrDropped means that an artefact was removed after its manifest was read. Read the manifest again.
 	ErrDropped = errors.New("removed from the store")
@@ -45,7 +46,11 @@ const (
 
 // A Store is a handle on a store directory, which need not exist yet. It is safe for concurrent use.
 type Store struct {
+	// Patience is how long a writer waits at its start for one of another Store or process.
+	Patience time.Duration
+
 	dir    string
+	turn   chan struct{} // holds a token while a writer of this Store has the lock or polls for it
 	cache  *cache
 	tables *tablePool
 
@@ -56,7 +61,10 @@ type Store struct {
 
 // Open returns a handle on dir, whose cache and mapped tables stay within b. It writes nothing.
 func Open(dir string, b *memory.Budget) (*Store, error) {
-	s := &Store{dir: dir, cache: newCache(b), tables: newTablePool(b), open: map[string]*Artefact{}, serials: map[string]uint32{}}
+	s := &Store{
+		Patience: usualPatience, dir: dir, turn: make(chan struct{}, 1), cache: newCache(b), tables: newTablePool(b),
+		open: map[string]*Artefact{}, serials: map[string]uint32{},
+	}
 	if _, err := s.Manifest(); err != nil && !errors.Is(err, ErrNoStore) {
 		return nil, err
 	}

@@ -27,10 +27,8 @@ func (j *Job) problem(e *engine.Engine, m *algos.Model) (p *model.Problem, close
 			}
 			return model.NewMotifs(j.Space, p.Links, source)
 		}
-		entry, err := motifs.Ensure(j.Space, j.Writer, j.Graph, sampling)
-		if err == nil {
-			stored, err = motifs.Open(j.Store, entry)
-		}
+		var err error
+		stored, _, err = motifs.Ensure(j.Space, j.Store, j.Writer, j.Graph, sampling)
 		if err != nil {
 			return nil, err
 		}
