@@ -36,9 +36,38 @@ func forms() []FitOptions {
 	return all
 }
 
-// checkAnswers requires that all the ways of asking agree with each other and with the graph.
+// checkAnswers requires that all the ways of asking agree with each other and with the graph, on every level.
 func checkAnswers(t *testing.T, fit *Fit) {
 	t.Helper()
+	for level := range fit.Info().Levels {
+		checkLevel(t, Must(fit.Level(level)))
+	}
+	if trace := Must(fit.Trace()); len(trace) != fit.Info().Passes || len(trace) == 0 {
+		t.Errorf("%d passes, and a trace of %d", fit.Info().Passes, len(trace))
+	}
+}
+
+// isConnected reports whether some nodes are connected through the links among them.
+func isConnected(ids []string, neighbours map[string][]Neighbor) bool {
+	unreached := map[string]bool{}
+	for _, id := range ids[1:] {
+		unreached[id] = true
+	}
+	for queue := []string{ids[0]}; len(queue) > 0; queue = queue[1:] {
+		for _, n := range neighbours[queue[0]] {
+			if unreached[n.ID] {
+				delete(unreached, n.ID)
+				queue = append(queue, n.ID)
+			}
+		}
+	}
+	return len(unreached) == 0
+}
+
+func checkLevel(t *testing.T, fit *Fit) {
+	t.Helper()
+	info := fit.Info()
+	holdsTogether := !info.Published && slices.Contains([]string{"amp", "ammsb", "ahdpr", "ptm", "mmtm"}, info.Model)
 	members, neighbours := map[int][]string{}, map[string][]Neighbor{}
 	for _, id := range collect(t, fit.Graph().IDs("")) {
 		node := Must(fit.Node(id))
@@ -58,8 +87,9 @@ func checkAnswers(t *testing.T, fit *Fit) {
 		}
 	}
 	communities := collect(t, fit.Communities())
-	if len(communities) != fit.Info().K || len(members) != fit.Info().K {
-		t.Fatalf("K is %d, but %d are listed and %d have members", fit.Info().K, len(communities), len(members))
+	groups := slices.DeleteFunc(slices.Clone(communities), func(c Community) bool { return c.Remainder })
+	if len(groups) != info.K || len(members) != len(communities) {
+		t.Fatalf("K is %d, but %d are listed and %d have members", info.K, len(groups), len(members))
 	}
 	for i, c := range communities {
 		var listed []string
@@ -75,12 +105,15 @@ func checkAnswers(t *testing.T, fit *Fit) {
 		if !slices.Equal(listed, members[c.Community]) || c.Size != len(listed) || 2*c.Links != ends || !slices.Contains(listed, c.Leaders[0]) {
 			t.Fatalf("community %+v lists %d members with %d link ends", c, len(listed), ends)
 		}
-		if i > 0 && c.Size > communities[i-1].Size && fit.Info().From == "" {
+		if c.Remainder {
+			continue
+		}
+		if i > 0 && c.Size > communities[i-1].Size && info.From == "" {
 			t.Fatalf("community %d is larger than the one before", i)
 		}
-	}
-	if trace := Must(fit.Trace()); len(trace) != fit.Info().Passes || len(trace) == 0 {
-		t.Errorf("%d passes, and a trace of %d", fit.Info().Passes, len(trace))
+		if holdsTogether && (c.Size < 2 || !isConnected(listed, neighbours)) {
+			t.Fatalf("%s: community %d of level %d is in pieces, or alone", info.Model, c.Community, info.Level)
+		}
 	}
 }
 

@@ -124,6 +124,7 @@ func isQuick(graph, options string) bool {
 }
 
 // The file has a line for each graph and set of models: the least mean scores over some seeds.
+// They are those of level 0, or with k of the level that was asked for.
 func TestQualityFloors(t *testing.T) {
 	t.Parallel()
 	for line := range strings.Lines(string(Must(os.ReadFile("testdata/floors.txt")))) {
@@ -171,6 +172,9 @@ func meanScores(t *testing.T, name, model string, words []string) map[string]flo
 			fit = repair(t, db, truth, o)
 		} else {
 			fit = fitted(t, db, o)
+		}
+		if o.K == 0 {
+			fit = Must(fit.Level(0))
 		}
 		add("k", float64(fit.Info().K))
 		if o.Holdout > 0 {

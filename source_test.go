@@ -22,7 +22,7 @@ func eachSource(t *testing.T, except []string, each func(path string, files *tok
 		switch {
 		case err != nil:
 			return err
-		case entry.IsDir() && path != "." && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
+		case entry.IsDir() && path != "." && (strings.ContainsAny(entry.Name()[:1], "._") || entry.Name() == "node_modules"):
 			return filepath.SkipDir
 		case filepath.Ext(path) != ".go" || slices.ContainsFunc(except, func(prefix string) bool { return strings.HasPrefix(path, prefix) }):
 			return nil

@@ -121,3 +121,6 @@ func (m *Model) Fit(p *model.Problem, published bool) (*model.Result, error) {
 func (m *Model) Footprint(s model.Size, published bool) model.Footprint {
 	return m.form(published).footprint(s)
 }
+
+// Limited reports whether the model's tables set a limit to K.
+func (m *Model) Limited() bool { return m.mostK > 0 }

@@ -68,6 +68,16 @@ func (a *Array[T]) Update(f func(i uint32, v T) T) {
 	})
 }
 
+// Clone returns a new array with the same values.
+func (a *Array[T]) Clone(what string) (Array[T], error) {
+	clone, err := NewArray[T](a.engine, len(a.values), what)
+	copy(clone.values, a.values)
+	return clone, err
+}
+
+// Truncate keeps the first n values.
+func (a *Array[T]) Truncate(n int) { a.values = a.values[:n] }
+
 // Copy takes the values of another array of the same length.
 func (a *Array[T]) Copy(from Array[T]) { copy(a.values, from.values) }
 

@@ -30,7 +30,8 @@ type combiner struct {
 var combinerNeeds = Needs{BytesPerThread: flat.Size[combiner]() + 16*spanEntries, BytesPerEntry: 24}
 
 // span returns the arcs between labels that a span has pushed out of the table.
-func (c *combiner) span(s *Span, labels Array[uint32]) []uint32 {
+func (c *combiner) span(s *Span, by *Contraction) []uint32 {
+	labels := by.Labels
 	c.out = c.out[:0]
 	c.labels = flat.Resize(c.labels, len(s.To))
 	labels.Gather(c.labels, s.To)
@@ -39,6 +40,9 @@ func (c *combiner) span(s *Span, labels Array[uint32]) []uint32 {
 		around := c.labels[s.Off[i]:s.Off[i+1]]
 		if slices.ContainsFunc(around, func(label uint32) bool { return label != own }) {
 			s.At(i, &c.list)
+			if by.Counting {
+				c.list.Weight = nil
+			}
 			c.add(own, around, c.list.Weight)
 		}
 	}
@@ -72,97 +76,144 @@ func (c *combiner) rest() []uint32 {
 	return flat.Cast[uint32](slices.DeleteFunc(c.slots[:], func(p extsort.Pair) bool { return p.Value == 0 }))
 }
 
-// Contract returns the graph with one node for each of so many labels, and between two of them the summed weight of
-// their members' links. Every node with links has a label. Tag appends the tag of a new node. The arcs are sorted
-// within the budget, since a coarse graph need not be small.
-func (e *Engine) Contract(g *Graph, labels Array[uint32], count uint32, tag func(label uint32, to []uint32) []uint32) (*Graph, error) {
-	workers, err := e.newWorkers(combinerNeeds, g.Longest)
-	if err != nil {
+// A Contraction says which nodes become one. Every node with links has a label below Count.
+type Contraction struct {
+	Labels   Array[uint32]
+	Count    int
+	Counting bool // every link weighs 1
+	// Tag appends the tag of a new node. It may be nil.
+	Tag func(label uint32, to []uint32) []uint32
+}
+
+// Contract returns the graph with one node for each label, and between two of them the summed weight of their members'
+// links. A sum too large for a float32 to count by ones takes several entries.
+func (e *Engine) Contract(g *Graph, by Contraction) (*Graph, error) {
+	w := &listWriter{GraphWriter: e.NewGraphWriter(uint32(by.Count)), tag: by.Tag}
+	if err := e.sumArcs(g, &by, w.Owns, w.add); err != nil {
 		return nil, err
 	}
-	defer workers.release()
-	m := &arcMerger{writer: e.NewGraphWriter(count), tag: tag, shift: uint(bits.Len32(count))}
-	expect := g.Entries + int64(g.Nodes)/int64(e.size) + 1
-	sorter, err := extsort.NewSorter[extsort.Pair](e.space, uint64(count)<<m.shift, expect, e.space.Room()/2)
-	if err != nil {
+	if err := w.endListsBefore(uint32(by.Count)); err != nil {
 		return nil, err
+	}
+	return w.Finish()
+}
+
+// SumArcs passes the arcs that Contract would make, in order and on every rank. The calls may come from any goroutine.
+func (e *Engine) SumArcs(g *Graph, by Contraction, each func(from, to uint32, weight float64) error) error {
+	return e.sumArcs(g, &by, func(uint32) bool { return true }, each)
+}
+
+// sumArcs sorts the arcs within the budget, since a coarse graph need not be small. A rank keeps those from the labels
+// that it wants.
+func (e *Engine) sumArcs(g *Graph, by *Contraction, wants func(uint32) bool, each func(from, to uint32, weight float64) error) error {
+	workers, err := e.newWorkers(combinerNeeds, g.Longest)
+	if err != nil {
+		return err
+	}
+	defer workers.release()
+	m := &arcMerger{each: each, shift: uint(bits.Len32(uint32(by.Count)))}
+	expect := g.Entries + int64(g.Nodes)/int64(e.size) + 1
+	sorter, err := extsort.NewSorter[extsort.Pair](e.space, uint64(by.Count)<<m.shift, expect, e.space.Room()/2)
+	if err != nil {
+		return err
 	}
 	defer sorter.Close()
 	combiners := make([]*combiner, workers.threads)
 	steps := &plan{threads: workers.threads, together: true, atOnce: true}
 	steps.work = workers.lazily(func(thread int) spanWork {
 		combiners[thread] = &combiner{shift: m.shift}
-		return func(s *Span, _ []uint32) []uint32 { return combiners[thread].span(s, labels) }
+		return func(s *Span, _ []uint32) []uint32 { return combiners[thread].span(s, by) }
 	})
 	steps.commit = func(thread int, out []uint32) error {
 		arcs := flat.Cast[extsort.Pair](out)
 		if e.size > 1 {
-			arcs = slices.DeleteFunc(arcs, func(a extsort.Pair) bool { return !m.writer.Owns(uint32(a.Key >> m.shift)) })
+			arcs = slices.DeleteFunc(arcs, func(a extsort.Pair) bool { return !wants(uint32(a.Key >> m.shift)) })
 		}
 		return sorter.Add(thread, arcs)
 	}
 	if err := e.pass(g, steps); err != nil {
-		return nil, err
+		return err
 	}
 	var rest []piece
 	for _, c := range slices.DeleteFunc(combiners, func(c *combiner) bool { return c == nil }) {
 		p, err := e.post(0, 0, c.rest())
 		if err != nil {
-			return nil, err
+			return err
 		}
 		rest = append(rest, p)
 	}
 	if err := e.commit(rest, 1, steps); err != nil {
-		return nil, err
+		return err
 	}
 	if err := sorter.Drain(m.add); err != nil {
-		return nil, err
+		return err
 	}
-	if err := m.endListsBefore(count); err != nil {
-		return nil, err
-	}
-	return m.writer.Finish()
+	return m.flush()
 }
 
-// An arcMerger turns sorted arcs into lists without loops.
+// An arcMerger adds up the repeats among sorted arcs, and drops the loops.
 type arcMerger struct {
-	writer *GraphWriter
-	tag    func(uint32, []uint32) []uint32
-	shift  uint
-	node   uint32
-	arcs   []extsort.Pair // of node, without repeats
-	list   List
+	each  func(from, to uint32, weight float64) error
+	shift uint
+	last  extsort.Pair
 }
 
 func (m *arcMerger) add(sorted []extsort.Pair) error {
 	for _, a := range sorted {
-		if last := len(m.arcs) - 1; last >= 0 && m.arcs[last].Key == a.Key {
-			m.arcs[last].Value += a.Value
+		if a.Key == m.last.Key {
+			m.last.Value += a.Value
 			continue
 		}
-		if from := uint32(a.Key >> (m.shift % 64)); from != m.node {
-			if err := m.endListsBefore(from); err != nil {
-				return err
-			}
+		if err := m.flush(); err != nil {
+			return err
 		}
-		m.arcs = append(m.arcs, a)
+		m.last = a
 	}
 	return nil
 }
 
-func (m *arcMerger) endListsBefore(end uint32) error {
-	for l := &m.list; m.node < end; m.node++ {
-		*l = List{l.To[:0], l.Weight[:0], m.tag(m.node, l.Tag[:0])}
-		for _, a := range m.arcs {
-			if to := uint32(a.Key & (1<<(m.shift%64) - 1)); to != m.node {
-				l.To = append(l.To, to)
-				l.Weight = append(l.Weight, float32(int64(a.Value))/arcUnit)
-			}
-		}
-		m.arcs = m.arcs[:0]
-		if err := m.writer.Add(m.node, l); err != nil {
+func (m *arcMerger) flush() error {
+	from := uint32(m.last.Key >> (m.shift % 64))
+	to := uint32(m.last.Key & (1<<(m.shift%64) - 1))
+	if from == to {
+		return nil
+	}
+	return m.each(from, to, float64(int64(m.last.Value))/arcUnit)
+}
+
+// A listWriter turns sorted arcs into lists.
+type listWriter struct {
+	*GraphWriter
+	tag  func(uint32, []uint32) []uint32
+	node uint32
+	list List
+}
+
+// mostExact is the greatest weight up to which a float32 holds every whole number.
+const mostExact = 1 << 24
+
+func (w *listWriter) add(from, to uint32, weight float64) error {
+	if from != w.node {
+		if err := w.endListsBefore(from); err != nil {
 			return err
 		}
+	}
+	for ; weight > 0; weight -= mostExact {
+		w.list.To = append(w.list.To, to)
+		w.list.Weight = append(w.list.Weight, float32(min(weight, mostExact)))
+	}
+	return nil
+}
+
+func (w *listWriter) endListsBefore(end uint32) error {
+	for l := &w.list; w.node < end; w.node++ {
+		if w.tag != nil {
+			l.Tag = w.tag(w.node, l.Tag)
+		}
+		if err := w.Add(w.node, l); err != nil {
+			return err
+		}
+		*l = List{l.To[:0], l.Weight[:0], l.Tag[:0]}
 	}
 	return nil
 }

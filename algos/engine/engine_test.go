@@ -140,7 +140,7 @@ func TestContractAddsRepeatedArcs(t *testing.T) {
 			}
 		}))
 		labels := Must(Measure(e, g, "labels", func(node uint32, _ *List) uint32 { return node % groups }))
-		coarse := Must(e.Contract(g, labels, groups, func(label uint32, tag []uint32) []uint32 { return append(tag, label) }))
+		coarse := Must(e.Contract(g, Contraction{Labels: labels, Count: groups, Tag: func(label uint32, tag []uint32) []uint32 { return append(tag, label) }}))
 		got := Must(Measure(e, coarse, "the matrix", func(node uint32, l *List) (row [groups]float32) {
 			row[node] = -float32(l.Tag[0])
 			for i, j := range l.To {

@@ -1,9 +1,6 @@
 package engine
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/kithdb/kithdb/internal/parallel"
 )
 
@@ -121,9 +118,7 @@ func (e *Engine) Load(nodes uint32, longest int, open func() Reader) (*Graph, er
 		}
 		return e.space.Report("loading", "nodes", int64(g.chunkEnd(first)), int64(nodes))
 	})
-	for _, spans := range g.spans {
-		slices.SortFunc(spans, func(a, b spanRef) int { return cmp.Compare(a.first, b.first) })
-	}
+	g.sortSpans()
 	return g, err
 }
 

@@ -45,6 +45,9 @@ type Totalled[R any] interface {
 // It must add to the sums Copies times.
 type Anonymous interface{ Anonymous() }
 
+// Local marks a Kernel whose update reads no row but the node's own. Its To are node numbers, and it has no Summaries.
+type Local interface{ Local() }
+
 // A RowPass runs one kernel over one graph, as often as asked.
 type RowPass[R any] struct {
 	rows      *Rows[R]
@@ -52,6 +55,7 @@ type RowPass[R any] struct {
 	kernel    Kernel[R]
 	totalled  Totalled[R] // or nil
 	anonymous bool
+	local     bool
 	threads   []*rowThread[R]
 	workers   *workers
 	key       uint64
@@ -82,18 +86,22 @@ func NewRowPass[R any](rows *Rows[R], g *Graph, k Kernel[R]) (*RowPass[R], error
 			return nil, err
 		}
 	}
+	_, local := k.(Local)
 	if rows.file != nil {
-		needs = needs.OnDisk(flat.Size[R]())
+		if !local {
+			needs = needs.OnDisk(flat.Size[R]())
+		}
 		if err := rows.scatterOver(g); err != nil {
 			return nil, err
 		}
+		rows.scatter.mute(local)
 	}
 	defer rows.pin()()
 	workers, err := e.newWorkers(needs, g.Longest)
 	if err != nil {
 		return nil, err
 	}
-	p := &RowPass[R]{rows: rows, graph: g, kernel: k, workers: workers}
+	p := &RowPass[R]{rows: rows, graph: g, kernel: k, workers: workers, local: local}
 	p.totalled, _ = k.(Totalled[R])
 	_, p.anonymous = k.(Anonymous)
 	for range workers.threads {
@@ -177,6 +185,13 @@ func (p *RowPass[R]) work(thread int, s *Span, out []uint32) ([]uint32, error) {
 		t.update = p.kernel.Worker(p.graph.Longest)
 	}
 	disk := p.rows.scatter
+	summaries := p.rows.summaries
+	var wanted []uint32
+	if p.local {
+		disk, summaries = nil, nil
+	} else {
+		wanted = t.readSummaries(summaries, s.To)
+	}
 	if disk != nil {
 		if err := t.gatherer.begin(disk, s); err != nil {
 			return nil, err
@@ -184,7 +199,6 @@ func (p *RowPass[R]) work(thread int, s *Span, out []uint32) ([]uint32, error) {
 	}
 	own := p.own(s.First)
 	sameRow := func(i, next int) bool { return slices.Equal(flat.Words(&own[i]), flat.Words(&own[next])) }
-	wanted := t.readSummaries(p.rows.summaries, s.To)
 	far := wanted != nil && len(p.rows.memory)*flat.Size[R]() > cachedBytes
 	fetched := 0
 	stride := 1 + flat.Size[R]()/4
@@ -200,7 +214,7 @@ func (p *RowPass[R]) work(thread int, s *Span, out []uint32) ([]uint32, error) {
 		n.Row = &own[i]
 		n.Rows = p.rows.memory
 		s.At(i, &n.List)
-		if p.rows.summaries != nil {
+		if summaries != nil {
 			n.Summaries = t.summaries[s.Off[i]:s.Off[i+1]]
 		}
 		if disk != nil {

@@ -27,6 +27,7 @@ type scatter[R any] struct {
 	plans    [Waves]*spill.Buffer
 	messages [Waves]*spill.Buffer
 	stale    bool
+	muted    bool    // the pass reads no neighbour's row, so none is sent
 	wave     []R     // the rows of one wave
 	used     []uint8 // the words of each that are sent, or unsent
 }
@@ -114,9 +115,15 @@ func (x *scatter[R]) plan() (err error) {
 	return nil
 }
 
+// mute stops the sending of rows, or starts it again.
+func (x *scatter[R]) mute(muted bool) {
+	x.stale = x.stale || x.muted
+	x.muted = muted
+}
+
 // refresh sends every wave's rows, if they have changed outside a pass.
 func (x *scatter[R]) refresh(threads int) (err error) {
-	for wave := 0; x.stale && err == nil && wave < Waves; wave++ {
+	for wave := 0; x.stale && !x.muted && err == nil && wave < Waves; wave++ {
 		if err = x.loadWave(wave); err == nil {
 			err = x.send(wave, threads)
 		}
@@ -142,7 +149,7 @@ func (x *scatter[R]) send(wave, threads int) (err error) {
 		old.Close() // writing over a file would first read back its partial pages
 	}
 	x.messages[wave] = nil
-	if !x.measure() {
+	if x.muted || !x.measure() {
 		return nil
 	}
 	if x.plans[wave] == nil {

@@ -6,7 +6,7 @@ import (
 	"github.com/kithdb/kithdb/algos"
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"
-	"github.com/kithdb/kithdb/algos/multilevel"
+	"github.com/kithdb/kithdb/algos/start"
 	"github.com/kithdb/kithdb/algos/summary"
 	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/internal/memory"
@@ -26,7 +26,7 @@ type Estimate struct {
 // than the worst graph of its size.
 func Of(m *algos.Model, o *algos.Options, g *index.Info, earlier *model.Earlier, budget int64, threads int) (e Estimate, hopeful bool) {
 	f := newFit(m, o, g, earlier)
-	least := f.least(f.Footprint.Longest)
+	least := f.sure()
 	e = Estimate{
 		Memory:      max(memory.Minimum, memory.Reserve+least),
 		Comfortable: max(memory.Minimum, memory.Reserve+least+f.spillable()),
@@ -42,7 +42,7 @@ func Of(m *algos.Model, o *algos.Options, g *index.Info, earlier *model.Earlier,
 		e.Disk += f.rowBytes() + int64(wordBytes+f.RowBytes/2)*f.Entries // the plan and the messages of the scatter
 		e.Seconds *= 2
 	}
-	return e, f.least(f.LikelyLongest) <= budget
+	return e, f.likely() <= budget
 }
 
 func sizeOf(o *algos.Options, g *index.Info, earlier *model.Earlier) model.Size {
@@ -60,18 +60,17 @@ func sizeOf(o *algos.Options, g *index.Info, earlier *model.Earlier) model.Size 
 	return s
 }
 
-// A fit is a graph, with the footprints on it of a model and of the summary of its result.
+// A fit is a graph, with the footprint on it of a model.
 type fit struct {
 	*index.Info
 	model.Footprint
-	summary model.Footprint
+	size model.Size
 }
 
 func newFit(m *algos.Model, o *algos.Options, g *index.Info, earlier *model.Earlier) *fit {
 	size := sizeOf(o, g, earlier)
-	f := &fit{Info: g, Footprint: m.Footprint(size, o.Published)}
-	size.K = f.K
-	f.summary = summary.Footprint(size)
+	f := &fit{Info: g, Footprint: m.Footprint(size, o.Published), size: size}
+	f.size.K = f.K
 	return f
 }
 
@@ -80,13 +79,28 @@ func (f *fit) nodes() int64 { return int64(f.Nodes) }
 // smallBuffers allows for the readers, writers and outboxes that no stage counts.
 const smallBuffers = 2 << 20
 
-// least returns the memory that cannot move to disk, in the stage that needs most, if the model's longest list has so
-// many entries.
-func (f *fit) least(longest int) int64 {
-	starting := multilevel.BytesPerNode*f.nodes() + multilevel.Needs.PerThread(f.Info.Longest)
-	fitting := f.stage(&f.Footprint, longest)
-	storing := f.Resident + f.stage(&f.summary, f.summary.Longest)
-	return max(starting, fitting, storing) + smallBuffers
+// sure returns the memory that cannot move to disk, in the stage that needs most, on the worst graph of the size.
+// The levels above 0 may have as many communities again.
+func (f *fit) sure() int64 {
+	_, doubtful := start.Footprints(f.size)
+	return f.most(f.Footprint.Longest, 2*f.K, doubtful...)
+}
+
+// likely returns the same for a usual graph.
+func (f *fit) likely() int64 { return f.most(f.LikelyLongest, f.K) }
+
+// most returns the memory of the stage that needs most, if the model's longest list has so many entries, and all levels
+// so many communities.
+func (f *fit) most(longest, communities int, further ...model.Footprint) int64 {
+	plain, _ := start.Footprints(f.size)
+	most := f.stage(&f.Footprint, longest)
+	for _, s := range append(further, plain) {
+		most = max(most, f.stage(&s, s.Longest))
+	}
+	for _, s := range summary.Footprints(f.size, communities) {
+		most = max(most, f.Resident+f.stage(&s, s.Longest))
+	}
+	return most + smallBuffers
 }
 
 // stage returns the memory of one stage on one thread, with its rows on disk.
@@ -123,7 +137,7 @@ func (f *fit) listBytes() int64 {
 // spillable returns the further memory with which nothing goes to disk. A third more keeps the engine's headroom.
 func (f *fit) spillable() int64 {
 	starting := coarseBytesPerArc * f.Arcs()
-	storing := f.rowBytes() + int64(f.summary.RowBytes+writeBytesPerNode)*f.nodes()
+	storing := f.rowBytes() + int64(summary.RowBytes+writeBytesPerNode)*f.nodes()
 	return (f.listBytes() + max(starting, storing)) * 4 / 3
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/estimate"
 	"github.com/kithdb/kithdb/algos/model"
+	"github.com/kithdb/kithdb/algos/start"
 	"github.com/kithdb/kithdb/algos/summary"
 	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/internal/memory"
@@ -84,6 +85,12 @@ func (j *Job) Run(m *algos.Model) (storage.Entry, error) {
 	}
 	p, closeMotifs := j.problem(e, m)
 	defer closeMotifs()
+	if err := p.Links.Check(); err != nil {
+		return storage.Entry{}, err
+	}
+	if err := start.Weigh(p, m.Family == algos.Blocks); err != nil {
+		return storage.Entry{}, err
+	}
 	result, err := m.Fit(p, j.Published)
 	if err != nil {
 		return storage.Entry{}, j.refusal(m, err)
@@ -91,7 +98,7 @@ func (j *Job) Run(m *algos.Model) (storage.Entry, error) {
 	if j.Threshold > 0 {
 		result.SetThreshold(j.Threshold)
 	}
-	draft, err := summary.Describe(j.Space, p, result)
+	draft, err := summary.Describe(j.Space, p, result, j.Published)
 	if err != nil || j.Writer == nil {
 		return storage.Entry{}, err
 	}

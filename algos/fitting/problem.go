@@ -6,6 +6,8 @@ import (
 	"github.com/kithdb/kithdb/algos"
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"
+	"github.com/kithdb/kithdb/algos/multilevel"
+	"github.com/kithdb/kithdb/algos/start"
 	"github.com/kithdb/kithdb/internal/option"
 	"github.com/kithdb/kithdb/motifs"
 )
@@ -15,7 +17,9 @@ func (j *Job) problem(e *engine.Engine, m *algos.Model) (p *model.Problem, close
 	weighted := m.Family != algos.Triangles && !j.Published && j.Link != "bernoulli"
 	p = &model.Problem{
 		Settings: j.Settings, Engine: e, Links: model.NewLinks(e, j.Graph, j.Holdout, weighted), Earlier: j.Earlier, Labels: j.Labels,
+		Dense: j.Published || m.Limited(),
 	}
+	p.Start = func(g *engine.Graph) (multilevel.Partition, error) { return start.Labels(p, g) }
 	j.noteIgnored(p, m)
 	var stored *motifs.Index
 	p.Motifs = func() (*model.Motifs, error) {

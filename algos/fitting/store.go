@@ -23,7 +23,6 @@ func (j *Job) info(p *model.Problem, r *model.Result, d *membership.Draft) *memb
 		info.From = j.Earlier.Fit.Entry.Name
 	}
 	for _, c := range d.Levels[0].Communities {
-		d.Levels[0].Memberships += int64(c.Size)
 		info.Covered += int64(c.Primary)
 	}
 	for _, l := range d.Levels {
@@ -33,7 +32,7 @@ func (j *Job) info(p *model.Problem, r *model.Result, d *membership.Draft) *memb
 		}
 	}
 	if info.Weak && !info.Blocks && j.K != 1 {
-		p.Notef("the community structure is weak: a random graph would show about as much. %v looks for other kinds", option.Model.Is("vem"))
+		p.Notef("the community structure is weak: a random graph with the same degrees would show as much, so these groups may be chance. %v looks for other kinds", option.Model.Is("vem"))
 	}
 	info.Notes = p.Notes
 	return info

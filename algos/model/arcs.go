@@ -54,12 +54,9 @@ func AttributesOf(l *engine.List) []uint32 { return l.Tag[min(1, len(l.Tag)):] }
 // An ArcChoice says what LoadArcs reads.
 type ArcChoice struct {
 	Nodes []uint32 // those of a subgraph, in rising order; nil for all
-	Scale float32  // multiplies the weights
+	Scale float32  // multiplies the worths
 	Plain bool     // leave out directions and attributes
 }
-
-// WeighArcs describes the weights of the links, with each counted in its own direction.
-func (l *Links) WeighArcs() (Weights, error) { return l.Weigh(l.Hide(l.Graph.Out())) }
 
 // LoadArcs reads the graph or a subgraph, whose nodes are numbered by their position in the choice.
 func (l *Links) LoadArcs(choice ArcChoice) (a Arcs, err error) {
@@ -88,7 +85,10 @@ func (l *Links) LoadArcs(choice ArcChoice) (a Arcs, err error) {
 		a.Edges = int64(float64(a.Edges) * share * share)
 	}
 	a.Graph, err = l.engine.Load(nodes, stored.Longest, func() engine.Reader {
-		r := &arcReader{ArcChoice: choice, positions: positions, weighted: l.Weighted, sides: l.sides(a.Directed)}
+		r := &arcReader{ArcChoice: choice, positions: positions, sides: l.sides(a.Directed)}
+		if l.worth != nil {
+			r.worth = func(weight float32) float32 { return l.worth(weight) * choice.Scale }
+		}
 		if len(a.Columns) > 0 {
 			r.attributes = stored.AttributeLists()
 		}
@@ -124,8 +124,8 @@ func columnsOf(g *index.Graph) (columns []int, values []float64, err error) {
 // An arcReader makes the lists of Arcs on one thread.
 type arcReader struct {
 	ArcChoice
-	positions  []uint32 // of each node in the subgraph plus 1, or 0 outside it; nil for the whole graph
-	weighted   bool
+	positions  []uint32              // of each node in the subgraph plus 1, or 0 outside it; nil for the whole graph
+	worth      func(float32) float32 // or nil
 	sides      []index.Lister
 	attributes index.Lister // or nil
 }
@@ -140,7 +140,7 @@ func (r *arcReader) read(node uint32, l *engine.List) error {
 		if err != nil {
 			return err
 		}
-		if !r.weighted {
+		if r.worth == nil {
 			weights = nil
 		}
 		r.appendSide(l, to, weights)
@@ -159,7 +159,7 @@ func (r *arcReader) read(node uint32, l *engine.List) error {
 func (r *arcReader) appendSide(l *engine.List, to []uint32, weights []float32) {
 	if r.positions == nil {
 		l.To = append(l.To, to...)
-		l.Weight = appendScaled(l.Weight, weights, r.Scale)
+		l.Weight = appendWorths(l.Weight, weights, r.worth)
 		return
 	}
 	l.To = slices.Grow(l.To, len(to))
@@ -169,7 +169,7 @@ func (r *arcReader) appendSide(l *engine.List, to []uint32, weights []float32) {
 		}
 		l.To = append(l.To, r.positions[j]-1)
 		if len(weights) > 0 {
-			l.Weight = appendScaled(l.Weight, weights[i:i+1], r.Scale)
+			l.Weight = appendWorths(l.Weight, weights[i:i+1], r.worth)
 		}
 	}
 }

@@ -10,12 +10,15 @@ import (
 
 // Earlier is a fit to start from, which may have been made on an older graph.
 type Earlier struct {
-	Fit      *membership.Fit
+	Fit      *membership.Fit // on level 0
 	Old, New *index.Graph
 }
 
 // K returns the count of community numbers in use, all of which a later fit keeps.
 func (e *Earlier) K() int { return e.Fit.Numbers }
+
+// Weak reports whether the earlier fit found no more structure than a random graph has.
+func (e *Earlier) Weak() bool { return e.Fit.Weak }
 
 // EarlierRows returns a function that gives the earlier row of each node, matched by id, or an empty row for a new
 // node or without an earlier fit. Nodes must come in rising order, and a row is valid until the next call.

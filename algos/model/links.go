@@ -6,7 +6,6 @@ import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/internal/keyed"
-	"github.com/kithdb/kithdb/internal/option"
 	"github.com/kithdb/kithdb/motifs"
 )
 
@@ -15,13 +14,13 @@ type Links struct {
 	Graph *index.Graph
 	// Holdout is the share of the links that is held out.
 	Holdout float64
-	// Weighted says whether Undirected keeps the stored weights.
+	// Weighted says whether the graph has weights, and the model can use them.
 	Weighted bool
 
 	engine     *engine.Engine
 	key        uint64
 	undirected *engine.Graph
-	scale      float32
+	worth      func(weight float32) float32 // nil if every link counts for 1
 }
 
 // NewLinks returns the view of g for one fit.
@@ -87,37 +86,42 @@ func (l *Links) Hide(lists index.Lister) index.Lister {
 // Lister returns a reader of the undirected view.
 func (l *Links) Lister() index.Lister { return l.Hide(l.Graph.Links()) }
 
-// Undirected returns the undirected view, with any weights scaled to a mean of 1, because prices count in links.
-// The first call loads it.
+// Undirected returns the undirected view, with the worth of each link as its weight. The first call loads it.
 func (l *Links) Undirected() (_ *engine.Graph, err error) {
-	if l.undirected != nil {
-		return l.undirected, nil
+	if l.undirected == nil {
+		l.undirected, err = l.Weighed(l.worth)
 	}
-	if l.Weighted || l.Holdout > 0 {
-		w, err := l.Weigh(l.Lister())
-		if err != nil {
-			return nil, err
-		}
-		l.scale = float32(float64(w.Count) / w.Sum)
-	}
-	l.undirected, err = l.load(l.Lister)
 	return l.undirected, err
+}
+
+// Weighed loads the undirected view with other worths, or with none for nil. The caller closes it.
+func (l *Links) Weighed(worth func(float32) float32) (*engine.Graph, error) {
+	return l.load(l.Lister, worth)
 }
 
 // Among loads the part of Undirected that lies between the nodes that keep accepts.
 func (l *Links) Among(keep func(node uint32) bool) (*engine.Graph, error) {
 	return l.load(func() index.Lister {
 		return &filter{from: l.Lister(), keep: func(a, b uint32) bool { return keep(a) && keep(b) }}
-	})
+	}, l.worth)
 }
 
-// Whole returns the undirected view with the held-out links, for describing a finished fit.
+// Whole takes the place of Undirected, for describing a finished fit. It has the held-out links too, and any stored
+// weights, scaled to a mean of 1. The caller closes it.
 func (l *Links) Whole() (*engine.Graph, error) {
-	if l.undirected != nil && l.Holdout == 0 {
-		return l.undirected, nil
+	if g := l.undirected; g != nil && l.Holdout == 0 && !l.Graph.Weighted {
+		l.undirected = nil
+		return g, nil
 	}
 	l.Release()
-	return l.load(l.Graph.Links)
+	if !l.Graph.Weighted {
+		return l.load(l.Graph.Links, nil)
+	}
+	mean, err := l.meanWeight()
+	if err != nil {
+		return nil, err
+	}
+	return l.load(l.Graph.Links, func(weight float32) float32 { return float32(float64(weight) / mean) })
 }
 
 // Release frees Undirected.
@@ -128,66 +132,18 @@ func (l *Links) Release() {
 	}
 }
 
-func (l *Links) load(open func() index.Lister) (*engine.Graph, error) {
+func (l *Links) load(open func() index.Lister, worth func(float32) float32) (*engine.Graph, error) {
 	return l.engine.Load(l.Graph.Nodes, l.Graph.Longest, func() engine.Reader {
 		lists := open()
 		return func(node uint32, list *engine.List) (err error) {
 			var weights []float32
 			list.To, weights, err = lists.List(node)
-			if l.Weighted {
-				list.Weight = appendScaled(list.Weight[:0], weights, l.scale)
+			if worth != nil {
+				list.Weight = appendWorths(list.Weight[:0], weights, worth)
 			}
 			return err
 		}
 	})
-}
-
-// leastWeight is about the least that the engine's fixed-point sums can tell from zero.
-const leastWeight = 1e-6
-
-// appendScaled appends weights times scale.
-func appendScaled(to, weights []float32, scale float32) []float32 {
-	for _, w := range weights {
-		to = append(to, max(w*scale, leastWeight))
-	}
-	return to
-}
-
-// Weights describe the entries of some lists.
-type Weights struct {
-	Count         int64
-	Sum, Squares  float64
-	HasFractional bool
-}
-
-// isFractional reports whether y is no whole number. From 2²⁴ on, every float32 is one.
-func isFractional(y float32) bool { return y < 1<<24 && y != float32(int32(y)) }
-
-// checkEvery is the number of nodes that take about a millisecond to read.
-const checkEvery = 1024
-
-// Weigh reads all lists. It refuses lists from which every link is held out.
-func (l *Links) Weigh(lists index.Lister) (w Weights, err error) {
-	for node := range l.Graph.Nodes {
-		to, weights, err := lists.List(node)
-		if err == nil && node%checkEvery == 0 {
-			err = l.engine.Err()
-		}
-		if err != nil {
-			return w, err
-		}
-		for i := range to {
-			y := index.WeightAt(weights, i)
-			w.Count++
-			w.Sum += float64(y)
-			w.Squares += float64(y) * float64(y)
-			w.HasFractional = w.HasFractional || isFractional(y)
-		}
-	}
-	if w.Count == 0 {
-		return w, option.Errorf("%v hides every link of this graph; lower it", option.Holdout.Is(l.Holdout))
-	}
-	return w, nil
 }
 
 // ForMotifs returns the graph that motifs are taken from.

@@ -32,6 +32,10 @@ type Problem struct {
 	Earlier *Earlier // the fit to start from, or nil
 	// Labels, if set, take the place of the start, one for each node. They test how well a model repairs a bad one.
 	Labels []uint32
+	// Dense says that the model keeps a table for each of K communities and more, so its start must not exceed K.
+	Dense bool
+	// Start returns the first labels of a model of communities, on its undirected graph.
+	Start func(g *engine.Graph) (multilevel.Partition, error)
 	// Motifs finds or builds the motif index, for the models that need it.
 	Motifs func() (*Motifs, error)
 	Notes  []string
@@ -48,31 +52,4 @@ func (p *Problem) PassesOr(usual int) int {
 		return p.Passes
 	}
 	return usual
-}
-
-// Start returns the first labels of a model of communities, on its undirected graph g.
-func (p *Problem) Start(g *engine.Graph) (part multilevel.Partition, err error) {
-	switch {
-	case p.Random:
-		return multilevel.Random(p.Engine, g, p.K)
-	case p.Labels != nil:
-		part.K = p.K
-		part.Labels, err = multilevel.NewLabels(p.Engine, g.Nodes, func(node uint32) (uint32, error) { return p.Labels[node], nil })
-		return part, err
-	case p.Earlier == nil:
-		return multilevel.Start(p.Engine, g, p.K)
-	}
-	rowOf := p.EarlierRows()
-	part.K = p.Earlier.Fit.Numbers
-	part.Labels, err = multilevel.NewLabels(p.Engine, g.Nodes, func(node uint32) (uint32, error) {
-		row, err := rowOf(node)
-		if err != nil || row.Len == 0 {
-			return multilevel.None, err
-		}
-		return row.Slots[0].Community, nil
-	})
-	if err == nil {
-		err = multilevel.Extend(p.Engine, g, &part, p.Links.Among)
-	}
-	return part, err
 }

@@ -24,6 +24,9 @@ type (
 // Slots is the most communities in a row.
 const Slots = membership.Slots
 
+// MostLevels is the most levels of a fit.
+const MostLevels = membership.MostLevels
+
 // The ways in which a link's probability follows from its rate.
 const (
 	FormRate    = membership.FormRate
@@ -38,7 +41,7 @@ type Result struct {
 	Converged bool
 	Weak      bool
 	Trace     []Pass
-	// Rows passes every node in order. The row is each's to change, and its Degree need not be set.
+	// Rows passes every node in order, once. The row is each's to change, and its Degree need not be set.
 	Rows func(each func(node uint32, row *Row) error) error
 
 	Form       membership.Form
@@ -46,12 +49,16 @@ type Result struct {
 	Strength   func(k uint32) float32     // nil unless communities have one
 	Cell       func(from, to uint32) Cell // nil without a block matrix
 	Directed   bool
+	// Merges are the levels that a block model's own merges give, from the finest up. Each has the block on that level of
+	// every fitted block.
+	Merges [][]uint32
 }
 
 // RowsOf returns Result.Rows for rows on the engine. Convert is given an empty row whose factors are 1.
 func RowsOf[R any](rows *engine.Rows[R], convert func(from *R, to *Row)) func(func(uint32, *Row) error) error {
 	rows.EndPasses()
 	return func(each func(uint32, *Row) error) error {
+		defer rows.Close()
 		var to Row
 		return rows.Each(func(node uint32, from *R) error {
 			to.Len, to.Cover, to.Links = 0, 0, 0
@@ -81,3 +88,17 @@ func (r *Result) SetThreshold(least float64) {
 
 // PassName names a pass in reports of progress.
 func PassName(pass int) string { return fmt.Sprintf("pass %d", pass) }
+
+// NewCell returns the cell for the links from a block of n nodes to one of m. Without directions, a link within one
+// block is counted from both ends.
+func NewCell(links, n, m float64, same, directed bool) Cell {
+	pairs := n * m
+	if same {
+		pairs -= n
+	}
+	c := Cell{Rate: float32(links / max(pairs, 1)), Links: float32(links)}
+	if same && !directed {
+		c.Links /= 2
+	}
+	return c
+}

@@ -28,10 +28,15 @@ func Extend(e *engine.Engine, g *engine.Graph, p *Partition, among func(keep fun
 		return err
 	}
 	defer rest.Close()
-	fresh, err := Start(e, rest, 0)
+	o, err := New(e, rest)
 	if err != nil {
 		return err
 	}
+	grown, err := o.Grow(0, false)
+	if err != nil {
+		return err
+	}
+	fresh := grown.Partition()
 	defer fresh.Labels.Close()
 	p.Labels.Update(func(node, label uint32) uint32 {
 		if added := fresh.Labels.At(node); added != None {

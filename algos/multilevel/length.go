@@ -18,6 +18,48 @@ func newCode(volume, size, naming float64) code {
 	return code{volume, 1 / volume, special.Ln(volume), special.Ln(size), naming, nil}
 }
 
+// description is the objective of the start: the length that a partition saves under a code.
+type description struct {
+	code
+	cautious bool // two groups join only if the pair by itself shows no sign of being two
+}
+
+// description returns the objective for the graph itself or a coarse graph. Single nodes move for the links alone,
+// since no pair of them could pay for its name.
+func (o *Optimiser) description(coarse bool) *description {
+	if o.table == nil && !o.Weighted {
+		o.table = newLogTable(o.Volume)
+	}
+	d := &description{code: newCode(o.Volume, float64(o.Linked), 0)}
+	d.table = o.table
+	if coarse {
+		d.naming = 1
+		d.cautious = true
+	}
+	return d
+}
+
+func (d *description) alone(self totals, lnGroups float64) float64 {
+	return d.saving(self) + self.credit(lnGroups)
+}
+
+func (d *description) resistance(to, self totals, x, lnGroups float64) float64 {
+	if !d.cautious {
+		return math.Inf(-1)
+	}
+	return separation(self, to, x, lnGroups)
+}
+
+// bounds lets a candidate have half as many of a node's links as its own group. The most that a node of the graph
+// itself gains for a link is ln V, the whole cost of naming the link's other end. That needs a large graph whose links
+// weigh 1, and a node of a coarse graph also shares the cost of naming its members.
+func (d *description) bounds() (ofOwn, perLink float64) {
+	if d.naming > 0 || d.table == nil || d.volume < Small {
+		return 0.5, math.MaxFloat64
+	}
+	return 0.5, d.lnVolume
+}
+
 // tiny keeps V − v above 0 for a group that is the whole graph.
 const tiny = 1e-9
 
@@ -57,22 +99,27 @@ func (c *code) gain(t, a totals, x float64) float64 {
 // It is kithdb's own. Without it, the cost of naming dissolves small clear groups such as the halves of the karate club.
 func (t totals) credit(lnGroups float64) float64 { return 2 * lnGroups * t.inside / t.volume }
 
-// mainContact is the share of their outside link ends above which two groups are never apart.
-const mainContact = 1.0 / 3
+const (
+	// Two groups are each other's main contact above this share of their outside link ends.
+	mainContact = 1.0 / 3
+	// mainMargin is the evidence for each node that such a pair needs to stay apart: its label paid for a second time.
+	// Two classes of one school year have that. The two halves of one loose community do not.
+	mainMargin = math.Ln2
+)
 
 // separation is the evidence that a and b, with link weight x between them, are two communities. They are valued as if
 // the pair were the whole graph, which lifts the resolution limit (Fortunato and Barthélemy 2007): in a large graph,
-// any two linked groups are closer than chance. The dispersion of the weights discounts chance heavy links.
-func separation(a, b totals, x, lnGroups, dispersion float64) float64 {
-	if 2/mainContact*x > a.volume-a.inside+b.volume-b.inside {
-		return math.Inf(-1)
-	}
+// any two linked groups are closer than chance.
+func separation(a, b totals, x, lnGroups float64) float64 {
 	if b.size < a.size {
 		a, b = b, a
 	}
-	pair := newCode(a.inside+b.inside+2*x, a.size+b.size, dispersion)
+	pair := newCode(a.inside+b.inside+2*x, a.size+b.size, 1)
 	both := pair.saving(totals{a.inside, a.inside + x, a.size}) + pair.saving(totals{b.inside, b.inside + x, b.size})
-	return both/dispersion + a.credit(lnGroups)
+	if 2/mainContact*x > a.volume-a.inside+b.volume-b.inside {
+		return both - mainMargin*(a.size+b.size)
+	}
+	return both + a.credit(lnGroups)
 }
 
 // tabled is the volume below which logarithms are looked up. The table then fits the processor's cache.

@@ -15,30 +15,61 @@ const (
 	loyalty = 1e-6
 )
 
-// A mover does local moving on one graph, fine or coarse. The nodes of a wave propose moves, and each is checked
-// against the moves before it. The totals thus follow the labels, and no two nodes swap for ever.
+// An objective values groups. It is the sum of a value for each.
+type objective interface {
+	// gain is the rise in the value of a group when self joins it over links of weight x.
+	gain(to, self totals, x float64) float64
+	// alone is the value of self as one of e^lnGroups groups.
+	alone(self totals, lnGroups float64) float64
+	// resistance is a second test of a join, which must be below the price of a group.
+	resistance(to, self totals, x, lnGroups float64) float64
+	// bounds rule out candidates early: one needs ofOwn times the link weight into the node's own group, and gains at
+	// most perLink for each unit of it.
+	bounds() (ofOwn, perLink float64)
+}
+
+// A rule says which moves are made.
+type rule struct {
+	objective
+	limit     float64                // the most nodes in a group, if positive
+	mostLinks int                    // if positive, nodes with more links sit the pass out
+	floor     int                    // no move leaves fewer groups
+	price     float64                // earned by emptying a group
+	only      func(node uint32) bool // the nodes that may move, or nil for all
+}
+
+// A mover does local moving on one level. The nodes of a wave propose moves, and each is checked against the moves
+// before it. The totals thus follow the labels, and no two nodes swap for ever.
 type mover struct {
-	unit
-	graph      *engine.Graph
-	coarse     bool
-	code       code
-	dispersion float64
-	labels     Labels
-	groups     groups
-	asked      engine.Array[uint8] // by node: the number of the last pass in which it asked to move, plus 1
-	number     uint8               // of the pass
+	*Level
+	rule
+	asked  engine.Array[uint8] // by node: the number of the last pass in which it asked to move, plus 1
+	number uint8               // of the pass
 
-	limit     float64 // the most nodes in a group
-	mostLinks int     // if positive, nodes with more links sit the pass out
-	floor     int     // no move leaves fewer groups
-	price     float64 // earned by emptying a group
+	ofOwn, perLink float64
+	lnCount        float64
+	moved          int
+	key            uint64
+	touched        []uint32
+	exchange       *engine.Exchange
+}
 
-	movable int // nodes with links
-	count   int // of groups
-	lnCount float64
-	moved   int
-	key     uint64
-	touched []uint32
+func (l *Level) newMover(r rule) (m *mover, err error) {
+	m = &mover{Level: l, rule: r}
+	m.ofOwn, m.perLink = r.bounds()
+	if m.limit == 0 {
+		m.limit = float64(l.Linked)
+	}
+	if m.asked, err = engine.NewArray[uint8](l.engine, l.labels.Len(), labelMemory); err != nil {
+		return nil, err
+	}
+	m.exchange, err = engine.NewExchange(l.engine, l.graph, m)
+	return m, err
+}
+
+func (m *mover) close() {
+	m.exchange.Close()
+	m.asked.Close()
 }
 
 // A proposal asks to move a node. It is sent with its neighbours that may move before it in the same wave.
@@ -53,45 +84,41 @@ type neighbour struct {
 	weight      float32
 }
 
-// settle makes passes until one is quiet.
-func (m *mover) settle(e *engine.Engine) (err error) {
-	if m.asked, err = engine.NewArray[uint8](e, m.labels.Len(), labelMemory); err != nil {
-		return err
-	}
-	defer m.asked.Close()
-	exchange, err := engine.NewExchange(e, m.graph, m)
+// settle makes passes of local moving until one is quiet.
+func (l *Level) settle(r rule) error {
+	m, err := l.newMover(r)
 	if err != nil {
 		return err
 	}
-	defer exchange.Close()
+	defer m.close()
 	for pass, quiet := 0, false; pass < movePasses && !quiet && err == nil; pass++ {
-		quiet, err = m.pass(e, exchange)
+		quiet, err = m.pass()
 	}
 	return err
 }
 
 // pass runs one pass, and reports whether it was quiet: 1% of the nodes moved, or fewer.
-func (m *mover) pass(e *engine.Engine, exchange *engine.Exchange) (quiet bool, err error) {
-	m.key = e.Key()
+func (m *mover) pass() (quiet bool, err error) {
+	m.key = m.engine.Key()
 	m.moved = 0
 	m.lnCount = special.Ln(float64(m.count))
-	err = exchange.Run()
+	err = m.exchange.Run()
 	m.number++
-	return m.moved <= m.movable/100, err
+	return m.moved <= min(m.Linked, m.labels.Len())/100, err
 }
 
 // allowed reports whether self may join a group to which it has link weight x.
 func (m *mover) allowed(to, self totals, x float64) bool {
-	return to.size > 0 && to.size+self.size <= m.limit && (!m.coarse || separation(self, to, x, m.lnCount, m.dispersion) < m.price)
+	return to.size > 0 && to.size+self.size <= m.limit && m.resistance(to, self, x, m.lnCount) < m.price
 }
 
 // stay values a node's own group, of which rest is the other members.
 func (m *mover) stay(rest, self totals, x float64) float64 {
 	switch {
 	case rest.size > 0:
-		return m.code.gain(rest, self, x) + loyalty
+		return m.gain(rest, self, x) + loyalty
 	case m.count > m.floor:
-		return m.code.saving(self) + self.credit(m.lnCount) + loyalty - m.price
+		return m.alone(self, m.lnCount) + loyalty - m.price
 	}
 	return math.Inf(1)
 }
@@ -120,7 +147,7 @@ func (m *mover) try(p *proposal, own, other float64) {
 	self := m.widen(p.self)
 	rest := m.widen(m.groups.At(p.from)).without(self, own)
 	to := m.widen(m.groups.At(p.to))
-	if !m.allowed(to, self, other) || m.code.gain(to, self, other) <= m.stay(rest, self, own) {
+	if !m.allowed(to, self, other) || m.gain(to, self, other) <= m.stay(rest, self, own) {
 		return
 	}
 	m.groups.Set(p.from, m.narrow(rest))

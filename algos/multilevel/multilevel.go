@@ -2,23 +2,63 @@
 // Guillaume, Lambiotte and Lefebvre 2008). Nodes move to the neighbouring group that gains most. The groups then become
 // the nodes of a coarse graph, and move in their turn.
 //
-// The gain is in description length (length.go). The edge and triangle models begin from the result, which also
-// proposes their number of communities.
+// There are two objectives. Description length (length.go) finds the finest groups that the links support, from which
+// the edge and triangle models begin (grow.go). Modularity (modularity.go) nests a model's communities in coarser
+// levels (hierarchy.go).
 package multilevel
 
 import (
 	"github.com/kithdb/kithdb/algos/engine"
+	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/keyed"
 )
 
 // None is the label of a node without links.
 const None = ^uint32(0)
 
-// BytesPerNode bounds the memory of the optimiser: a label, the totals of a group and a mark, and a coarse graph's
+// BytesPerNode bounds the memory of the Optimiser: a label, the totals of a group and a mark, and a coarse graph's
 // share of the same.
 const BytesPerNode = 20
 
 const labelMemory = "the labels and totals of the start"
+
+// sums are what every objective needs to know of the graph itself.
+type sums struct {
+	Linked   int     // N: the nodes with links
+	Volume   float64 // V: their link ends
+	Arcs     float64 // their links, from both ends
+	Weighted bool
+}
+
+// An Optimiser works on one graph, and on the coarse graphs above it.
+type Optimiser struct {
+	engine *engine.Engine
+	fine   *engine.Graph
+	sums
+	unit
+	table *logTable
+}
+
+// New returns the optimiser of an undirected graph in which a weight of 1 is the evidence of one link.
+func New(e *engine.Engine, g *engine.Graph) (*Optimiser, error) {
+	const linked, volume, arcs, uneven, cells = 0, 1, 2, 3, 4
+	o := &Optimiser{engine: e, fine: g}
+	return o, e.Tally(g, engine.Needs{Cells: cells}, func(sums engine.Sums) func(*engine.Span) {
+		return func(s *engine.Span) {
+			for i := range s.Len() {
+				sums.Add(linked, float64(min(1, s.Off[i+1]-s.Off[i])))
+			}
+			sums.Add(volume, s.Degree())
+			sums.Add(arcs, float64(len(s.To)))
+			for _, y := range s.Weight {
+				sums.Add(uneven, float64(flat.Count(y != 1)))
+			}
+		}
+	}, func(s engine.Sums) {
+		o.sums = sums{int(s.At(linked)), s.At(volume), s.At(arcs), s[uneven] > 0}
+		o.unit = unitFor(o.Volume)
+	})
+}
 
 // Labels name the group of each node.
 type Labels = engine.Array[uint32]
@@ -27,7 +67,7 @@ type Labels = engine.Array[uint32]
 type Partition struct {
 	Labels Labels
 	K      int
-	Weak   bool // the groups do not pay for their description
+	Weak   bool // a random graph with the same degrees would show as much
 }
 
 // NewLabels returns the labels that of gives to the nodes, which it is asked about in rising order.

@@ -64,6 +64,17 @@ func TestATallyEqualsASearchOfItsVotes(t *testing.T) {
 	}
 }
 
+func optimiserOf(t *testing.T, lists [][]uint32) *Optimiser {
+	e := engine.New(Space(t, 1<<30, 2), 1, nil)
+	g := Must(e.Load(uint32(len(lists)), len(lists), func() engine.Reader {
+		return func(node uint32, l *engine.List) error {
+			l.To = lists[node]
+			return nil
+		}
+	}))
+	return Must(New(e, g))
+}
+
 // Neighbours in one wave move at once, so the totals stay exact only if the verification corrects for them.
 func TestMovesKeepTheTotalsExact(t *testing.T) {
 	const nodes = 3000
@@ -75,28 +86,21 @@ func TestMovesKeepTheTotalsExact(t *testing.T) {
 			}
 		}
 	}
-	e := engine.New(Space(t, 1<<30, 2), 1, nil)
-	s := &starter{engine: e, fine: Must(e.Load(nodes, 24, func() engine.Reader {
-		return func(node uint32, l *engine.List) error {
-			l.To = lists[node]
-			return nil
-		}
-	}))}
-	groups := Must(s.begin())
-	m := &mover{unit: unitFor(s.Volume), graph: s.fine, code: s.code(0), labels: s.labels, groups: groups, limit: 16, count: nodes}
-	Check(t, m.settle(e))
+	o := optimiserOf(t, lists)
+	l := Must(o.singletons(o.fine, false))
+	Check(t, l.settle(rule{objective: o.description(false), limit: 16}))
 	want := make([]totals, nodes)
 	for a, list := range lists {
-		g := &want[s.labels.At(uint32(a))]
+		g := &want[l.labels.At(uint32(a))]
 		g.size++
 		g.volume += float64(len(list))
 		for _, b := range list {
-			g.inside += delta(s.labels.At(uint32(a)), s.labels.At(b))
+			g.inside += delta(l.labels.At(uint32(a)), l.labels.At(b))
 		}
 	}
-	for label, g := range groups.All() {
-		if m.count > nodes/2 || m.widen(g) != want[label] {
-			t.Fatalf("among %d groups, group %d has %+v, and a recount %+v", m.count, label, g, want[label])
+	for label, g := range l.groups.All() {
+		if l.count > nodes/2 || l.widen(g) != want[label] {
+			t.Fatalf("among %d groups, group %d has %+v, and a recount %+v", l.count, label, g, want[label])
 		}
 	}
 }

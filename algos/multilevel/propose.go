@@ -1,9 +1,6 @@
 package multilevel
 
 import (
-	"math"
-	"slices"
-
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/keyed"
@@ -100,10 +97,13 @@ const Small = 1 << 18
 // isActive reports whether a node takes part in the pass. After the first pass, it does so only if it has just asked
 // to move, or over a quarter of its neighbours have. That is the pruning of Ozaki, Tezuka and Inaba (2016), made stricter.
 func (m *mover) isActive(node uint32, l *engine.List) bool {
+	if m.only != nil && !m.only(node) {
+		return false
+	}
 	if m.mostLinks > 0 {
 		return len(l.To) <= m.mostLinks
 	}
-	if m.number == 0 || m.price > 0 || m.asked.At(node) >= m.number || m.code.volume < Small {
+	if m.number == 0 || m.asked.At(node) >= m.number || m.Volume < Small {
 		return true
 	}
 	asking := 0
@@ -119,47 +119,27 @@ func (m *mover) alike(a, b uint32) bool {
 	return a == b || m.groups.At(a).size == 1 && m.groups.At(a) == m.groups.At(b)
 }
 
-// findCandidates lists the groups that have half as many of a node's links as its own, and enough to beat it.
+// findCandidates lists the groups that have enough of a node's links to beat its own.
 func (p *proposer) findCandidates(s *engine.Span, i, copies int) {
 	s.At(i, &p.list)
 	node := s.First + uint32(i)
 	around := p.around[s.Off[i]:s.Off[i+1]]
 	own := p.labels.At(node)
 	x, degree := weigh(around, p.list.Weight, own)
-	if p.price == 0 && (degree-x < x/2 || degree == x) {
+	if degree-x < p.ofOwn*x || degree == x {
 		return
 	}
-	self := totals{volume: degree, size: 1}
-	if p.coarse {
-		self = p.widen(selfOf(&p.list))
-	}
+	stored := p.selfOf(&p.list, degree)
+	self := p.widen(stored)
 	stay := p.stay(p.widen(p.groups.At(own)).without(self, x), self, x)
+	least := max(p.ofOwn*x, stay/p.perLink)
+	if degree-x < least {
+		return
+	}
 	before := len(p.candidates)
-	least := float32(max(x/2, stay/p.mostPerLink()))
-	p.candidates = p.tally.count(p.candidates, around, p.list.Weight, own, least)
-	if p.price > 0 && x == 0 {
-		p.addStranger(before, node, own)
-	}
+	p.candidates = p.tally.count(p.candidates, around, p.list.Weight, own, float32(special.Above0(least)))
 	if len(p.candidates) > before {
-		p.choices = append(p.choices, choice{uint32(i), uint32(copies), uint32(len(p.candidates)), p.narrow(self), x, stay})
-	}
-}
-
-// mostPerLink is the most that a node of the graph itself gains for a link into a group: ln V, the whole cost of
-// naming the link's other end. That needs a large graph whose links weigh 1, and a node of a coarse graph also shares
-// the cost of naming its members.
-func (m *mover) mostPerLink() float64 {
-	if m.coarse || m.code.table == nil || m.code.volume < Small {
-		return math.MaxFloat64
-	}
-	return m.code.lnVolume
-}
-
-// addStranger offers the group of a node chosen by hash, so that separate components can join when they must.
-func (p *proposer) addStranger(before int, node, own uint32) {
-	label := p.labels.At(uint32(keyed.Below(keyed.With(p.key, uint64(node)), uint64(p.graph.Nodes))))
-	if label != own && !slices.ContainsFunc(p.candidates[before:], func(v vote) bool { return v.label == label }) {
-		p.candidates = append(p.candidates, vote{label: label})
+		p.choices = append(p.choices, choice{uint32(i), uint32(copies), uint32(len(p.candidates)), stored, x, stay})
 	}
 }
 
@@ -196,15 +176,14 @@ func (p *proposer) decide(s *engine.Span, out *engine.Outbox[proposal, neighbour
 // best returns the best candidate, if one beats top. Ties go by hash.
 func (m *mover) best(candidates []vote, node uint32, self totals, top float64) (best vote, ok bool) {
 	room := uint32(special.Above0(m.limit - self.size))
-	most := m.mostPerLink()
 	for _, v := range candidates {
 		g := m.groups.At(v.label)
 		x := float64(v.weight)
-		if g.size > room || x > 0 && x*most < top {
+		if g.size > room || x*m.perLink < top {
 			continue
 		}
 		to := m.widen(g)
-		gain := m.code.gain(to, self, x)
+		gain := m.gain(to, self, x)
 		better := gain > top || gain == top && keyed.With(m.key+uint64(node)<<32, uint64(v.label))&1 == 0
 		if better && m.allowed(to, self, x) {
 			best, top, ok = v, gain, true

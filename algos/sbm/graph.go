@@ -25,12 +25,11 @@ var laws = map[string]law{"dc": degreeCorrected, "bernoulli": bernoulli, "poisso
 type graph struct {
 	model.Arcs
 	law   law
-	sides int     // 2 if directed
-	scale float32 // of the weights
+	sides int // 2 if directed
 }
 
-func newGraph(arcs model.Arcs, link string, scale float32) *graph {
-	return &graph{Arcs: arcs, law: laws[link], sides: arcs.Sides(), scale: scale}
+func newGraph(arcs model.Arcs, link string) *graph {
+	return &graph{Arcs: arcs, law: laws[link], sides: arcs.Sides()}
 }
 
 // load reads the graph, or the subgraph of some nodes in rising order.
@@ -39,37 +38,24 @@ func load(p *model.Problem, nodes []uint32) (*graph, error) {
 	if err != nil {
 		return nil, err
 	}
-	if scale != 1 && nodes == nil {
-		p.Notef("the weights do not vary as counts would, so the fit takes %.4g of weight as one link", 1/scale)
-	}
 	arcs, err := p.Links.LoadArcs(model.ArcChoice{Nodes: nodes, Scale: scale})
-	return newGraph(arcs, p.Link, scale), err
+	return newGraph(arcs, p.Link), err
 }
 
-const (
-	// Whole weights with a dispersion below countLike are taken as counts. Blocks of unequal rates raise it a little above 1.
-	countLike = 1.5
-	// mostCounts is the most that a link of mean weight may count for. Equal weights on a complete graph have no dispersion.
-	mostCounts = 100
-)
+// mostCounts is the most that a link of mean worth may count for. Equal worths on a complete graph have no dispersion.
+const mostCounts = 100
 
-// scaleOf returns the factor that makes weights vary as counts do. For Poisson counts, Σy²/Σy less the mean over all
-// pairs is 1. Where it is φ, one link of weight y carries the evidence of y/φ counts, whatever the unit (the
-// quasi-likelihood of Wedderburn 1974). Without this every heavy link would be worth a block of its own.
+// scaleOf returns the factor that makes the worths of the links vary as counts do. For Poisson counts, Σy²/Σy less the
+// mean over all pairs is 1. Where it is φ, one link of worth y carries the evidence of y/φ counts (the quasi-likelihood
+// of Wedderburn 1974). That matters in a dense graph, whose worths vary much less than their size.
 func scaleOf(links *model.Links) (float32, error) {
-	if !links.Weighted && links.Holdout == 0 {
+	if !links.HasWorths() {
 		return 1, nil
 	}
-	w, err := links.WeighArcs() // it also refuses a graph whose links are all held out
-	if err != nil || !links.Weighted {
-		return 1, err
-	}
+	w, err := links.SumWorths()
 	nodes := float64(links.Nodes())
 	dispersion := w.Squares/w.Sum - w.Sum/(nodes*(nodes-1))
-	if !w.HasFractional && dispersion < countLike {
-		return 1, nil
-	}
-	return float32(1 / max(dispersion, w.Sum/float64(w.Count)/mostCounts)), nil
+	return float32(1 / max(dispersion, w.Sum/float64(w.Count)/mostCounts)), err
 }
 
 // silent reports whether a node says nothing about its block: under dc, one without links or attributes.

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/kithdb/kithdb/algos/engine"
+	"github.com/kithdb/kithdb/algos/model"
+	"github.com/kithdb/kithdb/internal/flat"
 )
 
 // A merger joins the cheapest pair of blocks again and again, the agglomerative heuristic of Peixoto (2014). It works on
@@ -183,4 +185,35 @@ func (f *fit) merge(target int) error {
 	}
 	f.relabel(func(_ uint32, label uint16) uint16 { return into[label] })
 	return f.count()
+}
+
+// nestStep is the least factor by which the blocks of two levels differ.
+const nestStep = 2
+
+// nest merges the blocks down to two, and returns the stages at even steps of the logarithm of their number.
+// It uses up the statistics.
+func (f *fit) nest() (merges [][]uint32, err error) {
+	m, err := f.newMerger()
+	if err != nil {
+		return nil, err
+	}
+	defer m.prices.Close()
+	left := 0
+	for _, size := range m.sizes {
+		left += flat.Count(size > 0)
+	}
+	step := max(nestStep, math.Pow(float64(left)/2, 1.0/(model.MostLevels-1)))
+	for target := float64(left) / step; math.Round(target) >= 2 && err == nil; target /= step {
+		for ; left > int(math.Round(target)); left-- {
+			a, b, _ := m.next()
+			m.join(a, b)
+		}
+		into := make([]uint32, m.k)
+		for block, to := range m.into {
+			into[block] = uint32(to)
+		}
+		merges = append(merges, into)
+		err = f.engine.Err()
+	}
+	return merges[:min(len(merges), model.MostLevels-1)], err
 }

@@ -96,7 +96,7 @@ func Search(p *model.Problem, nodes []uint32, link string, each func(node, block
 	if err != nil {
 		return 0, err
 	}
-	f, err := newFit(p.Engine, newGraph(arcs, link, 1), VEM)
+	f, err := newFit(p.Engine, newGraph(arcs, link), VEM)
 	if err != nil {
 		return 0, err
 	}

@@ -90,7 +90,7 @@ func Fit(p *model.Problem, a Algorithm) (*model.Result, error) {
 		return nil, err
 	}
 	s.Verdict.tell(p)
-	return f.result(&s), nil
+	return f.result(p, &s)
 }
 
 func (f *fit) parts() []engine.Part {

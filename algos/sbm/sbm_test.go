@@ -42,7 +42,7 @@ func (a matrix) list(i int, directed bool) (l engine.List) {
 // labelled returns a counted fit with block = node mod k.
 func labelled(t *testing.T, a matrix, law law, directed bool, k int) *fit {
 	e := engine.New(Space(t, 1<<30, 2), 1, nil)
-	g := newGraph(model.Arcs{Directed: directed}, "", 1)
+	g := newGraph(model.Arcs{Directed: directed}, "")
 	g.law = law
 	g.Graph = Must(e.Load(uint32(len(a)), 2*len(a), func() engine.Reader {
 		return func(node uint32, l *engine.List) error {

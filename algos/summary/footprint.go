@@ -2,22 +2,25 @@ package summary
 
 import (
 	"github.com/kithdb/kithdb/algos/model"
+	"github.com/kithdb/kithdb/algos/multilevel"
 	"github.com/kithdb/kithdb/index/membership"
 	"github.com/kithdb/kithdb/internal/flat"
 )
 
-// Footprint returns what Describe will take beside the model's result. The degrees take the place of the row summaries.
-func Footprint(s model.Size) model.Footprint {
-	summaries := int64(s.K * flat.Size[membership.Summary]())
-	return model.Footprint{
-		K:             s.K,
-		Resident:      summaries,
-		Between:       summaries + int64(2*s.K*flat.Size[uint32]()), // the same in their final order, and that order both ways
-		Needs:         linkCounter(s.K).Needs(),
-		RowBytes:      flat.Size[cover](),
-		Summaries:     true,
-		Entries:       s.Arcs,
-		Longest:       s.Longest,
-		LikelyLongest: s.Longest,
-	}
+// RowBytes is the size of the rows that Describe keeps.
+var RowBytes = flat.Size[row]()
+
+// Footprints returns what the two stages of Describe take, for s.K communities on level 0 and so many on all levels.
+func Footprints(s model.Size, communities int) []model.Footprint {
+	word := int64(flat.Size[uint32]())
+	connecting := model.Footprint{RowBytes: RowBytes, Summaries: true, Entries: s.Arcs, Longest: s.Longest}
+	counting := connecting
+
+	connecting.Resident = 2 * word * s.Nodes // a label and a set
+	connecting.Between = word*s.Nodes + 2*word*int64(s.K) + multilevel.Needs.PerThread(s.Longest)
+
+	counting.Resident = int64(flat.Size[membership.Summary]()*communities + flat.Size[membership.Lineage]()*s.K)
+	counting.Between = max(word*s.Nodes, int64(flat.Size[membership.Lineage]()*s.K+(flat.Size[count]()+int(word))*communities))
+	counting.Needs = censusNeeds(communities, true)
+	return []model.Footprint{connecting, counting}
 }

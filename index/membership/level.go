@@ -152,12 +152,14 @@ func (r *Row) Lift(of *Lineages, level int) {
 	}
 }
 
+// Majority is a share that no sum of a row's other shares reaches, even rounded.
+const Majority = 0.501
+
 // Path returns the strongest community on each of so many levels, for a row of level 0 with an entry.
 // Shares add up, so it need not be the lineage of the first.
 func (r *Row) Path(of *Lineages, levels int) Lineage {
-	const majority = 0.501 // which no sum of the other shares reaches, even rounded
 	path := of[0]
-	for level := 1; level < levels && r.Slots[0].Weight < majority; level++ {
+	for level := 1; level < levels && r.Slots[0].Weight < Majority; level++ {
 		lifted := *r
 		lifted.Lift(of, level)
 		path[level] = lifted.Slots[0].Community

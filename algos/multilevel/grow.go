@@ -1,0 +1,139 @@
+package multilevel
+
+import (
+	"github.com/kithdb/kithdb/algos/engine"
+)
+
+// rounds is how often the groups are merged and their nodes then sorted again.
+const rounds = 3
+
+// progress is where a start stands, for its checkpoints. It is saved after each pass over the graph itself.
+type progress struct {
+	Round, Pass int // round 0 grows the groups
+	Groups      int // the length of the totals
+	Filled      int // the groups with members
+}
+
+// A starter finds the finest groups that shorten the description of a graph.
+type starter struct {
+	progress
+	*Level      // the graph itself
+	k           int
+	checkpoints bool
+}
+
+// Grow returns the finest groups that shorten the description of the graph. It stops merging at k groups.
+// If it is the fit's one start, it keeps checkpoints.
+func (o *Optimiser) Grow(k int, checkpoints bool) (_ *Level, err error) {
+	s := &starter{k: k, checkpoints: checkpoints}
+	var saved *engine.Saved
+	if checkpoints {
+		saved, err = o.engine.Resume("start", &s.progress)
+	}
+	if err == nil && saved == nil {
+		s.Level, err = o.singletons(o.fine, false)
+	} else if err == nil {
+		s.Level, err = o.newLevel(s.Groups, s.Filled)
+	}
+	for more := o.Linked > 0; more && err == nil; saved = nil {
+		if err = s.moveNodes(saved); err == nil {
+			more, err = s.mergeGroups()
+		}
+	}
+	if err == nil {
+		err = s.compact()
+	}
+	return s.Level, err
+}
+
+// newLevel returns a level of the graph itself for a checkpoint to fill.
+func (o *Optimiser) newLevel(labels, count int) (l *Level, err error) {
+	l = &Level{Optimiser: o, graph: o.fine, count: count}
+	if l.labels, err = engine.NewArray[uint32](o.engine, int(o.fine.Nodes), labelMemory); err == nil {
+		l.groups, err = engine.NewArray[group](o.engine, labels, labelMemory)
+	}
+	return l, err
+}
+
+// moveNodes moves the nodes of the graph itself. In the first round a group may hold 2 nodes, and twice as many after
+// each pass; without that limit one label would take two overlapping communities.
+func (s *starter) moveNodes(saved *engine.Saved) error {
+	m, err := s.newMover(rule{objective: s.description(false), floor: s.k})
+	if err != nil {
+		return err
+	}
+	defer m.close()
+	if saved != nil {
+		if err := saved.Load(s.labels, m.asked, s.groups); err != nil {
+			return err
+		}
+	}
+	m.number = uint8(s.Pass)
+	for s.Pass < movePasses {
+		if s.Round == 0 {
+			// A hub has no place in a tiny group, and would be the dearest node to find one for.
+			m.limit = float64(int(2) << s.Pass)
+			m.mostLinks = int(m.limit * s.Arcs / float64(s.Linked))
+		}
+		quiet, err := m.pass()
+		if err != nil {
+			return err
+		}
+		s.Pass++
+		if quiet {
+			s.Pass = movePasses
+		}
+		if !s.checkpoints {
+			continue
+		}
+		s.Groups, s.Filled = s.groups.Len(), s.count
+		if err := s.engine.Save("start", s.progress, s.labels, m.asked, s.groups); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// mergeGroups merges groups of up to N/8, N/4 or N/2 nodes, so that large noisy communities do not become one before
+// their nodes are sorted. When there is no more to gain from that, it merges without a limit and reports false.
+func (s *starter) mergeGroups() (more bool, err error) {
+	s.Round++
+	s.Pass = 0
+	top, err := s.above()
+	if err != nil {
+		return false, err
+	}
+	before := top.count
+	r := rule{objective: s.description(true), floor: s.k}
+	levels := stack{s.Level, top}
+	if s.Round <= rounds {
+		r.limit = float64(s.Linked) / float64(int(2<<rounds)>>s.Round)
+		err = levels.climb(r)
+		more = s.Round == 1 || !stalled(before, levels.top().count)
+	}
+	if err == nil && !more {
+		r.limit = 0
+		err = levels.climb(r)
+	}
+	if err == nil {
+		err = levels.descend(nil)
+	}
+	return more, err
+}
+
+// Merge joins the groups that the links do not tell apart, down to k of them, and reports whether there were any.
+func (l *Level) Merge(k int) (bool, error) {
+	before := l.count
+	top, err := l.above()
+	if err != nil {
+		return false, err
+	}
+	levels := stack{l, top}
+	d := l.description(true)
+	d.cautious = false
+	if err := levels.climb(rule{objective: d, floor: k}); err != nil {
+		return false, err
+	}
+	err = levels.descend(nil)
+	return l.count < before, err
+}

@@ -1,0 +1,281 @@
+package multilevel
+
+import (
+	"math"
+	"slices"
+
+	"github.com/kithdb/kithdb/algos/engine"
+)
+
+// A Hierarchy is nested partitions of a model's communities, from the finest up. Each labels the communities, and in
+// the first each is a group of its own.
+//
+// One level is the pivot: that of the highest modularity, or the one with the number of groups that was asked for. It is
+// found first and freely. The finer levels are found inside its groups, and the coarser ones by merging them.
+type Hierarchy struct {
+	Levels []*Level
+	// Asked is the level with the number of groups that was asked for, if one was.
+	Asked int
+}
+
+const (
+	// mostBetween is the most levels below the pivot, and the most above it. With the first and the pivot they make eight.
+	mostBetween = 3
+	// finerStep is the least factor by which the levels below the pivot are planned to differ, in effective groups.
+	finerStep = 2.5
+	// clearStep is the least factor by which two levels must differ for both to be kept.
+	clearStep = 1.2
+	// fewGroups is where the levels end, in effective groups. A level with under leastGroups is one group and crumbs.
+	fewGroups, leastGroups = 3, 1.8
+)
+
+// NewHierarchy starts from communities that are numbered below k. A number need not be in use.
+func (o *Optimiser) NewHierarchy(labels Labels, k int) (*Hierarchy, error) {
+	fine := &Level{Optimiser: o, graph: o.fine, labels: labels}
+	if err := fine.recount(k); err != nil {
+		return nil, err
+	}
+	defer fine.groups.Close()
+	g, err := fine.contract()
+	if err != nil {
+		return nil, err
+	}
+	first, err := o.singletons(g, true)
+	return &Hierarchy{Levels: []*Level{first}}, err
+}
+
+func (h *Hierarchy) top() *Level { return h.Levels[len(h.Levels)-1] }
+
+// Close frees the hierarchy.
+func (h *Hierarchy) Close() {
+	h.Levels[0].graph.Close()
+	for _, l := range h.Levels {
+		l.Close()
+	}
+}
+
+// Build adds the levels. Unless k is 0, one of them has at most k groups beside a remainder.
+func (h *Hierarchy) Build(k int) error {
+	first := h.top()
+	var pivot *Level
+	var err error
+	switch {
+	case k == 0:
+		pivot, err = first.mostModular()
+	case first.count > k:
+		if pivot, err = first.Reduce(k); err == nil {
+			err = pivot.GatherRemainder(k, false)
+		}
+	default:
+		return h.addCoarser(firstResolution * float64(first.count))
+	}
+	if err != nil {
+		return err
+	}
+	resolution := pivot.resolution
+	if k == 0 && first.diversity() < clearStep*pivot.diversity() && first.Modularity() > closeModularity*pivot.Modularity() {
+		pivot.Close()
+		return h.addCoarser(2 * resolution)
+	}
+	if err := h.addFiner(pivot); err != nil {
+		return err
+	}
+	h.Asked = len(h.Levels)
+	h.Levels = append(h.Levels, pivot)
+	return h.addCoarser(resolution)
+}
+
+// closeModularity is the share of the pivot's modularity with which the first level can stand in for it.
+const closeModularity = 0.99
+
+// modularCycles is how often the pivot is optimised. A second cycle starts from the first's groups, and adds about 0.2%.
+const modularCycles = 2
+
+// mostModular returns a level of the same graph, with connected groups of the highest modularity that it finds.
+func (l *Level) mostModular() (*Level, error) {
+	best, err := l.with(l.labels, l.groups, l.count)
+	for cycle := 0; err == nil && cycle < modularCycles; cycle++ {
+		if err = best.optimise(rule{objective: l.modularity(1)}); err == nil {
+			err = best.connect()
+		}
+	}
+	best.resolution = 1
+	return best, err
+}
+
+// addFiner adds levels between the first and the pivot, at resolutions that are evenly spaced in their logarithm.
+// The number of groups is about in proportion to the resolution.
+func (h *Hierarchy) addFiner(pivot *Level) error {
+	first := h.top()
+	ratio := first.diversity() / pivot.diversity()
+	steps := min(mostBetween+1, int(math.Log(ratio)/math.Log(finerStep)))
+	if steps < 2 {
+		return nil
+	}
+	inside, err := first.engine.Inside(first.graph, pivot.labels)
+	if err != nil {
+		return err
+	}
+	defer inside.Close()
+	c, err := first.newChain(inside)
+	if err != nil {
+		return err
+	}
+	defer c.close()
+	for step := steps - 1; step > 0; step-- {
+		resolution := pivot.resolution * math.Pow(ratio, float64(step)/float64(steps))
+		if err := c.merge(rule{objective: first.modularity(resolution)}); err != nil {
+			return err
+		}
+		groups := c.top.diversity()
+		if h.top().diversity() < finerClear*groups || groups < finerClear*pivot.diversity() {
+			continue
+		}
+		if err := h.add(c, resolution); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// finerClear takes the place of clearStep below the pivot, where a level that is much like its neighbour adds nothing.
+const finerClear = 1.5
+
+func (h *Hierarchy) add(c *chain, resolution float64) error {
+	l, err := c.level()
+	if err != nil {
+		return err
+	}
+	l.resolution = resolution
+	for node, label := range h.top().labels.All() {
+		if remainder := h.top().remainder; remainder != nil && label == *remainder {
+			l.remainder = new(l.labels.At(node))
+			break
+		}
+	}
+	h.Levels = append(h.Levels, l)
+	return nil
+}
+
+// addCoarser halves the resolution again and again, and keeps a level whenever the groups have become few enough to
+// reach fewGroups in the levels that are left. A low resolution spares small groups on the rim of a large one, so
+// each group also has a price: an eighth of what merging two of mean size costs at resolution 1.
+func (h *Hierarchy) addCoarser(resolution float64) error {
+	c, err := h.top().newChain(h.top().graph)
+	if err != nil {
+		return err
+	}
+	defer c.close()
+	least, err := c.top.componentDiversity()
+	for left := 2*mostBetween + 2 - len(h.Levels); err == nil && left > 0 && c.top.diversity() > 1.001*least; {
+		groups := c.top.diversity()
+		resolution /= 2
+		price := 0.0
+		if resolution < 1 {
+			price = c.top.Volume / (8 * groups * groups)
+		}
+		if err = c.merge(rule{objective: c.top.modularity(resolution), price: price}); err != nil {
+			return err
+		}
+		kept := h.top().diversity()
+		step := max(clearStep, math.Pow(kept/(fewGroups*least), 1/float64(left)))
+		if groups = c.top.diversity(); groups < leastGroups {
+			break
+		}
+		if kept >= step*groups {
+			err = h.add(c, resolution)
+			left--
+		}
+	}
+	return err
+}
+
+// componentDiversity returns the diversity that is left when every component of a coarse graph is one group.
+func (l *Level) componentDiversity() (float64, error) {
+	roots, err := pieces(l.engine, l.graph, func(_, _ uint32) bool { return true })
+	if err != nil {
+		return 0, err
+	}
+	components := &Level{Optimiser: l.Optimiser, graph: l.graph, coarse: true, labels: roots}
+	defer components.Close()
+	if err := components.recount(roots.Len()); err != nil {
+		return 0, err
+	}
+	return components.diversity(), nil
+}
+
+// An EarlierLevel is a level of the fit that a hierarchy is to continue.
+type EarlierLevel struct {
+	Numbers    int
+	Resolution float64
+	Remainder  *int
+	// Ancestor returns the group of a community, or None for one that is new.
+	Ancestor func(community uint32) uint32
+}
+
+// Inherit adds a level on which every earlier community keeps its ancestor, as far as those are still connected.
+// New ones join the group that gains most, or make their own.
+func (h *Hierarchy) Inherit(was EarlierLevel) error {
+	c, err := h.top().newChain(h.top().graph)
+	if err != nil {
+		return err
+	}
+	defer c.close()
+	top := c.top
+	fresh := uint32(was.Numbers)
+	top.labels.Update(func(node, _ uint32) uint32 { return fresh + node })
+	for community, node := range c.labels.All() {
+		if ancestor := was.Ancestor(community); node != None && ancestor != None {
+			top.labels.Set(node, ancestor)
+		}
+	}
+	inherited, err := top.labels.Clone(labelMemory)
+	if err != nil {
+		return err
+	}
+	defer inherited.Close()
+	if err := top.recount(was.Numbers + top.count); err != nil {
+		return err
+	}
+	isNew := func(node uint32) bool { return inherited.At(node) >= fresh }
+	if err := top.settle(rule{objective: top.modularity(was.Resolution), only: isNew}); err != nil {
+		return err
+	}
+	if err := top.connect(); err != nil {
+		return err
+	}
+	remainder, err := top.rejoin(func(node uint32) bool { return was.Remainder != nil && int(inherited.At(node)) == *was.Remainder })
+	if err == nil {
+		err = c.advance()
+	}
+	if err == nil {
+		err = h.add(c, was.Resolution)
+	}
+	if err == nil && remainder != None {
+		h.top().remainder = &remainder
+	}
+	return err
+}
+
+// rejoin makes one group of those that hold the chosen nodes, and returns its label, or None if no node is chosen.
+func (l *Level) rejoin(chosen func(node uint32) bool) (uint32, error) {
+	joined, err := engine.NewTable[bool](l.engine, l.count, labelMemory)
+	if err != nil {
+		return None, err
+	}
+	defer engine.FreeTable(l.engine, joined)
+	for node, label := range l.labels.All() {
+		joined[label] = joined[label] || chosen(node)
+	}
+	first := slices.Index(joined, true)
+	if first < 0 {
+		return None, nil
+	}
+	l.labels.Update(func(_, label uint32) uint32 {
+		if joined[label] {
+			return uint32(first)
+		}
+		return label
+	})
+	return uint32(first), l.recount(l.count) // no label before the first is empty, so it keeps its number
+}

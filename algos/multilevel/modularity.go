@@ -1,0 +1,57 @@
+package multilevel
+
+import (
+	"math"
+
+	"github.com/kithdb/kithdb/internal/special"
+)
+
+// modularity is the objective of Newman and Girvan (2004) at a resolution γ (Reichardt and Bornholdt 2006):
+//
+//	Q = Σ_groups (I − γ v²/V)/V
+//
+// Gains are in links, which is V/2 times their change of Q. A higher γ gives smaller groups.
+type modularity struct {
+	pressure float64 // γ/V
+}
+
+func (o *Optimiser) modularity(resolution float64) objective {
+	return modularity{resolution / o.Volume}
+}
+
+func (q modularity) gain(to, self totals, x float64) float64 {
+	return x - q.pressure*to.volume*self.volume
+}
+
+func (modularity) alone(totals, float64) float64                { return 0 }
+func (modularity) resistance(_, _ totals, _, _ float64) float64 { return math.Inf(-1) }
+func (modularity) bounds() (ofOwn, perLink float64)             { return 0, 1 }
+
+// Modularity returns Q at resolution 1.
+func (l *Level) Modularity() (q float64) {
+	for _, g := range l.groups.All() {
+		t := l.widen(g)
+		q += (t.inside - t.volume*t.volume/l.Volume) / l.Volume
+	}
+	return q
+}
+
+// diversity returns the effective number of groups: the exponential of the entropy of their link ends.
+// A crowd of tiny components hardly changes it.
+func (l *Level) diversity() float64 {
+	entropy := 0.0
+	for _, g := range l.groups.All() {
+		share := l.widen(g).volume / l.Volume
+		entropy -= share * special.Ln(share)
+	}
+	return special.Exp(entropy)
+}
+
+// Modular returns groups of the graph itself with a high modularity. It stops merging at k groups.
+func (o *Optimiser) Modular(k int) (*Level, error) {
+	l, err := o.singletons(o.fine, false)
+	if err != nil {
+		return nil, err
+	}
+	return l, l.optimise(rule{objective: o.modularity(1), floor: k})
+}

@@ -1,0 +1,40 @@
+package multilevel
+
+// Split looks for groups within each group, and returns a new level of the graph itself. Merging alone cannot part
+// two groups that were joined while their nodes were still mixed.
+//
+// Each group is cut into pieces by modularity, as if it were the whole graph. Most of those only fit noise, and are
+// merged again for as long as that shortens the description.
+func (l *Level) Split() (*Level, error) {
+	inside, err := l.engine.Inside(l.graph, l.labels)
+	if err != nil {
+		return nil, err
+	}
+	defer inside.Close()
+	within, err := New(l.engine, inside)
+	if err != nil {
+		return nil, err
+	}
+	cut, err := within.singletons(inside, false)
+	if err != nil {
+		return nil, err
+	}
+	if err := cut.optimise(rule{objective: within.modularity(l.diversity())}); err != nil {
+		return nil, err
+	}
+	part := cut.Partition()
+	if err := adopt(l.engine, l.graph, part.Labels, 0); err != nil {
+		return nil, err
+	}
+	part.Labels.Update(func(node, label uint32) uint32 {
+		if label == None && l.labels.At(node) != None {
+			return uint32(part.K) + l.labels.At(node)
+		}
+		return label
+	})
+	split, err := l.Given(part.Labels, part.K+l.count)
+	if err == nil {
+		_, err = split.Merge(0)
+	}
+	return split, err
+}

@@ -1,0 +1,142 @@
+package start
+
+import (
+	"github.com/kithdb/kithdb/algos/belief"
+	"github.com/kithdb/kithdb/algos/multilevel"
+	"github.com/kithdb/kithdb/algos/spectral"
+)
+
+// A guess is a partition with what speaks for it.
+type guess struct {
+	*multilevel.Level
+	multilevel.Judgement
+	evidence float64 // after belief propagation
+}
+
+func newGuess(l *multilevel.Level) *guess { return &guess{Level: l, Judgement: l.Judge()} }
+
+// keep returns one of two guesses, and closes the other.
+func keep(first, second *guess, takeSecond bool) *guess {
+	if takeSecond {
+		first, second = second, first
+	}
+	second.Close()
+	return first
+}
+
+// faintSaving is the saving for each node, in nats, under which groups may have been missed that only the spectrum shows.
+const faintSaving = 0.3
+
+func (g *guess) isFaint() bool { return g.Saving < faintSaving*g.Nodes }
+
+// resolve takes over groups that are in doubt. Modularity gives a second guess, since it never ends in one group.
+// If neither saves anything, the spectrum decides whether there are groups at all. A graph with few triangles then gets
+// belief propagation. One with many keeps the groups that it has, because that method takes the graph for a tree.
+func (s *search) resolve(l *multilevel.Level, clustered bool) (_ *multilevel.Level, weak bool, err error) {
+	s.engine.Stage = "looking for faint structure"
+	grown := newGuess(l)
+	if l, err = s.Modular(s.k); err != nil {
+		return nil, false, err
+	}
+	modular := newGuess(l)
+	var spectrum *guess
+	if max(grown.Saving, modular.Saving) <= 0 || !clustered && grown.isFaint() && modular.isFaint() {
+		if spectrum, err = s.bySpectrum(modular); err != nil {
+			return nil, false, err
+		}
+		weak = spectrum == nil && max(grown.Saving, modular.Saving) <= 0
+	}
+	if weak || clustered {
+		if spectrum != nil {
+			spectrum.Close()
+		}
+		return keep(grown, modular, !weak && grown.Groups < 2).Level, weak, nil
+	}
+	best, err := s.improve(keep(grown, modular, grown.isFaint() || modular.Saving > grown.Saving))
+	if err != nil || spectrum == nil {
+		return best.Level, false, err
+	}
+	if spectrum, err = s.improve(spectrum); err != nil {
+		return nil, false, err
+	}
+	return keep(best, spectrum, spectrum.evidence > spareGroups*best.evidence).Level, false, nil
+}
+
+// spareGroups is the share of the evidence that a guess with fewer groups must keep. Surplus groups fit noise, which
+// adds up to a quarter to the evidence of a faint structure.
+const spareGroups = 0.75
+
+// bySpectrum returns the groups of the Bethe Hessian in the components that count for a guess, or nil if it has none.
+// The other components keep their labels.
+func (s *search) bySpectrum(g *guess) (*guess, error) {
+	found, err := spectral.Cluster(s.engine, s.graph, g.Counts)
+	if err != nil || found.K < 2 {
+		return nil, err
+	}
+	found.Labels.Update(func(node, label uint32) uint32 {
+		switch {
+		case g.Label(node) == multilevel.None:
+			return multilevel.None
+		case g.Counts(node):
+			return label
+		}
+		return uint32(found.K) + g.Label(node)
+	})
+	l, err := s.Given(found.Labels, found.K+g.Count())
+	if err != nil {
+		return nil, err
+	}
+	return newGuess(l), nil
+}
+
+// mostSplits bounds the rounds of splitting. Each can part every group into many, so few are needed.
+const mostSplits = 3
+
+// improve sorts the nodes by belief propagation, and then splits and merges the groups for as long as that helps.
+func (s *search) improve(g *guess) (_ *guess, err error) {
+	if g, err = s.propagate(g); err != nil {
+		return nil, err
+	}
+	for range mostSplits {
+		l, err := g.Split()
+		if err != nil {
+			return nil, err
+		}
+		split := newGuess(l)
+		if split.Groups == g.Groups || split.Saving <= g.Saving || split.Groups < 2 {
+			return keep(g, split, false), nil
+		}
+		if split, err = s.propagate(split); err != nil {
+			return nil, err
+		}
+		more := split.Groups > g.Groups
+		better := split.evidence > g.evidence || !more && split.evidence > spareGroups*g.evidence
+		g = keep(g, split, better)
+		if !better || !more {
+			break
+		}
+	}
+	return g, nil
+}
+
+// propagate takes over a guess, and returns it with the labels of belief propagation. Links of unequal weight do not
+// suit its model, so there the labels stay, and their saving is the evidence.
+func (s *search) propagate(g *guess) (*guess, error) {
+	if s.Weighted {
+		g.evidence = g.Saving
+		return g, nil
+	}
+	counts := g.Counts
+	evidence, err := belief.Refine(s.engine, s.graph, g.Labels(), g.Count(), g.Judgement.Inside, counts)
+	if err != nil {
+		return nil, err
+	}
+	part := g.Partition()
+	l, err := s.Given(part.Labels, part.K)
+	if err != nil {
+		return nil, err
+	}
+	refined := newGuess(l)
+	refined.evidence = evidence
+	return refined, nil
+}

@@ -1,0 +1,108 @@
+package start
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/kithdb/kithdb/algos/engine"
+	"github.com/kithdb/kithdb/internal/keyed"
+	"github.com/kithdb/kithdb/internal/special"
+)
+
+const (
+	// sampledWedges gives the share of closed wedges within about 0.005.
+	sampledWedges = 4096
+	// mostPerCentre bounds the wedges that one node of a small graph gives.
+	mostPerCentre = 16
+	// A graph is clustered if this share of its wedges is closed beyond chance. Planted graphs stay under 0.03 unless
+	// their groups are dense, and the sparsest real ones that were tried reach 0.07.
+	leastClustering = 0.05
+)
+
+// A wedge is two neighbours of one node.
+type wedge struct{ a, b uint32 }
+
+// A wedgeSampler is the protocol in which nodes send some of their wedges, as many for a leaf's neighbour as for a hub.
+type wedgeSampler struct {
+	key     uint64
+	perNode float64
+	wedges  []wedge
+}
+
+func (*wedgeSampler) Needs() engine.Needs { return engine.Needs{} }
+
+func (w *wedgeSampler) Sender() func(*engine.Span, *engine.Outbox[uint32, wedge]) {
+	var (
+		centre uint32
+		wedges []wedge
+	)
+	return func(s *engine.Span, out *engine.Outbox[uint32, wedge]) {
+		for i := range s.Len() {
+			centre = s.First + uint32(i)
+			to := s.To[s.Off[i]:s.Off[i+1]]
+			draws := keyed.Stream(keyed.With(w.key, uint64(centre)))
+			wedges = wedges[:0]
+			for n := int(w.perNode + draws.Unit()); n > 0 && len(to) > 1; n-- {
+				a := draws.Below(len(to))
+				b := (a + 1 + draws.Below(len(to)-1)) % len(to)
+				wedges = append(wedges, wedge{to[a], to[b]})
+			}
+			if len(wedges) > 0 {
+				out.Send(&centre, wedges)
+			}
+		}
+	}
+}
+
+func (w *wedgeSampler) Receive(in engine.Inbox[uint32, wedge]) {
+	for _, wedges := range in.All() {
+		w.wedges = append(w.wedges, wedges...)
+	}
+}
+
+// isClustered reports whether a graph has many more triangles than its degrees explain. It estimates the mean
+// clustering coefficient by sampling wedges (Schank and Wagner 2005). In the configuration model a wedge is closed
+// with chance 1 − exp(−(d_a − 1)(d_b − 1)/V).
+func isClustered(e *engine.Engine, g *engine.Graph) (clustered bool, err error) {
+	sampler := &wedgeSampler{key: e.Key(), perNode: min(mostPerCentre, sampledWedges/float64(g.Nodes))}
+	exchange, err := engine.NewExchange(e, g, sampler)
+	if err != nil {
+		return false, err
+	}
+	err = exchange.Run()
+	exchange.Close()
+	if err != nil || len(sampler.wedges) == 0 {
+		return false, err
+	}
+	type end struct {
+		node, other uint32
+		wedge       int
+	}
+	var ends []end
+	for i, w := range sampler.wedges {
+		ends = append(ends, end{w.a, w.b, 2 * i}, end{w.b, w.a, 2*i + 1})
+	}
+	slices.SortFunc(ends, func(x, y end) int { return cmp.Compare(x.node, y.node) })
+	volume, closed := len(ends), len(ends)+1 // the cells after the degrees of the ends
+	err = e.Tally(g, engine.Needs{Cells: closed + 1}, func(sums engine.Sums) func(*engine.Span) {
+		return func(s *engine.Span) {
+			sums.Add(volume, float64(len(s.To)))
+			at, _ := slices.BinarySearchFunc(ends, s.First, func(x end, first uint32) int { return cmp.Compare(x.node, first) })
+			for ; at < len(ends) && int(ends[at].node-s.First) < s.Len(); at++ {
+				i := ends[at].node - s.First
+				to := s.To[s.Off[i]:s.Off[i+1]]
+				sums.Add(ends[at].wedge, float64(len(to)))
+				if _, linked := slices.BinarySearch(to, ends[at].other); linked {
+					sums.Add(closed, 0.5)
+				}
+			}
+		}
+	}, func(sums engine.Sums) {
+		excess := sums.At(closed)
+		for i := range sampler.wedges {
+			excess -= 1 - special.Exp(-(sums.At(2*i)-1)*(sums.At(2*i+1)-1)/sums.At(volume))
+		}
+		clustered = excess > leastClustering*float64(len(sampler.wedges))
+	})
+	return clustered, err
+}

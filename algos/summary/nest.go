@@ -1,0 +1,131 @@
+package summary
+
+// This file makes the levels above a model's communities.
+
+import (
+	"github.com/kithdb/kithdb/algos/engine"
+	"github.com/kithdb/kithdb/algos/multilevel"
+	"github.com/kithdb/kithdb/index/membership"
+)
+
+// A tier is a level before its groups are numbered.
+type tier struct {
+	count      int
+	groups     []uint32  // of each community, or None for an empty one; nil on level 0
+	inside     []float64 // the link ends inside each group, by the strongest communities; nil for blocks
+	resolution float64
+	remainder  *uint32
+	isDefault  bool
+}
+
+// nestBlocks takes the levels from a block model's merges, or from the fit that it continues.
+func (d *describer) nestBlocks() error {
+	merges := d.result.Merges
+	if d.Earlier != nil && d.Earlier.Fit.Levels > 1 {
+		lineages, err := d.earlierLineages()
+		if err != nil {
+			return err
+		}
+		defer engine.FreeTable(d.Engine, lineages)
+		merges = make([][]uint32, d.Earlier.Fit.Levels-1)
+		for _, lineage := range lineages {
+			for level := range merges {
+				merges[level] = append(merges[level], lineage[level+1])
+			}
+		}
+	}
+	for _, groups := range merges {
+		d.tiers = append(d.tiers, tier{count: d.k, groups: groups})
+	}
+	return nil
+}
+
+func (d *describer) earlierLineages() ([]membership.Lineage, error) {
+	lineages, err := engine.NewTable[membership.Lineage](d.Engine, d.Earlier.K(), summaryMemory)
+	for k := 0; err == nil && k < len(lineages); k++ {
+		lineages[k], err = d.Earlier.Fit.Lineage(uint32(k))
+	}
+	return lineages, err
+}
+
+// nestCommunities connects the communities of an edge or triangle model, and nests them by modularity.
+func (d *describer) nestCommunities() error {
+	g, err := d.Links.Undirected()
+	if err != nil {
+		return err
+	}
+	part, err := d.connect(g)
+	if err != nil {
+		return err
+	}
+	o, err := multilevel.New(d.Engine, g)
+	if err != nil {
+		return err
+	}
+	h, err := o.NewHierarchy(part.Labels, part.K)
+	part.Labels.Close()
+	if err != nil {
+		return err
+	}
+	defer h.Close()
+	if d.Earlier != nil && d.Earlier.Fit.Levels > 1 {
+		err = d.inherit(h)
+	} else {
+		err = h.Build(d.K)
+	}
+	if err != nil {
+		return err
+	}
+	d.tiers = nil
+	for _, l := range h.Levels {
+		if err := d.addTier(l); err != nil {
+			return err
+		}
+	}
+	d.volume, d.arcs = o.Volume, o.Arcs
+	level, err := d.defaultLevel(h, g)
+	d.tiers[level].isDefault = true
+	return err
+}
+
+func (d *describer) addTier(l *multilevel.Level) (err error) {
+	t := tier{count: l.Count(), resolution: l.Resolution(), remainder: l.Remainder()}
+	if len(d.tiers) == 0 {
+		t.count = d.k
+	} else if t.groups, err = engine.NewTable[uint32](d.Engine, d.k, summaryMemory); err != nil {
+		return err
+	}
+	for k := range t.groups {
+		t.groups[k] = l.Label(uint32(k))
+	}
+	t.inside, err = engine.NewTable[float64](d.Engine, t.count, summaryMemory)
+	for group := range t.inside {
+		t.inside[group] = l.Inside(uint32(group))
+	}
+	d.tiers = append(d.tiers, t)
+	return err
+}
+
+// inherit continues the levels of the earlier fit.
+func (d *describer) inherit(h *multilevel.Hierarchy) error {
+	lineages, err := d.earlierLineages()
+	if err != nil {
+		return err
+	}
+	defer engine.FreeTable(d.Engine, lineages)
+	for _, was := range d.Earlier.Fit.Hierarchy[1:] {
+		err := h.Inherit(multilevel.EarlierLevel{
+			Numbers: was.Numbers, Resolution: was.Resolution, Remainder: was.Remainder,
+			Ancestor: func(k uint32) uint32 {
+				if origin := d.origin(k); int64(origin) < int64(len(lineages)) {
+					return lineages[origin][was.Level]
+				}
+				return multilevel.None
+			},
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,138 @@
+package summary
+
+// This file sets what a link's probability follows from, on every level.
+
+import (
+	"github.com/kithdb/kithdb/algos/engine"
+	"github.com/kithdb/kithdb/algos/model"
+	"github.com/kithdb/kithdb/algos/multilevel"
+	"github.com/kithdb/kithdb/index/membership"
+	"github.com/kithdb/kithdb/internal/special"
+)
+
+// setRates sets the strengths. Those of level 0 are the model's. The links that it leaves to its background ε are shared
+// out among the groups in which their ends first meet, in proportion to the links between those groups' children:
+//
+//	rate = f · (I − Σ I_child + 1) / (T² − Σ T_child² + 1/rate_parent),    f = ε W² / (V − Σ I_0)
+//
+// The 1 leans a group with few pairs towards its parent. A group's strength is its rate less its parent's, and the
+// background becomes the rate of the pairs that never meet. All are divided by the mean worth, to count links again.
+func (d *describer) setRates(counts [][]count, numbers [][]uint32) {
+	r := d.result
+	if r.Strength == nil {
+		return
+	}
+	perWorth := 1.0
+	if d.volume > 0 {
+		perWorth = d.arcs / d.volume
+	}
+	for k, number := range numbers[0] {
+		if origin := d.origin(uint32(k)); number != multilevel.None && origin != multilevel.None {
+			d.draft.Levels[0].Communities[number].Strength = float32(float64(r.Strength(origin)) * perWorth)
+		}
+	}
+	r.Background *= perWorth
+	top := len(d.tiers) - 1
+	if top == 0 {
+		return
+	}
+	whole := meeting{links: d.volume}
+	finest := 0.0
+	for k, c := range counts[0] {
+		whole.pairs += c.mass
+		finest += d.tiers[0].inside[k]
+	}
+	whole.pairs *= whole.pairs
+	share := r.Background * whole.pairs / (special.Above0(d.volume-finest) + 1)
+	for group, c := range counts[top] {
+		whole.subtract(d.tiers[top].inside[group], c.mass)
+	}
+	r.Background = min(r.Background, whole.rate(share, r.Background))
+	above := []float64{r.Background}
+	for level := top; level > 0; level-- {
+		above = d.rateLevel(level, counts, above, share, numbers[level])
+	}
+}
+
+// A meeting is the link ends and the weighted pairs of nodes that first meet in one group.
+type meeting struct{ links, pairs float64 }
+
+func (m *meeting) subtract(inside, mass float64) {
+	m.links -= inside
+	m.pairs -= mass * mass
+}
+
+func (m *meeting) rate(share, parent float64) float64 {
+	return (share*special.Above0(m.links) + 1) / (special.Above0(m.pairs) + 1/parent)
+}
+
+// rateLevel sets the strengths of a level from the rates of the one above, and returns its own rates.
+func (d *describer) rateLevel(level int, counts [][]count, above []float64, share float64, numbers []uint32) []float64 {
+	meetings := make([]meeting, len(numbers))
+	parents := make([]uint32, len(numbers))
+	seen := make([]bool, len(counts[level-1]))
+	for k, lineage := range d.lineages {
+		if child := lineage[level-1]; counts[0][k].size > 0 && !seen[child] {
+			seen[child] = true
+			meetings[lineage[level]].subtract(d.tiers[level-1].inside[child], counts[level-1][child].mass)
+			if level+1 < len(d.tiers) {
+				parents[lineage[level]] = lineage[level+1]
+			}
+		}
+	}
+	rates := make([]float64, len(numbers))
+	for group, m := range meetings {
+		mass := counts[level][group].mass
+		m.links += d.tiers[level].inside[group]
+		m.pairs += mass * mass
+		parent := above[parents[group]]
+		rates[group] = max(parent, m.rate(share, parent))
+		if numbers[group] != multilevel.None {
+			d.draft.Levels[level].Communities[numbers[group]].Strength = float32(rates[group] - parent)
+		}
+	}
+	return rates
+}
+
+// setCells gives each level of a block model its matrix. A higher one adds up the links of the fitted blocks.
+func (d *describer) setCells(numbers []uint32) error {
+	r := d.result
+	if r.Cell == nil {
+		return nil
+	}
+	fitted := make([]uint32, d.draft.Levels[0].Numbers) // the model's number of each block
+	for k, number := range numbers {
+		if number != multilevel.None {
+			fitted[number] = uint32(k)
+		}
+	}
+	finest := &d.draft.Levels[0]
+	finest.Cell = func(from, to uint32) membership.Cell {
+		if finest.Communities[from].Size == 0 || finest.Communities[to].Size == 0 {
+			return membership.Cell{}
+		}
+		return r.Cell(fitted[from], fitted[to])
+	}
+	for level := 1; level < len(d.draft.Levels); level++ {
+		l := &d.draft.Levels[level]
+		links, err := engine.NewTable[float64](d.Engine, l.Numbers*l.Numbers, summaryMemory)
+		if err != nil {
+			return err
+		}
+		sizes := make([]float64, l.Numbers)
+		for k, from := range d.lineages {
+			sizes[from[level]] += float64(finest.Communities[k].Primary)
+			for other, to := range d.lineages {
+				weight := float64(finest.Cell(uint32(k), uint32(other)).Links)
+				if k == other && !r.Directed {
+					weight *= 2
+				}
+				links[int(from[level])*l.Numbers+int(to[level])] += weight
+			}
+		}
+		l.Cell = func(from, to uint32) membership.Cell {
+			return model.NewCell(links[int(from)*l.Numbers+int(to)], sizes[from], sizes[to], from == to, r.Directed)
+		}
+	}
+	return nil
+}
