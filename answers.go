@@ -20,33 +20,40 @@ type FitInfo = query.FitInfo
 // and whether it is the Default. See [membership.Level].
 type Level = membership.Level
 
-// A Node is what a fit says about one node: its ID, Degree, Memberships, Path through the levels, Bridgeness and
-// Popularity. See [query.Node].
+// A Node is what a fit says about one node: its ID, Name, Degree, Memberships, Path through the levels, Bridgeness,
+// Popularity and Properties. See [query.Node].
 type Node = query.Node
+
+// A Description is what the input said about a node: its ID, Name and Properties. See [query.Description].
+type Description = query.Description
 
 // A Membership is a node's Weight in one Community, and whether that makes it a Member. See [query.Membership].
 type Membership = query.Membership
 
-// A Neighbor is the ID at the other end of a link, with the link's Weight. See [query.Neighbor].
+// A Neighbor is the ID and Name at the other end of a link, with the link's Weight. See [query.Neighbor].
 type Neighbor = query.Neighbor
 
 // A Community is a summary of one community: its Size, the Links and Density inside it, its Conductance, its Leaders
-// and its Parent. See [query.Community].
+// with their LeaderNames, its Parent, and what it is About. See [query.Community].
 type Community = query.Community
+
+// A Trait is a Value of a Property that sets a community apart, with its Share of the members and its Lift.
+// See [query.Trait].
+type Trait = query.Trait
 
 // A LinkCount is the number of Links From one community To another. See [query.LinkCount].
 type LinkCount = query.LinkCount
 
-// A Member is the ID of a node, with its Weight in a community. See [query.Member].
+// A Member is the ID and Name of a node, with its Weight in a community. See [query.Member].
 type Member = query.Member
 
 // A Block is one cell of a block matrix: the Rate and the Links From one block To another. See [query.Block].
 type Block = query.Block
 
-// A Scored is the ID of a node in a ranking, with its Score. See [query.Scored].
+// A Scored is the ID and Name of a node in a ranking, with its Score. See [query.Scored].
 type Scored = query.Scored
 
-// A Recommendation is a link that the graph lacks: the ID at its other end, and its Probability.
+// A Recommendation is a link that the graph lacks: the ID and Name at its other end, and its Probability.
 // See [query.Recommendation].
 type Recommendation = query.Recommendation
 

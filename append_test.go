@@ -40,7 +40,11 @@ func addEdges(db *DB, o IngestOptions, edges ...Edge) error {
 func neighborsOf(t *testing.T, db *DB, id string) string {
 	g := Must(db.OpenGraph())
 	defer g.Close()
-	return fmt.Sprint(collect(t, g.Neighbors(id, Both)))
+	var links []string
+	for _, n := range collect(t, g.Neighbors(id, Both)) {
+		links = append(links, fmt.Sprintf("{%s %v}", n.ID, n.Weight))
+	}
+	return fmt.Sprint(links)
 }
 
 func TestDiscoverResumesWithoutIngestingTwice(t *testing.T) {

@@ -36,7 +36,7 @@ type Options struct {
 // Progress says how far one stage of a long call has come. A callback gets it from one goroutine at a time.
 type Progress struct {
 	Stage       string
-	Unit        string // what Done and Total count: "bytes", "links", "nodes" or "passes"
+	Unit        string // what Done and Total count: "bytes", "links", "nodes", "communities" or "passes"
 	Done, Total int64  // Total is 0 while it is unknown
 }
 

@@ -46,6 +46,10 @@ func (db *DB) Discover(ctx context.Context, path string, in IngestOptions, o Fit
 	if err == nil && !report.Reused {
 		report, err = db.ingestFiles(ctx, []string{path}, job)
 	}
+	if err == nil && report.Reused && in.Nodes != "" {
+		report.Names = new(AnnotateReport)
+		*report.Names, err = db.Annotate(ctx, in.Nodes, in.ofNodes())
+	}
 	if errors.Is(err, ErrExists) {
 		err = option.Errorf("%s %w, and came from other content or with other options; name a new store with %v, or give %v",
 			db.Dir(), ErrExists, option.CallOpen, option.Replace)

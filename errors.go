@@ -40,10 +40,15 @@ var (
 	ErrFitNotFound       = errors.New("no such fit")
 	ErrMotifsNotFound    = errors.New("no such motif index")
 	ErrNodeNotFound      = index.ErrNodeNotFound
+	ErrAmbiguous         = query.ErrAmbiguous // several nodes have the name; it comes with ErrNodeNotFound
 	ErrCommunityNotFound = query.ErrCommunityNotFound
 	ErrLevelNotFound     = query.ErrLevelNotFound
 	ErrUnanswerable      = query.ErrUnanswerable // the question needs another model, or another limit
 )
+
+// A NodeError says that a Text stands for no node, or for several Candidates. Get it with errors.As.
+// See [query.NodeError].
+type NodeError = query.NodeError
 
 // An OptionError is an error whose message names options: those at fault, or those that would settle the matter.
 // Get it with errors.As.

@@ -16,11 +16,17 @@ import (
 
 // ExportOptions say what to write.
 type ExportOptions struct {
-	// Format is cmty, csv, jsonl, parquet or graphml. The default is what a file's name ends in, and otherwise cmty.
-	Format   string
-	Primary  bool // keep only each node's strongest community
-	Replace  bool // let ExportFile write over a file that exists
-	Progress func(Progress)
+	// Format is cmty, csv, jsonl, parquet or graphml. The default is what a file's name ends in, and otherwise
+	// graphml with Community or Summary, csv with Columns, and cmty without them.
+	Format  string
+	Primary bool // keep only each node's strongest community
+	// Columns are further ones for csv and parquet: member, name, path or a property.
+	Columns []string
+	// Community, unless it is nil, keeps only the members of one community, and in graphml the links between them.
+	Community *int
+	Summary   bool // write the graph between the communities, in place of the nodes
+	Replace   bool // let ExportFile write over a file that exists
+	Progress  func(Progress)
 }
 
 // An ExportReport says what was written. See [export.Report].
@@ -28,7 +34,13 @@ type ExportReport = export.Report
 
 // Export writes the level that f answers on to w.
 func (f *Fit) Export(ctx context.Context, w io.Writer, o ExportOptions) (ExportReport, error) {
-	if o.Format == "" {
+	switch {
+	case o.Format != "":
+	case len(o.Columns) > 0:
+		o.Format = "csv"
+	case o.Community != nil || o.Summary:
+		o.Format = "graphml"
+	default:
 		o.Format = "cmty"
 	}
 	if !slices.Contains(export.Formats(), o.Format) {
@@ -36,7 +48,10 @@ func (f *Fit) Export(ctx context.Context, w io.Writer, o ExportOptions) (ExportR
 	}
 	space := f.db.space(ctx, f.db.store.ScratchDir(), o.Progress)
 	defer space.Close()
-	source := &export.Source{Space: space, Graph: f.graph, Fit: f.stored, Primary: o.Primary}
+	source := &export.Source{
+		Space: space, Graph: f.graph, Names: f.names, Fit: f.stored, Answers: f.Fit,
+		Primary: o.Primary, Columns: o.Columns, Community: o.Community, Summary: o.Summary,
+	}
 	return source.Write(w, o.Format)
 }
 

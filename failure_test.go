@@ -33,6 +33,10 @@ var changes = map[string]change{
 		_, err := db.IngestFile(ctx, edges, IngestOptions{Append: true})
 		return err
 	},
+	"annotate": func(db *DB, edges string) error {
+		_, err := db.Annotate(ctx, edges, AnnotateOptions{Display: "2", Node: "1"})
+		return err
+	},
 	"drop": func(db *DB, _ string) error {
 		if err := db.Drop("spare"); !errors.Is(err, ErrFitNotFound) {
 			return err
@@ -59,12 +63,18 @@ func newScene(t *testing.T) scene {
 	return scene{db.Dir(), more, exported(t, fitted(t, db, FitOptions{Name: "kept"}), "graphml")}
 }
 
+// withoutNames makes a fit export only what no change may touch.
+func withoutNames(fit *Fit) *Fit {
+	fit.names = nil
+	return fit
+}
+
 // state lists what is published, and requires that the kept fit reads whole and that every byte checks.
 func (s scene) state(t *testing.T, dir string) (digests []string) {
 	t.Helper()
 	db := Must(open(dir, 1<<30, 1))
 	defer db.Close()
-	if _, err := db.Check(ctx, nil); err != nil || exported(t, Must(db.OpenFit("kept")), "graphml") != s.kept {
+	if _, err := db.Check(ctx, nil); err != nil || exported(t, withoutNames(Must(db.OpenFit("kept"))), "graphml") != s.kept {
 		t.Fatalf("the earlier fit has changed, or the store is damaged: %v", err)
 	}
 	for _, e := range Must(db.store.Manifest()).Artefacts {
@@ -98,7 +108,7 @@ func (s scene) finish(t *testing.T, name, dir string, want []string) {
 
 func TestAFullDiskAtAnyStepLosesNothing(t *testing.T) {
 	s := newScene(t)
-	for _, name := range []string{"ingest", "drop", "amp", "ptm"} {
+	for _, name := range []string{"ingest", "annotate", "drop", "amp", "ptm"} {
 		dir := copyStore(t, s.dir)
 		steps := Must(apply(name, dir, s.edges, unhindered))
 		want := s.state(t, dir)

@@ -3,13 +3,15 @@ package kithdb
 // This file opens the stored graph, and has the questions that it answers.
 
 import (
+	"context"
 	"iter"
 	"sync"
 
 	"github.com/kithdb/kithdb/query"
+	"github.com/kithdb/kithdb/storage"
 )
 
-// A Graph is an open graph. It stays as it is, whatever is ingested later, and is safe for concurrent use.
+// A Graph is an open graph. It stays as it is, whatever is ingested or annotated later, and is safe for concurrent use.
 type Graph struct {
 	*query.Graph
 	close func()
@@ -17,11 +19,21 @@ type Graph struct {
 
 // OpenGraph opens the store's newest graph.
 func (db *DB) OpenGraph() (*Graph, error) {
-	g, err := read(db, db.openGraph)
-	if err != nil {
-		return nil, err
-	}
-	return &Graph{query.NewGraph(g), sync.OnceFunc(g.Close)}, nil
+	return read(db, func(m *storage.Manifest) (*Graph, error) {
+		g, err := db.openGraph(m)
+		if err != nil {
+			return nil, err
+		}
+		table, err := db.openNames(m, g)
+		if err != nil {
+			g.Close()
+			return nil, err
+		}
+		return &Graph{query.NewGraph(g, table), sync.OnceFunc(func() {
+			table.Close()
+			g.Close()
+		})}, nil
+	})
 }
 
 // Close releases the graph.
@@ -43,7 +55,29 @@ const (
 	In   Direction = query.In
 )
 
-// Neighbors lists the neighbours of a node in the order of their ids.
+// HasNames reports whether the store has names for the nodes.
+func (g *Graph) HasNames() bool { return g.Graph.HasNames() }
+
+// Properties lists the names of the properties that nodes have, in order.
+func (g *Graph) Properties() []string { return g.Graph.Properties() }
+
+// Describe returns the id, name and properties of a node. It takes the node's id, or else a name that just one node has,
+// or else one that differs from such a name only in case, accents and spaces. Anything else gives a [NodeError].
+func (g *Graph) Describe(node string) (Description, error) { return g.Graph.Describe(node) }
+
+// Find returns the nodes whose name or id holds the text, whatever its case, accents and spaces: those that equal it,
+// then those that start with it, those with a word that does, and the rest. The limit is from 1 to 1,000.
+func (g *Graph) Find(ctx context.Context, text string, limit int) ([]Description, error) {
+	return g.Graph.Find(ctx, text, limit)
+}
+
+// Suggest returns up to five nodes that may have been meant by a text that stands for none: those that Find gives, or
+// else those whose name or id is a slip or two of the keyboard away.
+func (g *Graph) Suggest(ctx context.Context, text string) ([]Description, error) {
+	return g.Graph.Suggest(ctx, text)
+}
+
+// Neighbors lists the neighbours of a node, given by its id or its name, in the order of their ids.
 func (g *Graph) Neighbors(id string, d Direction) iter.Seq2[Neighbor, error] {
 	return g.Graph.Neighbors(id, d)
 }
@@ -51,6 +85,9 @@ func (g *Graph) Neighbors(id string, d Direction) iter.Seq2[Neighbor, error] {
 // IDs lists the ids in order, integers by value and then text, from the first that does not sort before from.
 // An empty from lists them all.
 func (g *Graph) IDs(from string) iter.Seq2[string, error] { return g.Graph.IDs(from) }
+
+// WithPrefix lists the ids that start with a prefix, in that order.
+func (g *Graph) WithPrefix(prefix string) iter.Seq2[string, error] { return g.Graph.WithPrefix(prefix) }
 
 // Position returns the place of an id in that order. It gives adapters a dense number for each node, which holds for
 // this graph alone. An unknown id gives ErrNodeNotFound.

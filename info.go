@@ -20,6 +20,7 @@ type Info struct {
 	Store  string `json:"store"`
 	Format int    `json:"format"`
 	GraphInfo
+	Names       *NamesInfo  `json:"names,omitempty"` // nil if its nodes have neither names nor properties
 	Motifs      []MotifInfo `json:"motifs"`
 	Fits        []FitInfo   `json:"fits"`        // oldest first
 	Checkpoints int         `json:"checkpoints"` // of fits that are running or were interrupted
@@ -50,6 +51,7 @@ func (db *DB) describe(m *storage.Manifest) (Info, error) {
 		return Info{}, err
 	}
 	info := Info{Store: db.Dir(), Format: m.Format, Motifs: []MotifInfo{}, Fits: []FitInfo{}}
+	info.Names, err = namesInfo(m, current)
 	graphs := map[string]GraphInfo{}
 	for _, e := range m.Artefacts { // a graph comes before what was made from it
 		var failed error

@@ -29,11 +29,14 @@ type IngestOptions struct {
 	Bipartite  bool   // sources and targets are two kinds of node, whose ids get the prefixes left: and right:
 	OneKind    bool   // they are one kind, though their columns are named like user and item
 	Negative   string // drop or abs: what becomes of negative weights, which are otherwise refused
-	Attributes string // a file of node attributes
-	Node       string // its column of ids, by name or counted from 1
+	Attributes string // a file of node attributes, which are evidence for a block model and show as properties
+	Nodes      string // a table of names and properties, as for DB.Annotate
+	Node       string // the column of ids in those two, by name or counted from 1
+	Display    string // the column of names in Nodes, or else the value of a graph file's nodes that holds them; or none
+	Side       string // left or right: the kind of node in a bipartite graph that Nodes is about
 	// With Append, a graph that is directed or bipartite stays so, without those options.
 	Append  bool // add to the stored graph, as if all the files had been ingested together
-	Replace bool // take the place of the stored graph; earlier fits keep theirs
+	Replace bool // take the place of the stored graph; earlier fits keep theirs, with its names
 
 	Format    string // edges, adjlist, parquet, gml, graphml, gexf, mtx, pajek or metis
 	Member    string // the file to read in a zip or tar archive
@@ -47,11 +50,23 @@ type IngestOptions struct {
 }
 
 func (o *IngestOptions) format() format.Options {
-	return format.Options{
+	layout := format.Options{
 		Format: o.Format, Member: o.Member, Encoding: o.Encoding, Separator: o.Separator, Header: o.Header,
 		Source: o.Source, Target: o.Target, Weight: o.Weight, Directed: o.Directed, Bipartite: o.Bipartite,
-		OneKind: o.OneKind, Negative: o.Negative, Node: o.Node,
+		OneKind: o.OneKind, Negative: o.Negative,
 	}
+	if o.Attributes != "" {
+		layout.Node = o.Node
+	}
+	if o.Nodes == "" {
+		layout.Display = o.Display
+	}
+	return layout
+}
+
+// ofNodes returns the options that concern Nodes.
+func (o *IngestOptions) ofNodes() AnnotateOptions {
+	return AnnotateOptions{Node: o.Node, Display: o.Display, Side: o.Side, Encoding: o.Encoding, Progress: o.Progress}
 }
 
 // A FileReport says how one File was read: its Format, Layout, FirstEdge and Notes. See [format.Report].
@@ -63,6 +78,8 @@ type IngestReport struct {
 	index.Counts
 	Files  []FileReport `json:"files"`
 	Reused bool         `json:"reused"` // Discover found the graph in the store already
+	// Names says what became of the labels in the files, of Nodes and of Attributes. It is nil if there were none.
+	Names *AnnotateReport `json:"names,omitempty"`
 }
 
 // IngestFile builds the store's graph from a file or a folder of part files, or from standard input for "-".
@@ -77,6 +94,9 @@ func (db *DB) IngestFiles(ctx context.Context, paths []string, o IngestOptions) 
 }
 
 func (db *DB) ingestFiles(ctx context.Context, paths []string, in *ingestion) (IngestReport, error) {
+	if len(paths) == 0 && in.Nodes != "" && in.Attributes == "" {
+		return IngestReport{}, option.Refusef("name a file of edges, or add names alone with %v", option.CallAnnotate)
+	}
 	if len(paths) == 0 && (!in.Append || in.Attributes == "") {
 		return IngestReport{}, option.Refusef("name a file of edges, or add attributes alone with %v and %v", option.Append, option.Attributes)
 	}

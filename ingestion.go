@@ -13,6 +13,7 @@ import (
 
 	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/index/format"
+	"github.com/kithdb/kithdb/index/names"
 	"github.com/kithdb/kithdb/internal/option"
 	"github.com/kithdb/kithdb/internal/work"
 	"github.com/kithdb/kithdb/query"
@@ -29,6 +30,7 @@ type ingestion struct {
 	space   *work.Space
 	builder *index.Builder
 	files   []FileReport
+	naming  *annotation
 
 	old            *index.Graph // that is appended to
 	takesStoredIDs bool         // see storedIDs
@@ -50,6 +52,9 @@ func (db *DB) ingest(ctx context.Context, in *ingestion, feed func() error) (Ing
 	if err := layout.Validate(); err != nil {
 		return IngestReport{}, option.Refusef("%w", err)
 	}
+	if err := in.checkNodes(); err != nil {
+		return IngestReport{}, err
+	}
 	if in.Append && in.Replace {
 		return IngestReport{}, option.Refusef("%v and %v exclude each other", option.Append, option.Replace)
 	}
@@ -70,11 +75,9 @@ func (db *DB) ingest(ctx context.Context, in *ingestion, feed func() error) (Ing
 	}
 	in.space = db.space(ctx, w.ScratchDir(), in.Progress)
 	defer in.space.Close()
+	in.naming = &annotation{AnnotateOptions: in.ofNodes(), db: db, space: in.space, rows: names.NewRows(in.space)}
 	report, err := in.run(w, feed)
-	if build, ok := errors.AsType[*index.BuildError](err); ok {
-		err = build.Err // the row that met it is not the cause
-	}
-	return report, err
+	return report, cmp.Or(buildFailure(err), err)
 }
 
 // graphToAppendTo opens the stored graph, or returns nil if the ingest starts from nothing.
@@ -101,11 +104,16 @@ func (in *ingestion) run(w *storage.Writer, feed func() error) (IngestReport, er
 	if err != nil {
 		return IngestReport{}, err
 	}
+	putNames, err := in.storeNames(w, entry, &report)
+	if err != nil {
+		return IngestReport{}, err
+	}
 	if err := in.space.Err(); err != nil { // a pipe that is interrupted ends as if it were whole
 		return IngestReport{}, err
 	}
 	err = w.Publish(func(m *storage.Manifest) {
 		m.Artefacts = append(m.Artefacts, entry)
+		putNames(m)
 		dropUnused(m)
 		if in.old == nil {
 			m.Unfitted = nil
@@ -151,7 +159,7 @@ func (in *ingestion) sink() format.Sink {
 }
 
 func (in *ingestion) read(file format.Input) error {
-	report, err := format.Read(in.space, file, in.format(), in.sink())
+	report, err := format.ReadDescribed(in.space, file, in.format(), in.sink(), in.naming.rows.Add)
 	if err != nil {
 		return err
 	}
@@ -159,6 +167,7 @@ func (in *ingestion) read(file format.Input) error {
 		report.Notes = append(report.Notes, option.Notef("the file calls its edges directed; %v would keep their direction", option.Directed))
 	}
 	in.files = append(in.files, report)
+	in.naming.rows.NextTable()
 	if err := in.builder.EndFile(report.Weighted); err != nil {
 		return &format.Error{File: report.File, Err: err}
 	}
@@ -229,6 +238,11 @@ func (in *ingestion) store(w *storage.Writer) (storage.Entry, IngestReport, erro
 	entry, err := out.Finish()
 	if err != nil {
 		return storage.Entry{}, IngestReport{}, err
+	}
+	if in.old != nil {
+		info.Origin = in.old.Origin
+	} else if len(w.Manifest().Artefacts) > 0 {
+		info.Origin = entry.Dir
 	}
 	err = entry.Describe(index.Kind, "", info)
 	return entry, IngestReport{GraphInfo: query.DescribeGraph(&info), Counts: counts, Files: in.files}, err

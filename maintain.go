@@ -9,6 +9,7 @@ import (
 
 	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/index/membership"
+	"github.com/kithdb/kithdb/index/names"
 	"github.com/kithdb/kithdb/motifs"
 	"github.com/kithdb/kithdb/storage"
 )
@@ -62,7 +63,7 @@ func (db *DB) Check(ctx context.Context, progress func(Progress)) ([]Checked, er
 	return verdicts, damage
 }
 
-// Drop removes a fit or a motif index by name, or with the name "checkpoints" all of those. Readers that have it open
+// Drop removes a fit or a motif index by name, or with "checkpoints" or "names" all of those. Readers that have it open
 // keep their answers, and the last of them frees the space. It works on a full disk.
 func (db *DB) Drop(name string) error {
 	w, err := db.store.Write(context.Background(), "drop", false)
@@ -74,7 +75,12 @@ func (db *DB) Drop(name string) error {
 		w.DropCheckpoints("")
 		return nil
 	}
-	named := func(e storage.Entry) bool { return e.Name == name && e.Kind != index.Kind }
+	named := func(e storage.Entry) bool {
+		return e.Name == name && (e.Kind == membership.Kind || e.Kind == motifs.Kind)
+	}
+	if _, ok := w.Manifest().Find(named); !ok && name == names.Kind { // a fit may have that name, and then goes first
+		named = func(e storage.Entry) bool { return e.Kind == names.Kind }
+	}
 	if _, ok := w.Manifest().Find(named); !ok {
 		return fmt.Errorf("nothing to drop: %w", db.noFit(w.Manifest(), name))
 	}
@@ -94,4 +100,5 @@ func dropUnused(m *storage.Manifest) {
 	m.Remove(func(e storage.Entry) bool {
 		return e.Kind == index.Kind && !used[e.Dir] || e.Kind == motifs.Kind && e.Parent != current.Dir
 	})
+	dropUnusedNames(m)
 }

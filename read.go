@@ -11,6 +11,7 @@ import (
 
 	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/index/membership"
+	"github.com/kithdb/kithdb/index/names"
 	"github.com/kithdb/kithdb/internal/option"
 	"github.com/kithdb/kithdb/query"
 	"github.com/kithdb/kithdb/storage"
@@ -18,10 +19,14 @@ import (
 
 // A Fit is an open fit. It answers on its default level, from the graph that it was made on, and is safe for
 // concurrent use. It keeps answering even if it is dropped, and its space is freed when it is closed.
+//
+// Wherever it takes the id of a node it also takes a name, as [Graph.Describe] does. It has the names that were stored
+// when it was opened.
 type Fit struct {
 	*query.Fit
 	db      *DB
 	graph   *index.Graph
+	names   *names.Table
 	stored  *membership.Fit
 	release func()
 }
@@ -45,16 +50,24 @@ func (db *DB) openFit(m *storage.Manifest, name string) (*Fit, error) {
 	if err != nil {
 		return nil, err
 	}
+	table, err := db.openNames(m, g)
+	if err != nil {
+		g.Close()
+		return nil, err
+	}
 	stored, err := membership.Open(db.store, entry)
 	if err != nil {
+		table.Close()
 		g.Close()
 		return nil, err
 	}
 	release := sync.OnceFunc(func() {
 		stored.Close()
+		table.Close()
 		g.Close()
 	})
-	return &Fit{Fit: query.NewFit(g, stored, parent.Dir != current.Dir), db: db, graph: g, stored: stored, release: release}, nil
+	answers := query.NewFit(query.NewGraph(g, table), stored, parent.Dir != current.Dir)
+	return &Fit{Fit: answers, db: db, graph: g, names: table, stored: stored, release: release}, nil
 }
 
 func (db *DB) noFit(m *storage.Manifest, name string) error {
@@ -85,7 +98,7 @@ func (f *Fit) Level(level int) (*Fit, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Fit{Fit: answers, db: f.db, graph: f.graph, stored: f.stored.AtLevel(level), release: func() {}}, nil
+	return &Fit{Fit: answers, db: f.db, graph: f.graph, names: f.names, stored: f.stored.AtLevel(level), release: func() {}}, nil
 }
 
 // Info describes the fit, with the K, Memberships and Modularity of the level that f answers on.
@@ -98,8 +111,13 @@ func (f *Fit) Graph() *query.Graph { return f.Fit.Graph() }
 // Trace returns the objective after each pass.
 func (f *Fit) Trace() ([]Pass, error) { return f.Fit.Trace() }
 
-// Node returns the memberships of a node, strongest first, and its strongest community on each level.
-// An id that was never loaded gives ErrNodeNotFound.
+// Find is [Graph.Find] on the graph that the fit was made on.
+func (f *Fit) Find(ctx context.Context, text string, limit int) ([]Description, error) {
+	return f.Graph().Find(ctx, text, limit)
+}
+
+// Node returns the memberships of a node, strongest first, and its strongest community on each level, with its name
+// and properties. An id that was never loaded gives ErrNodeNotFound.
 func (f *Fit) Node(id string) (Node, error) { return f.Fit.Node(id) }
 
 // Community returns the summary of one community, or ErrCommunityNotFound.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kithdb/kithdb/algos/score"
+	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/index/format"
 	"github.com/kithdb/kithdb/index/membership"
 	"github.com/kithdb/kithdb/internal/ident"
@@ -102,20 +103,30 @@ func scoreLevel(fit *membership.Fit, known *score.Truth, o ScoreOptions) (Scores
 
 // readTruth adds the true communities in a file to known. The graph's ids are the evidence for which fields are nodes.
 func (f *Fit) readTruth(s *work.Space, path string, o format.Options, truth format.Truth, known *score.Truth) error {
-	stored := func(id []byte) []byte {
-		if f.graph.WholeIDs {
-			return ident.Respell(id)
-		}
-		return id
-	}
-	var damage error
-	truth.IsNode = func(id string) bool {
-		_, found, err := f.graph.Search(string(stored([]byte(id))))
-		damage = cmp.Or(damage, err)
-		return found
-	}
+	ids := &idEvidence{graph: f.graph}
+	truth.IsNode = ids.has
 	err := withFile(path, func(file format.Input) error {
-		return format.ReadTruth(s, file, o, truth, func(id []byte, community uint32) error { return known.Add(stored(id), community) })
+		return format.ReadTruth(s, file, o, truth, func(id []byte, community uint32) error { return known.Add(ids.stored(id), community) })
 	})
-	return cmp.Or(damage, err)
+	return cmp.Or(ids.damage, err)
+}
+
+// An idEvidence tells a reader of tables which fields are nodes. It keeps the first failure to read the graph.
+type idEvidence struct {
+	graph  *index.Graph
+	damage error
+}
+
+// stored returns an id as the graph would spell it.
+func (e *idEvidence) stored(id []byte) []byte {
+	if e.graph.WholeIDs {
+		return ident.Respell(id)
+	}
+	return id
+}
+
+func (e *idEvidence) has(id string) bool {
+	_, found, err := e.graph.Search(string(e.stored([]byte(id))))
+	e.damage = cmp.Or(e.damage, err)
+	return found
 }

@@ -41,6 +41,9 @@ type Info struct {
 	Attributes int   `json:"attributes"`
 	// Source identifies the files and options that the graph was read from.
 	Source string `json:"source,omitempty"`
+	// Origin is the artefact of the last ingest that replaced the graph, if any did. Appends and compactions keep it.
+	// An id stands for one thing in all graphs of one origin, so they share their names.
+	Origin string `json:"origin,omitempty"`
 }
 
 // Arcs returns the entries in all lists of links, out and in together.

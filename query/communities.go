@@ -3,8 +3,10 @@ package query
 // This file lists communities and their members.
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
 
@@ -27,6 +29,18 @@ type Community struct {
 	Conductance *float64 `json:"conductance"`
 	// Remainder marks the community of the small components that a ceiling on K left over. K does not count it.
 	Remainder bool `json:"remainder,omitempty"`
+
+	LeaderNames []string `json:"leader_names,omitempty"` // beside Leaders, if the store has names
+	About       []Trait  `json:"about,omitempty"`        // what sets it apart, if the nodes have properties
+}
+
+// LeaderLabels returns the name of each leader, or its id if it has none.
+func (c *Community) LeaderLabels() []string {
+	labels := slices.Clone(c.Leaders)
+	for i, name := range c.LeaderNames {
+		labels[i] = cmp.Or(name, labels[i])
+	}
+	return labels
 }
 
 func (f *Fit) summary(k int) (*membership.Community, error) {
@@ -54,13 +68,19 @@ func (f *Fit) Community(k int) (Community, error) {
 	if s.Size > 1 {
 		c.Density = float64(s.Links) / (float64(s.Size) * float64(s.Size-1) / 2)
 	}
+	texts := f.names.Reader(f.graph)
 	for i, leader := range s.Leaders {
-		c.Leaders[i], err = f.graph.ID(leader)
+		id, name, err := f.Graph().label(&texts, leader)
 		if err != nil {
 			return Community{}, err
 		}
+		c.Leaders[i] = id
+		if f.names.HasNames() {
+			c.LeaderNames = append(c.LeaderNames, name)
+		}
 	}
-	return c, nil
+	c.About, err = f.about(&texts, uint32(k), s.Size)
+	return c, err
 }
 
 // Communities lists the communities that have members, by number: largest first, unless the fit was made from another.
@@ -141,6 +161,7 @@ func (f *Fit) Within(parent int) iter.Seq2[Community, error] {
 // A Member is a node in a community.
 type Member struct {
 	ID     string  `json:"id"`
+	Name   string  `json:"name,omitempty"`
 	Weight float64 `json:"weight"`
 }
 
@@ -154,10 +175,11 @@ func (f *Fit) Members(k int, also ...int) iter.Seq2[Member, error] {
 		if len(also) > 0 {
 			return f.commonMembers(append([]int{k}, also...), emit)
 		}
+		texts := f.names.Reader(f.graph)
 		return f.fit.Members(uint32(k), func(nodes []uint32, weights []float32) bool {
 			for i, node := range nodes {
-				id, err := f.graph.ID(node)
-				if !emit(Member{id, Shortest(weights[i])}, err) {
+				id, name, err := f.Graph().label(&texts, node)
+				if !emit(Member{id, name, Shortest(weights[i])}, err) {
 					return false
 				}
 			}
@@ -192,6 +214,7 @@ func (f *Fit) commonMembers(communities []int, emit func(Member, error) bool) er
 		sets = append(sets, set)
 	}
 	var row membership.Row
+	texts := f.names.Reader(f.graph)
 	for node := range roaring.Values(roaring.FastAnd(sets...)) {
 		if err := f.fit.Row(node, &row); err != nil {
 			return err
@@ -200,8 +223,8 @@ func (f *Fit) commonMembers(communities []int, emit func(Member, error) bool) er
 		for k := range roaring.Values(asked) {
 			weight += row.Weight(k)
 		}
-		id, err := f.graph.ID(node)
-		if !emit(Member{id, Shortest(min(weight, 1))}, err) {
+		id, name, err := f.Graph().label(&texts, node)
+		if !emit(Member{id, name, Shortest(min(weight, 1))}, err) {
 			break
 		}
 	}

@@ -8,18 +8,20 @@ import (
 
 	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/index/membership"
+	"github.com/kithdb/kithdb/index/names"
 )
 
 // A Fit answers questions about one fit, from the graph that it was made on. It is safe for concurrent use.
 type Fit struct {
 	graph *index.Graph
+	names *names.Table // or nil
 	fit   *membership.Fit
 	older bool
 }
 
 // NewFit returns the answers of a fit, which must stay open with its graph. Older says that the store has a newer graph.
-func NewFit(g *index.Graph, f *membership.Fit, older bool) *Fit {
-	return &Fit{graph: g, fit: f, older: older}
+func NewFit(g *Graph, f *membership.Fit, older bool) *Fit {
+	return &Fit{graph: g.graph, names: g.names, fit: f, older: older}
 }
 
 // FitInfo describes a fit.
@@ -45,7 +47,7 @@ func (f *Fit) Info() FitInfo {
 }
 
 // Graph returns the graph that the fit was made on. It stays open as long as the fit does.
-func (f *Fit) Graph() *Graph { return NewGraph(f.graph) }
+func (f *Fit) Graph() *Graph { return NewGraph(f.graph, f.names) }
 
 // Trace returns the objective after each pass.
 func (f *Fit) Trace() ([]membership.Pass, error) { return f.fit.Trace() }
@@ -61,17 +63,20 @@ type Membership struct {
 // A Node is what a fit says about one node.
 type Node struct {
 	ID          string       `json:"id"`
+	Name        string       `json:"name,omitempty"`
 	Degree      int          `json:"degree"`
 	Memberships []Membership `json:"memberships"` // strongest first; the weights sum to 1; empty for a node without links
 	Path        []int        `json:"path"`        // its strongest community on each level, from level 0 up; empty likewise
 	Bridgeness  float64      `json:"bridgeness"`
 	Popularity  *float64     `json:"popularity,omitempty"` // under AMP, the factor on the rate of its links; about 1 at the mean degree
+
+	Properties map[string]string `json:"properties,omitempty"` // a value with | is a list
 }
 
-// row reads the row of a node, with its path unless that is nil, and returns its number.
+// row reads the row of the node with an id or a name, with its path unless that is nil, and returns its number.
 func (f *Fit) row(id string, row *membership.Row, path *membership.Lineage) (uint32, error) {
-	node, err := f.graph.Number(id)
-	if f.older && errors.Is(err, index.ErrNodeNotFound) {
+	node, err := f.Graph().resolve(id)
+	if f.older && errors.Is(err, index.ErrNodeNotFound) && !errors.Is(err, ErrAmbiguous) {
 		err = fmt.Errorf("%w in the older graph that fit %s was made on", err, f.fit.Entry.Name)
 	}
 	if err != nil {
@@ -84,15 +89,21 @@ func (f *Fit) row(id string, row *membership.Row, path *membership.Lineage) (uin
 func (f *Fit) Node(id string) (Node, error) {
 	var row membership.Row
 	var path membership.Lineage
-	if _, err := f.row(id, &row, &path); err != nil {
+	node, err := f.row(id, &row, &path)
+	if err != nil {
 		return Node{}, err
 	}
-	return NodeOf(f.fit, id, &row, &path), nil
+	d := Description{ID: id}
+	if f.names != nil {
+		d, err = f.Graph().describe(node)
+	}
+	return NodeOf(f.fit, d, &row, &path), err
 }
 
 // NodeOf describes a row of a fit, with its path.
-func NodeOf(f *membership.Fit, id string, row *membership.Row, path *membership.Lineage) Node {
-	n := Node{ID: id, Degree: int(row.Degree), Memberships: make([]Membership, row.Len), Bridgeness: row.Bridgeness(f.K)}
+func NodeOf(f *membership.Fit, d Description, row *membership.Row, path *membership.Lineage) Node {
+	n := Node{ID: d.ID, Name: d.Name, Properties: d.Properties, Degree: int(row.Degree), Bridgeness: row.Bridgeness(f.K)}
+	n.Memberships = make([]Membership, row.Len)
 	for slot, e := range row.Entries() {
 		n.Memberships[slot] = Membership{int(e.Community), Shortest(e.Weight), row.InCover(slot), f.IsRemainder(e.Community)}
 	}

@@ -6,13 +6,17 @@ import (
 	"iter"
 
 	"github.com/kithdb/kithdb/index"
+	"github.com/kithdb/kithdb/index/names"
 )
 
 // A Graph answers questions about a stored graph. It is safe for concurrent use.
-type Graph struct{ graph *index.Graph }
+type Graph struct {
+	graph *index.Graph
+	names *names.Table // or nil
+}
 
-// NewGraph returns the answers of g, which must stay open.
-func NewGraph(g *index.Graph) *Graph { return &Graph{g} }
+// NewGraph returns the answers of g, which must stay open with its names. Those may be nil.
+func NewGraph(g *index.Graph, n *names.Table) *Graph { return &Graph{g, n} }
 
 // GraphInfo describes a graph.
 type GraphInfo struct {
@@ -44,6 +48,7 @@ const (
 // A Neighbor is the other end of a link.
 type Neighbor struct {
 	ID     string  `json:"id"`
+	Name   string  `json:"name,omitempty"`
 	Weight float64 `json:"weight"` // 1 in a graph without weights; with Both, the sum of the two directions
 }
 
@@ -93,13 +98,14 @@ func (g *Graph) Links(position int64, d Direction, each func(neighbor int64, wei
 // Neighbors lists the neighbours of a node in the order of their ids.
 func (g *Graph) Neighbors(id string, d Direction) iter.Seq2[Neighbor, error] {
 	return sequence(func(emit func(Neighbor, error) bool) error {
-		position, err := g.Position(id)
+		node, err := g.resolve(id)
 		if err != nil {
 			return err
 		}
-		return g.Links(position, d, func(neighbor int64, weight float64) bool {
-			id, err := g.IDAt(neighbor)
-			return emit(Neighbor{id, weight}, err)
+		texts := g.names.Reader(g.graph)
+		return g.Links(int64(node), d, func(neighbor int64, weight float64) bool {
+			id, name, err := g.label(&texts, uint32(neighbor))
+			return emit(Neighbor{id, name, weight}, err)
 		})
 	})
 }

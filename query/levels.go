@@ -12,7 +12,7 @@ import (
 // Level returns the answers of the same fit on another level.
 func (f *Fit) Level(level int) (*Fit, error) {
 	if level >= 0 && level < f.fit.Levels {
-		return NewFit(f.graph, f.fit.AtLevel(level), f.older), nil
+		return NewFit(f.Graph(), f.fit.AtLevel(level), f.older), nil
 	}
 	if f.fit.Levels == 1 {
 		return nil, fmt.Errorf("level %d: %w; fit %s has only level 0", level, ErrLevelNotFound, f.fit.Entry.Name)
@@ -21,7 +21,7 @@ func (f *Fit) Level(level int) (*Fit, error) {
 }
 
 // finest returns the answers of level 0.
-func (f *Fit) finest() *Fit { return NewFit(f.graph, f.fit.AtLevel(0), f.older) }
+func (f *Fit) finest() *Fit { return NewFit(f.Graph(), f.fit.AtLevel(0), f.older) }
 
 // Levels describes each level, from level 0 up.
 func (f *Fit) Levels() ([]membership.Level, error) {

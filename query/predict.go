@@ -27,14 +27,15 @@ func (f *Fit) predictor(id string, row *membership.Row) (uint32, *membership.Pre
 func (f *Fit) Predict(a, b string) (float64, error) {
 	f = f.finest()
 	var from, to membership.Row
-	_, p, err := f.predictor(a, &from)
+	first, p, err := f.predictor(a, &from)
 	if err != nil {
 		return 0, err
 	}
-	if _, err := f.row(b, &to, nil); err != nil {
+	second, err := f.row(b, &to, nil)
+	if err != nil {
 		return 0, err
 	}
-	if a == b {
+	if first == second {
 		return 0, fmt.Errorf("%w: a link needs two different nodes, and both are %q", ErrUnanswerable, a)
 	}
 	return p.To(&to)

@@ -14,10 +14,11 @@ import (
 // A Scored is a node in a ranking.
 type Scored struct {
 	ID    string  `json:"id"`
+	Name  string  `json:"name,omitempty"`
 	Score float64 `json:"score"`
 }
 
-func scored(id string, score float64) Scored { return Scored{id, score} }
+func scored(id, name string, score float64) Scored { return Scored{id, name, score} }
 
 // Bridges returns the nodes that span communities most, by bridgeness.
 func (f *Fit) Bridges(limit int) ([]Scored, error) {

@@ -19,6 +19,7 @@ import (
 // A Recommendation is a link that the graph lacks.
 type Recommendation struct {
 	ID          string  `json:"id"`
+	Name        string  `json:"name,omitempty"`
 	Probability float64 `json:"probability"`
 }
 
@@ -52,7 +53,7 @@ func (f *Fit) Recommend(ctx context.Context, id string, limit int) ([]Recommenda
 	if err != nil {
 		return nil, err
 	}
-	return results(s.search, func(id string, score float64) Recommendation { return Recommendation{id, score} })
+	return results(s.search, func(id, name string, score float64) Recommendation { return Recommendation{id, name, score} })
 }
 
 // A branch is a community that waits to be searched.

@@ -81,14 +81,15 @@ func (s *search) considerCommunity(level int, k uint32, ceiling float64) error {
 }
 
 // results returns the ranking, best first, with each node as item makes it.
-func results[T any](s *search, item func(id string, score float64) T) ([]T, error) {
+func results[T any](s *search, item func(id, name string, score float64) T) ([]T, error) {
 	list := []T{}
+	texts := s.names.Reader(s.graph)
 	for _, ranked := range s.top.Items() {
-		id, err := s.graph.ID(ranked.Node)
+		id, name, err := s.Graph().label(&texts, ranked.Node)
 		if err != nil {
 			return nil, err
 		}
-		list = append(list, item(id, ranked.Score))
+		list = append(list, item(id, name, ranked.Score))
 	}
 	return list, nil
 }

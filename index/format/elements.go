@@ -77,5 +77,5 @@ func (r *reading) endElements(graphs int) error {
 	if r.Weight != "" && r.Weight != noWeights && !r.report.Weighted {
 		return option.Errorf("%v names no attribute of the edges", option.Weight.Is(r.Weight))
 	}
-	return nil
+	return r.checkDisplay()
 }

@@ -1,5 +1,5 @@
 // Package format turns files, as people download or save them, into a stream of edges. It also reads the tables
-// that go with a graph: attributes and true communities. Every reader streams, and docs/input.md has the rules.
+// that go with a graph: names, attributes and true communities. Every reader streams, and docs/input.md has the rules.
 //
 // A file is read when there is evidence for how, and is otherwise refused with the options that settle the doubt.
 // It is unwrapped (unwrap.go), and its format is told from its start (detect.go). Delimited text and Parquet then
@@ -53,6 +53,7 @@ type Options struct {
 	// Source, Target and Weight name a column, or count it from 1. Weight "none" ignores all weights.
 	Source, Target, Weight string
 	Node                   string // the column of ids in a table about nodes
+	Display                string // the column, or the value of a graph file's nodes, that holds their names; or NoDisplay
 	Negative               string // DropNegative or AbsNegative; without it negative weights are refused
 	Directed               bool   // keep the direction of edges
 	Bipartite              bool   // sources and targets are two kinds of node
@@ -141,7 +142,12 @@ func (o *Options) Validate() error {
 
 // Read passes the graph in a file to sink.
 func Read(s *work.Space, in Input, o Options, sink Sink) (Report, error) {
-	r := &reading{Options: o, space: s, sink: sink}
+	return ReadDescribed(s, in, o, sink, nil)
+}
+
+// ReadDescribed is like Read. It also passes each node that the file gives a label or data, unless each is nil.
+func ReadDescribed(s *work.Space, in Input, o Options, sink Sink, each func(*NodeRow) error) (Report, error) {
+	r := &reading{Options: o, space: s, sink: sink, nodeRows: each}
 	err := r.run(in, func(format string) error {
 		r.report.Format = format
 		return readers[format](r)

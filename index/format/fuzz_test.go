@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/parquet-go/parquet-go"
 
@@ -65,9 +66,25 @@ func fuzz(f *testing.F, read func(*work.Space, Input) error, seeds ...string) {
 
 func as(format string) func(*work.Space, Input) error {
 	return func(s *work.Space, in Input) error {
-		_, err := Read(s, in, Options{Format: format}, new(recorder))
+		_, err := ReadDescribed(s, in, Options{Format: format}, new(recorder), checkNodeRow)
 		return err
 	}
+}
+
+func checkNodeRow(row *NodeRow) error {
+	if !utf8.Valid(row.Name) || slices.ContainsFunc(row.Properties, func(p Property) bool { return len(p.Value) == 0 || !utf8.Valid(p.Value) }) {
+		panic(fmt.Sprintf("the row %q has been passed on", *row))
+	}
+	return nil
+}
+
+func FuzzNames(f *testing.F) {
+	fuzz(f, func(s *work.Space, in Input) error {
+		_, err := ReadNodes(s, in, Options{}, isWhole, checkNodeRow)
+		return err
+	}, "id,name,kind\n1,a,b\n2,,c", "1 a b\n2 c", ",x_id,x_name\n0,4,a", "*Vertices 2\n1 \"a\"\n*Vector v\n*Vertices 2\n1\n2", `graph [ node [ id 1 label "a" v 2 ] ]`,
+		`<graphml><key id="n" attr.name="name"><default>d</default></key><graph><node id="a"><data key="n">x</data><graph><node id="b"/></graph></node></graph></graphml>`,
+		`<gexf><graph><attributes><attribute id="0" title="t"><default>2</default></attribute></attributes><node id="a" label="b"><attvalue for="0" value="1"/></node></graph></gexf>`)
 }
 
 func FuzzEdgeList(f *testing.F) {

@@ -1,12 +1,14 @@
 package format
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/kithdb/kithdb/internal/ident"
 	"github.com/kithdb/kithdb/internal/option"
 )
 
-// A gexfReader reads the nodes and edges of a GEXF file, in any version. A node is named by its id.
+// A gexfReader reads the nodes and edges of a GEXF file, in any version.
 type gexfReader struct {
 	*reading
 	graphs        int
@@ -14,7 +16,10 @@ type gexfReader struct {
 	ofEdges       bool     // the attributes that are being declared
 	weightKeys    []string // the ids of the attributes that hold weights
 	defaultWeight []byte
+	usual         *[]byte // the default of the attribute that is being declared
 	inDefault     bool
+	nodeKeys      nodeKeys
+	nodes         []nodeElement // those that are open; a node may hold others
 	current       edgeElement
 	inEdge        bool
 	weights       int // values that the edge has had for its weight
@@ -24,7 +29,7 @@ func readGEXF(r *reading) error {
 	if err := r.refuseBipartite(); err != nil {
 		return err
 	}
-	g := &gexfReader{reading: r}
+	g := &gexfReader{reading: r, usual: new([]byte)}
 	if g.isWeight("weight", false) {
 		g.weightKeys = []string{"weight"} // which Gephi does not always declare
 	}
@@ -41,14 +46,24 @@ func (g *gexfReader) start(name []byte, attributes xmlAttributes) (bool, error) 
 	case "attributes":
 		g.ofEdges = string(attributes.get("class")) == "edge"
 	case "attribute":
-		if !g.ofEdges || len(g.weightKeys) == mostWeightKeys || !g.isWeight(string(attributes.get("title")), isNumericType(attributes.get("type"))) {
+		g.usual = &g.defaultWeight
+		if !g.ofEdges {
+			id := string(attributes.get("id"))
+			g.usual = &g.nodeKeys.declare(id, cmp.Or(string(attributes.get("title")), id)).usual
+			return true, nil
+		}
+		if len(g.weightKeys) == mostWeightKeys || !g.isWeight(string(attributes.get("title")), isNumericType(attributes.get("type"))) {
 			return false, nil
 		}
 		g.weightKeys = append(g.weightKeys, string(attributes.get("id")))
 	case "default":
-		g.defaultWeight = nil
+		*g.usual = nil
 		g.inDefault = true
 	case "node":
+		g.nodes = slices.Grow(g.nodes, 1)[:len(g.nodes)+1]
+		node := &g.nodes[len(g.nodes)-1]
+		node.begin(attributes.get("id"))
+		node.add("label", attributes.get("label"))
 		return true, g.sink.Node(attributes.get("id"))
 	case "edge":
 		g.startEdge(attributes)
@@ -91,6 +106,9 @@ func (g *gexfReader) takeValue(attributes xmlAttributes) error {
 	if key == nil {
 		key = attributes.get("id") // as version 1.0 has it
 	}
+	if !g.inEdge && len(g.nodes) > 0 {
+		g.nodes[len(g.nodes)-1].add(g.nodeKeys.column(key), attributes.get("value"))
+	}
 	if !g.inEdge || !slices.Contains(g.weightKeys, string(key)) {
 		return nil
 	}
@@ -103,13 +121,19 @@ func (g *gexfReader) takeValue(attributes xmlAttributes) error {
 }
 
 func (g *gexfReader) text(text []byte) {
-	if g.inDefault && len(g.defaultWeight) < maxLine {
-		g.defaultWeight = append(g.defaultWeight, text...)
+	if g.inDefault && len(*g.usual)+len(text) <= ident.MaxLen {
+		*g.usual = append(*g.usual, text...)
 	}
 }
 
 func (g *gexfReader) end(name []byte) error {
 	g.inDefault = false
+	if string(name) == "node" {
+		node := &g.nodes[len(g.nodes)-1]
+		g.nodes = g.nodes[:len(g.nodes)-1]
+		g.nodeKeys.fill(node)
+		return g.describeNode(node, "label", "name")
+	}
 	if string(name) != "edge" {
 		return nil
 	}

@@ -9,14 +9,14 @@ import (
 	"strings"
 )
 
-// A gmlReader reads the nodes and edges of a GML graph. A node is named by its id.
+// A gmlReader reads the nodes and edges of a GML graph.
 type gmlReader struct {
 	*reading
 	gmlScanner
 	path          []string // the keys of the open lists
 	graphs        int
 	saysDirection bool
-	id            []byte
+	node          nodeElement
 	current       edgeElement
 	// Reversed holds the edges that come before the key directed, if the graph keeps directions.
 	// They count too unless that key turns out to be 1.
@@ -65,7 +65,8 @@ func (g *gmlReader) readPair() error {
 		return errors.New("expected a key")
 	}
 	const longestKey = 127 // as in the specification
-	key := strings.ToLower(string(g.token[:min(len(g.token), longestKey)]))
+	written := string(g.token[:min(len(g.token), longestKey)])
+	key := strings.ToLower(written)
 	if err := g.next(); err != nil {
 		return err
 	}
@@ -75,7 +76,7 @@ func (g *gmlReader) readPair() error {
 	case g.is("["):
 		return g.openList(key)
 	}
-	g.setValue(key)
+	g.setValue(key, written)
 	return nil
 }
 
@@ -85,7 +86,7 @@ func (g *gmlReader) openList(key string) error {
 	}
 	g.path = append(g.path, key)
 	if len(g.path) == 2 {
-		g.id = g.id[:0]
+		g.node.begin(nil)
 		g.current.set(nil, nil, nil)
 	}
 	if g.inGraph() {
@@ -104,15 +105,16 @@ func (g *gmlReader) within(key string) bool {
 	return len(g.path) == 2 && g.path[0] == "graph" && g.path[1] == key
 }
 
-func (g *gmlReader) setValue(key string) {
+// setValue takes the value of a key, which is given in lower case and as it was written.
+func (g *gmlReader) setValue(key, written string) {
 	switch {
 	case g.inGraph() && key == "directed":
 		g.saysDirection = true
 		g.report.Directed = string(g.appendID(nil)) == "1"
 	case g.within("node") && key == "id":
-		g.id = g.appendID(g.id[:0])
-	case g.within("node") && key == "label" && len(g.report.Notes) == 0 && !bytes.Equal(g.token, g.id):
-		g.note("nodes are named by their id, and their labels are ignored")
+		g.node.id = g.appendID(g.node.id[:0])
+	case g.within("node"):
+		g.node.add(written, unescapeXML(g.token))
 	case !g.within("edge"):
 	case key == "source":
 		g.current.source = g.appendID(g.current.source[:0])
@@ -142,14 +144,21 @@ func (g *gmlReader) closeList() error {
 	isEdge := g.within("edge")
 	g.path = g.path[:len(g.path)-1]
 	switch {
-	case isNode && len(g.id) == 0:
+	case isNode && len(g.node.id) == 0:
 		return errors.New("a node has no id")
 	case isNode:
-		return g.sink.Node(g.id)
+		return g.closeNode()
 	case isEdge:
 		return g.closeEdge()
 	}
 	return nil
+}
+
+func (g *gmlReader) closeNode() error {
+	if err := g.sink.Node(g.node.id); err != nil {
+		return err
+	}
+	return g.describeNode(&g.node, "label", "name")
 }
 
 func (g *gmlReader) closeEdge() error {

@@ -5,9 +5,12 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strings"
+
+	"github.com/kithdb/kithdb/internal/ident"
 )
 
-// A graphMLReader reads the nodes and edges of a GraphML file. A node is named by its id.
+// A graphMLReader reads the nodes and edges of a GraphML file.
 type graphMLReader struct {
 	*reading
 	graphs        int
@@ -17,13 +20,21 @@ type graphMLReader struct {
 	current       edgeElement
 	inEdge        bool
 	collecting    *[]byte // where text goes
+
+	nodeKeys  nodeKeys
+	declared  *nodeKey      // the key that is open, if it is for nodes
+	ofWeights bool          // that key is the weights'
+	nameKeys  []string      // the values that may hold a node's name
+	nodes     []nodeElement // those that are open; a node may hold a graph
+	column    string        // of the node's value that is open
+	value     []byte
 }
 
 func readGraphML(r *reading) error {
 	if err := r.refuseBipartite(); err != nil {
 		return err
 	}
-	g := &graphMLReader{reading: r}
+	g := &graphMLReader{reading: r, nameKeys: []string{"name", "label"}}
 	if err := scanXML(r.in.Reader, g); err != nil {
 		return err
 	}
@@ -33,17 +44,23 @@ func readGraphML(r *reading) error {
 func (g *graphMLReader) start(name []byte, attributes xmlAttributes) (bool, error) {
 	switch string(name) {
 	case "key":
-		return g.declareKey(attributes), nil
+		g.ofWeights = g.declareKey(attributes)
+		g.declareNodeKey(attributes)
 	case "default":
-		g.defaultWeight = nil
-		g.collecting = &g.defaultWeight
+		g.collect("")
 	case "graph":
 		return true, g.startGraph(attributes)
 	case "node":
+		g.nodes = slices.Grow(g.nodes, 1)[:len(g.nodes)+1]
+		g.nodes[len(g.nodes)-1].begin(attributes.get("id"))
 		return true, g.sink.Node(attributes.get("id"))
 	case "edge":
 		return true, g.startEdge(attributes)
 	case "data":
+		if !g.inEdge && len(g.nodes) >= max(1, len(g.undirected)) {
+			g.collect(g.nodeKeys.column(attributes.get("key")))
+			return true, nil
+		}
 		if !g.inEdge || !slices.Contains(g.weightKeys, string(attributes.get("key"))) {
 			return false, nil
 		}
@@ -51,7 +68,7 @@ func (g *graphMLReader) start(name []byte, attributes xmlAttributes) (bool, erro
 		g.collecting = &g.current.weight
 	case "hyperedge":
 		return false, errors.New("a hyperedge is no link between two nodes; write it as edges")
-	case "desc":
+	case "desc", "port":
 		return false, nil
 	}
 	return true, nil
@@ -70,6 +87,26 @@ func (g *graphMLReader) declareKey(attributes xmlAttributes) bool {
 	}
 	g.weightKeys = append(g.weightKeys, id)
 	return true
+}
+
+// declareNodeKey notes a key that nodes may have. A label that is a number is a class, and no name.
+func (g *graphMLReader) declareNodeKey(attributes xmlAttributes) {
+	g.declared = new(nodeKey)
+	if scope := string(attributes.get("for")); scope != "node" && scope != "all" && scope != "" {
+		return
+	}
+	id := string(attributes.get("id"))
+	g.declared = g.nodeKeys.declare(id, cmp.Or(string(attributes.get("attr.name")), id))
+	if strings.EqualFold(g.declared.column, "label") && isNumericType(attributes.get("attr.type")) {
+		g.nameKeys = g.nameKeys[:1]
+	}
+}
+
+// collect sends text to the value of a node, or without a column to the default of a key.
+func (g *graphMLReader) collect(column string) {
+	g.column = column
+	g.value = g.value[:0]
+	g.collecting = &g.value
 }
 
 func (g *graphMLReader) startGraph(attributes xmlAttributes) error {
@@ -115,6 +152,23 @@ func (g *graphMLReader) text(text []byte) {
 func (g *graphMLReader) end(name []byte) error {
 	g.collecting = nil
 	switch string(name) {
+	case "default":
+		if g.ofWeights {
+			g.defaultWeight = bytes.Clone(g.value)
+		}
+		if g.declared != nil && len(g.value) <= ident.MaxLen {
+			g.declared.usual = bytes.Clone(g.value)
+		}
+	case "data":
+		if g.column != "" && len(g.nodes) > 0 {
+			g.nodes[len(g.nodes)-1].add(g.column, g.value)
+		}
+		g.column = ""
+	case "node":
+		node := &g.nodes[len(g.nodes)-1]
+		g.nodes = g.nodes[:len(g.nodes)-1]
+		g.nodeKeys.fill(node)
+		return g.describeNode(node, g.nameKeys...)
 	case "graph":
 		g.undirected = g.undirected[:len(g.undirected)-1]
 	case "edge":

@@ -22,12 +22,21 @@ var (
 
 var errNoNode = errors.New("the node field is empty")
 
-// readNodeTable passes a file to reader, with those of the options that concern any table.
+// newNodeReading begins a reading with those of the options that concern any table.
+func newNodeReading(s *work.Space, o Options) *reading {
+	return &reading{Options: Options{Encoding: o.Encoding, Header: o.Header, Separator: o.Separator, Member: o.Member}, space: s}
+}
+
+func errNoTable(format string) error {
+	return fmt.Errorf("this is a graph in %s format, and a table is needed here", format)
+}
+
+// readNodeTable passes a file to reader.
 func readNodeTable(s *work.Space, in Input, o Options, longLines bool, reader tableReader) error {
-	r := &reading{Options: Options{Encoding: o.Encoding, Header: o.Header, Separator: o.Separator, Member: o.Member}, space: s}
+	r := newNodeReading(s, o)
 	err := r.run(in, func(format string) error {
 		if format != "edges" && format != "parquet" {
-			return fmt.Errorf("this is a graph in %s format, and a table is needed here", format)
+			return errNoTable(format)
 		}
 		return r.readTable(reader, longLines)
 	})

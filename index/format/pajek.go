@@ -2,6 +2,7 @@ package format
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -13,12 +14,16 @@ type pajekSection struct {
 	undirected bool
 	list       bool // a row has a node and all its neighbours
 	matrix     bool
+	labels     bool // a row has a node and its label
+	property   bool // a row has a value for the next node
 }
 
 // pajekSections are those of a network. Infomap adds links and bipartite.
 var pajekSections = map[string]pajekSection{
 	"network":   {},
-	"vertices":  {},
+	"vertices":  {labels: true},
+	"partition": {property: true},
+	"vector":    {property: true},
 	"arcs":      {links: true},
 	"links":     {links: true},
 	"edges":     {links: true, undirected: true},
@@ -28,7 +33,7 @@ var pajekSections = map[string]pajekSection{
 	"matrix":    {matrix: true},
 }
 
-// A pajekReader reads a Pajek network, whose nodes are named by their numbers.
+// A pajekReader reads a Pajek network, whose ids are the numbers of its nodes.
 type pajekReader struct {
 	*reading
 	section   pajekSection
@@ -36,9 +41,11 @@ type pajekReader struct {
 	isAside   bool // the section is a partition, a vector or the like, which has vertices of its own
 	nodes     uint64
 	firstMode uint64 // the number of nodes of the first kind, in a two-mode network
-	cell      uint64 // the next cell of a matrix
+	cell      uint64 // the next cell of a matrix, or the last node of a property
 	split     splitter
 	a, b      nodeNumber
+	property  string // the name of a partition or a vector
+	node      nodeElement
 }
 
 func readPajek(r *reading) error {
@@ -50,6 +57,9 @@ func readPajek(r *reading) error {
 		return err
 	}
 	if err := p.endSection(); err != nil {
+		return err
+	}
+	if err := r.checkDisplay(); err != nil {
 		return err
 	}
 	return r.declare("", p.nodes)
@@ -64,6 +74,11 @@ func (p *pajekReader) readLine(line []byte) error {
 		return p.beginSection(bytes.Fields(line))
 	case !p.begun:
 		return errors.New("expected *Vertices")
+	case p.section.labels:
+		return p.readLabel(line)
+	case p.section.property:
+		p.cell++
+		return p.describeValue(p.a.spell(p.cell), p.property, line)
 	case !p.section.links && !p.section.matrix:
 		return nil
 	}
@@ -83,15 +98,20 @@ func (p *pajekReader) beginSection(fields [][]byte) (err error) {
 	}
 	name := strings.ToLower(string(fields[0][1:]))
 	section, known := pajekSections[name]
-	p.section = section
 	p.begun = true
 	p.cell = 0
 	if name != "vertices" {
-		p.isAside = !known
+		p.isAside = !known || section.property
+	}
+	if name != "vertices" || !p.isAside {
+		p.section = section
 	}
 	switch {
 	case !known:
 		p.note("the section *%.30s is ignored", name)
+		return nil
+	case section.property:
+		p.property = cmp.Or(string(bytes.Trim(bytes.Join(fields[1:], []byte(" ")), `"`)), name)
 		return nil
 	case name != "vertices" || p.isAside:
 		return nil
@@ -108,6 +128,24 @@ func (p *pajekReader) beginSection(fields [][]byte) (err error) {
 		p.firstMode = 0
 	}
 	return err
+}
+
+// readLabel reads a row of the vertices. What follows the label only draws the node.
+func (p *pajekReader) readLabel(line []byte) error {
+	fields, _ := p.split.split(line) // a quote that stays open costs only the label
+	if len(fields) < 2 {
+		return nil
+	}
+	if id, err := p.a.parse(fields[0], p.nodes); err == nil {
+		return p.describeValue(id, "label", fields[1])
+	}
+	return nil
+}
+
+func (p *pajekReader) describeValue(id []byte, column string, value []byte) error {
+	p.node.begin(id)
+	p.node.add(column, value)
+	return p.describeNode(&p.node, "label")
 }
 
 // matrixSize returns the rows and columns. In a two-mode network they are the nodes of the first and the second kind.

@@ -25,6 +25,11 @@ type reading struct {
 	report      Report
 	negatives   int64
 	left, right []byte
+
+	nodeRows   func(*NodeRow) error // or nil, if nobody wants them
+	nodeRow    NodeRow
+	properties map[string]bool // that a graph file's nodes have had
+	sawDisplay bool
 }
 
 // run calls read with the format of the unwrapped file, or of each part of a folder, and names the file in any error.

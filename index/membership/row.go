@@ -34,6 +34,16 @@ func (r *Row) Entries() []Entry { return r.Slots[:r.Len] }
 // InCover reports whether the node counts as a member of the community in a slot.
 func (r *Row) InCover(slot int) bool { return r.Cover>>slot&1 != 0 }
 
+// IsMember reports whether the node counts as a member of a community.
+func (r *Row) IsMember(community uint32) bool {
+	for slot, e := range r.Entries() {
+		if e.Community == community {
+			return r.InCover(slot)
+		}
+	}
+	return false
+}
+
 // Weight returns the node's share in a community.
 func (r *Row) Weight(community uint32) float32 {
 	for _, e := range r.Entries() {

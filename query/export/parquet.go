@@ -1,12 +1,14 @@
 package export
 
+// This file writes a table as Parquet, with nulls for its empty cells and all text as it is.
+
 import (
 	"bufio"
+	"slices"
 
 	"github.com/parquet-go/parquet-go"
 
-	"github.com/kithdb/kithdb/index/membership"
-	"github.com/kithdb/kithdb/query"
+	"github.com/kithdb/kithdb/internal/flat"
 )
 
 // groupBytes is about how much of the table one row group holds, and so how much the writer keeps in memory.
@@ -15,36 +17,72 @@ const groupBytes = 2 << 20
 // batchRows are handed to the writer at a time, which makes the cost of a call vanish.
 const batchRows = 256
 
-type parquetRow struct {
-	ID        string   `parquet:"id,plain"` // older Spark cannot read the library's default, which encodes the lengths apart
-	Community *int64   `parquet:"community,optional"`
-	Weight    *float64 `parquet:"weight,optional"`
+// An orderedGroup keeps its columns in their order. A parquet.Group sorts them by name.
+type orderedGroup struct {
+	parquet.Group
+	fields []parquet.Field
 }
 
-// writeParquet writes the rows of the CSV, with nulls for its empty cells and every id as it is.
+func (g orderedGroup) Fields() []parquet.Field { return g.fields }
+
+func schemaOf(columns []column) *parquet.Schema {
+	nodes := map[kind]parquet.Node{
+		// Older Spark cannot read the library's default for text, which encodes the lengths apart.
+		text:     parquet.Encoded(parquet.String(), &parquet.Plain),
+		integer:  parquet.Int(64),
+		fraction: parquet.Leaf(parquet.DoubleType),
+		boolean:  parquet.Leaf(parquet.BooleanType),
+	}
+	root := orderedGroup{Group: parquet.Group{}}
+	for _, c := range columns {
+		node := nodes[c.kind]
+		if c.optional {
+			node = parquet.Optional(node)
+		}
+		root.Group[c.name] = node
+		root.fields = append(root.fields, parquet.Group{c.name: node}.Fields()...)
+	}
+	return parquet.NewSchema("kithdb", root)
+}
+
+func (c cell) parquet(k kind) parquet.Value {
+	switch {
+	case !c.filled:
+		return parquet.NullValue()
+	case k == integer:
+		return parquet.Int64Value(int64(c.number))
+	case k == fraction:
+		return parquet.DoubleValue(c.number)
+	case k == boolean:
+		return parquet.BooleanValue(c.number != 0)
+	}
+	return parquet.ByteArrayValue([]byte(c.text))
+}
+
 func writeParquet(s *Source, w *bufio.Writer, _ *Report) error {
-	table := parquet.NewGenericWriter[parquetRow](w, parquet.Compression(&parquet.Snappy), parquet.CreatedBy("kithdb", "", ""))
-	var rows []parquetRow
+	t := s.table()
+	out := parquet.NewWriter(w, schemaOf(t.columns), parquet.Compression(&parquet.Snappy), parquet.CreatedBy("kithdb", "", ""))
+	var rows []parquet.Row
 	held := 0
 	flush := func() error {
-		_, err := table.Write(rows)
+		_, err := out.WriteRows(rows)
 		rows = rows[:0]
 		if err == nil && held >= groupBytes {
 			held = 0
-			err = table.Flush()
+			err = out.Flush()
 		}
 		return err
 	}
-	err := s.Each(func(id []byte, row *membership.Row) error {
-		text := string(id)
-		if row.Len == 0 {
-			rows = append(rows, parquetRow{ID: text})
+	err := t.rows(func(cells []cell) error {
+		rows = slices.Grow(rows, 1)[:len(rows)+1] // it takes over the memory of an earlier row
+		row := &rows[len(rows)-1]
+		*row = (*row)[:0]
+		for i, c := range cells {
+			defined := flat.Count(c.filled && t.columns[i].optional)
+			*row = append(*row, c.parquet(t.columns[i].kind).Level(0, defined, i))
+			held += len(c.text) + 8
 		}
-		for _, e := range row.Entries() {
-			rows = append(rows, parquetRow{text, new(int64(e.Community)), new(query.Shortest(e.Weight))})
-		}
-		held += max(1, row.Len) * (len(id) + 16)
-		if len(rows) < batchRows {
+		if len(rows) < batchRows && held < groupBytes {
 			return nil
 		}
 		return flush()
@@ -55,5 +93,5 @@ func writeParquet(s *Source, w *bufio.Writer, _ *Report) error {
 	if err != nil {
 		return err
 	}
-	return table.Close()
+	return out.Close()
 }

@@ -55,6 +55,30 @@ func asParameter(s option.Setting) string {
 // Error is the body of every answer whose status is not 200.
 type Error struct {
 	Error string `json:"error"`
+	// Candidates are the nodes that may have been meant: those with the name if it is Ambiguous, or else near matches.
+	Candidates []kithdb.Description `json:"candidates,omitempty"`
+	Ambiguous  bool                 `json:"ambiguous,omitempty"`
+}
+
+// A missError is a text that stands for no one node, with the nodes that may have been meant.
+type missError struct {
+	error
+	candidates []kithdb.Description
+}
+
+func (e *missError) Unwrap() error { return e.error }
+
+// withCandidates gives them to an error about a node.
+func (q *request) withCandidates(err error) error {
+	miss, ok := errors.AsType[*kithdb.NodeError](err)
+	if !ok {
+		return err
+	}
+	if len(miss.Candidates) > 0 {
+		return &missError{err, miss.Candidates}
+	}
+	near, _ := q.graph.Suggest(q.ctx, miss.Text) // the miss is the answer, with or without them
+	return &missError{err, near}
 }
 
 func respond(w http.ResponseWriter, answer any, err error) {
@@ -62,7 +86,11 @@ func respond(w http.ResponseWriter, answer any, err error) {
 	if err != nil {
 		failure := explain(err)
 		w.WriteHeader(failure.status)
-		answer = Error{failure.message}
+		body := Error{Error: failure.message, Ambiguous: errors.Is(err, kithdb.ErrAmbiguous)}
+		if miss, ok := errors.AsType[*missError](err); ok {
+			body.Candidates = miss.candidates
+		}
+		answer = body
 	}
 	_ = json.NewEncoder(w).Encode(answer) // it fails only when the client has gone
 }

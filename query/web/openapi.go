@@ -16,15 +16,16 @@ var parameters = map[string]struct{ kind, description string }{
 	"fit":       {"string", "The name of a fit. The default is the newest."},
 	"level":     {"integer", "A level of the fit, where 0 is the finest. The default is the one that the fit chose."},
 	"within":    {"integer", "List only the children of this community of the level above."},
-	"id":        {"string", "A node's id. In the query it takes the place of the one in the path, which cannot be . or .. in a browser."},
+	"id":        {"string", "A node's id, or a name that just one node has. In the query it takes the place of the one in the path, which cannot be . or .. in a browser."},
 	"community": {"integer", "A community's number."},
 	"with":      {"integer", "A second community: list only the members of both."},
 	"offset":    {"integer", "Where the page starts. Each page gives the next one's."},
 	"limit":     {"integer", "The most items, up to 1000."},
 	"prefix":    {"string", "How the ids start."},
+	"text":      {"string", "What the name or id holds. Case, accents and stray spaces do not count."},
 	"direction": {"string", "In a directed graph: both, out or in."},
-	"from":      {"string", "The id of one end."},
-	"to":        {"string", "The id of the other end."},
+	"from":      {"string", "The id or name of one end."},
+	"to":        {"string", "The id or name of the other end."},
 	"first":     {"integer", "List only the cells of so many blocks."},
 }
 
@@ -75,6 +76,8 @@ func schemaOf(t reflect.Type) object {
 		return object{"anyOf": []object{schemaOf(t.Elem()), {"type": "null"}}}
 	case kind == reflect.Slice || kind == reflect.Array:
 		return object{"type": "array", "items": schemaOf(t.Elem())}
+	case kind == reflect.Map:
+		return object{"type": "object", "additionalProperties": schemaOf(t.Elem())}
 	case kind == reflect.Struct:
 		return object{"type": "object", "properties": propertiesOf(t)}
 	case kind == reflect.String:

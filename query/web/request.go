@@ -44,6 +44,12 @@ func (q *request) text(name string) string {
 	return q.http.PathValue(name)
 }
 
+// id returns the id of the node that a parameter gives by its id or its name.
+func (q *request) id(name string) (string, error) {
+	node, err := q.graph.Describe(q.text(name))
+	return node.ID, err
+}
+
 func (q *request) number(name string, usual, least, most int) (int, error) {
 	if q.text(name) == "" {
 		return usual, nil

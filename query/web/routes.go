@@ -60,7 +60,10 @@ var routes = []route{
 		passes, err := q.fit.Trace()
 		return Page[kithdb.Pass]{Items: passes}, err
 	}),
-	get("nodes", "The ids in order, for as long as they start with a prefix", aGraph, "prefix offset limit", ids),
+	get("nodes", "The ids that start with a prefix, in order", aGraph, "prefix offset limit", ids),
+	get("find", "The nodes whose name or id holds a text, the closest first", aGraph, "text limit", func(q *request) (Page[kithdb.Description], error) {
+		return ranked(q, func(limit int) ([]kithdb.Description, error) { return q.graph.Find(q.ctx, q.text("text"), limit) })
+	}),
 	get("nodes/{id}", "A node's memberships, strongest first, and its path through the levels", aLevel, "id", func(q *request) (kithdb.Node, error) { return q.fit.Node(q.text("id")) }),
 	get("nodes/{id}/neighbors", "A node's neighbours", aGraph, "id direction offset limit", neighbors),
 	get("nodes/{id}/neighborhood", "A sample of a node's neighbours, with their memberships and links", aLevel, "id", neighborhood),
@@ -70,15 +73,7 @@ var routes = []route{
 	get("nodes/{id}/recommend", "A node's likeliest missing links", aFit, "id limit", func(q *request) (Page[kithdb.Recommendation], error) {
 		return ranked(q, func(limit int) ([]kithdb.Recommendation, error) { return q.fit.Recommend(q.ctx, q.text("id"), limit) })
 	}),
-	get("predict", "The probability of a link", aFit, "from to", func(q *request) (p Prediction, err error) {
-		p.From = q.text("from")
-		p.To = q.text("to")
-		if p.From == "" || p.To == "" {
-			return p, badRequest("give the two nodes as from and to")
-		}
-		p.Probability, err = q.fit.Predict(p.From, p.To)
-		return p, err
-	}),
+	get("predict", "The probability of a link", aFit, "from to", predict),
 	get("bridges", "The nodes that span communities most", aLevel, "limit", func(q *request) (Page[kithdb.Scored], error) { return ranked(q, q.fit.Bridges) }),
 	get("communities", "The communities that have members, by number", aLevel, "within offset limit", communities),
 	get("largest", "The largest communities", aLevel, "limit", func(q *request) (Page[kithdb.Community], error) {
@@ -107,6 +102,21 @@ func info(q *request) (kithdb.Info, error) {
 	return info, err
 }
 
+func predict(q *request) (p Prediction, err error) {
+	if q.text("from") == "" || q.text("to") == "" {
+		return p, badRequest("give the two nodes as from and to")
+	}
+	p.Probability, err = q.fit.Predict(q.text("from"), q.text("to"))
+	if err != nil {
+		return p, err
+	}
+	p.From, err = q.id("from")
+	if err == nil {
+		p.To, err = q.id("to")
+	}
+	return p, err
+}
+
 // where keeps the items that pass a test, and with until ends at the first that does not.
 func where[T any](items iter.Seq2[T, error], until bool, test func(T) bool) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
@@ -123,8 +133,7 @@ func where[T any](items iter.Seq2[T, error], until bool, test func(T) bool) iter
 }
 
 func ids(q *request) (Page[string], error) {
-	prefix := q.text("prefix")
-	return pageOf(q, where(q.graph.IDs(prefix), true, func(id string) bool { return strings.HasPrefix(id, prefix) }))
+	return pageOf(q, q.graph.WithPrefix(q.text("prefix")))
 }
 
 func neighbors(q *request) (Page[kithdb.Neighbor], error) {

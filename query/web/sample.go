@@ -54,7 +54,11 @@ type Neighborhood struct {
 
 func neighborhood(q *request) (Neighborhood, error) {
 	n := Neighborhood{Links: [][2]int{}}
-	centre, err := q.graph.Position(q.text("id"))
+	id, err := q.id("id")
+	if err != nil {
+		return n, err
+	}
+	centre, err := q.graph.Position(id)
 	if err != nil {
 		return n, err
 	}

@@ -104,7 +104,8 @@ func (h *handler) answer(r *http.Request, route *route) (any, error) {
 			return nil, err
 		}
 	}
-	return route.answer(q)
+	answer, err := route.answer(q)
+	return answer, q.withCandidates(err)
 }
 
 // release closes a fit, but keeps one handle on each open for a moment, so that the next request finds its tables mapped.

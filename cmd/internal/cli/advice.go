@@ -18,6 +18,7 @@ var irregular = map[option.Name]string{
 	option.RandomStart:  "--init random",
 	option.Ranks:        "MPI",
 	option.WithHeader:   "--header",
+	option.CallAnnotate: "kithdb annotate",
 	option.CallDiscover: "kithdb discover",
 	option.CallExport:   "kithdb export",
 	option.CallFit:      "kithdb fit",
@@ -70,6 +71,15 @@ func (a *app) wordFit(info kithdb.FitInfo) kithdb.FitInfo {
 // wordIngest makes the notes of a report name flags.
 func (a *app) wordIngest(report *kithdb.IngestReport) {
 	for i := range report.Files {
-		report.Files[i].Notes = option.RewordNotes(report.Files[i].Notes, a.word)
+		a.wordFile(&report.Files[i])
+	}
+	if report.Names != nil {
+		a.wordFile(report.Names.File)
+	}
+}
+
+func (a *app) wordFile(report *kithdb.FileReport) {
+	if report != nil {
+		report.Notes = option.RewordNotes(report.Notes, a.word)
 	}
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/memory"
 	"github.com/kithdb/kithdb/internal/option"
+	"github.com/kithdb/kithdb/query"
 )
 
 // The exit statuses.
@@ -56,9 +57,9 @@ func Main(args []string) int {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Build and fit:", []*cobra.Command{a.discover(), a.ingest(), a.fit(nil), a.estimate(), a.motifs(), a.generate()}},
+		{"Build and fit:", []*cobra.Command{a.discover(), a.ingest(), a.annotate(), a.fit(nil), a.estimate(), a.motifs(), a.generate()}},
 		{"Ask:", []*cobra.Command{
-			a.levels(), a.node(), a.neighbors(), a.communities(), a.community(), a.bridges(), a.similar(), a.predict(),
+			a.levels(), a.find(), a.node(), a.neighbors(), a.communities(), a.community(), a.bridges(), a.similar(), a.predict(),
 			a.recommend(), a.blocks(), a.export(), a.score(), a.serve(),
 		}},
 		{"Look after a store:", []*cobra.Command{a.info(), a.compare(), a.check(), a.drop()}},
@@ -201,7 +202,28 @@ func (a *app) onFit(c *cobra.Command, run func(ctx context.Context, fit *kithdb.
 		if err != nil {
 			return err
 		}
-		return run(ctx, fit, args)
+		return withCandidates(ctx, fit.Graph(), run(ctx, fit, args))
+	})
+}
+
+// onGraph is like onStore for a command that reads the newest graph, or that of a fit.
+func (a *app) onGraph(c *cobra.Command, run func(ctx context.Context, graph *query.Graph, args []string) error) *cobra.Command {
+	a.fitFlag(c)
+	c.Flags().Lookup("fit").Usage = "read the graph that this fit was made on (default: the newest graph)"
+	return a.onStore(c, func(ctx context.Context, db *kithdb.DB, args []string) error {
+		g, err := db.OpenGraph()
+		if err != nil {
+			return err
+		}
+		graph := g.Graph
+		if a.fitName != "" {
+			fit, err := a.openFit(db)
+			if err != nil {
+				return err
+			}
+			graph = fit.Graph()
+		}
+		return withCandidates(ctx, graph, run(ctx, graph, args))
 	})
 }
 

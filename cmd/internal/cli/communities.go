@@ -26,20 +26,35 @@ func communityNumber(k int, remainder bool) string {
 	return strconv.Itoa(k)
 }
 
-func (a *app) listCommunities(communities iter.Seq2[kithdb.Community, error]) error {
-	return list(a, communities, 0, "COMMUNITY SIZE DENSITY CONDUCTANCE PARENT LEADERS", func(c kithdb.Community) []string {
-		return []string{
+func (a *app) listCommunities(fit *kithdb.Fit, communities iter.Seq2[kithdb.Community, error]) error {
+	const traits = 2 // so that a row fits a wide terminal
+	described := len(fit.Graph().Properties()) > 0
+	header := "COMMUNITY SIZE DENSITY CONDUCTANCE PARENT" + when(described, " ABOUT") + " LEADERS"
+	return list(a, communities, 0, header, func(c kithdb.Community) []string {
+		row := []string{
 			communityNumber(c.Community, c.Remainder), strconv.Itoa(c.Size), decimal(c.Density),
-			optional(c.Conductance, decimal), optional(c.Parent, strconv.Itoa), texts(c.Leaders),
+			optional(c.Conductance, decimal), optional(c.Parent, strconv.Itoa),
 		}
+		if described {
+			row = append(row, aboutCell(c.About, traits))
+		}
+		return append(row, leadersCell(c))
 	})
+}
+
+// noteAbout says what sets a community apart.
+func (a *app) noteAbout(fit *kithdb.Fit, k int) {
+	if c, err := fit.Community(k); err == nil && len(c.About) > 0 { // the list of its members reports any error
+		a.notef("community %d has %s, and is about %s", k, count(c.Size, "member", "members"), aboutCell(c.About, len(c.About)))
+	}
 }
 
 func (a *app) communities() *cobra.Command {
 	c := command("communities STORE", "List the communities with their sizes, density and leading members", `kithdb communities dblp.kith -n 20
 kithdb communities dblp.kith --level 1 --within 3`, 1, 1)
 	c.Long = c.Short + `. Conductance is the share of the weight at its
-members' link ends that leaves a community, so lower is better. Its parent is on the next level.`
+members' link ends that leaves a community, so lower is better. Its parent is on the next level.
+If the nodes have properties, ABOUT has the values that are common in it and rare outside, with their share of its members.`
 	limit := limitFlag(c, 0)
 	c.Flags().Lookup("limit").Usage = "list only so many, the largest first (default: all, by number)"
 	parent := c.Flags().Int("within", 0, "list only the children of this community of the level above")
@@ -47,13 +62,13 @@ members' link ends that leaves a community, so lower is better. Its parent is on
 		within := c.Flags().Changed("within")
 		switch {
 		case within && *limit > 0:
-			return a.listCommunities(values(greatest(fit.Within(*parent), *limit, func(c kithdb.Community) int { return c.Size })))
+			return a.listCommunities(fit, values(greatest(fit.Within(*parent), *limit, func(c kithdb.Community) int { return c.Size })))
 		case within:
-			return a.listCommunities(fit.Within(*parent))
+			return a.listCommunities(fit, fit.Within(*parent))
 		case *limit > 0:
-			return a.listCommunities(fit.Largest(*limit))
+			return a.listCommunities(fit, fit.Largest(*limit))
 		}
-		return a.listCommunities(fit.Communities())
+		return a.listCommunities(fit, fit.Communities())
 	})
 }
 
@@ -79,7 +94,12 @@ kithdb community dblp.kith 3 7`, 2, -1)
 		if len(numbers) > 1 {
 			header = "ID SUMMED_WEIGHT"
 		}
-		return list(a, members, 0, header, func(m kithdb.Member) []string { return []string{text(m.ID), decimal(m.Weight)} })
+		for _, k := range numbers {
+			a.noteAbout(fit, k)
+		}
+		return listNodes(a, fit.Graph(), members, 0, header, func(m kithdb.Member) ([]string, string) {
+			return []string{text(m.ID), decimal(m.Weight)}, m.Name
+		})
 	})
 }
 

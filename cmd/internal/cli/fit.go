@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kithdb/kithdb"
+	"github.com/kithdb/kithdb/query"
 )
 
 func modelHelp() string {
@@ -131,7 +132,7 @@ func (a *app) printFit(db *kithdb.DB, fit *kithdb.Fit) error {
 	if err != nil {
 		return err
 	}
-	a.printNext(quoted(db.Dir()), info, largest)
+	a.printNext(quoted(db.Dir()), fit.Graph(), info, largest)
 	return nil
 }
 
@@ -147,7 +148,7 @@ func (a *app) printLargest(fit *kithdb.Fit) (kithdb.Community, error) {
 		largest = append(largest, c)
 	}
 	a.printf("\nThe largest on level %d:\n", info.Level)
-	err := a.listCommunities(values(largest, nil))
+	err := a.listCommunities(fit, values(largest, nil))
 	if info.K > shown {
 		a.printf("and %s\n", count(info.K-shown, "more", "more"))
 	}
@@ -155,13 +156,16 @@ func (a *app) printLargest(fit *kithdb.Fit) (kithdb.Community, error) {
 }
 
 // printNext suggests commands, with the largest community as their example.
-func (a *app) printNext(store string, info kithdb.FitInfo, largest kithdb.Community) {
+func (a *app) printNext(store string, graph *query.Graph, info kithdb.FitInfo, largest kithdb.Community) {
 	if info.Level > 0 {
 		a.printf("\nNext: kithdb communities %s --level %d --within %d\n", store, info.Level-1, largest.Community)
 	} else {
 		a.printf("\nNext: kithdb community %s %d -n 20\n", store, largest.Community)
 	}
 	leader := largest.Leaders[0]
+	if node, err := graph.Describe(largest.LeaderLabels()[0]); err == nil && node.ID == leader && text(node.Name) == node.Name {
+		leader = largest.LeaderLabels()[0]
+	}
 	dashes := ""
 	if strings.HasPrefix(leader, "-") {
 		dashes = "-- "

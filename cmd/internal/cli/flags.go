@@ -112,8 +112,9 @@ func (a *app) ingestFlags(c *cobra.Command) func() kithdb.IngestOptions {
 	f.SortFlags = false
 	f.BoolVar(&o.Directed, "directed", false, "keep the direction of edges")
 	f.BoolVar(&o.Bipartite, "bipartite", false, "sources and targets are two kinds of node; their ids get the prefixes left: and right: (=false: one kind, whatever their names)")
-	f.StringVar(&o.Attributes, "attributes", "", "a file of node and attribute pairs, or a table with one row a node")
-	f.StringVar(&o.Node, "node", "", "name or number of the column of ids in the attributes")
+	f.StringVar(&o.Attributes, "attributes", "", "evidence for a block model: a file of node and attribute pairs, or a table with one row a node")
+	f.StringVar(&o.Nodes, "nodes", "", "a table of names and properties with one row a node, as for kithdb annotate")
+	nodeTableFlags(c, &o.Node, &o.Display, &o.Side)
 	f.BoolVar(&o.Append, "append", false, "add to the stored graph")
 	choice(c, &o.Format, "format", "%s (default: from the content)", format.Formats()...)
 	header := textFlags(c, &o.Encoding, &o.Separator, &o.Member)

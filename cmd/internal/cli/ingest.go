@@ -3,6 +3,7 @@ package cli
 // This file has the commands that build from the graph's links: ingest and motifs.
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strconv"
@@ -21,7 +22,7 @@ kithdb ingest dblp.kith new-edges.csv --append`, 1, -1)
 Matrix Market, Pajek or METIS: plain, compressed or archived. Several files make one graph, a folder of part files is
 one table, and - is standard input. A file that leaves its layout in doubt is refused with the flags that settle it.`
 	options := a.ingestFlags(c)
-	replace := c.Flags().Bool("replace", false, "take the place of the stored graph; earlier fits keep theirs")
+	replace := c.Flags().Bool("replace", false, "take the place of the stored graph; earlier fits keep theirs, with its names")
 	return a.onStore(c, func(ctx context.Context, db *kithdb.DB, files []string) error {
 		o := options()
 		o.Replace = *replace
@@ -57,23 +58,15 @@ func describeGraph(g kithdb.GraphInfo) string {
 }
 
 func (a *app) printIngest(db *kithdb.DB, r *kithdb.IngestReport) {
+	if r.Names != nil {
+		defer a.printAnnotated(r.Names)
+	}
 	if r.Reused {
 		a.printf("Reused %s, which has this file already: %s.\n", text(db.Dir()), describeGraph(r.GraphInfo))
 		return
 	}
 	for _, f := range r.Files {
-		a.printf("Read %s as %s", text(f.File), strings.Replace(f.Format, "edges", "an edge list", 1))
-		if len(f.Layout) > 0 {
-			a.printf(" (%s)", text(strings.Join(f.Layout, "; ")))
-		}
-		a.printf(".")
-		if f.FirstEdge != nil {
-			a.printf(" First edge: %q to %q.", f.FirstEdge[0], f.FirstEdge[1])
-		}
-		a.printf("\n")
-		for _, note := range f.Notes {
-			a.printf("  Note: %s.\n", text(note))
-		}
+		a.printFile(&f)
 	}
 	a.printf("%s: %s merged as repeated or reversed, %s dropped", count(r.Rows, "row", "rows"), count(r.Merged, "row", "rows"),
 		count(r.SelfLoops, "self-loop", "self-loops"))
@@ -88,6 +81,21 @@ func (a *app) printIngest(db *kithdb.DB, r *kithdb.IngestReport) {
 		a.printf("  Note: the attributes of %s are ignored, because the graph has no such node.\n", count(r.UnknownAttributed, "unknown id", "unknown ids"))
 	}
 	a.printf("Stored %s in %s.\n", describeGraph(r.GraphInfo), text(db.Dir()))
+}
+
+func (a *app) printFile(f *kithdb.FileReport) {
+	a.printf("Read %s as %s", text(f.File), cmp.Or(map[string]string{"edges": "an edge list", "table": "a table"}[f.Format], f.Format))
+	if len(f.Layout) > 0 {
+		a.printf(" (%s)", text(strings.Join(f.Layout, "; ")))
+	}
+	a.printf(".")
+	if f.FirstEdge != nil {
+		a.printf(" First edge: %q to %q.", f.FirstEdge[0], f.FirstEdge[1])
+	}
+	a.printf("\n")
+	for _, note := range f.Notes {
+		a.printf("  Note: %s.\n", text(note))
+	}
 }
 
 func (a *app) motifs() *cobra.Command {

@@ -4,6 +4,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/kithdb/kithdb"
+	"github.com/kithdb/kithdb/query"
 )
 
 // ids lists the arguments, with the lines of standard input in the place of "-".
@@ -46,10 +48,12 @@ func ids(ctx context.Context, args []string) iter.Seq2[string, error] {
 
 func (a *app) node() *cobra.Command {
 	c := command("node STORE ID...", "Show the memberships of nodes", `kithdb node dblp.kith 425956
+kithdb node lesmis.kith Valjean
 cut -f1 authors.tsv | kithdb node dblp.kith - --json`, 2, -1)
 	c.Long = c.Short + `, strongest first, with weights that sum to 1. An ID of - reads ids from
 standard input, one a line. A share in brackets is too small for the node to count among that community's members.
-The path is the node's strongest community on each level, from level 0 up.`
+The path is the node's strongest community on each level, from level 0 up. Here and in every other command,
+a name that just one node has will do for its ID.`
 	return a.onLevel(c, func(ctx context.Context, fit *kithdb.Fit, args []string) error {
 		var first error // an unknown id does not keep the others from their answers
 		unknown := 0
@@ -69,11 +73,7 @@ The path is the node's strongest community on each level, from level 0 up.`
 				}
 			}
 		}
-		header := "ID DEGREE BRIDGENESS PATH COMMUNITY:WEIGHT"
-		if fit.Info().Model == "amp" {
-			header = "ID DEGREE BRIDGENESS POPULARITY PATH COMMUNITY:WEIGHT"
-		}
-		if err := list(a, nodes, 0, header, nodeRow); err != nil {
+		if err := a.printNodes(fit, nodes, len(args) == 1 && args[0] != "-"); err != nil {
 			return err
 		}
 		if unknown > 1 {
@@ -83,8 +83,25 @@ The path is the node's strongest community on each level, from level 0 up.`
 	})
 }
 
-func nodeRow(n kithdb.Node) []string {
-	row := []string{text(n.ID), strconv.Itoa(n.Degree), fmt.Sprintf("%.2f", n.Bridgeness)}
+// printNodes lists nodes with a column of their properties. A node that is alone has them whole, below it.
+func (a *app) printNodes(fit *kithdb.Fit, nodes iter.Seq2[kithdb.Node, error], alone bool) error {
+	graph := fit.Graph()
+	header := "ID" + when(graph.HasNames(), " NAME") + " DEGREE BRIDGENESS" + when(fit.Info().Model == "amp", " POPULARITY") +
+		" PATH COMMUNITY:WEIGHT" + when(!alone && len(graph.Properties()) > 0, " PROPERTIES")
+	var below map[string]string
+	err := list(a, nodes, 0, header, func(n kithdb.Node) []string {
+		row := append(withName(graph, []string{text(n.ID)}, n.Name), nodeCells(n)...)
+		if alone {
+			below = n.Properties
+			return row
+		}
+		return withProperties(graph, row, n.Properties)
+	})
+	return cmp.Or(err, a.printProperties(below))
+}
+
+func nodeCells(n kithdb.Node) []string {
+	row := []string{strconv.Itoa(n.Degree), fmt.Sprintf("%.2f", n.Bridgeness)}
 	if n.Popularity != nil {
 		row = append(row, fmt.Sprintf("%.2f", *n.Popularity))
 	}
@@ -111,31 +128,18 @@ kithdb neighbors web.kith 17 --direction in`, 2, 2)
 	c.Aliases = []string{"neighbours"}
 	var name string
 	choice(c, &name, "direction", "in a directed graph: %s (default: both)", "both", "out", "in")
-	a.fitFlag(c)
-	c.Flags().Lookup("fit").Usage = "read the graph that this fit was made on (default: the newest graph)"
 	limit := limitFlag(c, 0)
-	return a.onStore(c, func(_ context.Context, db *kithdb.DB, args []string) error {
+	return a.onGraph(c, func(_ context.Context, graph *query.Graph, args []string) error {
 		direction, ok := map[string]kithdb.Direction{"": kithdb.Both, "both": kithdb.Both, "out": kithdb.Out, "in": kithdb.In}[name]
 		if !ok {
 			return usagef("--direction %q: choose both, out or in", name)
 		}
-		g, err := db.OpenGraph()
-		if err != nil {
-			return err
-		}
-		graph := g.Graph
-		if a.fitName != "" {
-			fit, err := a.openFit(db)
-			if err != nil {
-				return err
+		weighted := graph.Info().Weighted
+		return listNodes(a, graph, graph.Neighbors(args[0], direction), *limit, "ID"+when(weighted, " WEIGHT"), func(n kithdb.Neighbor) ([]string, string) {
+			if weighted {
+				return []string{text(n.ID), fmt.Sprint(n.Weight)}, n.Name
 			}
-			graph = fit.Graph()
-		}
-		if !graph.Info().Weighted {
-			return list(a, graph.Neighbors(args[0], direction), *limit, "ID", func(n kithdb.Neighbor) []string { return []string{text(n.ID)} })
-		}
-		return list(a, graph.Neighbors(args[0], direction), *limit, "ID WEIGHT", func(n kithdb.Neighbor) []string {
-			return []string{text(n.ID), fmt.Sprint(n.Weight)}
+			return []string{text(n.ID)}, n.Name
 		})
 	})
 }
@@ -150,7 +154,9 @@ func limitFlag(c *cobra.Command, usual int) *int {
 	return &usual
 }
 
-func scoredRow(s kithdb.Scored) []string { return []string{text(s.ID), decimal(s.Score)} }
+func scoredRow(s kithdb.Scored) ([]string, string) {
+	return []string{text(s.ID), decimal(s.Score)}, s.Name
+}
 
 func (a *app) bridges() *cobra.Command {
 	c := command("bridges STORE", "List the nodes that span communities most", "kithdb bridges dblp.kith -n 5", 1, 1)
@@ -160,7 +166,7 @@ func (a *app) bridges() *cobra.Command {
 		if err == nil && len(nodes) == 0 {
 			a.notef("no node has a share in two communities")
 		}
-		return list(a, values(nodes, err), 0, "ID BRIDGENESS", scoredRow)
+		return listNodes(a, fit.Graph(), values(nodes, err), 0, "ID BRIDGENESS", scoredRow)
 	})
 }
 
@@ -168,7 +174,7 @@ func (a *app) similar() *cobra.Command {
 	c := command("similar STORE ID", "List the nodes whose memberships are most like a node's", "kithdb similar dblp.kith 425956", 2, 2)
 	limit := limitFlag(c, 10)
 	return a.onLevel(c, func(ctx context.Context, fit *kithdb.Fit, args []string) error {
-		return list(a, values(fit.Similar(ctx, args[0], *limit)), 0, "ID COSINE", scoredRow)
+		return listNodes(a, fit.Graph(), values(fit.Similar(ctx, args[0], *limit)), 0, "ID COSINE", scoredRow)
 	})
 }
 
@@ -179,7 +185,12 @@ func (a *app) predict() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.show(map[string]any{"from": args[0], "to": args[1], "probability": p}, func() { a.printf("%s\n", significant(p)) })
+		from, err := fit.Graph().Describe(args[0])
+		to, failed := fit.Graph().Describe(args[1])
+		if err := cmp.Or(err, failed); err != nil {
+			return err
+		}
+		return a.show(map[string]any{"from": from.ID, "to": to.ID, "probability": p}, func() { a.printf("%s\n", significant(p)) })
 	})
 }
 
@@ -187,8 +198,8 @@ func (a *app) recommend() *cobra.Command {
 	c := command("recommend STORE ID", "List a node's likeliest missing links", "kithdb recommend dblp.kith 425956 -n 5", 2, 2)
 	limit := limitFlag(c, 10)
 	return a.onFit(c, func(ctx context.Context, fit *kithdb.Fit, args []string) error {
-		return list(a, values(fit.Recommend(ctx, args[0], *limit)), 0, "ID PROBABILITY", func(r kithdb.Recommendation) []string {
-			return []string{text(r.ID), significant(r.Probability)}
+		return listNodes(a, fit.Graph(), values(fit.Recommend(ctx, args[0], *limit)), 0, "ID PROBABILITY", func(r kithdb.Recommendation) ([]string, string) {
+			return []string{text(r.ID), significant(r.Probability)}, r.Name
 		})
 	})
 }

@@ -83,9 +83,10 @@ func values[T any](items []T, err error) iter.Seq2[T, error] {
 	}
 }
 
-// text makes user text safe for a terminal and a table, by quoting it if it holds a control character.
+// text makes user text safe for a terminal and a table, by quoting it if it holds a control character, or one that
+// would turn the rest of the line round.
 func text(s string) string {
-	if strings.ContainsFunc(s, unicode.IsControl) {
+	if strings.ContainsFunc(s, func(c rune) bool { return unicode.IsControl(c) || c > '\u200f' && unicode.Is(unicode.Bidi_Control, c) }) {
 		return strconv.Quote(s)
 	}
 	return s

@@ -45,6 +45,9 @@ func (a *app) info() *cobra.Command {
 			return a.printJSON(info)
 		}
 		a.printf("Store   %s, format %d, %s on disk\nGraph   %s\n", text(info.Store), info.Format, size(info.Bytes), describeGraph(info.GraphInfo))
+		if info.Names != nil {
+			a.printf("Names   %s, %s\n", describeNames(info.Names), size(info.Names.Bytes))
+		}
 		for _, m := range info.Motifs {
 			a.printf("Motifs  %s: %s, %s\n", m.Name, describeMotifs(m), size(m.Bytes))
 		}
@@ -103,8 +106,9 @@ func (a *app) check() *cobra.Command {
 }
 
 func (a *app) drop() *cobra.Command {
-	c := command("drop STORE NAME", "Remove a fit, a motif index, or the checkpoints", `kithdb drop dblp.kith amp-1
+	c := command("drop STORE NAME", "Remove a fit, a motif index, the names and properties, or the checkpoints", `kithdb drop dblp.kith amp-1
 kithdb drop dblp.kith motifs-15
+kithdb drop dblp.kith names
 kithdb drop dblp.kith checkpoints`, 2, 2)
 	c.ValidArgsFunction = func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
 		if len(args) == 0 {

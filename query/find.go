@@ -1,0 +1,163 @@
+package query
+
+// This file finds nodes by a piece of their name or id.
+
+import (
+	"context"
+	"iter"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kithdb/kithdb/index/names"
+	"github.com/kithdb/kithdb/internal/ident"
+)
+
+// places are where a text may be found, the closest match first.
+var places = []names.Place{names.Whole, names.Start, names.WordStart, names.Anywhere}
+
+// Find returns the nodes whose name or id holds the text, whatever its case, accents and spaces. First comes the node
+// with that id, then those that equal the text, those that start with it, those with a word that does, and the rest.
+// Each of these groups is in the order of the ids.
+func (g *Graph) Find(ctx context.Context, text string, limit int) ([]Description, error) {
+	if err := checkLimit(limit); err != nil {
+		return nil, err
+	}
+	nodes, err := g.find(ctx, text, limit, true)
+	if err != nil {
+		return nil, err
+	}
+	return g.describeAll(nodes)
+}
+
+// find is Find. Ids that the names do not cover take a scan of the dictionary, which it makes only with scan.
+func (g *Graph) find(ctx context.Context, text string, limit int, scan bool) (nodes []uint32, err error) {
+	folded := names.Fold(text)
+	if folded == "" {
+		return nil, nil
+	}
+	for _, id := range []string{text, folded} {
+		node, found, err := g.graph.Search(id)
+		if err != nil {
+			return nil, err
+		}
+		if found && !slices.Contains(nodes, node) {
+			nodes = append(nodes, node)
+		}
+	}
+	byID := make([][]uint32, len(places))
+	if scan && !g.names.Covers(g.graph) {
+		if err := g.scanIDs(ctx, folded, limit, byID); err != nil {
+			return nil, err
+		}
+	}
+	for i := 0; i < len(places) && len(nodes) < limit; i++ {
+		var group []uint32
+		err := g.searchNames(ctx, names.NewPattern(folded, places[i]), true, func(node uint32, _ []byte) bool {
+			if !slices.Contains(nodes, node) {
+				group = append(group, node)
+			}
+			return len(nodes)+len(group) < limit
+		})
+		if err != nil {
+			return nil, err
+		}
+		group = append(group, slices.DeleteFunc(byID[i], func(node uint32) bool { return slices.Contains(nodes, node) })...)
+		slices.Sort(group)
+		nodes = append(nodes, slices.Compact(group)...)
+	}
+	return nodes[:min(len(nodes), limit)], nil
+}
+
+// scanIDs finds the first nodes whose ids hold a folded text, up to limit for each place. A node is at its closest only.
+func (g *Graph) scanIDs(ctx context.Context, folded string, limit int, found [][]uint32) error {
+	first := uint32(0)
+	if strings.Trim(folded, "-0123456789") != "" { // no integer holds it
+		var err error
+		first, _, err = g.graph.Search("") // the least text
+		if err != nil {
+			return err
+		}
+	}
+	var patterns []*names.Pattern
+	for _, at := range places {
+		patterns = append(patterns, names.NewPattern(folded, at))
+	}
+	return g.eachID(ctx, first, func(node uint32, id []byte) bool {
+		if !patterns[len(places)-1].Matches(id) {
+			return true
+		}
+		at := slices.IndexFunc(patterns, func(p *names.Pattern) bool { return p.Matches(id) })
+		if len(found[at]) < limit {
+			found[at] = append(found[at], node)
+		}
+		return true
+	})
+}
+
+// eachID passes the ids from a node on, each valid for one call, for as long as each returns true.
+func (g *Graph) eachID(ctx context.Context, first uint32, each func(node uint32, id []byte) bool) error {
+	const idsPerCheck = 1 << 14 // for cancellation; under a millisecond of work
+	ids := g.graph.ScanIDs()
+	for node := first; node < g.graph.Nodes; node++ {
+		id, err := ids.ID(node)
+		if err == nil && node%idsPerCheck == 0 {
+			err = ctx.Err()
+		}
+		if err != nil || !each(node, id) {
+			return err
+		}
+	}
+	return nil
+}
+
+// WithPrefix lists the ids that start with a prefix, in order.
+func (g *Graph) WithPrefix(prefix string) iter.Seq2[string, error] {
+	if prefix == "" {
+		return g.IDs("")
+	}
+	return sequence(func(emit func(string, error) bool) error {
+		for _, r := range integersWith(prefix) {
+			for id, err := range g.IDs(strconv.FormatInt(r.least, 10)) {
+				if v, ok := ident.Integer([]byte(id)); err == nil && (!ok || v > r.most) {
+					break
+				}
+				if !emit(id, err) {
+					return nil
+				}
+			}
+		}
+		from := prefix
+		if _, ok := ident.Integer([]byte(prefix)); ok {
+			from += "\x00" // which makes it a text, and the least that has this prefix
+		}
+		for id, err := range g.IDs(from) {
+			if err == nil && !strings.HasPrefix(id, prefix) || !emit(id, err) {
+				break
+			}
+		}
+		return nil
+	})
+}
+
+type integerRange struct{ least, most int64 }
+
+// integersWith returns the ranges of the integers that start with a prefix, in order: 42, 420 to 429, and so on.
+func integersWith(prefix string) (ranges []integerRange) {
+	if prefix == "-" {
+		return []integerRange{{math.MinInt64, -1}}
+	}
+	for digits := 0; ; digits++ {
+		near, ok := ident.Integer([]byte(prefix + strings.Repeat("0", digits)))
+		if !ok {
+			break
+		}
+		far, _ := strconv.ParseInt(prefix+strings.Repeat("9", digits), 10, 64) // beyond the range it gives the range's end
+		ranges = append(ranges, integerRange{min(near, far), max(near, far)})
+	}
+	if prefix[0] == '-' {
+		slices.Reverse(ranges)
+	}
+	return ranges
+}
