@@ -65,6 +65,9 @@ func (g *Graph) Properties() []string { return g.Graph.Properties() }
 // or else one that differs from such a name only in case, accents and spaces. Anything else gives a [NodeError].
 func (g *Graph) Describe(node string) (Description, error) { return g.Graph.Describe(node) }
 
+// Named lists the ids of the nodes that have exactly this name, in order.
+func (g *Graph) Named(name string) iter.Seq2[string, error] { return g.Graph.Named(name) }
+
 // Find returns the nodes whose name or id holds the text, whatever its case, accents and spaces: those that equal it,
 // then those that start with it, those with a word that does, and the rest. The limit is from 1 to 1,000.
 func (g *Graph) Find(ctx context.Context, text string, limit int) ([]Description, error) {

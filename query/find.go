@@ -54,7 +54,7 @@ func (g *Graph) find(ctx context.Context, text string, limit int, scan bool) (no
 	}
 	for i := 0; i < len(places) && len(nodes) < limit; i++ {
 		var group []uint32
-		err := g.searchNames(ctx, names.NewPattern(folded, places[i]), true, func(node uint32, _ []byte) bool {
+		err := g.search(ctx, names.NewPattern(folded, places[i]), true, func(node uint32, _ []byte) bool {
 			if !slices.Contains(nodes, node) {
 				group = append(group, node)
 			}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -127,17 +128,17 @@ func (g *Graph) resolve(text string) (uint32, error) {
 	return 0, &NodeError{Text: text, Candidates: candidates, more: len(named) > mostCandidates}
 }
 
+// Named lists the ids of the nodes that have exactly this name, in order.
+func (g *Graph) Named(name string) iter.Seq2[string, error] {
+	return sequence(func(emit func(string, error) bool) error {
+		return g.searchName(name, func(node uint32, stored []byte) bool { return string(stored) != name || emit(g.graph.ID(node)) })
+	})
+}
+
 // named returns the nodes with exactly this name or, if there is none, with nearly this name. It stops beyond mostCandidates.
 func (g *Graph) named(text string) ([]uint32, error) {
-	if !g.HasNames() {
-		return nil, nil
-	}
-	folded := names.Fold(text)
-	if folded == "" {
-		return nil, nil
-	}
 	var exact, near []uint32
-	err := g.searchNames(context.Background(), names.NewPattern(folded, names.Whole), false, func(node uint32, name []byte) bool {
+	err := g.searchName(text, func(node uint32, name []byte) bool {
 		if string(name) == text {
 			exact = append(exact, node)
 		} else if len(near) <= mostCandidates {
@@ -151,9 +152,17 @@ func (g *Graph) named(text string) ([]uint32, error) {
 	return near, err
 }
 
-// searchNames passes the nodes whose name matches, or with ids whose id does, for as long as each returns true.
+// searchName passes the nodes whose name differs from text only in case, accents and spaces.
+func (g *Graph) searchName(text string, each func(node uint32, name []byte) bool) error {
+	if !g.HasNames() || text == "" {
+		return nil
+	}
+	return g.search(context.Background(), names.NewPattern(names.Fold(text), names.Whole), false, each)
+}
+
+// search passes the nodes whose name matches, or with ids whose id does, for as long as each returns true.
 // The names may know nodes that this graph lacks.
-func (g *Graph) searchNames(ctx context.Context, p *names.Pattern, ids bool, each func(node uint32, name []byte) bool) error {
+func (g *Graph) search(ctx context.Context, p *names.Pattern, ids bool, each func(node uint32, name []byte) bool) error {
 	var failed error
 	err := g.names.Search(ctx, p, ids, func(id, name []byte) bool {
 		node, found, err := g.graph.Search(string(id))

@@ -75,7 +75,7 @@ func (g *Graph) matching(ctx context.Context, p *names.Pattern, scan bool) (node
 		nodes = append(nodes, node)
 		return len(nodes) < weighedTexts
 	}
-	err = g.searchNames(ctx, p, true, add)
+	err = g.search(ctx, p, true, add)
 	if err != nil || !scan || g.names.Covers(g.graph) {
 		return nodes, err
 	}

@@ -51,6 +51,9 @@ func (b Blocks) Check() error {
 
 func (b Blocks) first(block int) uint64 { return uint64(block) * uint64(b.Nodes) / uint64(b.K) }
 
+// Communities implements Graph.
+func (b Blocks) Communities() int { return b.K }
+
 // Edges implements Graph. It jumps from one link to the next by geometric draws (Batagelj and Brandes 2005),
 // so its time follows the links.
 func (b Blocks) Edges() iter.Seq2[uint64, uint64] {

@@ -1,4 +1,4 @@
-// Package generate streams graphs with planted communities, and their truth. Memory does not grow with the nodes.
+// Package generate streams graphs with planted communities, their truth and invented names. Memory does not grow with the nodes.
 package generate
 
 import (
@@ -15,6 +15,8 @@ import (
 type Graph interface {
 	// Check refuses a description that no graph fits.
 	Check() error
+	// Communities returns how many there are.
+	Communities() int
 	// Edges yields pairs of nodes. A pair may come more than once.
 	Edges() iter.Seq2[uint64, uint64]
 	// Truth yields each community and member, community by community.

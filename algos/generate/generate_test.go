@@ -1,9 +1,16 @@
 package generate
 
 import (
+	"bytes"
+	"encoding/csv"
+	"iter"
+	"maps"
 	"math"
 	"slices"
+	"strconv"
 	"testing"
+
+	. "github.com/kithdb/kithdb/internal/testkit"
 )
 
 func TestBlocksHaveTheirRates(t *testing.T) {
@@ -60,4 +67,44 @@ func TestOverlapAgreesWithItsTruth(t *testing.T) {
 	if links != 50_000 || math.Abs(stray/links-0.195) > 0.01 || shared < 1490 || shared > 1500 {
 		t.Errorf("%v links, %v of them stray, and %d shared nodes", links, stray, shared)
 	}
+}
+
+func TestNestedLinksAndNamesFollowBothLevels(t *testing.T) {
+	n := Nested{Overlap: Overlap{Nodes: 5000, K: 50, Degree: 20, Noise: 0.1, Seed: 2}, Parents: 7, Near: 0.3}
+	home := make([]int, n.Nodes)
+	for k, node := range n.Truth() {
+		home[node] = k
+	}
+	var near, far float64
+	for a, b := range n.Edges() {
+		if n.Parent(home[a]) != n.Parent(home[b]) {
+			far++
+		} else if home[a] != home[b] {
+			near++
+		}
+	}
+	// A seventh of either kind lands nearer by chance.
+	if math.Abs(far/50_000-0.1*6/7) > 0.01 || math.Abs(near/50_000-(0.3+0.1/7)*6/7) > 0.01 {
+		t.Errorf("%v links are near and %v far", near, far)
+	}
+	var table bytes.Buffer
+	Check(t, WriteNames(t.Context(), &table, n, InOrder, 1))
+	names := map[string]bool{}
+	places := map[[2]string]int{}
+	for _, row := range Must(csv.NewReader(&table).ReadAll())[1:] {
+		names[row[1]] = true
+		if row[3] == town(n.Parent(home[Must(strconv.Atoi(row[0]))])) {
+			places[[2]string{row[2], row[3]}]++
+		}
+	}
+	if atHome := sum(maps.Values(places)); len(names) < 4990 || len(places) != n.K || atHome < 4500 || atHome > 4650 {
+		t.Errorf("there are %d names and %d clubs, and %d nodes have their town", len(names), len(places), atHome)
+	}
+}
+
+func sum(counts iter.Seq[int]) (total int) {
+	for n := range counts {
+		total += n
+	}
+	return total
 }

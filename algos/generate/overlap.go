@@ -44,8 +44,16 @@ func (o Overlap) Check() error {
 	return nil
 }
 
+// Communities implements Graph.
+func (o Overlap) Communities() int { return o.K }
+
 // Edges implements Graph. The links come in random order.
 func (o Overlap) Edges() iter.Seq2[uint64, uint64] {
+	return o.edges(func(k int, _ *keyed.Stream) int { return k })
+}
+
+// edges yields the links. One that leaves from community k, and is no noise, ends in the community that target gives.
+func (o Overlap) edges(target func(k int, draws *keyed.Stream) int) iter.Seq2[uint64, uint64] {
 	return func(yield func(a, b uint64) bool) {
 		l := o.layout()
 		draws := keyed.Stream(keyed.Mix(o.Seed))
@@ -55,7 +63,7 @@ func (o Overlap) Edges() iter.Seq2[uint64, uint64] {
 			if draws.Unit() < o.Noise {
 				b = l.anyNode(&draws)
 			} else {
-				b = l.anyMember(l.community(a, draws.Below(1+len(l.layers))), &draws)
+				b = l.anyMember(target(l.community(a, draws.Below(1+len(l.layers))), &draws), &draws)
 			}
 			if a == b {
 				continue

@@ -24,7 +24,7 @@ const (
 // A Pattern is a folded text at a place. It belongs to one goroutine.
 type Pattern struct{ text, folded []byte }
 
-// NewPattern returns the pattern of a text that Fold has returned, or of a piece of one. It must not be empty.
+// NewPattern returns the pattern of a text that Fold has returned, or of a piece of one. Only a Whole may be empty.
 func NewPattern(folded string, at Place) *Pattern {
 	before := map[Place]string{Whole: string(startMark), Start: string(startMark), WordStart: " "}[at]
 	after := map[Place]string{Whole: string(endMark), End: string(endMark)}[at]

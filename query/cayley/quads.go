@@ -16,6 +16,12 @@ type lister func(each func(refs.Ref) bool) error
 // from lists the quads of a subject that have one of some predicates.
 func (s *QuadStore) from(subject node, wanted ...predicate) lister {
 	return func(each func(refs.Ref) bool) error {
+		if slices.Contains(wanted, predicate(Name)) {
+			object, err := s.nameOf(subject)
+			if err != nil || object != "" && !each(statement{subject, predicate(Name), object}) || len(wanted) == 1 {
+				return err
+			}
+		}
 		if slices.Contains(wanted, predicate(Link)) {
 			err := s.graph.Links(int64(subject), kithdb.Out, func(other int64, _ float64) bool {
 				return each(statement{subject, predicate(Link), node(other)})
@@ -98,5 +104,8 @@ func (s *QuadStore) allValues(each func(refs.Ref) bool) error {
 	for _, p := range predicates {
 		more = more && each(p)
 	}
-	return nil
+	if !more || !s.graph.HasNames() {
+		return nil
+	}
+	return s.allNames(each)
 }

@@ -1,4 +1,4 @@
-// Package cayley is a read-only Cayley quad store over a kithdb store, with links and memberships as quads.
+// Package cayley is a read-only Cayley quad store over a kithdb store, with links, names and memberships as quads.
 // Importing it registers the backend "kithdb", whose path is the store. Its option "fit" names a fit, and "level"
 // a level of it other than the default.
 package cayley
@@ -98,14 +98,16 @@ func (s *QuadStore) ApplyDeltas([]graph.Delta, graph.IgnoreOpts) error { return 
 // NewQuadWriter refuses to write.
 func (s *QuadStore) NewQuadWriter() (quad.WriteCloser, error) { return nil, ErrReadOnly }
 
-// count returns the number of quads with a predicate.
+// count returns the number of quads with a predicate. Of the names it is a bound.
 func (s *QuadStore) count(p predicate) int64 {
 	switch info := s.graph.Info(); {
 	case p == predicate(Link) && info.Directed:
 		return info.Edges
 	case p == predicate(Link):
 		return 2 * info.Edges
-	case s.fit == nil:
+	case p == predicate(Name) && s.graph.HasNames():
+		return info.Nodes
+	case p == predicate(Name) || s.fit == nil:
 		return 0
 	case p == predicate(MemberOf):
 		return s.fit.Info().Memberships
@@ -115,7 +117,9 @@ func (s *QuadStore) count(p predicate) int64 {
 
 // Stats implements graph.QuadStore.
 func (s *QuadStore) Stats(context.Context, bool) (graph.Stats, error) {
-	stats := graph.Stats{Nodes: refs.Size{Value: s.graph.Info().Nodes + int64(s.communities+len(predicates)), Exact: true}, Quads: refs.Size{Exact: true}}
+	exact := !s.graph.HasNames()
+	values := s.graph.Info().Nodes + s.count(predicate(Name)) + int64(s.communities+len(predicates))
+	stats := graph.Stats{Nodes: refs.Size{Value: values, Exact: exact}, Quads: refs.Size{Exact: exact}}
 	for _, p := range predicates {
 		stats.Quads.Value += s.count(p)
 	}
@@ -125,7 +129,10 @@ func (s *QuadStore) Stats(context.Context, bool) (graph.Stats, error) {
 // QuadIteratorSize implements graph.QuadStore.
 func (s *QuadStore) QuadIteratorSize(_ context.Context, d quad.Direction, ref refs.Ref) (refs.Size, error) {
 	if p, ok := ref.(predicate); ok && d == quad.Predicate {
-		return refs.Size{Value: s.count(p), Exact: true}, nil
+		return refs.Size{Value: s.count(p), Exact: p != predicate(Name)}, nil
+	}
+	if _, ok := ref.(name); ok {
+		return refs.Size{Value: 1}, nil
 	}
 	if k, ok := ref.(community); ok && d == quad.Object {
 		c, err := s.fit.Community(int(k))
@@ -143,6 +150,8 @@ func (s *QuadStore) QuadIterator(d quad.Direction, ref refs.Ref) iterator.Shape 
 		list = map[quad.Direction]lister{quad.Subject: s.from(ref, predicates...), quad.Object: s.linksTo(ref)}[d]
 	case community:
 		list = map[quad.Direction]lister{quad.Object: s.membersOf(ref)}[d]
+	case name:
+		list = map[quad.Direction]lister{quad.Object: s.named(ref)}[d]
 	case predicate:
 		list = map[quad.Direction]lister{quad.Predicate: s.fromAll(ref)}[d]
 	}

@@ -4,6 +4,7 @@ package cayley
 
 import (
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,6 +19,7 @@ const (
 	Link      quad.IRI = "kithdb:link"      // from a node to a neighbour; an undirected link goes both ways
 	MemberOf  quad.IRI = "kithdb:memberOf"  // from a node to each community that it counts as a member of
 	Strongest quad.IRI = "kithdb:strongest" // from a node to its strongest community
+	Name      quad.IRI = "kithdb:name"      // from a node to the name that it was given, as a string
 )
 
 const (
@@ -37,11 +39,13 @@ func Node(id string) quad.IRI {
 // Community returns the name of a community.
 func Community(k int) quad.IRI { return quad.IRI(communityPrefix + strconv.Itoa(k)) }
 
-// Cayley's references are the things themselves: a node by its position, a community by its number, a predicate, a quad.
+// Cayley's references are the things themselves: a node by its position, a community by its number, a predicate,
+// a name, a quad.
 type (
 	node      int64
 	community int
 	predicate quad.IRI
+	name      string
 	statement struct {
 		subject   node
 		predicate predicate
@@ -51,21 +55,31 @@ type (
 
 func (n node) Key() any      { return n }
 func (c community) Key() any { return c }
+func (n name) Key() any      { return n }
 func (p predicate) Key() any { return p }
 func (s statement) Key() any { return s }
 
-var predicates = []predicate{predicate(Link), predicate(MemberOf), predicate(Strongest)}
+var predicates = []predicate{predicate(Link), predicate(MemberOf), predicate(Strongest), predicate(Name)}
 
-// ValueOf implements graph.QuadStore. A plain string names the node with that id too.
+// ValueOf implements graph.QuadStore. A plain string is the node with that id, or else a name that some node has.
 func (s *QuadStore) ValueOf(v quad.Value) (refs.Ref, error) {
-	if id, ok := v.(quad.String); ok {
-		v = Node(string(id))
+	switch v := v.(type) {
+	case quad.IRI:
+		return s.valueOfIRI(v)
+	case quad.String:
+		if ref, err := s.valueOfIRI(Node(string(v))); ref != nil || err != nil {
+			return ref, err
+		}
+		if first, err := s.firstNamed(name(v)); first == nil {
+			return nil, err
+		}
+		return name(v), nil
 	}
-	name, ok := v.(quad.IRI)
-	if !ok {
-		return nil, nil
-	}
-	if name == Link || name == MemberOf || name == Strongest {
+	return nil, nil
+}
+
+func (s *QuadStore) valueOfIRI(name quad.IRI) (refs.Ref, error) {
+	if slices.Contains(predicates, predicate(name)) {
 		return predicate(name), nil
 	}
 	if k, err := strconv.Atoi(strings.TrimPrefix(string(name), communityPrefix)); err == nil && name == Community(k) && k >= 0 && k < s.communities {
@@ -91,6 +105,8 @@ func (s *QuadStore) NameOf(ref refs.Ref) (quad.Value, error) {
 		return Community(int(ref)), nil
 	case predicate:
 		return quad.IRI(ref), nil
+	case name:
+		return quad.String(ref), nil
 	}
 	return nil, nil
 }

@@ -20,10 +20,12 @@ import (
 // It is also a graph.Undirected or a graph.Directed, and if it has weights a graph.Weighted.
 type Graph interface {
 	graph.Graph
-	// Lookup returns the node with a stored id, or kithdb.ErrNodeNotFound.
+	// Lookup returns the node with a stored id or with a name that only it has, or kithdb.ErrNodeNotFound.
 	Lookup(id string) (graph.Node, error)
 	// Name returns the stored id of a node.
 	Name(n graph.Node) (string, error)
+	// Describe returns the stored id of a node, with the name and the properties that it was given.
+	Describe(n graph.Node) (kithdb.Description, error)
 	// Err returns the first error that a read has met.
 	Err() error
 }
@@ -53,7 +55,11 @@ type stored struct {
 }
 
 func (s *stored) Lookup(id string) (graph.Node, error) {
-	position, err := s.graph.Position(id)
+	node, err := s.graph.Describe(id)
+	if err != nil {
+		return nil, err
+	}
+	position, err := s.graph.Position(node.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -61,6 +67,14 @@ func (s *stored) Lookup(id string) (graph.Node, error) {
 }
 
 func (s *stored) Name(n graph.Node) (string, error) { return s.graph.IDAt(n.ID()) }
+
+func (s *stored) Describe(n graph.Node) (kithdb.Description, error) {
+	id, err := s.Name(n)
+	if err != nil {
+		return kithdb.Description{}, err
+	}
+	return s.graph.Describe(id)
+}
 
 func (s *stored) Err() error {
 	if err := s.failed.Load(); err != nil {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"strconv"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/graph"
@@ -100,5 +101,15 @@ func TestShortestPathsEqualThoseOfTheSource(t *testing.T) {
 	view, _ := through(t, plain)
 	if _, is := view.(graph.Weighted); is || view.(graph.Undirected).EdgeBetween(1, 0) == nil {
 		t.Errorf("a graph without weights is a %T", view)
+	}
+}
+
+func TestANodeIsLookedUpByItsName(t *testing.T) {
+	db := Must(kithdb.Open(t.TempDir(), kithdb.Options{}))
+	defer db.Close()
+	Must(db.IngestReader(t.Context(), "gml", strings.NewReader(`graph [ node [ id 5 label "Ash" kind "tree" ] edge [ source 5 target 2 ] ]`), kithdb.IngestOptions{}))
+	g := New(Must(db.OpenGraph()))
+	if node := Must(g.Lookup("Ash")); node.ID() != 1 || Must(g.Describe(node)).Properties["kind"] != "tree" {
+		t.Errorf("got %v, which is %#v", node, Must(g.Describe(node)))
 	}
 }

@@ -3,8 +3,10 @@ package cli
 // This file has the command generate.
 
 import (
+	"cmp"
 	"context"
 	"io"
+	"math"
 	"strconv"
 	"strings"
 
@@ -16,32 +18,35 @@ import (
 
 // generation is the flags that all kinds of generated graph share.
 type generation struct {
-	nodes, k         int
-	seed             uint64
-	output, truth    string
-	scatter, replace bool
+	nodes, k             int
+	seed                 uint64
+	output, truth, names string
+	scatter, replace     bool
 }
 
 func (a *app) generate() *cobra.Command {
 	c := command("generate KIND", "Write a graph with planted communities, and its truth", `kithdb generate planted --nodes 100000 -o g.txt --truth g.truth
+kithdb generate nested -o friends.txt --names people.csv
 kithdb generate overlap --nodes 5000 -k 100 --shared 0.3 | kithdb discover - --store g.kith
 kithdb generate blocks --nodes 2000 --matrix '0.001,0.02;0.02,0.001' -o bipartite.txt`, 0, 0)
 	c.Args = nil
 	c.RunE = func(*cobra.Command, []string) error {
-		return usagef("choose a kind of graph: planted, overlap or blocks")
+		return usagef("choose a kind of graph: planted, overlap, nested or blocks")
 	}
 	g := new(generation)
 	f := c.PersistentFlags()
 	f.IntVar(&g.nodes, "nodes", 1000, "number of nodes")
-	f.VarP((*positive)(&g.k), "k", "k", "number of communities (default: one for every 100 nodes, or 10 blocks)")
+	f.VarP((*positive)(&g.k), "k", "k", "number of communities (default: one for every 100 nodes, for every 50 if nested, or 10 blocks)")
 	f.Uint64Var(&g.seed, "seed", 1, "seed of all random choices")
 	f.StringVarP(&g.output, "output", "o", "", "the file of edges (default: standard output)")
 	f.StringVar(&g.truth, "truth", "", "a file for the true communities, one a line")
+	f.StringVar(&g.names, "names", "", "a file for a table of invented names, with properties that mostly follow the communities")
 	f.BoolVar(&g.scatter, "scatter", false, "spread the ids over 40 bits, so that they say nothing about the communities")
 	f.BoolVar(&g.replace, "replace", false, "write over files that exist")
 	c.AddCommand(
 		a.generateOverlap(g, "planted", "Separate communities, with power-law sizes and degrees", 0),
 		a.generateOverlap(g, "overlap", "Overlapping communities, with power-law sizes and degrees", 0.3),
+		a.generateNested(g),
 		a.generateBlocks(g),
 	)
 	return c
@@ -64,6 +69,23 @@ func (a *app) generateOverlap(g *generation, kind, short string, shared float64)
 			o.K = max(2, o.Memberships, g.nodes/100)
 		}
 		return a.writeGraph(c.Context(), g, o)
+	}
+	return c
+}
+
+func (a *app) generateNested(g *generation) *cobra.Command {
+	c := command("nested", "Communities within larger ones, such as clubs within towns", "kithdb generate nested -o friends.txt --names people.csv", 0, 0)
+	var n generate.Nested
+	c.Flags().Var((*positive)(&n.Parents), "parents", "number of larger communities (default: the square root of k)")
+	c.Flags().Float64Var(&n.Degree, "degree", 20, "mean degree, counting the pairs that are drawn twice")
+	c.Flags().Float64Var(&n.Near, "near", 0.35, "share of links that go anywhere within the larger community")
+	c.Flags().Float64Var(&n.Noise, "noise", 0.05, "share of links that ignore the communities")
+	c.RunE = func(*cobra.Command, []string) error {
+		n.Nodes = g.nodes
+		n.Seed = g.seed
+		n.K = cmp.Or(g.k, max(2, n.Parents, g.nodes/50))
+		n.Parents = cmp.Or(n.Parents, int(math.Sqrt(float64(n.K))))
+		return a.writeGraph(c.Context(), g, n)
 	}
 	return c
 }
@@ -114,6 +136,9 @@ func (a *app) writeGraph(ctx context.Context, g *generation, graph generate.Grap
 	write := func(w io.Writer) (err error) {
 		if g.truth != "" {
 			err = disk.Deliver(g.truth, g.replace, func(w io.Writer) error { return generate.WriteTruth(w, graph, id) })
+		}
+		if err == nil && g.names != "" {
+			err = disk.Deliver(g.names, g.replace, func(w io.Writer) error { return generate.WriteNames(ctx, w, graph, id, g.seed) })
 		}
 		if err == nil {
 			rows, err = generate.WriteEdges(ctx, w, graph, id)

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -79,4 +81,18 @@ func TestEveryQuadIsListedAndNoneCanBeWritten(t *testing.T) {
 	if err := Must(writer.NewSingle(quads, graph.IgnoreOpts{})).AddQuad(quad.MakeIRI("a", "b", "c", "")); !errors.Is(err, cayley.ErrReadOnly) {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestNamesAreQuads(t *testing.T) {
+	dir, _ := sample(t)
+	db := Must(kithdb.Open(dir, kithdb.Options{}))
+	defer db.Close()
+	table := filepath.Join(t.TempDir(), "names.csv")
+	Check(t, os.WriteFile(table, []byte("id,name\n7,Ash\n8,Bay\n9,Bay\n10,bay"), 0o666))
+	Must(db.Annotate(t.Context(), table, kithdb.AnnotateOptions{}))
+	expect(t, dir, nil, `g.V("<7>", "<11>").out("<kithdb:name>").all()`, []string{`{"id":"Ash"}`})
+	expect(t, dir, nil, `g.V().has("<kithdb:name>", "Bay").all()`, []string{line("8"), line("9")})
+	expect(t, dir, nil, `g.V().in("<kithdb:name>").all()`, []string{line("7"), line("8"), line("9"), line("10")})
+	expect(t, dir, nil, `g.V("ash", "Cob").all()`, nil)
+	expect(t, dir, nil, `g.V().filter(regex("^[Bb]ay$")).all()`, []string{`{"id":"Bay"}`, `{"id":"bay"}`})
 }
