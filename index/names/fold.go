@@ -3,6 +3,7 @@ package names
 // This file takes from text what a search forgives.
 
 import (
+	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
 
@@ -28,22 +29,19 @@ var caseFolder = cases.Fold()
 
 // appendFolded appends text between the marks, without case or accents, and with one space between its words.
 func appendFolded(b, text []byte) []byte {
-	for _, c := range text {
-		if c >= utf8.RuneSelf {
-			text = withoutAccents(text)
-			break
-		}
-	}
 	b = append(b, startMark)
-	start := len(b)
-	for _, c := range text {
-		switch {
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c >= utf8.RuneSelf:
+			letter, size := utf8.DecodeRune(text[i:])
+			for _, c := range []byte(plainForm(letter)) {
+				b = appendByte(b, c)
+			}
+			i += size - 1
 		case c >= 'A' && c <= 'Z':
 			b = append(b, c-'A'+'a')
-		case c > ' ':
-			b = append(b, c)
-		case len(b) > start && b[len(b)-1] != ' ':
-			b = append(b, ' ')
+		default:
+			b = appendByte(b, c)
 		}
 	}
 	if b[len(b)-1] == ' ' {
@@ -52,20 +50,39 @@ func appendFolded(b, text []byte) []byte {
 	return append(b, endMark)
 }
 
-// withoutAccents folds the case, decomposes (NFKD), and drops the marks that combine and the characters that only format.
-func withoutAccents(text []byte) []byte {
-	plain := make([]byte, 0, len(text))
-	for _, c := range string(caseFolder.Bytes(norm.NFKD.Bytes(text))) {
+// appendByte appends c, but a space or a control character only as the one space after a word.
+func appendByte(b []byte, c byte) []byte {
+	switch {
+	case c > ' ':
+		return append(b, c)
+	case b[len(b)-1] > ' ':
+		return append(b, ' ')
+	}
+	return b
+}
+
+// plainForms remembers plainForm for the characters of the Basic Multilingual Plane.
+var plainForms [1 << 16]atomic.Pointer[string]
+
+// plainForm decomposes a character (NFKD), folds its case, and drops the marks that combine and what only formats.
+func plainForm(letter rune) string {
+	remembered := int(letter) < len(plainForms)
+	if remembered && plainForms[letter].Load() != nil {
+		return *plainForms[letter].Load()
+	}
+	var plain string
+	for _, c := range caseFolder.String(norm.NFKD.String(string(letter))) {
 		switch {
-		case c < utf8.RuneSelf:
-			plain = append(plain, byte(c))
 		case unicode.IsSpace(c):
-			plain = append(plain, ' ')
+			plain += " "
 		case plainLetters[c] != "":
-			plain = append(plain, plainLetters[c]...)
+			plain += plainLetters[c]
 		case !unicode.In(c, unicode.Mn, unicode.Cf):
-			plain = utf8.AppendRune(plain, c)
+			plain += string(c)
 		}
+	}
+	if remembered {
+		plainForms[letter].Store(&plain)
 	}
 	return plain
 }

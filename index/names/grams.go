@@ -1,7 +1,10 @@
 package names
 
-// This file has the index of n-grams. For each run of up to three bytes it lists the blocks in which some folded id or
-// name holds it, so that a search reads only the blocks that have all the grams of its pattern.
+// This file has the index of n-grams. For each gram it lists the blocks in which some folded name holds it, and likewise
+// for the ids, so that a search reads only the blocks that have all the grams of its pattern.
+//
+// A gram is a run of up to three bytes, or the first three of a word with the mark or space before them. Without the
+// latter, a common ending such as "tion" would seem to start a word in many blocks.
 
 import (
 	"bytes"
@@ -13,6 +16,7 @@ import (
 
 	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/extsort"
+	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/ident"
 	"github.com/kithdb/kithdb/internal/keyed"
 	"github.com/kithdb/kithdb/internal/wire"
@@ -20,107 +24,142 @@ import (
 	"github.com/kithdb/kithdb/storage"
 )
 
-const longestGram = 3
+const (
+	// The number of a gram's list is its bytes. The highest is then at most a space, which leaves room for these.
+	ofWhole = 1 << 30
+	ofID    = 1 << 31
+	// A whole text is hashed to one of so many lists. With its grams, that leaves the search for one name a few blocks.
+	wholeLists = 1 << 15
+	// mostPieces holds those lists, and several times the grams that are common in one language.
+	mostPieces  = 1 << 17
+	leastPieces = 1 << 10
+)
 
-// gramBitsFor returns b, where grams are hashed to 2^b lists, and whole texts to as many again. The most is several
-// times the trigrams that are common in one language.
-func gramBitsFor(nodes uint32) uint { return uint(min(max(bits.Len32(nodes), 8), 15)) }
-
-// listOfGram returns the list of a gram, whose bytes are those of a number.
-func listOfGram(gram uint32, width uint) uint32 { return uint32(keyed.Spread(uint64(gram), width)) }
-
-// listOfWhole returns the list of a folded text with its marks. It spares the search for one name most blocks.
-func listOfWhole(text []byte, width uint) uint32 {
-	return 1<<width + listOfGram(crc32.Checksum(text, castagnoli), width)
+// listOfWhole returns the number of the list of a folded text with its marks.
+func listOfWhole(text []byte) uint32 {
+	return ofWhole | crc32.Checksum(text, castagnoli)%wholeLists
 }
+
+func startsWord(before byte) bool { return before == startMark || before == ' ' }
 
 // A gramWriter collects the lists a piece at a time, and sorts the pieces.
 type gramWriter struct {
 	space  *work.Space
-	width  uint
-	pieces []listPiece
+	pieces []listPiece // a hash table with linear probing, which is emptied when it is three quarters full
+	width  uint        // of a place in it, in bits
+	used   int
 	mail   *extsort.Mailbox
 	folded []byte
 }
 
-// A listPiece is the end of a list, as the gaps between its blocks. It is half a cache line.
+// A listPiece is the end of a list: a block, and the gaps to those after it. It is half a cache line.
 type listPiece struct {
+	list   uint32 // or 0 in a free slot, since no gram has a zero byte
 	after  uint32 // one more than the list's last block
 	length uint8
-	gaps   [27]byte
+	gaps   [23]byte
 }
 
-func newGramWriter(s *work.Space, width uint, nodes uint32) (*gramWriter, error) {
-	const usualBytes = 32 // for each node; a guess, which only sizes the buffer
-	pieces, err := arena.Alloc[listPiece](s.Arena, 2<<width, "the index of names")
+func newGramWriter(s *work.Space, nodes uint32) (*gramWriter, error) {
+	const usualBytes = 32 // for each node; a guess, which only sizes the buffers
+	slots := min(max(min(usualBytes*int64(nodes), s.Room()/4/int64(flat.Size[listPiece]())), leastPieces), mostPieces)
+	w := &gramWriter{space: s, width: uint(bits.Len64(uint64(slots)) - 1)}
+	var err error
+	w.pieces, err = arena.Alloc[listPiece](s.Arena, 1<<w.width, "the index of names")
 	if err != nil {
 		return nil, err
 	}
-	mail, err := extsort.NewMailbox(s, int64(nodes)+int64(len(pieces)), usualBytes*int64(nodes), s.Room()/3)
-	return &gramWriter{space: s, width: width, pieces: pieces, mail: mail}, err
+	w.mail, err = extsort.NewMailbox(s, int64(nodes)+slots, usualBytes*int64(nodes), s.Room()/3)
+	return w, err
 }
 
 // add notes the texts of a row. Blocks come in rising order.
 func (w *gramWriter) add(block uint32, id, name []byte) error {
 	_, isInteger := ident.Integer(id)
-	if err := w.addText(block, id, !isInteger); err != nil || len(name) == 0 { // the dictionary finds a whole integer
+	if err := w.addText(block, id, ofID, !isInteger); err != nil || len(name) == 0 { // the dictionary finds a whole integer
 		return err
 	}
-	return w.addText(block, name, true)
+	return w.addText(block, name, 0, true)
 }
 
-func (w *gramWriter) addText(block uint32, text []byte, whole bool) error {
+func (w *gramWriter) addText(block uint32, text []byte, of uint32, whole bool) error {
 	w.folded = appendFolded(w.folded[:0], text)
 	last := uint32(0) // bytes, the newest lowest
 	for _, c := range w.folded {
 		last = last<<8 | uint32(c)
-		for _, gram := range [longestGram]uint32{last & 0xff, last & 0xffff, last & 0xffffff} {
-			if list := listOfGram(gram, w.width); w.pieces[list].after <= block {
-				if err := w.note(list, block); err != nil {
+		grams := [...]uint32{last & 0xff, last & 0xffff, last & 0xffffff, last}
+		for _, gram := range grams[:3+flat.Count(startsWord(byte(last>>24)))] {
+			if p := w.pieceOf(of | gram); p.after <= block {
+				if err := w.note(p, of|gram, block); err != nil {
 					return err
 				}
 			}
 		}
 	}
-	if list := listOfWhole(w.folded, w.width); whole && w.pieces[list].after <= block {
-		return w.note(list, block)
+	if list := of | listOfWhole(w.folded); whole && w.pieceOf(list).after <= block {
+		return w.note(w.pieceOf(list), list, block)
 	}
 	return nil
 }
 
-// note adds a block to a list that lacks it.
-func (w *gramWriter) note(list, block uint32) error {
-	p := &w.pieces[list]
-	p.length += uint8(binary.PutUvarint(p.gaps[p.length:], uint64(block-p.after)))
-	p.after = block + 1
-	if int(p.length)+binary.MaxVarintLen32 <= len(p.gaps) {
-		return nil
+// pieceOf returns the slot that has a list, or the free one that would.
+func (w *gramWriter) pieceOf(list uint32) *listPiece {
+	at := int(keyed.Spread(uint64(list), w.width))
+	for w.pieces[at].list != list && w.pieces[at].list != 0 {
+		at = (at + 1) & (len(w.pieces) - 1)
 	}
-	return w.send(list)
+	return &w.pieces[at]
 }
 
-func (w *gramWriter) send(list uint32) error {
-	p := &w.pieces[list]
+// note adds a block to a piece that lacks it.
+func (w *gramWriter) note(p *listPiece, list, block uint32) error {
+	if p.list == 0 {
+		p.list = list
+		w.used++
+	}
+	gap := block
+	if p.length > 0 {
+		gap -= p.after
+	}
+	p.length += uint8(binary.PutUvarint(p.gaps[p.length:], uint64(gap)))
+	p.after = block + 1
+	switch {
+	case w.used > len(w.pieces)/4*3:
+		return w.sendAll()
+	case int(p.length)+binary.MaxVarintLen32 > len(p.gaps):
+		return w.send(p)
+	}
+	return nil
+}
+
+func (w *gramWriter) send(p *listPiece) error {
 	gaps := p.gaps[:p.length]
 	p.length = 0
-	return w.mail.Send(list, gaps)
+	return w.mail.Send(p.list, gaps)
+}
+
+func (w *gramWriter) sendAll() (err error) {
+	for i := 0; err == nil && i < len(w.pieces); i++ {
+		if w.pieces[i].length > 0 {
+			err = w.send(&w.pieces[i])
+		}
+	}
+	clear(w.pieces)
+	w.used = 0
+	return err
 }
 
 // write stores each list that has a block, as a roaring bitmap.
 func (w *gramWriter) write(out *storage.Builder) error {
-	for list := range uint32(len(w.pieces)) {
-		if w.pieces[list].after > 0 {
-			if err := w.send(list); err != nil {
-				return err
-			}
-		}
+	if err := w.sendAll(); err != nil {
+		return err
 	}
 	arena.Release(w.space.Arena, w.pieces)
 	var (
-		open, after uint32
-		blocks      = roaring.New()
-		piece       []uint32
-		value       bytes.Buffer
+		open   uint32
+		blocks = roaring.New()
+		piece  []uint32
+		value  bytes.Buffer
 	)
 	flush := func() error {
 		if blocks.IsEmpty() {
@@ -130,7 +169,6 @@ func (w *gramWriter) write(out *storage.Builder) error {
 		blocks.RunOptimize()
 		_, _ = blocks.WriteTo(&value) // a buffer takes everything
 		blocks.Clear()
-		after = 0
 		return out.Add(storage.Key(familyGrams, open), value.Bytes())
 	}
 	err := w.mail.Drain(func(list uint32, gaps []byte) (err error) {
@@ -139,6 +177,7 @@ func (w *gramWriter) write(out *storage.Builder) error {
 			open = list
 		}
 		piece = piece[:0]
+		after := uint32(0)
 		for r := (wire.Reader{Data: gaps}); len(r.Data) > 0; {
 			after += uint32(r.Uvarint()) + 1
 			piece = append(piece, after-1)
@@ -155,25 +194,26 @@ func (w *gramWriter) write(out *storage.Builder) error {
 // mostGrams of a pattern leave so few blocks that further ones cost more than they save.
 const mostGrams = 24
 
-// blocksWith returns the blocks in which a folded text may hold the pattern, which is not empty.
-func (t *Table) blocksWith(pattern []byte) (*roaring.Bitmap, error) {
+// blocksWith returns the blocks in which a folded name, or with ofID an id, may hold the pattern, which is not empty.
+func (t *Table) blocksWith(pattern []byte, of uint32) (*roaring.Bitmap, error) {
 	var lists []uint32
 	if pattern[0] == startMark && pattern[len(pattern)-1] == endMark {
-		lists = append(lists, listOfWhole(pattern, t.GramBits))
+		lists = append(lists, listOfWhole(pattern))
 	}
-	length := min(len(pattern), longestGram)
+	length := min(len(pattern), 3)
 	grams := len(pattern) - length + 1
 	for i := range min(grams, mostGrams) {
+		rest := pattern[i*grams/min(grams, mostGrams):]
 		gram := uint32(0)
-		for _, c := range pattern[i*grams/min(grams, mostGrams):][:length] {
+		for _, c := range rest[:min(len(rest), length+flat.Count(startsWord(rest[0])))] {
 			gram = gram<<8 | uint32(c)
 		}
-		lists = append(lists, listOfGram(gram, t.GramBits))
+		lists = append(lists, gram)
 	}
-	blocks, err := t.list(lists[0])
+	blocks, err := t.list(of | lists[0])
 	for i := 1; err == nil && i < len(lists) && !blocks.IsEmpty(); i++ {
 		var more *roaring.Bitmap
-		more, err = t.list(lists[i])
+		more, err = t.list(of | lists[i])
 		if err == nil {
 			blocks.And(more)
 		}

@@ -7,6 +7,8 @@ import (
 	"context"
 
 	"github.com/RoaringBitmap/roaring/v2"
+
+	"github.com/kithdb/kithdb/index"
 )
 
 // A Place says where a text must hold a folded one. Each but the last is a closer match than those after it.
@@ -43,34 +45,53 @@ func (t *Table) Search(ctx context.Context, p *Pattern, byID bool, each func(id,
 	if t == nil {
 		return nil
 	}
-	blocks, err := t.blocksWith(p.text)
+	inNames, err := t.blocksWith(p.text, 0)
+	inIDs := roaring.New()
+	if err == nil && byID {
+		inIDs, err = t.blocksWith(p.text, ofID)
+	}
 	if err != nil {
 		return err
 	}
-	ids := t.ids.ScanIDs()
-	names := t.cells(familyNames)
-	for block := range roaring.Values(blocks) {
+	s := blockSearch{pattern: p, ids: t.ids.ScanIDs(), names: t.cells(familyNames)}
+	for block := range roaring.Values(roaring.Or(inNames, inIDs)) {
+		s.byName = inNames.Contains(block)
+		s.byID = inIDs.Contains(block)
+		for i := range min(blockRows, t.Rows-block*blockRows) {
+			id, name, err := s.match(block*blockRows + i)
+			if err != nil || id != nil && !each(id, name) {
+				return err
+			}
+		}
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		for i := range min(blockRows, t.Rows-block*blockRows) {
-			row := block*blockRows + i
-			name, err := names.at(row)
-			if err != nil {
-				return err
-			}
-			named := p.Matches(name)
-			if !named && !byID {
-				continue
-			}
-			id, err := ids.ID(row)
-			if err != nil {
-				return err
-			}
-			if (named || p.Matches(id)) && !each(id, name) {
-				return nil
-			}
-		}
 	}
 	return nil
+}
+
+// A blockSearch reads of a block only the texts that may match.
+type blockSearch struct {
+	pattern      *Pattern
+	ids          *index.IDScanner
+	names        cellCursor
+	byName, byID bool
+}
+
+// match returns the id and name of a row, or nil if it does not match.
+func (s *blockSearch) match(row uint32) (id, name []byte, err error) {
+	matches := false
+	if s.byName {
+		name, err = s.names.at(row)
+		matches = s.pattern.Matches(name)
+	}
+	if err != nil || !matches && !s.byID {
+		return nil, nil, err
+	}
+	id, err = s.ids.ID(row)
+	if err != nil || !matches && !s.pattern.Matches(id) {
+		return nil, nil, err
+	}
+	name, err = s.names.at(row)
+	return id, name, err
 }

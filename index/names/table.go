@@ -34,10 +34,9 @@ type Info struct {
 	Named      int64    `json:"named"`      // rows with a name
 	Properties []string `json:"properties"` // by column
 	// Graph is the artefact of the graph that the table was built with. Each of its nodes has a row, if only an empty one.
-	Graph    string `json:"graph"`
-	Origin   string `json:"origin,omitempty"` // of the graphs that it serves
-	GramBits uint   `json:"gram_bits"`
-	Values   uint32 `json:"values"` // that recur
+	Graph  string `json:"graph"`
+	Origin string `json:"origin,omitempty"` // of the graphs that it serves
+	Values uint32 `json:"values"`           // that recur
 	// FirstRight is the first row of the second kind of node in a bipartite graph, and otherwise 0.
 	FirstRight uint32 `json:"first_right,omitempty"`
 }

@@ -28,11 +28,10 @@ func newWriter(s *work.Space, out *storage.Builder, g *index.Graph, bipartite bo
 	w := &writer{out: out, bipartite: bipartite, ids: index.NewIDListWriter(out), namePages: newSpool(s), propertyPages: newSpool(s)}
 	w.Graph = g.Entry.Dir
 	w.Origin = g.Origin
-	w.GramBits = gramBitsFor(g.Nodes)
 	w.names = cellWriter{family: familyNames, store: w.namePages.add}
 	w.properties = cellWriter{family: familyProperties, store: w.propertyPages.add}
 	var err error
-	w.grams, err = newGramWriter(s, w.GramBits, g.Nodes)
+	w.grams, err = newGramWriter(s, g.Nodes)
 	if err != nil {
 		return nil, err
 	}
