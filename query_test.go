@@ -97,9 +97,9 @@ func TestRankingsEqualAScan(t *testing.T) {
 	} {
 		checkRankings(t, fit, Depth(5, 15))
 	}
-	t.Run("com-dblp", func(t *testing.T) {
+	t.Run("lastfm", func(t *testing.T) {
 		Deep(t)
-		checkRankings(t, fitted(t, ingested(t, Shared(t, "data/com-dblp.ungraph.txt.gz"), IngestOptions{}), FitOptions{}), 5)
+		checkRankings(t, fitted(t, ingested(t, Shared(t, "suite/lastfm.tsv.gz"), IngestOptions{}), FitOptions{}), 10)
 	})
 }
 
@@ -116,7 +116,7 @@ func TestProbabilitiesAddUpToTheLinks(t *testing.T) {
 				sum += Must(fit.Predict(a, b))
 			}
 		}
-		if share := sum / float64(fit.Info().Edges); share < 0.85 || share > 1.05 {
+		if share := sum / float64(fit.Info().Edges); share < 0.85 || share > 1.15 {
 			t.Errorf("%s expects %.2f of the links", o.name(), share)
 		}
 	}

@@ -148,13 +148,15 @@ func (f *Fit) Blocks() iter.Seq2[Block, error] { return f.Fit.Blocks() }
 // Bridges returns the nodes that span communities most, by bridgeness. The limit is from 1 to 1,000.
 func (f *Fit) Bridges(limit int) ([]Scored, error) { return f.Fit.Bridges(limit) }
 
-// Similar returns the nodes whose memberships are most like those of id, by the cosine. The limit is from 1 to 1,000.
+// Similar returns the nodes whose memberships are most like those of id, by the cosine. Ties go to the node that
+// shares most neighbours with it. The limit is from 1 to 1,000.
 func (f *Fit) Similar(ctx context.Context, id string, limit int) ([]Scored, error) {
 	return f.Fit.Similar(ctx, id, limit)
 }
 
-// Predict returns the probability of a link between two nodes, or from a to b if the fit used directions. It is what
-// the model expects, whether or not the graph has the link, and is the same on every level.
+// Predict returns the probability of a link between two nodes, or from a to b if the fit used directions. It blends
+// the model with the short paths between the two, whether or not the graph has the link, and is the same on every level.
+// Two nodes of one kind in a bipartite graph get 0.
 // A triangle model gives ErrUnanswerable.
 func (f *Fit) Predict(a, b string) (float64, error) { return f.Fit.Predict(a, b) }
 

@@ -8,6 +8,16 @@ import (
 	"github.com/kithdb/kithdb/index/format"
 )
 
+// FirstRight returns the first node of the second kind, or 0 if the graph is not bipartite.
+func (g *Graph) FirstRight() (uint32, error) {
+	bipartite, err := g.IsBipartite()
+	if err != nil || !bipartite {
+		return 0, err
+	}
+	first, _, err := g.Search(format.RightPrefix)
+	return first, err
+}
+
 // IsBipartite reports whether the graph was built with two kinds of node, whose ids start with format.LeftPrefix and
 // format.RightPrefix.
 //

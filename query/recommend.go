@@ -1,20 +1,26 @@
 package query
 
-// This file finds the likeliest links of a node, by branch and bound over the tree of communities.
+// This file finds the likeliest links of a node. It scores the nodes that a short path leads to, and then searches the
+// communities for any other that the model alone carries further (branches.go).
 //
-// The bound of a community is the probability of a link to its most popular node, if that lay wholly in it. A mixed
-// node never beats the bounds of all its communities, so the search is exact. It opens the communities from the highest
-// bound, and stops at the first whose bound misses the ranking.
+// On a small graph that is exact. On a large one the walk follows only the heaviest paths, so the search gives a
+// shortlist, which is then ranked by the probabilities that Predict gives.
 
 import (
-	"container/heap"
 	"context"
-	"math"
 
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"github.com/kithdb/kithdb/index/membership"
+	"github.com/kithdb/kithdb/index/paths"
+	"github.com/kithdb/kithdb/internal/ranking"
 )
+
+// spareCandidates is how much longer a shortlist is than the answer, by the blend and again by the paths alone.
+const spareCandidates = 5
+
+// modelAllowance is the rows that the search of the communities may read on a large graph, which take some 10 ms.
+const modelAllowance = 1 << 15
 
 // A Recommendation is a link that the graph lacks.
 type Recommendation struct {
@@ -25,185 +31,105 @@ type Recommendation struct {
 
 // Recommend returns the likeliest links that a node lacks. Ties go to the id that sorts first.
 func (f *Fit) Recommend(ctx context.Context, id string, limit int) ([]Recommendation, error) {
-	f = f.finest()
-	var own membership.Row
-	node, p, err := f.predictor(id, &own)
+	from, err := f.finest().source(id)
 	if err != nil {
 		return nil, err
 	}
 	if err := checkLimit(limit); err != nil {
 		return nil, err
 	}
-	links := f.graph.Links()
-	if f.fit.Directed {
-		links = f.graph.Out()
-	}
-	neighbours, _, err := links.List(node)
+	items, err := from.likeliest(ctx, limit)
 	if err != nil {
 		return nil, err
 	}
-	s := &linkSearch{search: f.newSearch(ctx, limit, p.To), predictor: p, queued: map[[2]uint32]bool{}}
-	s.seen.AddMany(neighbours)
-	s.seen.Add(node)
-	if f.fit.Blocks {
+	return results(f, items, func(id, name string, score float64) Recommendation { return Recommendation{id, name, score} })
+}
+
+// barred returns the nodes that are no candidates: the source, those that it links to, and those of its own kind.
+func (from *source) barred() (*roaring.Bitmap, error) {
+	barred := roaring.BitmapOf(from.node)
+	switch first := uint64(from.fit.FirstRight); {
+	case first == 0:
+	case uint64(from.node) < first:
+		barred.AddRange(0, first)
+	default:
+		barred.AddRange(first, uint64(from.graph.Nodes))
+	}
+	err := from.graph.Out().Parts(from.node, addTo(barred))
+	if err == nil && from.graph.Directed && !from.fit.Directed {
+		err = from.graph.In().Parts(from.node, addTo(barred))
+	}
+	return barred, err
+}
+
+func (from *source) likeliest(ctx context.Context, limit int) ([]ranking.Item, error) {
+	barred, err := from.barred()
+	if err != nil {
+		return nil, err
+	}
+	if from.fit.Blend == nil {
+		return from.search(ctx, limit, barred, new(paths.Walk), roaring.New())
+	}
+	walk, err := from.counter.From(ctx, from.node)
+	if err == nil {
+		err = from.counter.Extend(ctx, walk)
+	}
+	if err != nil {
+		return nil, err
+	}
+	// Until its row is read, a candidate is taken to have the degree of the source.
+	byPaths := func(node uint32, counts paths.Counts, _ int) float64 {
+		if barred.Contains(node) {
+			return 0
+		}
+		if from.counter.Exact {
+			return 1
+		}
+		return from.fit.Blend.Odds(counts.Evidence(from.fit, 0, &from.own, &from.own))
+	}
+	near := walk.Best(limit+spareRows, byPaths)
+	if from.counter.Exact {
+		return from.search(ctx, limit, barred, walk, near)
+	}
+	shortlist := walk.Best(limit+spareCandidates, byPaths)
+	items, err := from.search(ctx, limit+spareCandidates, barred, walk, near)
+	if err != nil {
+		return nil, err
+	}
+	for _, item := range items {
+		shortlist.Add(item.Node)
+	}
+	return from.rank(ctx, shortlist.ToArray(), limit)
+}
+
+// search ranks the near nodes with the counts of a walk, and then all others that are not barred.
+func (from *source) search(ctx context.Context, limit int, barred *roaring.Bitmap, walk *paths.Walk, near *roaring.Bitmap) ([]ranking.Item, error) {
+	s := &linkSearch{queued: map[[2]uint32]bool{}}
+	s.search = from.newSearch(ctx, limit, func(node uint32, row *membership.Row) (float64, error) { return from.probability(row, walk.To(node)) })
+	s.bound = func(lineage membership.Lineage, in float32) float64 {
+		return from.blend(from.predictor.ToMember(lineage, in), &from.own, paths.Counts{})
+	}
+	s.seen = barred
+	err := s.consider(near, 1)
+	if from.fit.Blend != nil && !from.counter.Exact {
+		s.allowance = modelAllowance
+	}
+	switch {
+	case err != nil:
+	case from.fit.Blocks:
 		err = s.throughBlocks()
-	} else {
-		err = s.throughTree(&own)
+	default:
+		err = s.throughTree(&from.own)
 	}
-	if err != nil {
-		return nil, err
-	}
-	return results(s.search, func(id, name string, score float64) Recommendation { return Recommendation{id, name, score} })
+	return s.top.Items(), err
 }
 
-// A branch is a community that waits to be searched.
-type branch struct {
-	level   int
-	lineage membership.Lineage // below the level it is Elsewhere
-	bound   float64
-}
-
-// branches is a heap with the highest bound first.
-type branches []branch
-
-func (b branches) Len() int           { return len(b) }
-func (b branches) Less(i, j int) bool { return b[i].bound > b[j].bound }
-func (b branches) Swap(i, j int)      { b[i], b[j] = b[j], b[i] }
-func (b *branches) Push(x any)        { *b = append(*b, x.(branch)) }
-
-func (b *branches) Pop() any {
-	last := (*b)[len(*b)-1]
-	*b = (*b)[:len(*b)-1]
-	return last
-}
-
-// A linkSearch is a search on level 0 whose score is the probability of a link from one node.
-type linkSearch struct {
-	*search
-	predictor *membership.Predictor
-	waiting   branches
-	queued    map[[2]uint32]bool // the node's own communities, by level and number
-}
-
-// roundingSlack widens the bound of a block, because stored weights sum to 1 only within the rounding of float32.
-const roundingSlack = 1 + 1e-6
-
-// throughBlocks searches the blocks of level 0, each of which has a rate of its own.
-func (s *linkSearch) throughBlocks() error {
-	for k := range uint32(s.fit.Numbers) {
-		if err := s.queue(0, membership.Lineage{k}, roundingSlack); err != nil {
-			return err
-		}
+// rank returns the likeliest of some nodes.
+func (from *source) rank(ctx context.Context, nodes []uint32, limit int) ([]ranking.Item, error) {
+	probabilities, err := from.probabilities(ctx, nodes)
+	top := ranking.NewTop(limit)
+	for i, p := range probabilities {
+		top.Add(nodes[i], p)
 	}
-	return s.openBranches()
-}
-
-// throughTree searches the node's own communities, then the other children of their ancestors, and then the rest.
-func (s *linkSearch) throughTree(own *membership.Row) error {
-	for _, e := range own.Entries() {
-		if err := s.considerCommunity(0, e.Community, math.Inf(1)); err != nil {
-			return err
-		}
-		s.queued[[2]uint32{0, e.Community}] = true
-		if err := s.queueAncestors(e.Community); err != nil {
-			return err
-		}
-	}
-	if err := s.openBranches(); err != nil {
-		return err
-	}
-	return s.throughPopular()
-}
-
-// queueAncestors queues those of one of the node's own communities. Each stands for its children that are not the
-// node's own, in all of which a node meets it at the ancestor's rate.
-func (s *linkSearch) queueAncestors(k uint32) error {
-	lineage, err := s.fit.Lineage(k)
-	for level := 1; err == nil && level < s.fit.Levels; level++ {
-		lineage[level-1] = membership.Elsewhere
-		if key := [2]uint32{uint32(level), lineage[level]}; !s.queued[key] {
-			s.queued[key] = true
-			err = s.queue(level, lineage, 1)
-		}
-	}
-	return err
-}
-
-// queue adds a community to those that wait, unless its bound misses the ranking already.
-func (s *linkSearch) queue(level int, lineage membership.Lineage, slack float64) error {
-	c, err := s.fit.AtLevel(level).Community(lineage[level])
-	if err != nil {
-		return err
-	}
-	if bound := slack * s.predictor.ToMember(lineage, c.Popularity); bound >= s.top.Bar() {
-		heap.Push(&s.waiting, branch{level, lineage, bound})
-	}
-	return nil
-}
-
-func (s *linkSearch) openBranches() error {
-	for len(s.waiting) > 0 && s.waiting[0].bound >= s.top.ExactBar() {
-		if err := s.ctx.Err(); err != nil {
-			return err
-		}
-		if err := s.open(heap.Pop(&s.waiting).(branch)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// open considers the nodes of a community, or queues its children. Without popularities the children's bounds would all
-// be its own, so it takes the nodes at once, of which only the first few can win the tie.
-func (s *linkSearch) open(b branch) error {
-	k := b.lineage[b.level]
-	if b.level == 0 || !s.fit.HasPopularity() {
-		return s.considerCommunity(b.level, k, b.bound)
-	}
-	children, err := s.fit.AtLevel(b.level).Children(k)
-	if err != nil {
-		return err
-	}
-	for child := range roaring.Values(children) {
-		if s.queued[[2]uint32{uint32(b.level - 1), child}] {
-			continue
-		}
-		b.lineage[b.level-1] = child
-		if err := s.queue(b.level-1, b.lineage, 1); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// throughPopular considers the nodes that meet the node nowhere. Only popularity tells them apart, so it follows the
-// stored ranking by that, and stops at the first that misses. Only a hub can use the ranking up, and then it reads on.
-func (s *linkSearch) throughPopular() error {
-	popular, err := s.fit.Popular()
-	if err != nil {
-		return err
-	}
-	var apart membership.Lineage
-	for level := range apart {
-		apart[level] = membership.Elsewhere
-	}
-	var row membership.Row
-	bound := math.Inf(1)
-	for _, node := range popular {
-		if err := s.fit.Row(node, &row); err != nil {
-			return err
-		}
-		bound = s.predictor.ToMember(apart, row.In)
-		if bound < s.top.ExactBar() {
-			return nil
-		}
-		if s.seen.CheckedAdd(node) {
-			if err := s.offer(node, &row); err != nil {
-				return err
-			}
-		}
-	}
-	all := roaring.New()
-	all.AddRange(0, uint64(s.graph.Nodes))
-	return s.consider(all, bound)
+	return top.Items(), err
 }

@@ -4,6 +4,7 @@ package query
 
 import (
 	"context"
+	"math"
 
 	"github.com/RoaringBitmap/roaring/v2"
 
@@ -14,6 +15,9 @@ import (
 
 // MaxRanked is the longest list that Bridges, Similar and Recommend give.
 const MaxRanked = membership.Ranked / 2
+
+// spareRows is how many more nodes than asked for a search takes from a walk on a large graph. Each may cost a page.
+const spareRows = 256
 
 // rowsPerCheck lets a search notice within a millisecond that it was cancelled.
 const rowsPerCheck = 1024
@@ -26,17 +30,31 @@ func checkLimit(limit int) error {
 	return nil
 }
 
+// A scorer gives the score of a node, from its row.
+type scorer func(node uint32, row *membership.Row) (float64, error)
+
 // A search ranks candidates by a score of their rows, each once.
 type search struct {
 	*Fit
 	ctx   context.Context
 	top   *ranking.Top
 	seen  *roaring.Bitmap // the nodes that were scored, or must not be
-	score func(*membership.Row) (float64, error)
+	score scorer
+	// allowance is the work that is left, in rows. A search that has spent it and has a full ranking reads no more.
+	allowance int
+	last      uint32 // the node that was read last
 }
 
-func (f *Fit) newSearch(ctx context.Context, limit int, score func(*membership.Row) (float64, error)) *search {
-	return &search{Fit: f, ctx: ctx, top: ranking.NewTop(limit), seen: roaring.New(), score: score}
+// A row that lies more than nearRows after the last one costs a page, which is as much as pageCost rows.
+const (
+	nearRows = 64
+	pageCost = 48
+)
+
+func (s *search) spent() bool { return s.allowance < 0 && s.top.ExactBar() > math.Inf(-1) }
+
+func (f *Fit) newSearch(ctx context.Context, limit int, score scorer) *search {
+	return &search{Fit: f, ctx: ctx, top: ranking.NewTop(limit), seen: roaring.New(), score: score, allowance: math.MaxInt}
 }
 
 // consider scores the candidates that are new, by rising number. No score exceeds ceiling, and ties go to the lower
@@ -47,7 +65,7 @@ func (s *search) consider(candidates *roaring.Bitmap, ceiling float64) error {
 	var row membership.Row
 	scored := 0
 	for node := range roaring.Values(candidates) {
-		if !s.top.Admits(node, ceiling) {
+		if !s.top.Admits(node, ceiling) || s.spent() {
 			break
 		}
 		if err := s.offer(node, &row); err != nil {
@@ -66,13 +84,22 @@ func (s *search) offer(node uint32, row *membership.Row) error {
 	if err := s.fit.Row(node, row); err != nil {
 		return err
 	}
-	score, err := s.score(row)
+	s.allowance--
+	if node-s.last > nearRows {
+		s.allowance -= pageCost
+	}
+	s.last = node
+	score, err := s.score(node, row)
 	s.top.Add(node, score)
 	return err
 }
 
 // considerCommunity considers the nodes that have a share in a community of some level, members or not.
 func (s *search) considerCommunity(level int, k uint32, ceiling float64) error {
+	if s.spent() {
+		return nil
+	}
+	s.allowance -= 4 * pageCost // two pages of lists
 	candidates, err := s.fit.AtLevel(level).Sharers(k)
 	if err != nil {
 		return err
@@ -80,12 +107,12 @@ func (s *search) considerCommunity(level int, k uint32, ceiling float64) error {
 	return s.consider(candidates, ceiling)
 }
 
-// results returns the ranking, best first, with each node as item makes it.
-func results[T any](s *search, item func(id, name string, score float64) T) ([]T, error) {
+// results returns a ranking with each node as item makes it.
+func results[T any](f *Fit, items []ranking.Item, item func(id, name string, score float64) T) ([]T, error) {
 	list := []T{}
-	texts := s.names.Reader(s.graph)
-	for _, ranked := range s.top.Items() {
-		id, name, err := s.Graph().label(&texts, ranked.Node)
+	texts := f.names.Reader(f.graph)
+	for _, ranked := range items {
+		id, name, err := f.Graph().label(&texts, ranked.Node)
 		if err != nil {
 			return nil, err
 		}

@@ -15,7 +15,7 @@ import (
 	"github.com/kithdb/kithdb/internal/option"
 )
 
-// scoreHeldOut scores a stored fit, so that its figures are those of the probabilities that users get.
+// scoreHeldOut scores the model of a stored fit. It leaves the blend out, which would hide how models differ.
 func scoreHeldOut(fit *membership.Fit, view *model.Links) (*membership.Heldout, error) {
 	links, others, err := view.HeldOut()
 	if err != nil {

@@ -85,6 +85,10 @@ func (j *Job) Run(m *algos.Model) (storage.Entry, error) {
 	}
 	p, closeMotifs := j.problem(e, m)
 	defer closeMotifs()
+	p.Links.FirstRight, err = j.Graph.FirstRight()
+	if err != nil {
+		return storage.Entry{}, err
+	}
 	if err := p.Links.Check(); err != nil {
 		return storage.Entry{}, err
 	}

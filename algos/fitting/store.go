@@ -14,7 +14,7 @@ func (j *Job) info(p *model.Problem, r *model.Result, d *membership.Draft) *memb
 	info := &membership.Info{
 		Model: j.Model, Published: j.Published, Asked: j.K, Levels: len(d.Levels),
 		Passes: len(r.Trace), Converged: r.Converged, Weak: r.Weak, Seed: j.Seed, Link: j.Link, Delta: j.Delta,
-		Form: r.Form, Background: r.Background, Blocks: r.Cell != nil, Directed: r.Directed,
+		Form: r.Form, Background: r.Background, Blocks: r.Cell != nil, Directed: r.Directed, FirstRight: p.Links.FirstRight,
 	}
 	if len(r.Trace) > 0 {
 		info.Score = r.Trace[len(r.Trace)-1].Objective
@@ -38,7 +38,7 @@ func (j *Job) info(p *model.Problem, r *model.Result, d *membership.Draft) *memb
 	return info
 }
 
-// write stores the fit, and scores what was stored on the held-out pairs.
+// write stores the fit. From what was stored it then learns the blend, and scores the held-out pairs.
 func (j *Job) write(d *membership.Draft, info *membership.Info, links *model.Links) (storage.Entry, error) {
 	out, err := j.Writer.Create(membership.Kind)
 	if err != nil {
@@ -49,7 +49,7 @@ func (j *Job) write(d *membership.Draft, info *membership.Info, links *model.Lin
 		return storage.Entry{}, err
 	}
 	entry, err := out.Finish()
-	if err != nil || links.Holdout == 0 {
+	if err != nil || info.Form == "" {
 		return entry, err
 	}
 	if err := entry.Describe(j.Name, "", info); err != nil {
@@ -60,6 +60,9 @@ func (j *Job) write(d *membership.Draft, info *membership.Info, links *model.Lin
 		return entry, err
 	}
 	defer fit.Close()
-	info.Heldout, err = scoreHeldOut(fit, links)
+	info.Blend, err = j.blend(fit)
+	if err == nil && links.Holdout > 0 {
+		info.Heldout, err = scoreHeldOut(fit, links)
+	}
 	return entry, err
 }

@@ -19,7 +19,7 @@ const mostRounds = 100
 type Pair struct{ A, B uint32 }
 
 // HeldOut returns the held-out links, or a sample of them, and as many pairs without a link, both in rising order.
-// A nearly complete graph may have fewer of those.
+// Those join the two kinds of a bipartite graph. A nearly complete graph may have fewer of them.
 func (l *Links) HeldOut() (links, others []Pair, err error) {
 	g := l.Graph
 	share := min(l.Holdout, mostPairs/float64(g.Edges))
@@ -40,6 +40,10 @@ func (l *Links) HeldOut() (links, others []Pair, err error) {
 		keys := make([]uint64, len(links)-len(others))
 		for i := range keys {
 			a, b := keyed.Below(draws.Uint64(), uint64(g.Nodes)), keyed.Below(draws.Uint64(), uint64(g.Nodes))
+			if l.FirstRight > 0 {
+				a = keyed.Below(draws.Uint64(), uint64(l.FirstRight))
+				b = uint64(l.FirstRight) + keyed.Below(draws.Uint64(), uint64(g.Nodes-l.FirstRight))
+			}
 			keys[i] = min(a, b)<<32 | max(a, b)
 		}
 		extsort.Radix(keys, make([]uint64, len(keys)), 1) // lists are read fastest in order

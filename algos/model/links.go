@@ -16,6 +16,8 @@ type Links struct {
 	Holdout float64
 	// Weighted says whether the graph has weights, and the model can use them.
 	Weighted bool
+	// FirstRight is the first node of the second kind in a bipartite graph, and otherwise 0.
+	FirstRight uint32
 
 	engine     *engine.Engine
 	key        uint64

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"errors"
+	"slices"
 
 	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/wire"
@@ -118,6 +119,27 @@ func (f *Fit) readCells(k uint32) ([]Cell, error) {
 		return nil, f.artefact.Damaged(errRecord)
 	}
 	return cells, nil
+}
+
+// CachedList returns the neighbours of a node in the graph with this name, and calls read only if the cache lacks them.
+// The list is shared and must not be changed.
+func (f *Fit) CachedList(graph string, node uint32, read func() ([]uint32, error)) ([]uint32, error) {
+	const family = 'n' // it is never stored
+	type named struct {
+		graph string
+		list  []uint32
+	}
+	cached, err := storage.Cached(f.artefact, family, node, func() (*named, int, error) {
+		list, err := read()
+		return &named{graph, slices.Clone(list)}, 4 * len(list), err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if cached.graph != graph { // fits with equal bytes share their pages
+		return read()
+	}
+	return cached.list, nil
 }
 
 // Trace returns the fit's history, pass by pass.

@@ -67,6 +67,11 @@ type Info struct {
 	Blocks     bool    `json:"blocks"`   // it has a block matrix
 	Directed   bool    `json:"directed"` // it used the directions of the links
 
+	// FirstRight is the number of nodes of the first kind, which come first, if the graph is bipartite.
+	FirstRight uint32 `json:"left_nodes,omitempty"`
+	// Blend turns the model's probability into that of Predict. Without one the two are the same.
+	Blend *Blend `json:"blend,omitempty"`
+
 	Hierarchy []Level `json:"hierarchy"` // from level 0 up
 
 	Heldout *Heldout  `json:"heldout,omitempty"`

@@ -10,6 +10,15 @@ const (
 	mostProbability  = 0.999
 )
 
+func bounded(probability float64) float64 {
+	return min(max(probability, leastProbability), mostProbability)
+}
+
+// CanLink reports whether two nodes differ and, in a bipartite graph, are of different kinds.
+func (i *Info) CanLink(a, b uint32) bool {
+	return a != b && (i.FirstRight == 0 || (a < i.FirstRight) != (b < i.FirstRight))
+}
+
 // A Predictor gives the probability of links from one node. All rows that it takes are of level 0.
 type Predictor struct {
 	fit *Fit // on level 0
@@ -143,7 +152,7 @@ func (p *Predictor) to(row *Row, of *Lineages) float64 {
 		probability = -math.Expm1(-rate)
 	case FormLogit:
 	}
-	return min(max(probability, leastProbability), mostProbability)
+	return bounded(probability)
 }
 
 // Probability returns the probability of a link from one row of level 0 to another. The fit must have a Form.
