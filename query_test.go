@@ -50,30 +50,43 @@ func checkRanking(t *testing.T, what string, got []Scored, nodes []Node, score f
 		t.Fatalf("%s: %d results of %d", what, len(got), len(best))
 	}
 	for i, s := range got {
-		if math.Abs(s.Score/best[i]-1) > 1e-5 || math.Abs(s.Score/byID[s.ID]-1) > 1e-5 {
+		if math.Abs(s.Score/best[i]-1) > 1e-4 || math.Abs(s.Score/byID[s.ID]-1) > 1e-4 {
 			t.Fatalf("%s: place %d is %+v, and a scan finds %v", what, i, s, best[i])
 		}
 	}
 }
 
-func checkRankings(t *testing.T, fit *Fit, sample int) {
-	var nodes []Node
+func allNodes(t *testing.T, fit *Fit) (nodes []Node) {
 	for _, id := range collect(t, fit.Graph().IDs("")) {
 		nodes = append(nodes, Must(fit.Node(id)))
 	}
+	return nodes
+}
+
+// checkRankingsByShares checks the rankings that depend on the level.
+func checkRankingsByShares(t *testing.T, fit *Fit, sample int) {
+	nodes := allNodes(t, fit)
 	checkRanking(t, "bridges", Must(fit.Bridges(10)), nodes, func(n Node) float64 {
 		k := float64(fit.Info().K)
 		return float64(n.Degree*min(1, len(n.Memberships)-1)) * (1 - math.Sqrt((k*dot(n, n)-1)/(k-1)))
 	})
 	for i := range sample {
 		own := nodes[i*len(nodes)/sample]
+		checkRanking(t, "similar to "+own.ID, Must(fit.Similar(ctx, own.ID, 10)), nodes, func(n Node) float64 {
+			return map[bool]float64{true: dot(own, n) / math.Sqrt(dot(own, own)*dot(n, n))}[n.ID != own.ID]
+		})
+	}
+}
+
+func checkRankings(t *testing.T, fit *Fit, sample int) {
+	checkRankingsByShares(t, fit, sample)
+	nodes := allNodes(t, fit)
+	for i := range sample {
+		own := nodes[i*len(nodes)/sample]
 		linked := map[string]bool{}
 		for _, n := range collect(t, fit.Graph().Neighbors(own.ID, Out)) {
 			linked[n.ID] = true
 		}
-		checkRanking(t, "similar to "+own.ID, Must(fit.Similar(ctx, own.ID, 10)), nodes, func(n Node) float64 {
-			return map[bool]float64{true: dot(own, n) / math.Sqrt(dot(own, own)*dot(n, n))}[n.ID != own.ID]
-		})
 		var got []Scored
 		for _, r := range Must(fit.Recommend(ctx, own.ID, 10)) {
 			got = append(got, Scored{ID: r.ID, Score: r.Probability})

@@ -20,15 +20,11 @@ import (
 type pair [2]int
 
 func storeOf(t *testing.T, links []pair, o IngestOptions) *DB {
-	db := newDB(t)
-	Must(db.IngestEdges(ctx, func(yield func(Edge, error) bool) {
-		for _, l := range links {
-			if !yield(Edge{From: strconv.Itoa(l[0]), To: strconv.Itoa(l[1])}, nil) {
-				return
-			}
-		}
-	}, o))
-	return db
+	var edges []Edge
+	for _, l := range links {
+		edges = append(edges, Edge{From: strconv.Itoa(l[0]), To: strconv.Itoa(l[1])})
+	}
+	return storeOfEdges(t, edges, o)
 }
 
 // teams returns the links of cliques of five, each drawn from a stretch of a ring, with a hub in one of twenty.

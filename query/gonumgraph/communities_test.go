@@ -1,0 +1,27 @@
+package gonumgraph
+
+import (
+	"math"
+	"testing"
+
+	"gonum.org/v1/gonum/graph"
+	"gonum.org/v1/gonum/graph/community"
+	"gonum.org/v1/gonum/graph/simple"
+
+	"github.com/kithdb/kithdb"
+	. "github.com/kithdb/kithdb/internal/testkit"
+)
+
+func TestGonumFindsTheModularityOfEveryLevel(t *testing.T) {
+	db := Must(kithdb.Open(t.TempDir(), kithdb.Options{}))
+	defer db.Close()
+	Must(db.IngestFile(t.Context(), Root()+"/examples/sample.txt", kithdb.IngestOptions{}))
+	fit := Must(db.Fit(t.Context(), kithdb.FitOptions{}))
+	g := simple.NewUndirectedGraph() // Q looks at every pair
+	graph.Copy(g, New(Must(db.OpenGraph())))
+	for _, l := range Must(fit.Levels()) {
+		if q := community.Q(g, Must(Communities(Must(fit.Level(l.Level)))), 1); math.Abs(q-*l.Modularity) > 1e-6 {
+			t.Errorf("level %d has modularity %v, and gonum finds %v", l.Level, *l.Modularity, q)
+		}
+	}
+}
