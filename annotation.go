@@ -115,7 +115,7 @@ func (a *annotation) openSources(m *storage.Manifest) (from names.Sources, relea
 		if slices.Contains(opened, parent.Dir) || originOf(parent) != a.graph.Origin {
 			continue
 		}
-		g, err := index.Open(a.db.store, parent)
+		g, err := index.Open(a.db.store, m.Lineage(parent.Dir)...)
 		if err != nil {
 			return from, release, err
 		}
@@ -135,14 +135,14 @@ func (in *ingestion) checkNodes() error {
 
 // storeNames writes the names that come with an ingest, if any do, and returns the change that publishes them.
 // The graph is the ingest's own, and need not be published yet.
-func (in *ingestion) storeNames(w *storage.Writer, graph storage.Entry, report *IngestReport) (func(*storage.Manifest), error) {
+func (in *ingestion) storeNames(w *storage.Writer, lineage []storage.Entry, report *IngestReport) (func(*storage.Manifest), error) {
 	a := in.naming
 	a.newAttributes = in.Attributes != "" && report.Attributes > 0
 	if a.rows.Len() == 0 && in.Nodes == "" && !a.newAttributes {
 		return func(*storage.Manifest) {}, nil
 	}
 	var err error
-	a.graph, err = index.Open(a.db.store, graph)
+	a.graph, err = index.Open(a.db.store, lineage...)
 	if err != nil {
 		return nil, err
 	}

@@ -52,7 +52,10 @@ func hasNestedPrefix(g *index.Graph) (bool, error) {
 			if err != nil {
 				return false, err
 			}
-			id, err := g.ID(min(node, g.Nodes-1))
+			if node == g.Nodes {
+				continue
+			}
+			id, err := g.ID(node)
 			if err != nil || strings.HasPrefix(id, outer+inner) {
 				return true, err
 			}

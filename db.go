@@ -12,6 +12,8 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"sync"
+	"time"
 
 	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/internal/memory"
@@ -45,6 +47,9 @@ type DB struct {
 	store   *storage.Store
 	budget  *memory.Budget
 	threads int
+
+	folding    sync.Mutex // is held during a compaction that nobody asked for
+	foldFailed time.Time  // when the last of those failed
 }
 
 // Open returns a handle on the store in dir. If there is none, the first ingest makes it.
@@ -126,5 +131,5 @@ func (db *DB) openGraph(m *storage.Manifest) (*index.Graph, error) {
 	if err != nil {
 		return nil, err
 	}
-	return index.Open(db.store, e)
+	return index.Open(db.store, m.Lineage(e.Dir)...)
 }

@@ -79,7 +79,15 @@ func Models() []Model { return algos.Models() }
 func (db *DB) Fit(ctx context.Context, o FitOptions) (*Fit, error) { return db.fit(ctx, o, "") }
 
 // fit is Fit. If it is the fit that Discover owes for an input, source is that input's fingerprint.
-func (db *DB) fit(ctx context.Context, o FitOptions, source string) (fit *Fit, err error) {
+func (db *DB) fit(ctx context.Context, o FitOptions, source string) (*Fit, error) {
+	fit, err := db.runFit(ctx, o, source)
+	if fit == nil {
+		return nil, err
+	}
+	return db.foldUnder(ctx, fit, o.Progress), nil
+}
+
+func (db *DB) runFit(ctx context.Context, o FitOptions, source string) (fit *Fit, err error) {
 	job := &fitting.Job{Store: db.store, Ranks: o.Ranks, CheckpointEvery: cmp.Or(o.CheckpointEvery, usualCheckpointEvery)}
 	if isFirstRank(o.Ranks) { // the others only read
 		job.Writer, err = db.store.Write(ctx, "fit", false)
@@ -137,7 +145,7 @@ func (db *DB) takeSnapshot(job *fitting.Job, o *FitOptions) (m *algos.Model, rel
 func publishFit(job *fitting.Job, entry storage.Entry, source string) error {
 	err := job.Writer.Publish(func(m *storage.Manifest) {
 		m.Remove(isFit(entry.Name))
-		m.Relist([]storage.Entry{job.Graph.Entry})
+		m.Relist(job.Graph.Lineage)
 		m.Artefacts = append(m.Artefacts, entry)
 		m.Unfitted = slices.DeleteFunc(m.Unfitted, func(owed string) bool { return owed == source })
 		dropUnused(m)

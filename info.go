@@ -25,6 +25,9 @@ type Info struct {
 	Fits        []FitInfo   `json:"fits"`        // oldest first
 	Checkpoints int         `json:"checkpoints"` // of fits that are running or were interrupted
 	Bytes       int64       `json:"bytes"`       // on disk
+	// GraphBytes is what the newest graph takes of that, and ChangeBytes the part of it that is yet to be compacted.
+	GraphBytes  int64 `json:"graph_bytes"`
+	ChangeBytes int64 `json:"change_bytes"`
 }
 
 // Info describes the store as it stands now.
@@ -52,11 +55,17 @@ func (db *DB) describe(m *storage.Manifest) (Info, error) {
 	}
 	info := Info{Store: db.Dir(), Format: m.Format, Motifs: []MotifInfo{}, Fits: []FitInfo{}}
 	info.Names, err = namesInfo(m, current)
+	for _, e := range m.Lineage(current.Dir) {
+		info.GraphBytes += e.Bytes
+		if e.Kind == index.LayerKind {
+			info.ChangeBytes += e.Bytes
+		}
+	}
 	graphs := map[string]GraphInfo{}
 	for _, e := range m.Artefacts { // a graph comes before what was made from it
 		var failed error
 		switch e.Kind {
-		case index.Kind:
+		case index.Kind, index.LayerKind:
 			var g index.Info
 			failed = json.Unmarshal(e.Info, &g)
 			info.GraphInfo = query.DescribeGraph(&g)

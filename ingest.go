@@ -37,6 +37,8 @@ type IngestOptions struct {
 	// With Append, a graph that is directed or bipartite stays so, without those options.
 	Append  bool // add to the stored graph, as if all the files had been ingested together
 	Replace bool // take the place of the stored graph; earlier fits keep theirs, with its names
+	// Batch is as the ID of a [Batch]: with Append, an input whose Batch the store has is not added again.
+	Batch string
 
 	Format    string // edges, adjlist, parquet, gml, graphml, gexf, mtx, pajek or metis
 	Member    string // the file to read in a zip or tar archive
@@ -80,6 +82,9 @@ type IngestReport struct {
 	Reused bool         `json:"reused"` // Discover found the graph in the store already
 	// Names says what became of the labels in the files, of Nodes and of Attributes. It is nil if there were none.
 	Names *AnnotateReport `json:"names,omitempty"`
+	// Repeated says that the store had the Batch, so nothing was done.
+	Repeated bool     `json:"repeated"`
+	Notes    []string `json:"notes,omitempty"`
 }
 
 // IngestFile builds the store's graph from a file or a folder of part files, or from standard input for "-".
@@ -100,14 +105,7 @@ func (db *DB) ingestFiles(ctx context.Context, paths []string, in *ingestion) (I
 	if len(paths) == 0 && (!in.Append || in.Attributes == "") {
 		return IngestReport{}, option.Refusef("name a file of edges, or add attributes alone with %v and %v", option.Append, option.Attributes)
 	}
-	return db.ingest(ctx, in, func() error {
-		for _, path := range paths {
-			if err := in.source.read(path, in.read); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	return db.ingest(ctx, in, func() error { return in.readAll(paths, in.read) })
 }
 
 func withFile(path string, use func(format.Input) error) error {

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"slices"
 	"strings"
 
 	"github.com/kithdb/kithdb/index"
@@ -20,20 +19,30 @@ import (
 	"github.com/kithdb/kithdb/storage"
 )
 
-// An ingestion is one graph being built.
+// An ingestion is one graph being built, or one change to the stored graph (change.go).
 type ingestion struct {
 	IngestOptions
-	source  *fingerprint
-	owesFit bool                    // it is the first half of Discover
-	accept  func(*index.Info) error // may refuse the graph before it is published
+	source     *fingerprint
+	owesFit    bool                    // it is the first half of Discover
+	needsGraph bool                    // it only removes, and so cannot make the store
+	accept     func(*index.Info) error // may refuse the graph before it is published
 
 	space   *work.Space
+	rows    rowTaker // the builder or the change
 	builder *index.Builder
+	change  *index.Change
 	files   []FileReport
 	naming  *annotation
+	outcome index.Outcome
 
-	old            *index.Graph // that is appended to
+	old            *index.Graph // that is changed
 	takesStoredIDs bool         // see storedIDs
+}
+
+type rowTaker interface {
+	format.Sink
+	EndFile(weighted bool) error
+	EndEdges(weighted bool) error
 }
 
 func newIngestion(o IngestOptions, owesFit bool) *ingestion {
@@ -46,7 +55,7 @@ func newIngestion(o IngestOptions, owesFit bool) *ingestion {
 	}
 }
 
-// ingest builds and publishes a graph from the rows that feed gives to in.
+// ingest publishes a graph with the rows that feed gives to in.
 func (db *DB) ingest(ctx context.Context, in *ingestion, feed func() error) (IngestReport, error) {
 	layout := in.format()
 	if err := layout.Validate(); err != nil {
@@ -58,65 +67,95 @@ func (db *DB) ingest(ctx context.Context, in *ingestion, feed func() error) (Ing
 	if in.Append && in.Replace {
 		return IngestReport{}, option.Refusef("%v and %v exclude each other", option.Append, option.Replace)
 	}
+	report, err := db.buildOrChange(ctx, in, feed)
+	if err == nil && in.change != nil && !in.owesFit {
+		report.Notes = db.foldIfOutgrown(ctx, in.Progress, foldAfterChange, currentLineage)
+	}
+	return report, cmp.Or(buildFailure(err), err)
+}
+
+func (db *DB) buildOrChange(ctx context.Context, in *ingestion, feed func() error) (IngestReport, error) {
+	if !in.Append {
+		return db.buildGraph(ctx, in, feed)
+	}
+	shape, err := read(db, db.openGraph)
+	if errors.Is(err, ErrNoStore) && !in.needsGraph {
+		report, failed := db.buildGraph(ctx, in, feed)
+		if !errors.Is(failed, ErrExists) { // otherwise another writer came first, and no row was read
+			return report, failed
+		}
+		shape, err = read(db, db.openGraph)
+	}
+	if err != nil {
+		return IngestReport{}, err
+	}
+	defer shape.Close()
+	return db.changeGraph(ctx, in, shape, feed)
+}
+
+// buildGraph starts from nothing. It holds the lock throughout.
+func (db *DB) buildGraph(ctx context.Context, in *ingestion, feed func() error) (IngestReport, error) {
 	w, err := db.store.Write(ctx, "ingest", true)
 	if err != nil {
 		return IngestReport{}, err
 	}
 	defer w.Close()
-	in.old, err = db.graphToAppendTo(w.Manifest(), &in.IngestOptions)
-	if err != nil {
-		return IngestReport{}, err
+	if _, exists := index.Current(w.Manifest()); exists && !in.Replace {
+		return IngestReport{}, option.Errorf("a graph %w in %s; add to it with %v, or take its place with %v", ErrExists, db.Dir(), option.Append, option.Replace)
 	}
-	if in.old != nil {
-		defer in.old.Close()
-		if err := in.inherit(); err != nil {
-			return IngestReport{}, err
-		}
-	}
-	in.space = db.space(ctx, w.ScratchDir(), in.Progress)
+	in.begin(ctx, db)
 	defer in.space.Close()
+	return in.rebuild(w, feed)
+}
+
+// begin gives the ingestion its space, which the caller closes.
+func (in *ingestion) begin(ctx context.Context, db *DB) {
+	in.space = db.space(ctx, db.store.ScratchDir(), in.Progress)
 	in.naming = &annotation{AnnotateOptions: in.ofNodes(), db: db, space: in.space, rows: names.NewRows(in.space)}
-	report, err := in.run(w, feed)
-	return report, cmp.Or(buildFailure(err), err)
 }
 
-// graphToAppendTo opens the stored graph, or returns nil if the ingest starts from nothing.
-func (db *DB) graphToAppendTo(m *storage.Manifest, o *IngestOptions) (*index.Graph, error) {
-	switch {
-	case o.Replace || len(m.OfKind(index.Kind)) == 0:
-		return nil, nil
-	case !o.Append:
-		return nil, option.Errorf("a graph %w in %s; add to it with %v, or take its place with %v", ErrExists, db.Dir(), option.Append, option.Replace)
-	}
-	return db.openGraph(m)
-}
-
-func (in *ingestion) run(w *storage.Writer, feed func() error) (IngestReport, error) {
+// rebuild publishes a new base, with any old graph and the rows that feed gives.
+func (in *ingestion) rebuild(w *storage.Writer, feed func() error) (IngestReport, error) {
 	in.builder = index.NewBuilder(in.space, in.Directed)
 	defer in.builder.Close()
+	in.rows = in.builder
 	if err := in.fill(feed); err != nil {
 		return IngestReport{}, err
 	}
-	if in.owesFit && in.old != nil && slices.Contains(w.Manifest().Unfitted, in.source.String()) {
-		return reusedReport(in.old), nil // the input was a pipe, so this shows only now
+	if in.isOwed(w.Manifest()) {
+		return reusedReport(in.old), nil
 	}
 	entry, report, err := in.store(w)
 	if err != nil {
 		return IngestReport{}, err
 	}
-	putNames, err := in.storeNames(w, entry, &report)
+	in.outcome.Added = report.Edges
+	if in.old != nil {
+		in.outcome.Added -= in.old.Edges
+	}
+	return in.publish(w, report, entry)
+}
+
+// publish commits the graph with a lineage, its names, and what the store must remember of its input.
+func (in *ingestion) publish(w *storage.Writer, report IngestReport, lineage ...storage.Entry) (IngestReport, error) {
+	putNames, err := in.storeNames(w, lineage, &report)
 	if err != nil {
 		return IngestReport{}, err
 	}
 	if err := in.space.Err(); err != nil { // a pipe that is interrupted ends as if it were whole
 		return IngestReport{}, err
 	}
-	err = w.Publish(func(m *storage.Manifest) {
-		m.Artefacts = append(m.Artefacts, entry)
+	top := lineage[len(lineage)-1]
+	changed := in.old == nil || top.Dir != in.old.Entry.Dir
+	err = w.PublishBatch(in.Batch, func(m *storage.Manifest) {
+		if changed {
+			m.Artefacts = append(m.Artefacts, top)
+		}
 		putNames(m)
 		dropUnused(m)
 		if in.old == nil {
 			m.Unfitted = nil
+			m.ForgetBatches()
 		}
 		if in.owesFit {
 			m.Unfitted = append(m.Unfitted, in.source.String())
@@ -125,7 +164,9 @@ func (in *ingestion) run(w *storage.Writer, feed func() error) (IngestReport, er
 	if err != nil {
 		return IngestReport{}, err
 	}
-	w.DropCheckpoints("")
+	if changed {
+		w.DropCheckpoints("")
+	}
 	return report, nil
 }
 
@@ -150,16 +191,25 @@ func (in *ingestion) fill(feed func() error) error {
 	return in.source.read(in.Attributes, in.readAttributes)
 }
 
-// sink returns where the new rows go.
-func (in *ingestion) sink() format.Sink {
+// sink returns what passes the rows as they were read on to rows.
+func (in *ingestion) sink(rows format.Sink) format.Sink {
 	if in.takesStoredIDs {
-		return storedIDs{in.builder}
+		return storedIDs{rows}
 	}
-	return in.builder
+	return rows
+}
+
+func (in *ingestion) readAll(paths []string, read func(format.Input) error) error {
+	for _, path := range paths {
+		if err := in.source.read(path, read); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (in *ingestion) read(file format.Input) error {
-	report, err := format.ReadDescribed(in.space, file, in.format(), in.sink(), in.naming.rows.Add)
+	report, err := format.ReadDescribed(in.space, file, in.format(), in.sink(in.rows), in.naming.rows.Add)
 	if err != nil {
 		return err
 	}
@@ -168,7 +218,7 @@ func (in *ingestion) read(file format.Input) error {
 	}
 	in.files = append(in.files, report)
 	in.naming.rows.NextTable()
-	if err := in.builder.EndFile(report.Weighted); err != nil {
+	if err := in.rows.EndFile(report.Weighted); err != nil {
 		return &format.Error{File: report.File, Err: err}
 	}
 	return nil
@@ -180,23 +230,40 @@ func (in *ingestion) readAttributes(file format.Input) error {
 	})
 }
 
-func (in *ingestion) addEdges(edges iter.Seq2[Edge, error]) error {
-	var left, right []byte
+// edgeEnds gives the ends of a host's edges the prefixes that reading a file would.
+type edgeEnds struct {
+	left, right string
+	from, to    []byte
+}
+
+func (in *ingestion) newEnds() *edgeEnds {
 	if in.Bipartite {
-		left = []byte(format.LeftPrefix)
-		right = []byte(format.RightPrefix)
+		return &edgeEnds{left: format.LeftPrefix, right: format.RightPrefix}
 	}
-	from := slices.Clone(left)
-	to := slices.Clone(right)
-	sink := in.sink()
+	return new(edgeEnds)
+}
+
+// of returns ids that are valid until the next call.
+func (ends *edgeEnds) of(e Edge) (from, to []byte) {
+	ends.from = append(append(ends.from[:0], ends.left...), e.From...)
+	ends.to = append(append(ends.to[:0], ends.right...), e.To...)
+	return ends.from, ends.to
+}
+
+func blameEdge(e Edge, err error) error {
+	return fmt.Errorf("%w: the edge from %.40q to %.40q: %w", ErrInput, e.From, e.To, err)
+}
+
+func (in *ingestion) addEdges(edges iter.Seq2[Edge, error]) error {
+	ends := in.newEnds()
+	sink := in.sink(in.rows)
 	options := in.format()
 	weighted := in.old != nil && in.old.Weighted
 	for e, err := range edges {
 		if err != nil {
 			return err
 		}
-		from = append(from[:len(left)], e.From...)
-		to = append(to[:len(right)], e.To...)
+		from, to := ends.of(e)
 		switch {
 		case e.To == "":
 			err = sink.Node(from)
@@ -211,10 +278,10 @@ func (in *ingestion) addEdges(edges iter.Seq2[Edge, error]) error {
 			}
 		}
 		if err != nil {
-			return fmt.Errorf("%w: the edge from %.40q to %.40q: %w", ErrInput, e.From, e.To, err)
+			return blameEdge(e, err)
 		}
 	}
-	return in.builder.EndEdges(weighted)
+	return in.rows.EndEdges(weighted)
 }
 
 // store writes the graph, and returns its entry for the manifest.
@@ -228,11 +295,10 @@ func (in *ingestion) store(w *storage.Writer) (storage.Entry, IngestReport, erro
 	if err != nil {
 		return storage.Entry{}, IngestReport{}, in.blameFiles(err)
 	}
-	info.Bipartite = new(in.Bipartite)
 	if in.old == nil {
 		info.Source = in.source.String()
 	}
-	if err := cmp.Or(in.checkSpelling(&info), in.accept(&info)); err != nil {
+	if err := in.complete(&info); err != nil {
 		return storage.Entry{}, IngestReport{}, err
 	}
 	entry, err := out.Finish()
@@ -246,6 +312,12 @@ func (in *ingestion) store(w *storage.Writer) (storage.Entry, IngestReport, erro
 	}
 	err = entry.Describe(index.Kind, "", info)
 	return entry, IngestReport{GraphInfo: query.DescribeGraph(&info), Counts: counts, Files: in.files}, err
+}
+
+// complete adds what only the ingestion knows of a graph, and may refuse it.
+func (in *ingestion) complete(info *index.Info) error {
+	info.Bipartite = new(in.Bipartite)
+	return cmp.Or(in.checkSpelling(info), in.accept(info))
 }
 
 // checkSpelling reports ids that are stored otherwise than they were written, and refuses text beside such ids,

@@ -444,6 +444,7 @@ func TestAppendingEqualsIngestingTogether(t *testing.T) {
 			o.Append = true
 			Must(db.IngestReader(ctx, "part", strings.NewReader(parts[part]), o))
 		}
+		Must(db.Compact(ctx, nil))
 		if m := Must(db.store.Manifest()); len(m.Artefacts) != 1 || m.Artefacts[0].Digest != Must(graphOf(t, o, parts...)) {
 			t.Errorf("seed %d: another graph", seed)
 		}

@@ -6,10 +6,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/index/membership"
 	"github.com/kithdb/kithdb/index/names"
+	"github.com/kithdb/kithdb/internal/flat"
+	"github.com/kithdb/kithdb/internal/work"
 	"github.com/kithdb/kithdb/motifs"
 	"github.com/kithdb/kithdb/storage"
 )
@@ -33,19 +36,13 @@ func (db *DB) Check(ctx context.Context, progress func(Progress)) ([]Checked, er
 	}
 	s := db.space(ctx, "", progress)
 	defer s.Close()
-	var done, total int64
-	for _, e := range m.Artefacts {
-		total += e.Bytes
-	}
+	advance := meter(s, "checking", m)
 	verdicts := []Checked{}
 	var damage error
 	for _, e := range m.Artefacts {
 		a, err := db.store.Artefact(e)
 		if err == nil {
-			err = a.Check(func(bytes int64) error {
-				done += bytes
-				return s.Report("checking", "bytes", done, total)
-			})
+			err = a.Check(advance)
 			a.Close()
 		}
 		verdict := Checked{Kind: e.Kind, Name: e.Name, Dir: e.Dir, Bytes: e.Bytes, OK: err == nil}
@@ -61,6 +58,18 @@ func (db *DB) Check(ctx context.Context, progress func(Progress)) ([]Checked, er
 		verdicts = append(verdicts, verdict)
 	}
 	return verdicts, damage
+}
+
+// meter returns a function that reports some more bytes of a store as done.
+func meter(s *work.Space, stage string, m *storage.Manifest) func(bytes int64) error {
+	var done, total int64
+	for _, e := range m.Artefacts {
+		total += e.Bytes
+	}
+	return func(bytes int64) error {
+		done += bytes
+		return s.Report(stage, "bytes", done, total)
+	}
 }
 
 // Drop removes a fit or a motif index by name, or with "checkpoints" or "names" all of those. Readers that have it open
@@ -90,15 +99,30 @@ func (db *DB) Drop(name string) error {
 	})
 }
 
-// dropUnused removes the older graphs that no fit was made on, and the motif indexes of all older graphs.
+// dropUnused moves each fit and motif index to the newest graph with the content of its own. It then removes the
+// older graphs that no fit was made on, and the motif indexes of all older graphs.
 func dropUnused(m *storage.Manifest) {
+	rank := func(e storage.Entry) int { return flat.Count(!index.IsGraph(e)) }
+	slices.SortStableFunc(m.Artefacts, func(a, b storage.Entry) int { return rank(a) - rank(b) })
 	current, _ := index.Current(m)
 	used := map[string]bool{current.Dir: true}
-	for _, fit := range m.OfKind(membership.Kind) {
-		used[fit.Parent] = true
+	stamps := map[string]string{} // by folder
+	newest := map[string]string{} // by stamp
+	for i, e := range m.Artefacts {
+		if index.IsGraph(e) {
+			info, _ := index.Describe(e) // at worst its stamp is its digest
+			stamps[e.Dir] = info.Origin + info.Stamp
+			newest[stamps[e.Dir]] = e.Dir
+		} else if stamp, ok := stamps[e.Parent]; ok {
+			m.Artefacts[i].Parent = newest[stamp]
+			used[newest[stamp]] = used[newest[stamp]] || e.Kind == membership.Kind
+		}
+	}
+	for _, e := range slices.Backward(m.Artefacts) {
+		used[e.Parent] = used[e.Parent] || used[e.Dir]
 	}
 	m.Remove(func(e storage.Entry) bool {
-		return e.Kind == index.Kind && !used[e.Dir] || e.Kind == motifs.Kind && e.Parent != current.Dir
+		return index.IsGraph(e) && !used[e.Dir] || e.Kind == motifs.Kind && e.Parent != current.Dir
 	})
 	dropUnusedNames(m)
 }

@@ -45,8 +45,7 @@ func (db *DB) openFit(m *storage.Manifest, name string) (*Fit, error) {
 	if !ok {
 		return nil, db.noFit(m, name)
 	}
-	parent, _ := m.Find(func(e storage.Entry) bool { return e.Dir == entry.Parent }) // a graph stays while a fit names it
-	g, err := index.Open(db.store, parent)
+	g, err := index.Open(db.store, m.Lineage(entry.Parent)...)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +65,7 @@ func (db *DB) openFit(m *storage.Manifest, name string) (*Fit, error) {
 		table.Close()
 		g.Close()
 	})
-	answers := query.NewFit(query.NewGraph(g, table), stored, parent.Dir != current.Dir)
+	answers := query.NewFit(query.NewGraph(g, table), stored, entry.Parent != current.Dir)
 	return &Fit{Fit: answers, db: db, graph: g, names: table, stored: stored, release: release}, nil
 }
 

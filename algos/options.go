@@ -4,6 +4,7 @@ package algos
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -119,6 +120,9 @@ func (o *Options) checkFit(m *Model, warm bool) error {
 
 // CheckGraph refuses options that do not suit a graph of this size.
 func (o *Options) CheckGraph(g *index.Info) error {
+	if g.Edges == 0 {
+		return fmt.Errorf("the graph has %w, since all were removed, and so no communities", index.ErrNoEdges)
+	}
 	if int64(o.K) > int64(g.Nodes) {
 		return option.Refusef("%v is above the number of nodes, %d; lower it, or leave it out to let the data choose", option.K.Is(o.K), g.Nodes)
 	}

@@ -1,6 +1,6 @@
 package index
 
-// This file stores and reads the attributes of nodes, which the block models take as evidence.
+// This file stores the attributes of nodes, which the block models take as evidence.
 
 import (
 	"cmp"
@@ -129,17 +129,11 @@ func (t *attributeBuilder) write(out *storage.Builder, nodes uint32) (attributes
 		return 0, 0, err
 	}
 	// Names that only unknown ids have are dropped, and the others close up.
-	kept := t.names[:0]
-	for i, a := range t.names {
-		place[i] = uint32(len(kept))
-		if used[i] {
-			kept = append(kept, a)
-		}
-	}
+	kept, numbers := keepUsed(t.names, used)
 	w := NewListWriter(out, familyAttributes, false, t.space.Threads)
 	err = sorter.Drain(func(pairs []uint64) (err error) {
 		for i := 0; err == nil && i < len(pairs); i++ {
-			err = w.Add(uint32(pairs[i]>>32), place[uint32(pairs[i])], 1)
+			err = w.Add(uint32(pairs[i]>>32), numbers[uint32(pairs[i])], 1)
 		}
 		return err
 	})
@@ -163,24 +157,4 @@ func writeAttributeNames(out *storage.Builder, names []Attribute) error {
 		}
 	}
 	return nil
-}
-
-// AttributeLists returns a cursor on the numbers of each node's attributes. The graph must have some.
-func (g *Graph) AttributeLists() *Cursor { return NewCursor(g.artefact, familyAttributes) }
-
-// AttributeNames returns the attributes by number: those without a column first, then column by column.
-func (g *Graph) AttributeNames() ([]Attribute, error) {
-	var names []Attribute
-	for number := uint32(0); len(names) < g.Attributes; number++ {
-		value, err := g.artefact.Get(storage.Key(familyNames, number), new([]byte))
-		if err != nil {
-			return nil, err
-		}
-		var page []Attribute
-		if err := json.Unmarshal(value, &page); err != nil {
-			return nil, g.artefact.Damaged(err)
-		}
-		names = append(names, page...)
-	}
-	return names, nil
 }

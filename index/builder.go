@@ -61,6 +61,26 @@ type Counts struct {
 	UnknownAttributed int64 `json:"unknown_attribute_ids"`
 }
 
+// addRow counts a row, unless its weight is refused.
+func (c *Counts) addRow(weight float64) error {
+	switch {
+	case weight == 1:
+	case weight < 0:
+		return fmt.Errorf("the weight %v is negative", weight)
+	case math.IsNaN(weight) || math.IsInf(weight, 0):
+		return fmt.Errorf("the weight %v is not a finite number", weight)
+	case weight == 0:
+		c.ZeroWeights++
+	case weight < leastWeight || weight > mostWeight:
+		return fmt.Errorf("the weight %v lies outside %v to %v; rescale the weights", weight, leastWeight, mostWeight)
+	}
+	c.Rows++
+	return nil
+}
+
+// countMerged sets Merged, given the edges that the rows have added.
+func (c *Counts) countMerged(added int64) { c.Merged = c.Rows - c.SelfLoops - c.ZeroWeights - added }
+
 // A Builder turns rows into a stored graph within the budget of its Space. One goroutine feeds it, while another
 // interns the ids. The graph depends neither on the budget nor on the order of the rows.
 type Builder struct {
@@ -104,19 +124,9 @@ func (b *Builder) Node(id []byte) error { return b.row(id, id, 0) }
 
 // Edge adds a row. The weight is 1 in a file that has none.
 func (b *Builder) Edge(from, to []byte, weight float64) error {
-	if weight != 1 {
-		switch {
-		case weight < 0:
-			return fmt.Errorf("the weight %v is negative", weight)
-		case math.IsNaN(weight) || math.IsInf(weight, 0):
-			return fmt.Errorf("the weight %v is not a finite number", weight)
-		case weight == 0:
-			b.counts.ZeroWeights++
-		case weight < leastWeight || weight > mostWeight:
-			return fmt.Errorf("the weight %v lies outside %v to %v; rescale the weights", weight, leastWeight, mostWeight)
-		}
+	if err := b.counts.addRow(weight); err != nil {
+		return err
 	}
-	b.counts.Rows++
 	return b.row(from, to, float32(weight))
 }
 
@@ -195,12 +205,8 @@ func (b *Builder) EndEdges(weighted bool) error { return b.endPart(weighted, fal
 
 func (b *Builder) endPart(weighted, mayMirror bool) error {
 	b.mayMirror = append(b.mayMirror, mayMirror)
-	if b.files > 0 && weighted && !b.info.Weighted {
-		return option.Errorf("these edges have weights and the earlier ones have none; ignore them with %v", option.Weight.Is("none"))
-	}
-	if b.files > 0 && !weighted && b.info.Weighted {
-		return option.Errorf("these edges have no weights and the earlier ones have; name their column with %v, "+
-			"or ingest all the files in one go with %v", option.Weight, option.Weight.Is("none"))
+	if err := checkWeighted(b.info.Weighted, weighted); err != nil && b.files > 0 {
+		return err
 	}
 	b.info.Weighted = weighted
 	b.batch.last = true
@@ -210,6 +216,18 @@ func (b *Builder) endPart(weighted, mayMirror bool) error {
 		return err
 	}
 	return b.await()
+}
+
+// checkWeighted refuses a mix of edges with weights and without.
+func checkWeighted(earlier, now bool) error {
+	switch {
+	case now && !earlier:
+		return option.Errorf("these edges have weights and the earlier ones have none; ignore them with %v", option.Weight.Is("none"))
+	case earlier && !now:
+		return option.Errorf("these edges have no weights and the earlier ones have; name their column with %v, "+
+			"or ingest all the files in one go with %v", option.Weight, option.Weight.Is("none"))
+	}
+	return nil
 }
 
 // await returns when the interner has taken every row, and so has freed what the next file may need.

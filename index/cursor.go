@@ -15,6 +15,13 @@ type Lister interface {
 	List(node uint32) (to []uint32, weight []float32, err error)
 }
 
+// Lists is a Lister that can also stream a long list.
+type Lists interface {
+	Lister
+	// Parts passes the list of node in pieces of bounded size, for as long as each returns true.
+	Parts(node uint32, each func(to []uint32, weight []float32) bool) error
+}
+
 // A Cursor reads the lists that a ListWriter stored.
 type Cursor struct {
 	from   *storage.Artefact
@@ -56,7 +63,7 @@ func (c *Cursor) load(node, part uint32) error {
 	return nil
 }
 
-// Parts passes the list of node in pieces of bounded size, for as long as each returns true.
+// Parts implements Lists.
 func (c *Cursor) Parts(node uint32, each func(to []uint32, weight []float32) bool) error {
 	for part := uint32(0); ; part++ {
 		if err := c.load(node, part); err != nil {

@@ -3,16 +3,12 @@ package index
 // This file has the dictionary, which translates between ids and node numbers.
 
 import (
-	"bytes"
-	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
 	"sort"
-	"strconv"
 
-	"github.com/kithdb/kithdb/internal/ident"
 	"github.com/kithdb/kithdb/internal/wire"
 	"github.com/kithdb/kithdb/storage"
 )
@@ -40,11 +36,12 @@ func (p *idPage) textAt(i int) []byte {
 	return p.text[p.ends[i-1]:p.ends[i]]
 }
 
-func (p *idPage) appendID(b []byte, i int) []byte {
+// at shares the memory of the page.
+func (p *idPage) at(i int) nodeID {
 	if i < len(p.integers) {
-		return strconv.AppendInt(b, p.integers[i], 10)
+		return nodeID{integer: p.integers[i]}
 	}
-	return append(b, p.textAt(i-len(p.integers))...)
+	return nodeID{text: p.textAt(i - len(p.integers))}
 }
 
 // encode writes integers as gaps, and texts front-coded: the length that each shares with the one before, and the rest.
@@ -130,33 +127,72 @@ func (w *dictionaryWriter) flush() error {
 	return w.out.Add(storage.Key(familyIDs, w.pages-1), w.value)
 }
 
-func (g *Graph) readIDs(p *idPage, number uint32, buf *[]byte) error {
-	value, err := g.artefact.Get(storage.Key(familyIDs, number), buf)
+func (b *base) readIDs(p *idPage, number uint32, buf *[]byte) error {
+	value, err := b.artefact.Get(storage.Key(familyIDs, number), buf)
 	if err != nil {
 		return err
 	}
-	if p.decode(value) != nil || p.len() != int(min(idsPerPage, g.Nodes-number*idsPerPage)) {
-		return g.artefact.Damaged(errPage)
+	if p.decode(value) != nil || p.len() != int(min(idsPerPage, b.Nodes-number*idsPerPage)) {
+		return b.artefact.Damaged(errPage)
 	}
 	return nil
 }
 
-func (g *Graph) cachedIDs(number uint32) (*idPage, error) {
-	return storage.Cached(g.artefact, familyIDs, number, func() (*idPage, int, error) {
+func (b *base) cachedIDs(number uint32) (*idPage, error) {
+	return storage.Cached(b.artefact, familyIDs, number, func() (*idPage, int, error) {
 		p := new(idPage)
-		err := g.readIDs(p, number, new([]byte))
+		err := b.readIDs(p, number, new([]byte))
 		return p, 8*cap(p.integers) + cap(p.text) + 4*cap(p.ends), err
 	})
 }
 
+// search is Graph.Search in the base alone: a binary search among the pages, and then within one.
+func (b *base) search(id nodeID) (number uint32, found bool, err error) {
+	lo := uint32(0)
+	hi := uint32((uint64(b.Nodes) + idsPerPage - 1) / idsPerPage)
+	for lo < hi {
+		mid := lo + (hi-lo)/2
+		p, err := b.cachedIDs(mid)
+		switch {
+		case err != nil:
+			return 0, false, err
+		case p.at(0).compare(id) > 0:
+			hi = mid
+		case p.at(p.len()-1).compare(id) < 0:
+			lo = mid + 1
+		default:
+			i := sort.Search(p.len(), func(i int) bool { return p.at(i).compare(id) >= 0 })
+			return mid*idsPerPage + uint32(i), p.at(i).compare(id) == 0, nil
+		}
+	}
+	return uint32(min(uint64(lo)*idsPerPage, uint64(b.Nodes))), false, nil
+}
+
+// idOf returns the id of a node, from the pages of the base that page gives unless the node is new.
+func (g *Graph) idOf(node uint32, page func(number uint32) (*idPage, error)) (nodeID, error) {
+	order, err := g.numbering()
+	if err != nil {
+		return nodeID{}, err
+	}
+	number, added := order.number(node)
+	if added != nil {
+		return added.id, nil
+	}
+	p, err := page(number / idsPerPage)
+	if err != nil {
+		return nodeID{}, err
+	}
+	return p.at(int(number % idsPerPage)), nil
+}
+
 // ID returns the id of a node.
 func (g *Graph) ID(node uint32) (string, error) {
-	p, err := g.cachedIDs(node / idsPerPage)
+	id, err := g.idOf(node, g.base.cachedIDs)
 	if err != nil {
 		return "", err
 	}
 	var buf [24]byte
-	return string(p.appendID(buf[:0], int(node%idsPerPage))), nil
+	return string(id.appendTo(buf[:0])), nil
 }
 
 // Number returns the number of the node with this id, or ErrNodeNotFound.
@@ -170,37 +206,17 @@ func (g *Graph) Number(id string) (uint32, error) {
 
 // Search returns the number of the first node whose id does not sort before id, and whether the two are equal.
 func (g *Graph) Search(id string) (node uint32, found bool, err error) {
-	text := []byte(id)
-	integer, isInteger := ident.Integer(text)
-	compare := func(p *idPage, i int) int {
-		switch stored := i < len(p.integers); {
-		case stored && isInteger:
-			return cmp.Compare(p.integers[i], integer)
-		case stored:
-			return -1
-		case isInteger:
-			return 1
-		}
-		return bytes.Compare(p.textAt(i-len(p.integers)), text)
+	order, err := g.numbering()
+	if err != nil {
+		return 0, false, err
 	}
-	// A binary search among the pages, and then within one.
-	lo, hi := uint32(0), (g.Nodes-1)/idsPerPage+1
-	for lo < hi {
-		mid := lo + (hi-lo)/2
-		p, err := g.cachedIDs(mid)
-		switch {
-		case err != nil:
-			return 0, false, err
-		case compare(p, 0) > 0:
-			hi = mid
-		case compare(p, p.len()-1) < 0:
-			lo = mid + 1
-		default:
-			i := sort.Search(p.len(), func(i int) bool { return compare(p, i) >= 0 })
-			return mid*idsPerPage + uint32(i), compare(p, i) == 0, nil
-		}
+	parsed := parseID([]byte(id))
+	place, inBase, err := g.base.search(parsed)
+	if err != nil {
+		return 0, false, err
 	}
-	return uint32(min(uint64(lo)*idsPerPage, uint64(g.Nodes))), false, nil
+	node, found = order.search(parsed, place, inBase)
+	return node, found, nil
 }
 
 // An IDScanner returns ids for nodes that come in rising order, without filling the cache.
@@ -217,14 +233,24 @@ func (g *Graph) ScanIDs() *IDScanner { return &IDScanner{graph: g} }
 
 // ID returns the id of a node. It is valid until the next call.
 func (s *IDScanner) ID(node uint32) ([]byte, error) {
-	if number := node / idsPerPage; !s.loaded || s.number != number {
+	id, err := s.at(node)
+	if err != nil {
+		return nil, err
+	}
+	s.id = id.appendTo(s.id[:0])
+	return s.id, nil
+}
+
+func (s *IDScanner) at(node uint32) (nodeID, error) { return s.graph.idOf(node, s.load) }
+
+func (s *IDScanner) load(number uint32) (*idPage, error) {
+	if !s.loaded || s.number != number {
 		s.loaded = false
-		if err := s.graph.readIDs(&s.page, number, &s.buf); err != nil {
+		if err := s.graph.base.readIDs(&s.page, number, &s.buf); err != nil {
 			return nil, err
 		}
 		s.number = number
 		s.loaded = true
 	}
-	s.id = s.page.appendID(s.id[:0], int(node%idsPerPage))
-	return s.id, nil
+	return &s.page, nil
 }

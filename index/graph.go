@@ -1,9 +1,16 @@
 // Package index is the graph on disk: a dictionary of ids, adjacency lists in roaring pages, weights and node
 // attributes. A Builder makes one from a stream of edges by external sort; a Graph reads it.
+//
+// A Change is stored as a layer over that base (resolve.go), and a Graph reads the two merged (merged.go, numbering.go)
+// until they are folded into a new base (fold.go).
 package index
 
 import (
+	"cmp"
+	"encoding/json"
+	"fmt"
 	"math"
+	"sync"
 
 	"github.com/kithdb/kithdb/storage"
 )
@@ -13,6 +20,8 @@ const Kind = "graph"
 
 // MaxNodes is the most nodes in a graph.
 const MaxNodes = math.MaxUint32
+
+var errTooManyNodes = fmt.Errorf("the graph has more than %d nodes, which is the limit", uint32(MaxNodes))
 
 // The key families of a graph, in the order in which they are written.
 const (
@@ -44,47 +53,139 @@ type Info struct {
 	// Origin is the artefact of the last ingest that replaced the graph, if any did. Appends and compactions keep it.
 	// An id stands for one thing in all graphs of one origin, so they share their names.
 	Origin string `json:"origin,omitempty"`
+	// Stamp identifies the content. It is the digest of an ingest's artefact, and stays the same when layers are folded.
+	// NodeStamp likewise identifies the set of ids: it is the stamp of the last state that changed it.
+	Stamp     string     `json:"stamp,omitempty"`
+	NodeStamp string     `json:"node_stamp,omitempty"`
+	Layer     *LayerInfo `json:"layer,omitempty"` // nil for a base
 }
 
 // Arcs returns the entries in all lists of links, out and in together.
 func (i *Info) Arcs() int64 { return 2 * i.Edges }
 
-// A Graph reads a stored graph. It is safe for concurrent use.
-type Graph struct {
+// numbers counts the stable numbers.
+func (i *Info) numbers() uint32 {
+	if i.Layer == nil {
+		return i.Nodes
+	}
+	return i.Layer.Numbers
+}
+
+func (i *Info) nodeBytes() int64 {
+	if i.Layer == nil {
+		return 0
+	}
+	return i.Layer.NodeBytes
+}
+
+// families returns the families of links.
+func (i *Info) families() []byte {
+	if i.Directed {
+		return []byte{familyIn, familyOut}
+	}
+	return []byte{familyOut}
+}
+
+// IsGraph reports whether an artefact is a base or a layer. Each is a state of the graph, together with its parents.
+func IsGraph(e storage.Entry) bool { return e.Kind == Kind || e.Kind == LayerKind }
+
+// Current returns the entry of the store's newest graph.
+func Current(m *storage.Manifest) (storage.Entry, bool) { return m.Find(IsGraph) }
+
+// Describe returns the info of a base or a layer.
+func Describe(e storage.Entry) (Info, error) {
+	info := Info{Stamp: e.Digest, NodeStamp: e.Digest}
+	err := json.Unmarshal(e.Info, &info)
+	return info, err
+}
+
+// A base is a graph as an ingest writes it.
+type base struct {
 	Info
-	Entry    storage.Entry
 	artefact *storage.Artefact
 }
 
-// Current returns the entry of the store's newest graph.
-func Current(m *storage.Manifest) (storage.Entry, bool) {
-	return m.Find(func(e storage.Entry) bool { return e.Kind == Kind })
+// A Graph reads a stored graph. However many layers of changes that has, it answers as a fresh ingest of the same nodes
+// and edges would. It is safe for concurrent use.
+type Graph struct {
+	Info
+	Entry   storage.Entry   // the last of the lineage
+	Lineage []storage.Entry // the base, and then the layers
+
+	base       *base
+	layers     []*layer
+	numbering  func() (*numbering, error)
+	attributes func() (*attributesInUse, error)
+	release    []func()
 }
 
-// Open opens the graph that e describes.
-func Open(s *storage.Store, e storage.Entry) (*Graph, error) {
-	g := &Graph{Entry: e}
-	var err error
-	g.artefact, err = s.ArtefactWithInfo(e, &g.Info)
-	if err != nil {
+// Open opens the graph with a lineage.
+func Open(s *storage.Store, lineage ...storage.Entry) (*Graph, error) {
+	if len(lineage) == 0 || lineage[0].Kind != Kind {
+		return nil, fmt.Errorf("store %s is %w: its manifest lacks the base of a graph", s.Dir(), storage.ErrDamaged)
+	}
+	g := &Graph{Entry: lineage[len(lineage)-1], Lineage: lineage}
+	g.numbering = sync.OnceValues(g.loadNumbering)
+	g.attributes = sync.OnceValues(g.findAttributesInUse)
+	if err := g.open(s); err != nil {
+		g.Close()
 		return nil, err
 	}
 	return g, nil
 }
 
+func (g *Graph) open(s *storage.Store) (err error) {
+	artefacts, err := s.Artefacts(g.Lineage)
+	if err != nil {
+		return err
+	}
+	for _, a := range artefacts {
+		g.release = append(g.release, a.Close)
+	}
+	for i, a := range artefacts {
+		g.Info, err = Describe(g.Lineage[i])
+		switch {
+		case err != nil:
+			return err
+		case i == 0:
+			g.base = &base{g.Info, a}
+		default:
+			g.layers = append(g.layers, &layer{*g.Layer, a})
+		}
+	}
+	give, err := s.Take(max(0, g.nodeBytes()-freeNodeBytes), "the nodes that were added or removed since the last compaction")
+	g.release = append(g.release, give)
+	return err
+}
+
 // Close releases the graph.
-func (g *Graph) Close() { g.artefact.Close() }
+func (g *Graph) Close() {
+	for _, release := range g.release {
+		release()
+	}
+}
+
+func (g *Graph) lists(family byte) Lists {
+	return g.withLayers(NewCursor(g.base.artefact, family), family, g.numbering)
+}
+
+// stableLists returns lists of stable numbers, by stable number.
+func (g *Graph) stableLists(family byte) Lists {
+	return g.withLayers(NewCursor(g.base.artefact, family), family, noNumbering)
+}
+
+func (g *Graph) withLayers(base Lists, family byte, numbering func() (*numbering, error)) Lists {
+	if len(g.layers) == 0 {
+		return base
+	}
+	return &mergedCursor{graph: g, numbering: numbering, base: base, changes: newOverlay(g.layers, family)}
+}
 
 // Out returns a cursor on the links that leave each node, which in an undirected graph are all its links.
-func (g *Graph) Out() *Cursor { return NewCursor(g.artefact, familyOut) }
+func (g *Graph) Out() Lists { return g.lists(familyOut) }
 
 // In returns a cursor on the links that enter each node.
-func (g *Graph) In() *Cursor {
-	if !g.Directed {
-		return g.Out()
-	}
-	return NewCursor(g.artefact, familyIn)
-}
+func (g *Graph) In() Lists { return g.lists(g.families()[0]) }
 
 // Links returns a reader of the undirected view.
 func (g *Graph) Links() Lister {
@@ -98,23 +199,29 @@ func (g *Graph) Links() Lister {
 func (g *Graph) EachEdge(each func(from, to uint32, weight float32) error) error {
 	out := g.Out()
 	for from := range g.Nodes {
-		var failed error
-		err := out.Parts(from, func(list []uint32, weights []float32) bool {
-			for i := 0; i < len(list) && failed == nil; i++ {
-				if g.Directed || from < list[i] {
-					failed = each(from, list[i], WeightAt(weights, i))
-				}
+		err := EachLink(out, from, func(to uint32, weight float32) error {
+			if g.Directed || from < to {
+				return each(from, to, weight)
 			}
-			return failed == nil
+			return nil
 		})
 		if err != nil {
 			return err
 		}
-		if failed != nil {
-			return failed
-		}
 	}
 	return nil
+}
+
+// EachLink passes the entries in the list of a node, up to the first error.
+func EachLink(lists Lists, node uint32, each func(to uint32, weight float32) error) error {
+	var failed error
+	err := lists.Parts(node, func(to []uint32, weights []float32) bool {
+		for i := 0; i < len(to) && failed == nil; i++ {
+			failed = each(to[i], WeightAt(weights, i))
+		}
+		return failed == nil
+	})
+	return cmp.Or(err, failed)
 }
 
 // WeightAt returns the weight of entry i of a list.

@@ -2,10 +2,7 @@ package index
 
 // This file lends the dictionary to artefacts that list ids of their own.
 
-import (
-	"github.com/kithdb/kithdb/internal/ident"
-	"github.com/kithdb/kithdb/storage"
-)
+import "github.com/kithdb/kithdb/storage"
 
 // An IDList translates between sorted ids and their places, as a Graph does.
 type IDList interface {
@@ -14,9 +11,10 @@ type IDList interface {
 	ScanIDs() *IDScanner
 }
 
-// OpenIDList reads the ids that an IDListWriter stored in an artefact. There is at least one.
+// OpenIDList reads the ids that an IDListWriter stored in an artefact.
 func OpenIDList(a *storage.Artefact, ids uint32) IDList {
-	return &Graph{Info: Info{Nodes: ids}, artefact: a}
+	info := Info{Nodes: ids}
+	return &Graph{Info: info, base: &base{info, a}, numbering: noNumbering}
 }
 
 // An IDListWriter stores ids that come in order, as the family D.
@@ -29,10 +27,8 @@ func NewIDListWriter(out *storage.Builder) *IDListWriter {
 
 // Add appends an id.
 func (w *IDListWriter) Add(id []byte) error {
-	if integer, ok := ident.Integer(id); ok {
-		return w.dictionary.add(integer, nil)
-	}
-	return w.dictionary.add(0, id)
+	parsed := parseID(id)
+	return w.dictionary.add(parsed.integer, parsed.text)
 }
 
 // Finish ends the family.

@@ -8,41 +8,41 @@ import (
 
 	"github.com/kithdb/kithdb/internal/extsort"
 	"github.com/kithdb/kithdb/internal/flat"
+	"github.com/kithdb/kithdb/internal/work"
 	"github.com/kithdb/kithdb/storage"
 )
 
 // writeLinks sorts the rows into adjacency lists.
 func (b *Builder) writeLinks(out *storage.Builder) error {
-	families := []byte{familyOut}
-	if b.info.Directed {
-		families = []byte{familyIn, familyOut}
-	}
-	b.info.Cliques = math.MaxInt64
-	for _, family := range families {
-		m := &arcMerger{
-			lists: NewListWriter(out, family, b.info.Weighted, b.space.Threads),
-			shift: uint(bits.Len32(b.info.Nodes)), key: noArc,
-		}
-		var err error
+	err := b.info.writeFamilies(b.space, out, func(m *arcMerger) error {
 		if b.info.Weighted {
-			err = writeFamily(b, m, m.addWeighted)
-		} else {
-			err = writeFamily(b, m, m.addPlain)
+			return writeFamily(b, m, m.addWeighted)
 		}
-		if err != nil {
+		return writeFamily(b, m, m.addPlain)
+	})
+	added := b.info.Edges
+	if old := b.interner.stored; old != nil {
+		added -= old.Edges
+	}
+	b.counts.countMerged(added)
+	return err
+}
+
+// writeFamilies has each family of links filled, and describes them.
+func (i *Info) writeFamilies(s *work.Space, out *storage.Builder, fill func(*arcMerger) error) error {
+	i.Longest = 0
+	i.Cliques = math.MaxInt64
+	for _, family := range i.families() {
+		m := &arcMerger{lists: NewListWriter(out, family, i.Weighted, s.Threads), shift: uint(bits.Len32(i.Nodes)), key: noArc}
+		if err := fill(m); err != nil {
 			return err
 		}
-		b.info.Longest += m.longest
-		b.info.Cliques = min(b.info.Cliques, int64(m.cliques)+1)
-		b.info.Edges = m.arcs
-		if !b.info.Directed {
-			b.info.Edges /= 2
+		i.Longest += m.longest
+		i.Cliques = min(i.Cliques, int64(m.cliques)+1)
+		i.Edges = m.arcs
+		if !i.Directed {
+			i.Edges /= 2
 		}
-	}
-	c := &b.counts
-	c.Merged = c.Rows - c.SelfLoops - c.ZeroWeights - b.info.Edges
-	if old := b.interner.stored; old != nil {
-		c.Merged += old.Edges
 	}
 	return nil
 }

@@ -47,6 +47,24 @@ func (w *ListWriter) Add(node, to uint32, weight float32) error {
 	return nil
 }
 
+// addAll is Add for some entries in a row.
+func (w *ListWriter) addAll(node uint32, to []uint32, weights []float32) error {
+	for len(to) > 0 {
+		if err := w.makeRoom(node); err != nil {
+			return err
+		}
+		p := &w.pages[w.full]
+		n := min(len(to), pageArcs-len(p.to))
+		p.to = append(p.to, to[:n]...)
+		to = to[n:]
+		if w.weighted {
+			p.weight = append(p.weight, weights[:n]...)
+			weights = weights[n:]
+		}
+	}
+	return nil
+}
+
 // addKeys is Add for entries without weights, which are the bits of the keys under mask.
 func (w *ListWriter) addKeys(node uint32, keys []uint64, mask uint64) error {
 	for len(keys) > 0 {

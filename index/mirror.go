@@ -20,27 +20,35 @@ func (m *mirrorSums) add(file int, keys []uint64, weights []float32) {
 	sum := (*m)[file]
 	for i, weight := range weights {
 		if weight > 0 {
-			from, to := keys[2*i], keys[2*i+1]
-			sum += hashRow(from, to, weight) - hashRow(to, from, weight)
+			sum += mirrorTerm(keys[2*i], keys[2*i+1], weight)
 		}
 	}
 	(*m)[file] = sum
+}
+
+func mirrorTerm(from, to uint64, weight float32) uint64 {
+	return hashRow(from, to, weight) - hashRow(to, from, weight)
 }
 
 func hashRow(from, to uint64, weight float32) uint64 {
 	return keyed.With(keyed.Mix(from)+uint64(math.Float32bits(weight))<<32, to)
 }
 
-// fileScales returns the factor on each file's weights: ½ if it is mirrored, and otherwise 1.
+// fileScales returns the factor on each file's weights.
 func (b *Builder) fileScales() []float32 {
 	scales := make([]float32, len(b.interner.mirrors))
 	b.counts.Mirrored = 0
 	for file, sum := range b.interner.mirrors {
-		scales[file] = 1
-		if sum == 0 && b.info.Weighted && !b.info.Directed && b.mayMirror[file] {
-			scales[file] = 0.5
-			b.counts.Mirrored++
-		}
+		scales[file] = b.counts.scaleOf(&b.info, b.mayMirror[file] && sum == 0)
 	}
 	return scales
+}
+
+// scaleOf returns the factor on the weights of a file: ½ if it is mirrored, which it then counts, and otherwise 1.
+func (c *Counts) scaleOf(g *Info, symmetric bool) float32 {
+	if !symmetric || !g.Weighted || g.Directed {
+		return 1
+	}
+	c.Mirrored++
+	return 0.5
 }

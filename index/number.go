@@ -90,8 +90,7 @@ func (b *Builder) writeDictionary(out *storage.Builder) error {
 	t := b.interner
 	b.info.WholeIDs = !t.hasText
 	if b.info.WholeIDs && t.rounded != "" {
-		return fmt.Errorf("the id %s was %w, so digits are lost and distinct nodes may have merged; "+
-			"export the ids again as text", t.rounded, ErrRounded)
+		return refuseRounded(t.rounded)
 	}
 	var integers, texts []*idRun
 	for _, c := range t.chunks {
@@ -112,6 +111,10 @@ func (b *Builder) writeDictionary(out *storage.Builder) error {
 		}
 	}
 	return w.flush()
+}
+
+func refuseRounded(id string) error {
+	return fmt.Errorf("the id %s was %w, so digits are lost and distinct nodes may have merged; export the ids again as text", id, ErrRounded)
 }
 
 // numberRuns is a k-way merge of runs of one kind. Each distinct id becomes a node, and every run learns its numbers.
@@ -162,7 +165,7 @@ func (b *Builder) numberRuns(runs []*idRun, w *dictionaryWriter) error {
 func (b *Builder) newNode(w *dictionaryWriter, integer int64, text []byte) error {
 	node := b.info.Nodes
 	if node == MaxNodes {
-		return fmt.Errorf("the graph has more than %d nodes, which is the limit", uint32(MaxNodes))
+		return errTooManyNodes
 	}
 	b.info.Nodes++
 	if node%nodesPerReport == 0 {

@@ -41,13 +41,17 @@ type page struct {
 
 func (p *page) last() uint32 { return p.first + uint32(len(p.ends)) - 1 }
 
-// list returns the entries of node, which lies in the page.
-func (p *page) list(node uint32) (to []uint32, weight []float32) {
-	lo := uint32(0)
-	hi := p.ends[node-p.first]
+// bounds returns where the entries of node lie, which is in the page.
+func (p *page) bounds(node uint32) (lo, hi int) {
 	if node > p.first {
-		lo = p.ends[node-p.first-1]
+		lo = int(p.ends[node-p.first-1])
 	}
+	return lo, int(p.ends[node-p.first])
+}
+
+// list returns the entries of node.
+func (p *page) list(node uint32) (to []uint32, weight []float32) {
+	lo, hi := p.bounds(node)
 	if len(p.weight) > 0 {
 		weight = p.weight[lo:hi]
 	}
@@ -103,40 +107,46 @@ func (c *pageCodec) encode(p *page, out []byte) ([]byte, error) {
 	return buf.Bytes(), err
 }
 
-// decode fills p from a value whose checksum has passed, and which was stored under the given last node.
-// The checksum must come first, because roaring's FromBuffer trusts its input.
-func (c *pageCodec) decode(p *page, last uint32, value []byte) error {
+// parse reads all but the entries from a value whose checksum has passed, and which was stored under the given last
+// node. The checksum must come first, because roaring's FromBuffer trusts its input. The results share the value's memory.
+func (p *page) parse(last uint32, value []byte, set *roaring.Bitmap) (indexes, weights []byte, err error) {
 	if len(value) == 0 {
-		return errPage
+		return nil, nil, errPage
 	}
 	flags := value[0]
 	r := wire.Reader{Data: value[1:]}
 	nodes := r.Uvarint()
 	arcs := uint64(0)
 	if nodes == 0 || nodes > pageNodes {
-		return errPage
+		return nil, nil, errPage
 	}
 	p.first = last + 1 - uint32(nodes)
-	p.ends = p.ends[:0]
+	p.ends = flat.Resize(p.ends, int(nodes))
 	p.continues = flags&pageContinues != 0
-	for range nodes {
+	for i := range p.ends {
 		arcs += r.Uvarint()
-		p.ends = append(p.ends, uint32(arcs))
+		p.ends[i] = uint32(arcs)
 	}
-	indexes := r.Take(2 * arcs)
-	var weights []byte
+	indexes = r.Take(2 * arcs)
 	if flags&pageWeighted != 0 {
 		weights = r.Take(4 * arcs)
 	}
 	if r.Short {
-		return errPage
+		return nil, nil, errPage
 	}
-	if _, err := c.set.FromBuffer(r.Data); err != nil {
+	_, err = set.FromBuffer(r.Data)
+	return indexes, weights, err
+}
+
+// decode fills p from a value as parse takes it.
+func (c *pageCodec) decode(p *page, last uint32, value []byte) error {
+	indexes, weights, err := p.parse(last, value, &c.set)
+	if err != nil {
 		return err
 	}
 	c.columns = flat.Resize(c.columns, int(c.set.GetCardinality()))
 	c.set.ToExistingArray(&c.columns)
-	p.to = flat.Resize(p.to, int(arcs))
+	p.to = flat.Resize(p.to, len(indexes)/2)
 	p.weight = flat.Resize(p.weight, len(weights)/4)
 	for i := range p.to {
 		index := int(binary.LittleEndian.Uint16(indexes[2*i:]))

@@ -24,7 +24,7 @@ type Artefact struct {
 	store  *Store
 	entry  Entry
 	path   string
-	serial uint32 // of its pages in the cache, which outlast it
+	serial uint64 // of its pages in the cache, which outlast it
 	index  artefactIndex
 	locks  lockSet
 	users  int // under store.mu
@@ -40,11 +40,7 @@ func (s *Store) Artefact(e Entry) (*Artefact, error) {
 		return a, nil
 	}
 	a := &Artefact{store: s, entry: e, path: s.artefactPath(e), users: 1}
-	a.serial = s.serials[e.Digest]
-	if a.serial == 0 {
-		a.serial = uint32(len(s.serials) + 1)
-		s.serials[e.Digest] = a.serial
-	}
+	a.serial = s.serialOf(e.Digest)
 	a.locks = lockForReading(a.path, e.format)
 	var err error
 	a.index, err = a.readIndex()
@@ -56,19 +52,38 @@ func (s *Store) Artefact(e Entry) (*Artefact, error) {
 	return a, nil
 }
 
+// Artefacts opens all the entries, or none. It begins with the last, which writers replace most often.
+func (s *Store) Artefacts(entries []Entry) ([]*Artefact, error) {
+	all := make([]*Artefact, len(entries))
+	for i, e := range slices.Backward(entries) {
+		a, err := s.Artefact(e)
+		if err != nil {
+			for _, opened := range all[i+1:] {
+				opened.Close()
+			}
+			return nil, err
+		}
+		all[i] = a
+	}
+	return all, nil
+}
+
 func (s *Store) artefactPath(e Entry) string { return s.path(artefactsDir, filepath.Base(e.Dir)) }
 
-func (a *Artefact) readIndex() (artefactIndex, error) {
-	var index artefactIndex
-	text, err := os.ReadFile(filepath.Join(a.path, indexFile))
-	if err != nil {
-		return index, err
+func (a *Artefact) readIndex() (index artefactIndex, err error) {
+	text, err := a.readIndexFile()
+	if err == nil {
+		err = json.Unmarshal(text, &index)
 	}
-	if digestOf(text) != a.entry.Digest {
-		return index, fmt.Errorf("%s fails its checksum", indexFile)
-	}
-	err = json.Unmarshal(text, &index)
 	return index, err
+}
+
+func (a *Artefact) readIndexFile() ([]byte, error) {
+	text, err := os.ReadFile(filepath.Join(a.path, indexFile))
+	if err == nil && digestOf(text) != a.entry.Digest {
+		err = fmt.Errorf("%s fails its checksum", indexFile)
+	}
+	return text, err
 }
 
 // ArtefactWithInfo is Artefact, after it has decoded into info what Entry.Describe stored.
@@ -117,19 +132,38 @@ func (a *Artefact) isDropped() bool {
 // Seek returns the first record whose key is not below key, using buf for its memory if that is large enough.
 // Callers know which records must exist, so it is damage if there is none.
 func (a *Artefact) Seek(key []byte, buf *[]byte) (found, payload []byte, err error) {
-	tables := a.index.Tables
-	i := sort.Search(len(tables), func(i int) bool { return bytes.Compare(tables[i].Last, key) >= 0 })
-	if i == len(tables) {
-		return nil, nil, a.Damaged(fmt.Errorf("no record at %x", key))
-	}
-	found, value, err := a.store.tables.seek(a, i, key, buf)
+	var value []byte
+	i, err := a.seek(key, func(k, v []byte) {
+		*buf = append(append((*buf)[:0], k...), v...)
+		found = (*buf)[:len(k)]
+		value = (*buf)[len(k):]
+	})
 	if err != nil {
-		return nil, nil, a.unreadable(fmt.Errorf("%s: %w", tableName(i), err))
+		return nil, nil, err
 	}
 	if len(value) < crc32.Size || binary.BigEndian.Uint32(value) != recordSum(found, value[crc32.Size:]) {
 		return nil, nil, a.Damaged(fmt.Errorf("%s: a record fails its checksum", tableName(i)))
 	}
 	return found, value[crc32.Size:], nil
+}
+
+// SeekKey is Seek for the key alone, which no checksum confirms until its record is read.
+func (a *Artefact) SeekKey(key []byte) (found []byte, err error) {
+	_, err = a.seek(key, func(k, _ []byte) { found = bytes.Clone(k) })
+	return found, err
+}
+
+// seek passes a record as it is mapped, and returns the number of its table.
+func (a *Artefact) seek(key []byte, use func(key, value []byte)) (int, error) {
+	tables := a.index.Tables
+	i := sort.Search(len(tables), func(i int) bool { return bytes.Compare(tables[i].Last, key) >= 0 })
+	if i == len(tables) {
+		return i, a.Damaged(fmt.Errorf("no record at %x", key))
+	}
+	if err := a.store.tables.seek(a, i, key, use); err != nil {
+		return i, a.unreadable(fmt.Errorf("%s: %w", tableName(i), err))
+	}
+	return i, nil
 }
 
 // Get returns the payload of a record that must exist, using buf as Seek does.

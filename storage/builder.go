@@ -159,16 +159,16 @@ func (b *Builder) Finish() (Entry, error) {
 		return Entry{}, err
 	}
 	b.entry.Digest = digestOf(index)
-	return b.entry, b.sync()
+	return b.entry, syncArtefact(b.path, len(b.index.Tables))
 }
 
-func (b *Builder) sync() error {
+func syncArtefact(dir string, tables int) error {
 	names := []string{badgerManifest, indexFile, ".", ".."}
-	for i := range b.index.Tables {
+	for i := range tables {
 		names = append(names, tableName(i))
 	}
 	const together = 8 // syncs that wait at once share a commit of the file system's journal
-	return parallel.For(together, len(names), func(_, i int) error { return disk.Sync(filepath.Join(b.path, names[i])) })
+	return parallel.For(together, len(names), func(_, i int) error { return disk.Sync(filepath.Join(dir, names[i])) })
 }
 
 func digestOf(data []byte) string {

@@ -4,6 +4,7 @@ package storage
 
 import (
 	"io/fs"
+	"maps"
 	"sync"
 
 	"github.com/kithdb/kithdb/internal/memory"
@@ -21,7 +22,12 @@ type cache struct {
 	taken  int64
 }
 
-type pageKey struct{ artefact, family, number uint32 }
+type pageKey struct {
+	source uint64 // the artefact's serial, above the family
+	number uint64
+}
+
+const familyBits = 8
 
 type cachedPage struct {
 	page  any
@@ -36,12 +42,12 @@ func newCache(b *memory.Budget) *cache {
 
 // Cached returns a decoded page of a, calling decode only if the cache lacks it. Decode also returns the page's
 // size in bytes. The page is shared and must not be changed.
-func Cached[P any](a *Artefact, family byte, number uint32, decode func() (*P, int, error)) (*P, error) {
+func Cached[P any, N int | uint32 | uint64](a *Artefact, family byte, number N, decode func() (*P, int, error)) (*P, error) {
 	if a.closed.Load() {
 		return nil, fs.ErrClosed
 	}
 	c := a.store.cache
-	key := pageKey{a.serial, uint32(family), number}
+	key := pageKey{a.serial<<familyBits | uint64(family), uint64(number)}
 	c.mu.RLock()
 	page, ok := c.pages[key].page.(*P)
 	c.mu.RUnlock()
@@ -77,6 +83,49 @@ func (c *cache) evict() {
 		c.bytes -= p.bytes
 		delete(c.pages, key)
 	}
+}
+
+// serialOf returns the number under which the cache keeps the pages of an artefact. The caller holds s.mu.
+func (s *Store) serialOf(digest string) uint64 {
+	if s.serials[digest] == 0 {
+		if len(s.serials) >= s.tidyAt {
+			s.forgetDropped()
+		}
+		s.serial++
+		s.serials[digest] = s.serial
+	}
+	return s.serials[digest]
+}
+
+// forgetDropped frees the pages of the artefacts that are neither listed nor open, of which a live graph leaves many.
+func (s *Store) forgetDropped() {
+	const between = 32 // artefacts that are opened between two scans of the cache
+	wanted := map[uint64]bool{}
+	for _, a := range s.open {
+		wanted[a.serial] = true
+	}
+	if last := s.lastRead.Load(); last != nil {
+		for _, e := range last.manifest.Artefacts {
+			wanted[s.serials[e.Digest]] = true
+		}
+	}
+	maps.DeleteFunc(s.serials, func(_ string, serial uint64) bool { return !wanted[serial] })
+	s.tidyAt = len(s.serials) + between
+	s.cache.keepOnly(wanted)
+}
+
+func (c *cache) keepOnly(serials map[uint64]bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for key, p := range c.pages {
+		if !serials[key.source>>familyBits] {
+			c.bytes -= p.bytes
+			delete(c.pages, key)
+		}
+	}
+	spare := c.taken - min(c.taken, max(0, c.bytes-freeCache))
+	c.budget.Give(spare)
+	c.taken -= spare
 }
 
 // Held implements memory.Cache.

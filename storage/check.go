@@ -3,46 +3,59 @@ package storage
 // This file compares every file of an artefact with its checksum.
 
 import (
+	"bytes"
 	"fmt"
-	"hash/crc32"
-	"io"
 	"os"
 	"path/filepath"
 )
 
 // Check reads every byte of the artefact and compares it with its checksum.
 func (a *Artefact) Check(progress func(bytes int64) error) error {
-	if _, err := a.readIndex(); err != nil { // it may have been damaged since the artefact was opened
-		return a.unreadable(err)
-	}
-	if err := checkFile(filepath.Join(a.path, badgerManifest), a.index.Manifest); err != nil {
-		return a.unreadable(err)
-	}
-	for i, t := range a.index.Tables {
-		if err := checkFile(filepath.Join(a.path, tableName(i)), t.fileSum); err != nil {
-			return a.unreadable(err)
-		}
-		if err := progress(t.Size); err != nil {
-			return err
-		}
-	}
-	return nil
+	return a.eachFile(func(_ string, data []byte) error { return progress(int64(len(data))) })
 }
 
-func checkFile(name string, want fileSum) error {
+// eachFile passes each file once it has passed its checksum. The data is valid for one call.
+func (a *Artefact) eachFile(each func(name string, data []byte) error) error {
+	index, err := a.readIndexFile() // it may have been damaged since the artefact was opened
+	if err != nil {
+		return a.unreadable(err)
+	}
+	if err := each(indexFile, index); err != nil {
+		return err
+	}
+	var buf bytes.Buffer
+	pass := func(name string, want fileSum) error {
+		if err := readChecked(&buf, filepath.Join(a.path, name), want); err != nil {
+			return a.unreadable(err)
+		}
+		return each(name, buf.Bytes())
+	}
+	err = pass(badgerManifest, a.index.Manifest)
+	for i := 0; err == nil && i < len(a.index.Tables); i++ {
+		err = pass(tableName(i), a.index.Tables[i].fileSum)
+	}
+	return err
+}
+
+func readChecked(buf *bytes.Buffer, name string, want fileSum) error {
 	f, err := os.Open(name)
 	if err != nil {
 		return err
 	}
 	defer f.Close()
-	sum := crc32.New(castagnoli)
-	size, err := io.Copy(sum, f)
-	switch {
-	case err != nil:
+	info, err := f.Stat()
+	if err != nil {
 		return err
-	case size != want.Size:
-		return fmt.Errorf("%s has %d bytes and should have %d", filepath.Base(name), size, want.Size)
-	case sum.Sum32() != want.CRC:
+	}
+	if info.Size() != want.Size {
+		return fmt.Errorf("%s has %d bytes and should have %d", filepath.Base(name), info.Size(), want.Size)
+	}
+	buf.Reset()
+	buf.Grow(int(want.Size) + bytes.MinRead)
+	if _, err := buf.ReadFrom(f); err != nil {
+		return err
+	}
+	if sumOf(buf.Bytes()) != want {
 		return fmt.Errorf("%s fails its checksum", filepath.Base(name))
 	}
 	return nil

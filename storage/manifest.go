@@ -37,6 +37,8 @@ type Manifest struct {
 	Numbers map[string]int64 `json:"numbers,omitempty"`
 	// Unfitted has the fingerprints of inputs that are in the graph, while the fit that was to follow is still owed.
 	Unfitted []string `json:"unfitted,omitempty"`
+	// Batches has the hashes of the ids of the latest batches.
+	Batches []byte `json:"batches,omitempty"`
 }
 
 func (m *Manifest) clone() *Manifest {
@@ -167,7 +169,20 @@ func (s *Store) readManifest() (*Manifest, error) {
 	case err != nil:
 		return nil, err
 	}
-	return s.parseManifest(text)
+	if last := s.lastRead.Load(); last != nil && bytes.Equal(last.text, text) {
+		return last.manifest.clone(), nil
+	}
+	m, err := s.parseManifest(text)
+	if err == nil {
+		s.lastRead.Store(&parsedManifest{text, m.clone()})
+	}
+	return m, err
+}
+
+// A parsedManifest spares the parsing of a text that was read before.
+type parsedManifest struct {
+	text     []byte
+	manifest *Manifest
 }
 
 func (s *Store) parseManifest(text []byte) (*Manifest, error) {

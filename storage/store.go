@@ -14,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/kithdb/kithdb/internal/memory"
@@ -54,16 +55,20 @@ type Store struct {
 	cache  *cache
 	tables *tablePool
 
+	lastRead atomic.Pointer[parsedManifest]
+
 	mu      sync.Mutex
 	open    map[string]*Artefact // by directory and digest
-	serials map[string]uint32    // by digest
+	serials map[string]uint64    // by digest
+	serial  uint64               // the last that was given
+	tidyAt  int                  // serials, see forgetDropped
 }
 
 // Open returns a handle on dir, whose cache and mapped tables stay within b. It writes nothing.
 func Open(dir string, b *memory.Budget) (*Store, error) {
 	s := &Store{
 		Patience: usualPatience, dir: dir, turn: make(chan struct{}, 1), cache: newCache(b), tables: newTablePool(b),
-		open: map[string]*Artefact{}, serials: map[string]uint32{},
+		open: map[string]*Artefact{}, serials: map[string]uint64{},
 	}
 	if _, err := s.Manifest(); err != nil && !errors.Is(err, ErrNoStore) {
 		return nil, err
@@ -111,6 +116,15 @@ func (s *Store) ScratchDir() string {
 		return dir
 	}
 	return os.TempDir()
+}
+
+// Take charges the budget for memory that a reader holds, until give is called. What names the need in a refusal.
+func (s *Store) Take(bytes int64, what string) (give func(), err error) {
+	account := &memory.Account{Budget: s.cache.budget}
+	if bytes > 0 {
+		err = account.Take(bytes, what)
+	}
+	return account.Close, err
 }
 
 // Size returns the bytes in all files of the store.

@@ -48,9 +48,9 @@ func newTablePool(b *memory.Budget) *tablePool {
 	return &tablePool{limit: freeTables + int(extra)}
 }
 
-// seek copies out the first record at or after key. Badger trusts its bytes, so damage can show as a panic or,
+// seek passes the first record at or after key. Badger trusts its bytes, so damage can show as a panic or,
 // in a file cut short while mapped, as a fault. Both become errors here.
-func (p *tablePool) seek(a *Artefact, number int, key []byte, buf *[]byte) (found, value []byte, err error) {
+func (p *tablePool) seek(a *Artefact, number int, key []byte, use func(key, value []byte)) (err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
@@ -61,18 +61,16 @@ func (p *tablePool) seek(a *Artefact, number int, key []byte, buf *[]byte) (foun
 	}()
 	t, err := p.get(a, number)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
 	it := t.NewIterator(table.NOCACHE)
 	defer it.Close() // never the last reference: at zero Badger would delete the file
 	it.Seek(y.KeyWithTs(key, badgerVersion))
 	if !it.Valid() {
-		return nil, nil, errors.New("a record is missing")
+		return errors.New("a record is missing")
 	}
-	found = y.ParseKey(it.Key())
-	*buf = append((*buf)[:0], found...)
-	*buf = append(*buf, it.Value().Value...)
-	return (*buf)[:len(found)], (*buf)[len(found):], nil
+	use(y.ParseKey(it.Key()), it.Value().Value)
+	return nil
 }
 
 func (p *tablePool) get(a *Artefact, number int) (*table.Table, error) {

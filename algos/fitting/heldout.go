@@ -34,7 +34,7 @@ func scoreHeldOut(fit *membership.Fit, view *model.Links) (*membership.Heldout, 
 		return nil, err
 	}
 	digest := sha256.New()
-	for _, part := range [][]byte{[]byte(view.Graph.Entry.Digest), flat.Bytes(links), flat.Bytes(others)} {
+	for _, part := range [][]byte{[]byte(view.Graph.Stamp), flat.Bytes(links), flat.Bytes(others)} {
 		digest.Write(part)
 	}
 	h := &membership.Heldout{Share: view.Holdout, Links: len(links), Pairs: hex.EncodeToString(digest.Sum(nil)[:6])}

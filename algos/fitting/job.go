@@ -46,7 +46,7 @@ const revision = 3
 // It names the checkpoint, and ranks compare it.
 func (j *Job) Key() string {
 	sum := sha256.New()
-	fmt.Fprintf(sum, "%d %s %+v", revision, j.Graph.Entry.Digest, j.Options)
+	fmt.Fprintf(sum, "%d %s %+v", revision, j.Graph.Stamp, j.Options)
 	if j.Earlier != nil {
 		fmt.Fprint(sum, j.Earlier.Fit.Entry.Digest)
 	}

@@ -20,7 +20,10 @@ var (
 	labelWords = vocabulary(strings.Fields("community label class group cluster block department truth membership modularityclass"))
 )
 
-var errNoNode = errors.New("the node field is empty")
+var (
+	errNoNode = errors.New("the node field is empty")
+	errNoRows = errors.New("the file holds no row about a node")
+)
 
 // newNodeReading begins a reading with those of the options that concern any table.
 func newNodeReading(s *work.Space, o Options) *reading {
@@ -41,7 +44,7 @@ func readNodeTable(s *work.Space, in Input, o Options, longLines bool, reader ta
 		return r.readTable(reader, longLines)
 	})
 	if err == nil && r.table == nil {
-		return &Error{File: r.report.File, Err: errors.New("the file holds no row about a node")}
+		return &Error{File: r.report.File, Err: errNoRows}
 	}
 	return err
 }

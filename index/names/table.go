@@ -33,7 +33,7 @@ type Info struct {
 	Rows       uint32   `json:"rows"`
 	Named      int64    `json:"named"`      // rows with a name
 	Properties []string `json:"properties"` // by column
-	// Graph is the artefact of the graph that the table was built with. Each of its nodes has a row, if only an empty one.
+	// Graph is the NodeStamp of the graph that the table was built with. Each of its nodes has a row, if only an empty one.
 	Graph  string `json:"graph"`
 	Origin string `json:"origin,omitempty"` // of the graphs that it serves
 	Values uint32 `json:"values"`           // that recur
@@ -79,7 +79,7 @@ func (t *Table) Columns() []string {
 }
 
 // Covers reports whether every node of g is known to have a row.
-func (t *Table) Covers(g *index.Graph) bool { return t != nil && t.Graph == g.Entry.Dir }
+func (t *Table) Covers(g *index.Graph) bool { return t != nil && t.Graph == g.NodeStamp }
 
 // Mirrors reports whether the rows are known to be just the nodes of g, and so have their numbers.
 func (t *Table) Mirrors(g *index.Graph) bool { return t.Covers(g) && t.Rows == g.Nodes }

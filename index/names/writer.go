@@ -26,7 +26,7 @@ type writer struct {
 
 func newWriter(s *work.Space, out *storage.Builder, g *index.Graph, bipartite bool) (*writer, error) {
 	w := &writer{out: out, bipartite: bipartite, ids: index.NewIDListWriter(out), namePages: newSpool(s), propertyPages: newSpool(s)}
-	w.Graph = g.Entry.Dir
+	w.Graph = g.NodeStamp
 	w.Origin = g.Origin
 	w.names = cellWriter{family: familyNames, store: w.namePages.add}
 	w.properties = cellWriter{family: familyProperties, store: w.propertyPages.add}

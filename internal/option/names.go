@@ -23,6 +23,7 @@ const (
 	Format      Name = "Format"
 	From        Name = "From"
 	Holdout     Name = "Holdout"
+	IDs         Name = "IDs"
 	K           Name = "K"
 	Kappa       Name = "Kappa"
 	Label       Name = "Label"
@@ -64,6 +65,7 @@ const (
 // The calls that messages advise.
 const (
 	CallAnnotate Name = "DB.Annotate"
+	CallCompact  Name = "DB.Compact"
 	CallDiscover Name = "DB.Discover"
 	CallExport   Name = "Fit.Export"
 	CallFit      Name = "DB.Fit"

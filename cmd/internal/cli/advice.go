@@ -12,6 +12,7 @@ import (
 
 // irregular has the spellings that do not follow from a name.
 var irregular = map[option.Name]string{
+	option.IDs:          "--ids",
 	option.K:            "-k",
 	option.Layout:       "--format",
 	option.OneKind:      "--bipartite=false",
@@ -19,6 +20,7 @@ var irregular = map[option.Name]string{
 	option.Ranks:        "MPI",
 	option.WithHeader:   "--header",
 	option.CallAnnotate: "kithdb annotate",
+	option.CallCompact:  "kithdb compact",
 	option.CallDiscover: "kithdb discover",
 	option.CallExport:   "kithdb export",
 	option.CallFit:      "kithdb fit",
@@ -41,7 +43,7 @@ func flagOf(name option.Name) string {
 func (a *app) word(s option.Setting) string {
 	flag := flagOf(s.Name)
 	switch {
-	case s.Name == option.CallFit && a.store != "":
+	case (s.Name == option.CallFit || s.Name == option.CallCompact) && a.store != "":
 		return flag + " " + quoted(a.store)
 	case s.Literal == "" || s.Literal == "true":
 		return flag
@@ -70,11 +72,16 @@ func (a *app) wordFit(info kithdb.FitInfo) kithdb.FitInfo {
 
 // wordIngest makes the notes of a report name flags.
 func (a *app) wordIngest(report *kithdb.IngestReport) {
-	for i := range report.Files {
-		a.wordFile(&report.Files[i])
-	}
+	a.wordFiles(report.Files)
+	report.Notes = a.tell(report.Notes)
 	if report.Names != nil {
 		a.wordFile(report.Names.File)
+	}
+}
+
+func (a *app) wordFiles(files []kithdb.FileReport) {
+	for i := range files {
+		a.wordFile(&files[i])
 	}
 }
 

@@ -57,12 +57,12 @@ func Main(args []string) int {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Build and fit:", []*cobra.Command{a.discover(), a.ingest(), a.annotate(), a.fit(nil), a.estimate(), a.motifs(), a.generate()}},
+		{"Build and fit:", []*cobra.Command{a.discover(), a.ingest(), a.remove(), a.annotate(), a.fit(nil), a.estimate(), a.motifs(), a.generate()}},
 		{"Ask:", []*cobra.Command{
 			a.levels(), a.find(), a.node(), a.neighbors(), a.communities(), a.community(), a.bridges(), a.similar(), a.predict(),
 			a.recommend(), a.blocks(), a.export(), a.score(), a.serve(),
 		}},
-		{"Look after a store:", []*cobra.Command{a.info(), a.compare(), a.check(), a.drop()}},
+		{"Look after a store:", []*cobra.Command{a.info(), a.compare(), a.check(), a.compact(), a.backup(), a.drop()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, c := range group.commands {

@@ -116,6 +116,7 @@ func (a *app) ingestFlags(c *cobra.Command) func() kithdb.IngestOptions {
 	f.StringVar(&o.Nodes, "nodes", "", "a table of names and properties with one row a node, as for kithdb annotate")
 	nodeTableFlags(c, &o.Node, &o.Display, &o.Side)
 	f.BoolVar(&o.Append, "append", false, "add to the stored graph")
+	f.StringVar(&o.Batch, "batch", "", batchUsage)
 	choice(c, &o.Format, "format", "%s (default: from the content)", format.Formats()...)
 	header := textFlags(c, &o.Encoding, &o.Separator, &o.Member)
 	f.StringVar(&o.Source, "source", "", "name or number of the column of sources")

@@ -65,9 +65,11 @@ func (a *app) printIngest(db *kithdb.DB, r *kithdb.IngestReport) {
 		a.printf("Reused %s, which has this file already: %s.\n", text(db.Dir()), describeGraph(r.GraphInfo))
 		return
 	}
-	for _, f := range r.Files {
-		a.printFile(&f)
+	if r.Repeated {
+		a.printRepeated(db, r.GraphInfo)
+		return
 	}
+	a.printFiles(r.Files)
 	a.printf("%s: %s merged as repeated or reversed, %s dropped", count(r.Rows, "row", "rows"), count(r.Merged, "row", "rows"),
 		count(r.SelfLoops, "self-loop", "self-loops"))
 	if r.ZeroWeights > 0 {
@@ -81,6 +83,12 @@ func (a *app) printIngest(db *kithdb.DB, r *kithdb.IngestReport) {
 		a.printf("  Note: the attributes of %s are ignored, because the graph has no such node.\n", count(r.UnknownAttributed, "unknown id", "unknown ids"))
 	}
 	a.printf("Stored %s in %s.\n", describeGraph(r.GraphInfo), text(db.Dir()))
+}
+
+func (a *app) printFiles(files []kithdb.FileReport) {
+	for _, f := range files {
+		a.printFile(&f)
+	}
 }
 
 func (a *app) printFile(f *kithdb.FileReport) {

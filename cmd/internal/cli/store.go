@@ -45,6 +45,9 @@ func (a *app) info() *cobra.Command {
 			return a.printJSON(info)
 		}
 		a.printf("Store   %s, format %d, %s on disk\nGraph   %s\n", text(info.Store), info.Format, size(info.Bytes), describeGraph(info.GraphInfo))
+		if info.ChangeBytes > 0 {
+			a.printf("Changes %s, not yet compacted\n", size(info.ChangeBytes))
+		}
 		if info.Names != nil {
 			a.printf("Names   %s, %s\n", describeNames(info.Names), size(info.Names.Bytes))
 		}

@@ -1,0 +1,124 @@
+package kithdb
+
+// This file takes one change of the stored graph from its rows to a published layer.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/kithdb/kithdb/index"
+	"github.com/kithdb/kithdb/internal/memory"
+	"github.com/kithdb/kithdb/internal/work"
+	"github.com/kithdb/kithdb/query"
+	"github.com/kithdb/kithdb/storage"
+)
+
+const (
+	// A change of up to so many rows and bytes works in smallBudget, which memory.Reserve pays for. So it goes on
+	// beside a fit that has taken the whole budget.
+	smallRows   = 1 << 12
+	smallBytes  = 512 << 10
+	smallBudget = 4 << 20
+	// rebuildShare is where looking up each row starts to cost more than a new ingest: one row for so many edges.
+	rebuildShare = 32
+)
+
+// changeGraph reads the rows that feed gives to in without the lock, and then applies them to the graph as it stands.
+// Shape is an earlier state of that graph, which says how the rows are read.
+func (db *DB) changeGraph(ctx context.Context, in *ingestion, shape *index.Graph, feed func() error) (IngestReport, error) {
+	in.old = shape
+	if err := in.inherit(); err != nil {
+		return IngestReport{}, err
+	}
+	in.begin(ctx, db)
+	defer in.space.Close()
+	in.change = index.NewChange(in.space, shape.Weighted)
+	in.rows = in.change
+	if err := feed(); err != nil {
+		return IngestReport{}, err
+	}
+	w, err := db.store.Write(ctx, "change", false)
+	if err != nil {
+		return IngestReport{}, err
+	}
+	defer w.Close()
+	in.old, err = db.openGraph(w.Manifest())
+	if err != nil {
+		return IngestReport{}, err
+	}
+	defer in.old.Close()
+	if err := in.checkShape(shape); err != nil {
+		return IngestReport{}, err
+	}
+	switch repeated, err := w.HasBatch(in.Batch); {
+	case err != nil:
+		return IngestReport{}, err
+	case repeated: // the earlier call may have failed at its last sync, so this one syncs
+		report := IngestReport{GraphInfo: query.DescribeGraph(&in.old.Info), Files: in.files, Repeated: true}
+		return report, w.Publish(func(*storage.Manifest) {})
+	}
+	if !in.isLarge() {
+		if in.isOwed(w.Manifest()) {
+			return reusedReport(in.old), nil
+		}
+		report, lineage, err := in.writeLayer(ctx, w)
+		switch {
+		case err == nil:
+			return in.publish(w, report, lineage...)
+		case !errors.Is(err, index.ErrManyNodes) && !errors.Is(err, ErrBudget) || in.change.Removes():
+			return IngestReport{}, in.blameFiles(err)
+		}
+	}
+	return in.rebuild(w, func() error { return in.builder.AddChange(in.change) })
+}
+
+// checkShape refuses rows that were read for another kind of graph.
+func (in *ingestion) checkShape(shape *index.Graph) error {
+	bipartite := in.Bipartite
+	if in.old.Bipartite != nil {
+		bipartite = *in.old.Bipartite
+	}
+	if in.old.Directed != shape.Directed || in.old.Weighted != shape.Weighted || bipartite != in.Bipartite {
+		return fmt.Errorf("%w: while it was read, the graph was replaced by one of another kind; nothing was changed", ErrInput)
+	}
+	return nil
+}
+
+// isLarge reports whether the graph is better built anew. A layer has no attributes, and a build removes nothing.
+func (in *ingestion) isLarge() bool {
+	rows, _ := in.change.Size()
+	return in.Attributes != "" || !in.change.Removes() && rows > max(smallRows, in.old.Edges/rebuildShare)
+}
+
+// writeLayer stores the change, and returns the lineage of the graph with it.
+func (in *ingestion) writeLayer(ctx context.Context, w *storage.Writer) (report IngestReport, lineage []storage.Entry, err error) {
+	s := work.NewSpace(ctx, in.space.Budget, in.space.Threads, in.space.Dir)
+	if rows, bytes := in.change.Size(); rows <= smallRows && bytes <= smallBytes {
+		s = smallSpace(ctx, w)
+	} else if err := in.space.MakeRoom(in.space.Budget.Size() / 2); err != nil { // the rows may hold most of it
+		return report, nil, err
+	}
+	s.Progress = in.space.Progress
+	defer s.Close()
+	r, err := index.Resolve(s, in.old, in.change)
+	if err == nil {
+		err = in.complete(&r.Info)
+	}
+	if err != nil {
+		return report, nil, err
+	}
+	lineage, err = r.Write(w)
+	in.outcome = r.Outcome
+	return IngestReport{GraphInfo: query.DescribeGraph(&r.Info), Counts: r.Counts, Files: in.files}, lineage, err
+}
+
+func smallSpace(ctx context.Context, w *storage.Writer) *work.Space {
+	return work.NewSpace(ctx, memory.NewBudget(smallBudget), 1, w.ScratchDir())
+}
+
+// isOwed reports whether Discover has ingested this input and still owes its fit. For a pipe that shows only at its end.
+func (in *ingestion) isOwed(m *storage.Manifest) bool {
+	return in.owesFit && in.old != nil && slices.Contains(m.Unfitted, in.source.String())
+}

@@ -1,0 +1,261 @@
+package index
+
+// This file has the stored form of a layer: some changes over a base graph and the layers below.
+//
+// Layers name nodes by stable numbers: those of the base, and after them the new ids in the order of their arrival.
+// An id that is removed and comes back gets a new one.
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/kithdb/kithdb/internal/flat"
+	"github.com/kithdb/kithdb/internal/wire"
+	"github.com/kithdb/kithdb/storage"
+)
+
+// LayerKind is the kind of a layer's artefact.
+const LayerKind = "changes"
+
+const (
+	// A layer has pages of arcs in familyIn and familyOut. The same letter in lower case has the last key of each page.
+	toDirectory = 'a' - 'A'
+	familyNodes = 'v'
+
+	// arcsPerPage take about as long to decode as to find.
+	arcsPerPage = 512
+)
+
+// LayerInfo describes a layer. The Info around it describes the whole graph up to that layer.
+type LayerInfo struct {
+	Records int64 `json:"records"` // arcs and nodes in this layer
+	Longest int   `json:"longest"` // the most links that it gives one node
+	// Numbers counts the stable numbers so far, and NodeBytes the memory that the new and removed nodes so far take.
+	Numbers   uint32 `json:"numbers"`
+	NodeBytes int64  `json:"node_bytes"`
+}
+
+// A layer reads one artefact of changes.
+type layer struct {
+	LayerInfo
+	artefact *storage.Artefact
+}
+
+func arcKey(from, to uint32) uint64 { return uint64(from)<<32 | uint64(to) }
+
+func arcEnds(key uint64) (from, to uint32) { return uint32(key >> 32), uint32(key) }
+
+// An arcPage has the weights that some arcs now have, in the order of their keys. An arc that is gone weighs 0.
+type arcPage struct {
+	keys    []uint64
+	weights []float32
+}
+
+// The low bits of a stored target say what follows it.
+const (
+	arcGone = iota
+	arcPlain
+	arcWeighted
+	arcStateBits = 2
+)
+
+// encode writes each source as a gap, and each target as a gap too if the source stays the same.
+func (p *arcPage) encode(b []byte) []byte {
+	b = binary.AppendUvarint(b, uint64(len(p.keys)))
+	var lastFrom, lastTo uint32
+	for i, key := range p.keys {
+		from, to := arcEnds(key)
+		if from != lastFrom {
+			lastTo = 0
+		}
+		b = binary.AppendUvarint(b, uint64(from-lastFrom))
+		switch gap := uint64(to-lastTo) << arcStateBits; p.weights[i] {
+		case 0:
+			b = binary.AppendUvarint(b, gap+arcGone)
+		case 1:
+			b = binary.AppendUvarint(b, gap+arcPlain)
+		default:
+			b = binary.AppendUvarint(b, gap+arcWeighted)
+			b = wire.AppendFloat32(b, p.weights[i])
+		}
+		lastFrom = from
+		lastTo = to
+	}
+	return b
+}
+
+func (p *arcPage) decode(value []byte) error {
+	r := wire.Reader{Data: value}
+	n := r.Uvarint()
+	if n == 0 || n > arcsPerPage {
+		return errPage
+	}
+	p.keys = make([]uint64, n)
+	p.weights = make([]float32, n)
+	var from, to uint32
+	for i := range p.keys {
+		if gap := uint32(r.Uvarint()); gap > 0 {
+			from += gap
+			to = 0
+		}
+		target := r.Uvarint()
+		to += uint32(target >> arcStateBits)
+		p.keys[i] = arcKey(from, to)
+		switch target % (1 << arcStateBits) {
+		case arcPlain:
+			p.weights[i] = 1
+		case arcWeighted:
+			p.weights[i] = r.Float32()
+		}
+	}
+	if r.Short {
+		return errPage
+	}
+	return nil
+}
+
+func (l *layer) page(family byte, number int) (*arcPage, error) {
+	return storage.Cached(l.artefact, family, uint32(number), func() (*arcPage, int, error) {
+		value, err := l.artefact.Get(storage.Key(family, uint32(number)), new([]byte))
+		if err != nil {
+			return nil, 0, err
+		}
+		p := new(arcPage)
+		if err := p.decode(value); err != nil {
+			return nil, 0, l.artefact.Damaged(err)
+		}
+		return p, (8 + 4) * len(p.keys), nil
+	})
+}
+
+// directory returns the last key of each page of a family.
+func (l *layer) directory(family byte) (*[]uint64, error) {
+	return storage.Cached(l.artefact, family+toDirectory, 0, func() (*[]uint64, int, error) {
+		data, err := l.artefact.Long(family + toDirectory)
+		lasts := make([]uint64, len(data)/8)
+		for i := range lasts {
+			lasts[i] = binary.LittleEndian.Uint64(data[8*i:])
+		}
+		return &lasts, len(data), err
+	})
+}
+
+// A newNode is a node that the base lacks.
+type newNode struct {
+	id     nodeID
+	number uint32
+	place  uint32 // the first node of the base whose id does not sort before its own
+}
+
+// The memory of one new or removed node, in a layer's table and in a numbering.
+const (
+	newNodeBytes     = 80
+	removedNodeBytes = 36
+)
+
+func (n *newNode) bytes() int64 { return newNodeBytes + int64(len(n.id.text)) }
+
+func compareNew(a, b newNode) int { return a.id.compare(b.id) }
+
+// nodeChanges are the nodes that a layer adds, in the order of their ids, and those that it removes, by number.
+// One node may be among both.
+type nodeChanges struct {
+	added   []newNode
+	removed []uint32
+}
+
+func (c *nodeChanges) len() int64 { return int64(len(c.added) + len(c.removed)) }
+
+func (c *nodeChanges) bytes() int64 {
+	bytes := removedNodeBytes * int64(len(c.removed))
+	for i := range c.added {
+		bytes += c.added[i].bytes()
+	}
+	return bytes
+}
+
+// sort restores the order after nodes were appended.
+func (c *nodeChanges) sort() {
+	slices.SortStableFunc(c.added, compareNew)
+	slices.Sort(c.removed)
+}
+
+// join returns the nodes of both, in order.
+func (c *nodeChanges) join(other *nodeChanges) *nodeChanges {
+	return &nodeChanges{
+		added:   mergeSorted(c.added, other.added, func(a, b *newNode) bool { return a.id.compare(b.id) < 0 }),
+		removed: mergeSorted(c.removed, other.removed, func(a, b *uint32) bool { return *a < *b }),
+	}
+}
+
+func mergeSorted[T any](a, b []T, less func(a, b *T) bool) []T {
+	merged := make([]T, 0, len(a)+len(b))
+	for len(a) > 0 && len(b) > 0 {
+		if less(&b[0], &a[0]) {
+			a, b = b, a
+		}
+		merged = append(merged, a[0])
+		a = a[1:]
+	}
+	return append(append(merged, a...), b...)
+}
+
+func (c *nodeChanges) encode(b []byte) []byte {
+	b = binary.AppendUvarint(b, uint64(len(c.added)))
+	for _, n := range c.added {
+		b = n.id.encode(b)
+		b = binary.AppendUvarint(b, uint64(n.number))
+		b = binary.AppendUvarint(b, uint64(n.place))
+	}
+	last := uint32(0)
+	for _, number := range c.removed {
+		b = binary.AppendUvarint(b, uint64(number-last))
+		last = number
+	}
+	return b
+}
+
+// decode shares the memory of data.
+func (c *nodeChanges) decode(data []byte) error {
+	r := wire.Reader{Data: data}
+	c.added = make([]newNode, min(r.Uvarint(), uint64(len(data))))
+	for i := range c.added {
+		c.added[i] = newNode{id: decodeID(&r), number: uint32(r.Uvarint()), place: uint32(r.Uvarint())}
+	}
+	for last := uint32(0); len(r.Data) > 0 && !r.Short; {
+		last += uint32(r.Uvarint())
+		c.removed = append(c.removed, last)
+	}
+	if r.Short {
+		return errPage
+	}
+	return nil
+}
+
+// nodes returns what the layer does to nodes. It is shared and must not be changed.
+func (l *layer) nodes() (*nodeChanges, error) {
+	return storage.Cached(l.artefact, familyNodes, 0, func() (*nodeChanges, int, error) {
+		data, err := l.artefact.Long(familyNodes)
+		if err != nil {
+			return nil, 0, err
+		}
+		c := new(nodeChanges)
+		if err := c.decode(data); err != nil {
+			return nil, 0, l.artefact.Damaged(err)
+		}
+		return c, len(data) + flat.Size[newNode]()*len(c.added) + 4*cap(c.removed), nil
+	})
+}
+
+// nodesOf returns what some layers do to nodes, together.
+func nodesOf(layers []*layer) (*nodeChanges, error) {
+	all := new(nodeChanges)
+	for _, l := range slices.Backward(layers) { // the small ones first
+		nodes, err := l.nodes()
+		if err != nil {
+			return nil, err
+		}
+		all = all.join(nodes)
+	}
+	return all, nil
+}

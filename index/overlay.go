@@ -1,0 +1,114 @@
+package index
+
+// This file reads the arcs of several layers as one sorted sequence.
+
+import "slices"
+
+// An overlay is a cursor on the arcs that some layers change. Of an arc in several, the newest layer's weight counts.
+// After the last arc, or an error, its key is noArc.
+type overlay struct {
+	key    uint64
+	weight float32
+	err    error
+
+	heads  []layerCursor // oldest first
+	floor  uint64        // no arc lies from here up to key
+	placed bool
+}
+
+// newOverlay returns a cursor that is yet to be placed by seek.
+func newOverlay(layers []*layer, family byte) *overlay {
+	o := &overlay{heads: make([]layerCursor, len(layers))}
+	for i, l := range layers {
+		o.heads[i] = layerCursor{layer: l, family: family}
+	}
+	return o
+}
+
+// seek moves to the first arc whose key is not below key.
+func (o *overlay) seek(key uint64) {
+	if o.placed && o.floor <= key && key <= o.key {
+		return
+	}
+	for i := 0; o.err == nil && i < len(o.heads); i++ {
+		o.err = o.heads[i].seek(key)
+	}
+	o.placed = true
+	o.floor = key
+	o.settle()
+}
+
+// next moves on from an arc.
+func (o *overlay) next() {
+	for i := 0; o.err == nil && i < len(o.heads); i++ {
+		if o.heads[i].key == o.key {
+			o.err = o.heads[i].next()
+		}
+	}
+	o.floor = o.key + 1
+	o.settle()
+}
+
+func (o *overlay) settle() {
+	o.key = noArc
+	for i := 0; o.err == nil && i < len(o.heads); i++ {
+		if h := &o.heads[i]; h.key <= o.key && h.key != noArc {
+			o.key = h.key
+			o.weight = h.page.weights[h.at]
+		}
+	}
+}
+
+// A layerCursor is a place among the arcs of one layer.
+type layerCursor struct {
+	layer  *layer
+	family byte
+	lasts  *[]uint64 // the layer's directory
+	page   *arcPage
+	number int // of the page
+	at     int
+	key    uint64
+}
+
+func (c *layerCursor) seek(key uint64) (err error) {
+	if c.lasts == nil {
+		c.lasts, err = c.layer.directory(c.family)
+		if err != nil {
+			return err
+		}
+	}
+	number, _ := slices.BinarySearch(*c.lasts, key)
+	if err := c.turnTo(number); err != nil || c.key == noArc {
+		return err
+	}
+	c.at, _ = slices.BinarySearch(c.page.keys, key)
+	c.key = c.page.keys[c.at]
+	return nil
+}
+
+func (c *layerCursor) next() error {
+	c.at++
+	if c.at == len(c.page.keys) {
+		return c.turnTo(c.number + 1)
+	}
+	c.key = c.page.keys[c.at]
+	return nil
+}
+
+// turnTo moves to the start of a page, or past the last.
+func (c *layerCursor) turnTo(number int) (err error) {
+	c.key = noArc
+	if number == len(*c.lasts) {
+		return nil
+	}
+	if c.page == nil || c.number != number {
+		c.number = number
+		c.page, err = c.layer.page(c.family, number)
+		if err != nil {
+			return err
+		}
+	}
+	c.at = 0
+	c.key = c.page.keys[0]
+	return nil
+}
