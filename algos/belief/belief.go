@@ -11,6 +11,8 @@
 package belief
 
 import (
+	"math"
+
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/multilevel"
 	"github.com/kithdb/kithdb/internal/flat"
@@ -20,8 +22,11 @@ import (
 const (
 	// mostPasses is enough to come within 0.01 of the limit close to the threshold of detection.
 	mostPasses = 30
-	// The passes end when under this share of the nodes changes its likeliest group.
-	settled = 0.002
+	// In the first passes the evidence overshoots, and may stand still by chance.
+	leastPasses = 4
+	// The passes end when the evidence changes by under this share, and θ is within nearInside of its best value.
+	// The labels are no guide, since nodes that are torn between two groups change for ever.
+	settled, nearInside = 0.003, 0.01
 	// trust is the marginal that a node first gives its label. The rest follows π.
 	trust = 0.7
 	// θ is held within these bounds, so that every link stays possible and some carry a signal.
@@ -134,10 +139,12 @@ func (p *propagation) begin(e *engine.Engine, g *engine.Graph, labels multilevel
 	})
 }
 
-// θ is learned only from messages that have had some passes to agree with each other, and in small steps.
+// θ is learned only once the messages agree with each other, and in small steps.
 const (
+	agreed   = 0.02 // the change of the evidence in a pass
+	mostStep = 0.04 // of logit θ
+	// By this pass they have agreed, or θ is what keeps them from it.
 	warmPasses = 8
-	mostStep   = 0.04 // of logit θ
 )
 
 func (p *propagation) run(g *engine.Graph, rows *engine.Rows[row]) (evidence float64, err error) {
@@ -151,13 +158,17 @@ func (p *propagation) run(g *engine.Graph, rows *engine.Rows[row]) (evidence flo
 		if err != nil {
 			return 0, err
 		}
-		if n == mostPasses || n > 1 && sums.At(cellMoved) < settled*sums.At(cellNodes) {
-			return sums.At(cellEvidence), nil
+		change := math.Abs(evidence/sums.At(cellEvidence) - 1)
+		evidence = sums.At(cellEvidence)
+		// Newton's method on Σ ln Z_ij. Plain EM would crawl where the signal is faint.
+		step := sums.At(cellSlope) / (sums.At(cellCurvature) + 1)
+		if n == mostPasses || n >= leastPasses && change < settled && math.Abs(step) < nearInside {
+			return evidence, nil
 		}
 		p.learnShares()
-		if n >= warmPasses { // Newton's method on Σ ln Z_ij; plain EM would crawl where the signal is faint
+		if n >= warmPasses || n >= leastPasses && change < agreed {
 			most := mostStep * p.inside * (1 - p.inside)
-			p.inside += min(max(sums.At(cellSlope)/(sums.At(cellCurvature)+1), -most), most)
+			p.inside += min(max(step, -most), most)
 		}
 	}
 }

@@ -5,15 +5,12 @@ import (
 
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"
-	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/special"
 )
 
 // The cells of a pass's sums.
 const (
-	cellNodes = iota
-	cellMoved
-	cellEvidence
+	cellEvidence  = iota
 	cellSlope     // ∂/∂θ of Σ ln Z_ij
 	cellCurvature // −∂²/∂θ² of the same
 	cells
@@ -93,8 +90,6 @@ func (u *updater) update(n *engine.Node[row], next *row, sums engine.Sums) bool 
 		curvature += (agreement - 1) / z * (agreement - 1) / z
 	}
 	lnZ := u.rewrite(next, min(1, overRelaxation/(1+feedback)))
-	sums.AddTimes(cellNodes, 1, n.Copies)
-	sums.AddTimes(cellMoved, float64(flat.Count(next.entries[0].group != n.Row.entries[0].group)), n.Copies)
 	sums.AddTimes(cellEvidence, lnZ+lnUnnamed-lnLinks/2, n.Copies)
 	sums.AddTimes(cellSlope, slope, n.Copies)
 	sums.AddTimes(cellCurvature, curvature, n.Copies)

@@ -19,7 +19,9 @@ type Hierarchy struct {
 }
 
 const (
-	// mostBetween is the most levels below the pivot, and the most above it. With the first and the pivot they make eight.
+	// MostLevels is the most levels that a fit can store.
+	MostLevels = 8
+	// mostBetween is the most levels between the first and the pivot. It leaves as many above.
 	mostBetween = 3
 	// finerStep is the least factor by which the levels below the pivot are planned to differ, in effective groups.
 	finerStep = 2.5
@@ -63,7 +65,7 @@ func (h *Hierarchy) Build(k int) error {
 	case k == 0:
 		pivot, err = first.mostModular()
 	case first.count > k:
-		if pivot, err = first.Reduce(k); err == nil {
+		if pivot, err = first.reduceSingletons(k); err == nil {
 			err = pivot.GatherRemainder(k, false)
 		}
 	default:
@@ -157,34 +159,52 @@ func (h *Hierarchy) add(c *chain, resolution float64) error {
 	return nil
 }
 
-// addCoarser halves the resolution again and again, and keeps a level whenever the groups have become few enough to
-// reach fewGroups in the levels that are left. A low resolution spares small groups on the rim of a large one, so
-// each group also has a price: an eighth of what merging two of mean size costs at resolution 1.
+// A low resolution spares small groups on the rim of a large one, so each group also has a price. It is this share of
+// V/G², which is what merging two of G equal groups costs at resolution 1.
+const rimPrice = 1.0 / 16
+
+// addCoarser lowers the resolution step by step.
+// Groups that are all equally close become one in a single step. If that leaves too many, the price rises instead.
 func (h *Hierarchy) addCoarser(resolution float64) error {
+	top := h.top()
+	err := h.coarsen(func(groups float64) (float64, float64) {
+		if resolution > 1 {
+			resolution = max(1, resolution/2)
+			return resolution, 0
+		}
+		resolution /= math.Sqrt2
+		return resolution, rimPrice * top.Volume / (groups * groups)
+	})
+	if err != nil {
+		return err
+	}
+	scale := rimPrice
+	return h.coarsen(func(groups float64) (float64, float64) {
+		scale *= priceStep
+		return 1, scale * top.Volume / (groups * groups)
+	})
+}
+
+// coarsen merges at the resolutions and prices that next gives, which must grow ever more eager. It keeps a level
+// whenever the groups have become few enough to reach fewGroups in the levels that are left.
+func (h *Hierarchy) coarsen(next func(groups float64) (resolution, price float64)) error {
 	c, err := h.top().newChain(h.top().graph)
 	if err != nil {
 		return err
 	}
 	defer c.close()
 	least, err := c.top.componentDiversity()
-	for left := 2*mostBetween + 2 - len(h.Levels); err == nil && left > 0 && c.top.diversity() > 1.001*least; {
-		groups := c.top.diversity()
-		resolution /= 2
-		price := 0.0
-		if resolution < 1 {
-			price = c.top.Volume / (8 * groups * groups)
-		}
+	for err == nil && len(h.Levels) < MostLevels && h.top().diversity() > fewGroups*least && c.top.diversity() > 1.001*least {
+		resolution, price := next(c.top.diversity())
 		if err = c.merge(rule{objective: c.top.modularity(resolution), price: price}); err != nil {
 			return err
 		}
-		kept := h.top().diversity()
-		step := max(clearStep, math.Pow(kept/(fewGroups*least), 1/float64(left)))
-		if groups = c.top.diversity(); groups < leastGroups {
+		kept, groups := h.top().diversity(), c.top.diversity()
+		if groups < leastGroups {
 			break
 		}
-		if kept >= step*groups {
+		if kept >= groups*max(clearStep, math.Pow(kept/(fewGroups*least), 1/float64(MostLevels-len(h.Levels)))) {
 			err = h.add(c, resolution)
-			left--
 		}
 	}
 	return err

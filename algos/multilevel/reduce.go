@@ -61,29 +61,61 @@ const (
 	firstResolution = 16
 	// priceStep is the factor by which the price of a group rises. Merges within one step come in no particular order.
 	priceStep = 1.5
+	// firstPrice, as a share of V/k², merges only crumbs.
+	firstPrice = 1.0 / 64
 )
 
+// partResolutions are the factors above a level's own resolution at which its groups are cut into parts.
+var partResolutions = []float64{1, 4}
+
 // Reduce returns a level of the same graph on which the served components have at most k groups, each connected.
+// It merges the groups of l, and parts none.
+func (l *Level) Reduce(k int) (*Level, error) {
+	c, err := l.newChain(l.graph)
+	if err != nil {
+		return nil, err
+	}
+	defer c.close()
+	reduced, err := c.top.reduceSingletons(k)
+	if err != nil {
+		return nil, err
+	}
+	defer reduced.Close()
+	lift(c.labels, reduced.labels)
+	return l.with(c.labels, reduced.groups, reduced.count)
+}
+
+// reduceSingletons is Reduce for a level on which each node is a group of its own.
 //
 // It lowers the resolution of modularity until k are left. If resolution 1 leaves more, it sets a rising price on each
 // group, which merges the small ones first. A resolution below 1 would spare them and merge the large ones.
-func (l *Level) Reduce(k int) (*Level, error) {
-	resolution := float64(2 * firstResolution * k)
+func (l *Level) reduceSingletons(k int) (*Level, error) {
+	modular, err := l.mostModular()
+	if err != nil {
+		return nil, err
+	}
+	defer modular.Close()
+	from, resolution := modular, 1.0
+	if modular.diversity() <= float64(k) {
+		from, resolution = l, float64(2*firstResolution*k)
+	}
 	price := 0.0
 	next := func() rule {
 		if resolution == 1 {
-			price = max(price*priceStep, l.Volume/float64(64*k*k))
+			price = max(price*priceStep, firstPrice*l.Volume/float64(k)/float64(k))
 		}
 		resolution = max(1, resolution/2)
 		return rule{objective: l.modularity(resolution), price: price}
 	}
-	merged, err := l.merged(k, next)
+	merged, err := from.merged(k, next)
 	if err != nil {
 		return nil, err
 	}
 	defer merged.Close()
-	if err := merged.settle(rule{objective: l.modularity(resolution), floor: merged.count}); err != nil {
-		return nil, err
+	for _, finer := range partResolutions {
+		if err := merged.moveParts(l, finer*resolution, rule{objective: l.modularity(resolution), floor: merged.count}); err != nil {
+			return nil, err
+		}
 	}
 	if err := merged.connect(); err != nil {
 		return nil, err

@@ -6,7 +6,7 @@
 //
 // which works down to the threshold of detection. Its eigenvectors are sought in the span of 16 vectors that have been
 // multiplied by the non-backtracking operator (Krzakala and others 2013), since that parts them from the noise much
-// faster than multiplying by H would.
+// faster than multiplying by H would. Those vectors overrate the hubs, which a few steps of Jacobi's method on H mend.
 package spectral
 
 import (
@@ -54,7 +54,7 @@ type iteration struct {
 	nodes      float64
 	r          float64
 	last, next basis // that made the last two steps orthogonal
-	measuring  bool  // the pass only projects H
+	steps      int   // after so many, a last pass only projects H
 }
 
 // A Result is what the spectrum shows.
@@ -127,8 +127,7 @@ func (it *iteration) run(g *engine.Graph, rows *engine.Rows[row]) (*mat.SymDense
 	for l := range Width {
 		it.next[l*Width+l] = 1
 	}
-	for steps := 3 * bits.Len(uint(it.nodes)); ; it.step++ {
-		it.measuring = it.step == steps
+	for it.steps = 3 * bits.Len(uint(it.nodes)); ; it.step++ {
 		sums, err := pass.Run()
 		if err != nil {
 			return nil, err
@@ -139,7 +138,7 @@ func (it *iteration) run(g *engine.Graph, rows *engine.Rows[row]) (*mat.SymDense
 				matrix.SetSym(k, l, sums.At(k*Width+l)/it.nodes)
 			}
 		}
-		if it.measuring {
+		if it.step == it.steps {
 			matrix.ScaleSym(it.r*it.r, matrix)
 			return matrix, nil
 		}
@@ -154,7 +153,11 @@ var Needs = engine.Needs{Cells: Width * Width}
 // Needs implements engine.Kernel.
 func (it *iteration) Needs() engine.Needs { return Needs }
 
+// jacobiSteps is where the projected eigenvalues have all but reached those of H, on graphs with hubs.
+const jacobiSteps = 6
+
 // Worker implements engine.Kernel. A step is x ← A x − (D − I) x_before, with both in the present basis.
+// The last few are x ← r² ((r² − 1) I + D)⁻¹ A x.
 func (it *iteration) Worker(int) engine.Update[row] {
 	var sum, before, own, around vector
 	return func(n *engine.Node[row], next *row, sums engine.Sums) bool {
@@ -170,15 +173,19 @@ func (it *iteration) Worker(int) engine.Update[row] {
 			}
 		}
 		degree := float64(len(n.To))
-		if it.measuring {
+		if it.step == it.steps {
 			it.next.apply(&own, &n.Row.steps[now])
 			it.next.apply(&around, &sum)
 			vec.Fast.Mix(around[:], float32(it.r*it.r-1+degree), own[:], float32(-it.r), around[:])
 			addProducts(sums, &own, &around)
 			return false
 		}
-		it.last.apply(&before, &n.Row.steps[1-now])
-		vec.Fast.Mix(sum[:], 1, sum[:], float32(1-degree), before[:])
+		if it.step < it.steps-jacobiSteps {
+			it.last.apply(&before, &n.Row.steps[1-now])
+			vec.Fast.Mix(sum[:], 1, sum[:], float32(1-degree), before[:])
+		} else {
+			vec.Fast.Mix(sum[:], float32(it.r*it.r/(it.r*it.r-1+degree)), sum[:], 0, sum[:])
+		}
 		it.next.apply(&next.steps[1-now], &sum)
 		addProducts(sums, &next.steps[1-now], &next.steps[1-now])
 		return true

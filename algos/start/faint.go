@@ -52,19 +52,34 @@ func (s *search) resolve(l *multilevel.Level, clustered bool) (_ *multilevel.Lev
 		}
 		return keep(grown, modular, !weak && grown.Groups < 2).Level, weak, nil
 	}
-	best, err := s.improve(keep(grown, modular, grown.isFaint() || modular.Saving > grown.Saving))
-	if err != nil || spectrum == nil {
-		return best.Level, false, err
-	}
-	if spectrum, err = s.improve(spectrum); err != nil {
+	best, err := s.improveBetter(keep(grown, modular, grown.Groups < 2 || modular.Saving > grown.Saving), spectrum)
+	if err != nil {
 		return nil, false, err
 	}
-	return keep(best, spectrum, spectrum.evidence > spareGroups*best.evidence).Level, false, nil
+	return best.Level, false, nil
 }
 
-// spareGroups is the share of the evidence that a guess with fewer groups must keep. Surplus groups fit noise, which
-// adds up to a quarter to the evidence of a faint structure.
-const spareGroups = 0.75
+// mostCounted is the most groups that the spectrum counts reliably. Its last vectors have hardly converged.
+const mostCounted = spectral.Width - 3
+
+// improveBetter takes over the guess of local moving and that of the spectrum, which may be nil, and returns the better
+// one improved. A count of the spectrum stands, unless local moving has saved more or the groups may be too many to count.
+func (s *search) improveBetter(moved, spectrum *guess) (_ *guess, err error) {
+	if spectrum == nil {
+		return s.improve(moved)
+	}
+	counted := spectrum.Groups <= mostCounted
+	if spectrum, err = s.improve(spectrum); err != nil {
+		return nil, err
+	}
+	if counted && moved.Saving <= max(spectrum.Saving, 0) {
+		return keep(spectrum, moved, false), nil
+	}
+	if moved, err = s.improve(moved); err != nil {
+		return nil, err
+	}
+	return keep(spectrum, moved, moved.Saving > spectrum.Saving && (counted || moved.evidence > spectrum.evidence)), nil
+}
 
 // bySpectrum returns the groups of the Bethe Hessian in the components that count for a guess, or nil if it has none.
 // The other components keep their labels.
@@ -89,34 +104,46 @@ func (s *search) bySpectrum(g *guess) (*guess, error) {
 	return newGuess(l), nil
 }
 
-// mostSplits bounds the rounds of splitting. Each can part every group into many, so few are needed.
-const mostSplits = 3
+const (
+	// mostSplits bounds the rounds of splitting. Each can part every group into many, so few are needed.
+	mostSplits = 3
+	// slightSaving, in nats for each node, is a gain so local that the other nodes need not be sorted again.
+	slightSaving = 0.03
+)
 
-// improve sorts the nodes by belief propagation, and then splits and merges the groups for as long as that helps.
+// improve takes over a guess. It splits and merges the groups, and sorts the nodes by belief propagation, for as long as
+// that helps.
 func (s *search) improve(g *guess) (_ *guess, err error) {
-	if g, err = s.propagate(g); err != nil {
-		return nil, err
+	if !g.isFaint() {
+		if g, err = s.regroup(g); err != nil {
+			return nil, err
+		}
 	}
 	for range mostSplits {
-		l, err := g.Split()
-		if err != nil {
+		if g, err = s.propagate(g); err != nil {
 			return nil, err
 		}
-		split := newGuess(l)
-		if split.Groups == g.Groups || split.Saving <= g.Saving || split.Groups < 2 {
-			return keep(g, split, false), nil
-		}
-		if split, err = s.propagate(split); err != nil {
+		before := g.Saving
+		if g, err = s.regroup(g); err != nil {
 			return nil, err
 		}
-		more := split.Groups > g.Groups
-		better := split.evidence > g.evidence || !more && split.evidence > spareGroups*g.evidence
-		g = keep(g, split, better)
-		if !better || !more {
+		if g.Saving-before < slightSaving*g.Nodes {
 			break
 		}
 	}
 	return g, nil
+}
+
+// regroup takes over a guess, and splits and merges its groups if that saves. A structure too faint to pay for its
+// labels would be merged away, so only a positive saving counts.
+func (s *search) regroup(g *guess) (*guess, error) {
+	l, err := g.Split()
+	if err != nil {
+		return nil, err
+	}
+	split := newGuess(l)
+	split.evidence = g.evidence
+	return keep(g, split, split.Groups != g.Groups && split.Saving > max(g.Saving, 0) && (split.Groups > g.Groups || !g.isFaint())), nil
 }
 
 // propagate takes over a guess, and returns it with the labels of belief propagation. Links of unequal weight do not
