@@ -41,6 +41,9 @@ type Community = query.Community
 // See [query.Trait].
 type Trait = query.Trait
 
+// An Extent is the Size of one Community. See [query.Extent].
+type Extent = query.Extent
+
 // A LinkCount is the number of Links From one community To another. See [query.LinkCount].
 type LinkCount = query.LinkCount
 

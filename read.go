@@ -132,6 +132,13 @@ func (f *Fit) Largest(limit int) iter.Seq2[Community, error] { return f.Fit.Larg
 // The top level gives ErrLevelNotFound.
 func (f *Fit) Within(parent int) iter.Seq2[Community, error] { return f.Fit.Within(parent) }
 
+// Sizes lists the sizes of the communities that have members, by number, at a small part of the cost of Communities.
+// Given communities of the level above, it lists only their children.
+func (f *Fit) Sizes(parents ...int) iter.Seq2[Extent, error] { return f.Fit.Sizes(parents...) }
+
+// Sample returns up to limit members of a community, spread evenly over the order of their ids.
+func (f *Fit) Sample(k, limit int) ([]Node, error) { return f.Fit.Sample(k, limit) }
+
 // Between lists the other communities that k has links with, by number, with the exact counts. A link counts once,
 // between the strongest communities of its two ends, whatever its weight and direction.
 // A fit of store format 1 gives ErrUnanswerable.

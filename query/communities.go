@@ -134,18 +134,7 @@ func (f *Fit) Largest(limit int) iter.Seq2[Community, error] {
 // Within lists the communities of this level whose parent, on the next, is the given one. They come by number.
 func (f *Fit) Within(parent int) iter.Seq2[Community, error] {
 	return sequence(func(emit func(Community, error) bool) error {
-		if f.fit.Levels == 1 {
-			return fmt.Errorf("%w: fit %s has only level 0, so no community lies within another", ErrLevelNotFound, f.fit.Entry.Name)
-		}
-		above, err := f.Level(f.fit.Level + 1)
-		if err != nil {
-			return option.Errorf("%w: level %d is the top of fit %s; for what lies within its communities, ask on %v",
-				ErrLevelNotFound, f.fit.Level, f.fit.Entry.Name, option.Level.Is(f.fit.Level-1))
-		}
-		if _, err := above.summary(parent); err != nil {
-			return err
-		}
-		children, err := above.fit.Children(uint32(parent))
+		children, err := f.children(parent)
 		if err != nil {
 			return err
 		}
@@ -156,6 +145,22 @@ func (f *Fit) Within(parent int) iter.Seq2[Community, error] {
 		}
 		return nil
 	})
+}
+
+// children returns the numbers of the communities of this level that lie within one of the next.
+func (f *Fit) children(parent int) (*roaring.Bitmap, error) {
+	if f.fit.Levels == 1 {
+		return nil, fmt.Errorf("%w: fit %s has only level 0, so no community lies within another", ErrLevelNotFound, f.fit.Entry.Name)
+	}
+	above, err := f.Level(f.fit.Level + 1)
+	if err != nil {
+		return nil, option.Errorf("%w: level %d is the top of fit %s; for what lies within its communities, ask on %v",
+			ErrLevelNotFound, f.fit.Level, f.fit.Entry.Name, option.Level.Is(f.fit.Level-1))
+	}
+	if _, err := above.summary(parent); err != nil {
+		return nil, err
+	}
+	return above.fit.Children(uint32(parent))
 }
 
 // A Member is a node in a community.
