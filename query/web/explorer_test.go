@@ -1,12 +1,17 @@
 package web
 
+// These tests use the explorer in a browser, as a reader does. Every store is served under a prefix.
+
 import (
-	"context"
-	"os"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"slices"
 	"strconv"
-	"sync"
+	"strings"
+	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
@@ -15,79 +20,359 @@ import (
 	. "github.com/kithdb/kithdb/internal/testkit"
 )
 
-// A browser fails the test at any message on its console.
-type browser struct {
-	*testing.T
-	ctx context.Context
+var oddNames = []string{
+	`<img src=x onerror=alert(1)>`, `</title><script>alert(1)</script>`, `=HYPERLINK("x","y")`, `@SUM(1+1)&amp; ${x} #?`, "שלום עולם",
 }
 
-func newBrowser(t *testing.T) browser {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(Program(t, "chromium")), chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.WindowSize(1280, 1400))
-	Deep(t)
-	if os.Geteuid() == 0 {
-		options = append(options, chromedp.NoSandbox)
+// A town is the planted graph with names, a property and the fits vem-1 and amp-1. Its first people have odd names.
+type town struct {
+	db  *kithdb.DB
+	fit *kithdb.Fit
+}
+
+func nameOf(person int) string {
+	if person < len(oddNames) {
+		return oddNames[person]
 	}
-	ctx, stopClock := context.WithTimeout(context.Background(), 2*time.Minute)
-	ctx, stopBrowser := chromedp.NewExecAllocator(ctx, options...)
-	ctx, stopTab := chromedp.NewContext(ctx)
-	Check(t, chromedp.Do(ctx))
-	var listening sync.WaitGroup
-	messages := chromedp.Console(ctx)
-	listening.Go(func() {
-		for message, err := range messages {
-			if err == nil {
-				t.Errorf("the console says %+v", message)
+	return fmt.Sprintf("Zoë Müller-Lüdenscheidt of house %d", person)
+}
+
+func newTown(t *testing.T) town {
+	db := storeOf(t, towns()+strings.Join(oddIDs, "\t425507\n")+"\t425507\nalone\talone\n")
+	Must(db.AnnotateNodes(t.Context(), func(yield func(kithdb.Description, error) bool) {
+		for person := range people {
+			region := map[string]string{"<i>region</i>": fmt.Sprint("<b>land</b> ", person/peopleEach/townsEach)}
+			if !yield(kithdb.Description{ID: strconv.Itoa(firstID + person), Name: nameOf(person), Properties: region}, nil) {
+				return
 			}
 		}
-	})
-	t.Cleanup(func() {
-		stopTab()
-		stopBrowser()
-		stopClock()
-		listening.Wait()
-	})
-	return browser{t, ctx}
-}
-
-// visit does something, and requires a view with this heading and so many of some element, also after a reload.
-func (b browser) visit(action chromedp.Action[chromedp.Void], heading, selector string, least int) {
-	b.Helper()
-	shown := `document.querySelector("main[aria-busy=false] h1")?.textContent === ` + strconv.Quote(heading) +
-		` && document.querySelectorAll(` + strconv.Quote(selector) + `).length >= ` + strconv.Itoa(least) + ` && !document.querySelector("main img")`
-	for _, step := range []chromedp.Action[chromedp.Void]{action, chromedp.Reload()} {
-		Check(b, chromedp.Do(b.ctx, step))
-		if _, err := chromedp.Run(b.ctx, chromedp.Poll[bool](shown, chromedp.WithPollingTimeout(15*time.Second))); err != nil {
-			b.Fatalf("no view %q with %d of %s: %v\n%s", heading, least, selector, err, Must(chromedp.Run(b.ctx, chromedp.Evaluate[string]("document.body.innerText"))))
-		}
-	}
-}
-
-func click(selector string) chromedp.Action[chromedp.Void] {
-	return chromedp.Click(chromedp.CSS(selector))
-}
-
-func search(id string) chromedp.Action[chromedp.Void] {
-	return chromedp.SendKeys(chromedp.CSS("#search"), id+kb.Enter)
+	}, kithdb.AnnotateOptions{}))
+	fitted(t, db, kithdb.FitOptions{Model: "vem", K: 12})
+	return town{db, fitted(t, db, kithdb.FitOptions{})}
 }
 
 func TestTheExplorerInABrowser(t *testing.T) {
-	b := newBrowser(t)
-	db, _ := sample(t)
-	base := mounted(t, db)
-	info, _ := fetch[kithdb.Info](base + "/api/info")
-	b.visit(chromedp.Navigate(base), info.Store, "svg a", 12)
-	b.visit(click(`svg a[href="#/community?n=3"] text`), "Community 3", "svg line", 3)
-	b.visit(click(".pager a"), "Community 3", ".pager a", 2)
-	b.visit(click(`nav a[href="#/communities"]`), "Communities", "tbody tr", 12)
-	b.visit(click(`nav a[href="#/blocks"]`), "Block matrix", ".notice", 1)
-	b.visit(chromedp.SendKeys(chromedp.CSS("#fit"), kb.ArrowUp), "Block matrix", "svg g > title", 16)
-	b.visit(click(`nav a[href^="#/progress"]`), "Progress of vem-1", "svg circle", 2)
-	for _, id := range oddIDs {
-		b.visit(search(id), id, "svg a path", 2)
-		b.visit(click(`svg a[href$="id=7"] path`), "7", "svg a", 10)
+	browser := startBrowser(t)
+	town := newTown(t)
+	base := mounted(t, town.db)
+	for _, test := range []struct {
+		name string
+		run  func(tab)
+	}{
+		{"it zooms from the top groups to one node", town.zooms},
+		{"an address holds its fit", holdsItsFit},
+		{"lists follow the sizes after a warm start", listsBySize},
+		{"links are the stored counts", town.countsLinks},
+		{"search forgives", searchForgives},
+		{"a node lists its neighbours", town.listsNeighbors},
+		{"small densities have digits", showsSmallDensities},
+		{"the matrix is legible and whole", drawsTheMatrix},
+		{"scrolling and paging keep their places", keepsItsPlace},
+		{"a picture is one tab stop", usesTheKeyboard},
+		{"every view fits a phone", fitsAPhone},
+		{"a failed request can be tried again", town.triesAgain},
+		{"names and ids stay text", keepsTextAsText},
+		{"a wrong address says what is wrong", refusesWrongAddresses},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			b := tab{t, browser, base}
+			b.do(chromedp.EmulateViewport(1280, 700))
+			test.run(b)
+		})
 	}
-	b.visit(search("alone"), "alone", "svg a", 1)
-	b.visit(search("a"), "No such node", "tbody tr", 2)
-	b.visit(chromedp.Navigate(base+"/?#/community?n=999"), "This cannot be shown", ".notice", 1)
+}
+
+func (w town) zooms(b tab) {
+	b.open("")
+	b.expect(fmt.Sprint(`location.pathname === "/some/prefix/" && all(".tile.outer").length === `, Must(w.fit.Levels())[w.fit.Info().Levels-1].K))
+	top := Must(Must(w.fit.Level(w.fit.Info().Levels - 1)).Community(0))
+	b.says(".tile.outer", top.LeaderNames[0])
+	b.says(".tile.outer", top.About[0].Value)
+	b.run(`window.zooms = 0, new MutationObserver(() => (zooms += all(".sheet[inert]").length))
+		.observe(one("main"), {childList: true})`)
+	steps := 0
+	for ; value[bool](b, `!!one(".tile.outer")`); steps++ {
+		b.click(".tile.outer b")
+		b.says(".trait", top.About[0].Value)
+	}
+	leader := value[string](b, `one(".leaders a").textContent`)
+	b.click(".frame svg a")
+	b.says("h1", leader)
+	b.expect(fmt.Sprintf(`zooms === %d && all(".trail a").length === %d`, steps+1, w.fit.Info().Levels+1))
+	b.click(".trail a:nth-child(2)")
+	b.says("h1", top.LeaderNames[0])
+	if steps < 2 {
+		b.Errorf("%d steps led to the members", steps)
+	}
+}
+
+func holdsItsFit(b tab) {
+	db := storeOf(b.T, towns())
+	b.base = mounted(b.T, db)
+	looks := `dispatchEvent(new Event("focus"))` // as it does every few seconds
+	b.open("")
+	b.says("main", "no fit yet")
+	first := Must(fitted(b.T, db, kithdb.FitOptions{Name: "mine"}).Level(0))
+	b.run(looks)
+	b.click("#status a")
+	b.open("community?level=0&n=4")
+	fitted(b.T, db, kithdb.FitOptions{Model: "vem", K: 2})
+	b.run(looks)
+	b.says("#status", "Open vem-1")
+	members := all(first.Members(4))
+	b.click("#offset-Next")
+	b.reload()
+	if got := b.rows("Members"); got[0] != members[20].ID {
+		b.Errorf("the second page starts with %s", got[0])
+	}
+	b.back()
+	if got := b.rows("Members"); got[0] != members[0].ID {
+		b.Errorf("the first page starts with %s", got[0])
+	}
+	b.expect(`all("main a").every(a => a.getAttribute("href").includes("fit=mine&made=") && a.getAttribute("href").includes("level="))`)
+
+	fitted(b.T, db, kithdb.FitOptions{Name: "mine", Replace: true, Seed: 2})
+	b.run(looks)
+	b.says("#status", "mine has been replaced")
+	b.click("#offset-Next")
+	b.says(".trouble", "replaced by another of the same name")
+	b.click(".actions a")
+	b.click(".tile.outer b")
+	Check(b, db.Drop("mine"))
+	b.says("#status", "mine has been dropped")
+	b.back()
+	b.says("h1", "This fit is gone")
+	b.click(".actions a")
+	b.expect(`param("fit") === "vem-1" && one(".tile")`)
+}
+
+func listsBySize(b tab) {
+	db, fit := warmStarted(b.T)
+	b.base = mounted(b.T, db)
+	var want []string
+	for _, c := range largestFirst(all(fit.Communities())) {
+		want = append(want, strconv.Itoa(c.Community))
+	}
+	b.open("?level=0")
+	largest := b.rows("Largest")
+	b.click(`#tabs a:nth-child(2)`)
+	got := b.rows("By size")
+	b.click("#offset-Next")
+	got = append(got, b.rows("By size")...)
+	if !slices.Equal(got, want) || !slices.Equal(largest, want[:10]) {
+		b.Errorf("the overview has %v and the list %v, want %v", largest, got, want)
+	}
+}
+
+func (w town) countsLinks(b tab) {
+	level := w.fit.Info().Levels - 1
+	tie := tiesOf(Must(w.fit.Level(level)))[[2]int{0, 1}]
+	b.open(fmt.Sprint("communities?level=", level))
+	b.expect(fmt.Sprintf(`all(".link").some(line => line.ariaLabel.startsWith("Communities 0 and 1\n%v links"))`, tie.Links))
+}
+
+func searchForgives(b tab) {
+	b.open("")
+	b.typed("42595")
+	b.says("#matches", "425956")
+	const sloppy = "  zoe  MULLER-ludenscheidt of house 32 "
+	b.typed(sloppy)
+	b.says("#matches li", nameOf(32))
+	b.follow(chromedp.KeyEvent(kb.Enter))
+	b.reload()
+	b.says("table", nameOf(321))
+	b.expect(`one("#search").value === ` + strconv.Quote(sloppy))
+	b.typed("house 17")
+	b.says("#matches li", "house 17")
+	b.follow(chromedp.KeyEvent(kb.ArrowDown + kb.Enter))
+	b.says("h1", nameOf(17))
+	b.expect(`one("#search").value === "house 17" && one("#matches").hidden`)
+	b.typed("house 18")
+	b.says("#matches li", "house 18")
+	b.click("#matches li")
+	b.says("h1", nameOf(18))
+	b.typed(" 425956")
+	b.follow(chromedp.KeyEvent(kb.Enter))
+	b.says("h1", nameOf(456))
+	b.typed("nobody")
+	b.says("#matches", "No name or id")
+}
+
+func (w town) listsNeighbors(b tab) {
+	var want []string
+	for _, neighbor := range all(w.fit.Graph().Neighbors("425956", kithdb.Both)) {
+		want = append(want, neighbor.Name)
+	}
+	b.open("node?id=425956")
+	got := b.rows("Neighbours")
+	b.click("#neighbours-Next")
+	got = append(got, b.rows("Neighbours")...)
+	if !slices.Equal(got, want) {
+		b.Errorf("the page lists %v, want %v", got, want)
+	}
+	b.says(".figures", "how evenly it is shared")
+	b.says(".figures", "How much likelier its links are")
+	b.click("#Level-1")
+	b.expect(`param("level") === "1" && one(".key a").getAttribute("href").includes("level=1")`)
+}
+
+func showsSmallDensities(b tab) {
+	var star strings.Builder
+	for leaf := range 5000 {
+		fmt.Fprintf(&star, "0\t%d\n", leaf+1)
+	}
+	db := storeOf(b.T, star.String())
+	fitted(b.T, db, kithdb.FitOptions{K: 1})
+	b.base = mounted(b.T, db)
+	b.open("community?n=0")
+	b.says(".figures dd", "0.04%") // 2/n
+}
+
+// textsApart is true if no text of a picture covers another.
+const textsApart = `all("svg text").map(text => text.getBoundingClientRect()).every((a, i, boxes) =>
+	boxes.slice(0, i).every(b => a.right <= b.left || b.right <= a.left || a.bottom - 2 <= b.top || b.bottom - 2 <= a.top))`
+
+func drawsTheMatrix(b tab) {
+	b.open("blocks?fit=vem-1")
+	b.expect(`all(".cell text").length === 144 && ` + textsApart)
+	db := storeOf(b.T, cliques(0, 71, 12))
+	fitted(b.T, db, kithdb.FitOptions{Model: "cem", K: 71})
+	b.base = mounted(b.T, db)
+	b.open("blocks")
+	b.expect(textsApart)
+	b.click(".cell:last-of-type")
+	b.expect(`all(".cell").at(-1).ariaLabel.startsWith("From block 70 to block 70") && all(".cell text").length === 256 && ` + textsApart)
+	b.click(".cell:last-of-type")
+	b.expect(`param("n") === "70"`)
+}
+
+func keepsItsPlace(b tab) {
+	b.open("community?level=0&n=4")
+	b.run(`one("#offset-Next").scrollIntoView({block: "center"})`)
+	top := value[float64](b, "scrollY")
+	next := value[[2]float64](b, `(box => [box.x + 9, box.y + 9])(one("#offset-Next").getBoundingClientRect())`)
+	underPointer := fmt.Sprintf(`document.elementFromPoint(%v, %v) === one("#offset-Next") && document.activeElement === one("#offset-Next")`, next[0], next[1])
+	for range 2 {
+		b.follow(chromedp.MouseClickXY(next[0], next[1]))
+		b.expect(underPointer)
+	}
+	b.do(chromedp.MouseClickXY(next[0], next[1]))
+	b.expect(`param("offset") === "40" && one("#offset-Next").ariaDisabled === "true"`)
+	b.follow(chromedp.MouseClickXY(value[float64](b, `one(".pager").closest("section").querySelector("td a").getBoundingClientRect().x + 5`),
+		value[float64](b, `one(".pager").closest("section").querySelector("td a").getBoundingClientRect().y + 5`)))
+	b.expect(`param("id") && scrollY === 0`)
+	b.back()
+	b.expect(fmt.Sprintf("scrollY > 0 && scrollY === %v", top))
+	b.reload()
+	b.expect(fmt.Sprintf("scrollY === %v", top))
+}
+
+func usesTheKeyboard(b tab) {
+	for _, address := range []string{"", "communities?level=0", "node?id=425956", "blocks?fit=vem-1"} {
+		b.open(address)
+		b.run(`one(".frame a").focus()`)
+		b.do(chromedp.KeyEvent(kb.ArrowRight))
+		b.expect(`document.activeElement === all(".frame a")[1] && !one("#tip").hidden`)
+		b.do(chromedp.KeyEvent(kb.Tab))
+		b.expect(`!document.activeElement.closest(".frame")`)
+	}
+	b.open("")
+	b.run(`one(".frame a").focus()`)
+	b.follow(chromedp.KeyEvent(kb.Enter))
+	b.expect(`param("n") === "0" && document.activeElement === one(".frame a")`)
+}
+
+func fitsAPhone(b tab) {
+	b.open("")
+	b.do(chromedp.EmulateViewport(1, 1)) // as in a hidden frame of a host's page
+	b.expect(`one(".frame").clientWidth === 0`)
+	b.do(chromedp.EmulateViewport(375, 700))
+	b.expect(`all(".tile").every(tile => tile.getBoundingClientRect().right < 375)`)
+	for _, address := range []string{
+		"", "communities?level=0", "community?level=1&n=0", "community?level=0&n=0", "node?id=425956", "find?text=house", "blocks?fit=vem-1", "progress",
+	} {
+		b.open(address)
+		b.expect(`document.documentElement.scrollWidth <= 375 && all("table").every(t => t.offsetWidth < t.parentElement.offsetWidth)`)
+		b.expect(`all("td bdi").every(text => text.offsetHeight < 24)`)
+		b.expect(`all("svg text").every(text => !text.textContent || text.getBoundingClientRect().height >= 11) && ` + textsApart)
+	}
+}
+
+func (w town) triesAgain(b tab) {
+	var fault atomic.Pointer[http.HandlerFunc]
+	fails := func(how http.HandlerFunc) { fault.Store(&how) }
+	handler := Handler(w.db)
+	server := httptest.NewServer(http.StripPrefix("/flaky/", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if how := fault.Load(); how != nil && r.URL.Path == "api/map" {
+			(*how)(w, r)
+			return
+		}
+		handler.ServeHTTP(w, r)
+	})))
+	defer server.Close()
+	b.base = server.URL + "/flaky/"
+	b.open("")
+	fails(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
+	b.click("#tabs a:nth-child(2)")
+	b.says(".trouble", "cannot be reached")
+	fails(func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, "<h1>Bad Gateway</h1>", http.StatusBadGateway)
+	})
+	b.click("#retry")
+	b.says(".trouble", "status 502")
+
+	fails(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+	b.run(`window.clock = new AbortController(), window.timeout = AbortSignal.timeout, AbortSignal.timeout = () => clock.signal`)
+	b.do(chromedp.Click(chromedp.CSS("#retry")))
+	b.says("#status", "Still waiting")
+	b.run(`AbortSignal.timeout = timeout, clock.abort(new DOMException("", "TimeoutError"))`)
+	b.says(".trouble", "no answer in 20 seconds")
+
+	fault.Store(nil)
+	b.click("#retry")
+	b.says("h1", "Communities")
+}
+
+func keepsTextAsText(b tab) {
+	const noMarkup = `!one("body img, body script, main i") && all("b").every(e => e.textContent !== "land")`
+	for person, name := range oddNames {
+		b.open(fmt.Sprint("node?id=", firstID+person))
+		b.expect(fmt.Sprintf(`one("h1").textContent === %q && document.title.startsWith(%[1]q) && %s`, name, noMarkup))
+		b.says(".properties", "<i>region</i><b>land</b> 0")
+	}
+	b.typed("alert")
+	b.says("#matches", oddNames[0])
+	b.expect(noMarkup)
+	b.follow(chromedp.KeyEvent(kb.Enter))
+	b.says("table", oddNames[1])
+	b.expect(noMarkup)
+	b.click("td a")
+	b.click(".trail a:last-child")
+	b.says(".trait", "<b>land</b> 0")
+	for _, name := range oddNames {
+		if !slices.Contains(b.rows("Members"), name) {
+			b.Errorf("%s is not among %v", name, b.rows("Members"))
+		}
+	}
+	b.expect(noMarkup)
+	for _, id := range append(oddIDs, "alone") {
+		b.open("find?" + url.Values{"text": {id}}.Encode())
+		b.click("td a")
+		b.expect(fmt.Sprintf(`param("id") === %q && one("h1").textContent === %[1]q && one(".frame a") && %s`, id, noMarkup))
+	}
+}
+
+func refusesWrongAddresses(b tab) {
+	for address, want := range map[string]string{
+		"community?n=999":     "numbers its communities from 0",
+		"community":           "numbers its communities from 0",
+		"communities?level=9": "has no level 9",
+		"nowhere":             "no view at this address",
+		"node?id=nobody":      "No node has the id or name “nobody”",
+		"blocks":              "Only a block model has one",
+		"?fit=none":           "This fit is gone",
+	} {
+		b.open(address)
+		b.says("main", want)
+	}
 }

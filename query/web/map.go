@@ -12,11 +12,10 @@ import (
 
 // The bounds on what a map reads, whatever the size of the graph.
 const (
-	drawnCommunities = 48
+	drawnCommunities = 40
 	drawnAround      = 14
-	scannedMembers   = 2000 // of one community, each of which costs a look-up
-	mapMembers       = 1500 // shared out among the communities of a map
-	mapNeighbors     = 24   // of each of those members
+	mapMembers       = 6000 // shared out among the communities of a map; each costs a look-up
+	mapNeighbors     = 8    // of each of those members, where the links must be estimated
 )
 
 // A Map is some communities and how they touch.
@@ -37,7 +36,7 @@ type Tie struct {
 }
 
 func newMap(q *request) Map {
-	return Map{Communities: []kithdb.Community{}, Counted: q.fit.Info().CountsBetween()}
+	return Map{Communities: []kithdb.Community{}, Ties: []Tie{}, Counted: q.fit.Info().CountsBetween()}
 }
 
 // ties are those of one community, by the other's number.
@@ -49,26 +48,22 @@ func (t ties) add(k, other int, shared, links float64) {
 
 // survey adds a community to the map, and returns its ties to all others. It finds the shared members from a sample.
 func (m *Map) survey(q *request, k, sampleSize int) (ties, error) {
+	if err := q.ctx.Err(); err != nil {
+		return nil, err
+	}
 	c, err := q.fit.Community(k)
 	if err != nil || c.Size == 0 {
 		return nil, err
 	}
 	m.Communities = append(m.Communities, c)
-	var ids []string
-	for member, err := range q.fit.Members(k) {
-		ids = append(ids, member.ID)
-		if err != nil {
-			return nil, err
-		}
-		if len(ids) == scannedMembers {
-			break
-		}
+	sample, err := q.fit.Sample(k, sampleSize)
+	if err != nil {
+		return nil, err
 	}
-	ids = spread(ids, sampleSize)
 	ties := ties{}
-	m.Sampled = m.Sampled || len(ids) < c.Size
-	for _, id := range ids {
-		if err := m.surveyMember(q, k, id, float64(c.Size)/float64(len(ids)), ties); err != nil {
+	m.Sampled = m.Sampled || len(sample) < c.Size
+	for _, node := range sample {
+		if err := m.surveyMember(q, k, node, float64(c.Size)/float64(len(sample)), ties); err != nil {
 			return nil, err
 		}
 	}
@@ -85,11 +80,8 @@ func (m *Map) survey(q *request, k, sampleSize int) (ties, error) {
 	return ties, nil
 }
 
-func (m *Map) surveyMember(q *request, k int, id string, scale float64, ties ties) error {
-	node, err := q.fit.Node(id)
-	if err != nil {
-		return err
-	}
+// surveyMember adds the ties of one member, which stands for scale of them.
+func (m *Map) surveyMember(q *request, k int, node kithdb.Node, scale float64, ties ties) error {
 	for _, share := range node.Memberships {
 		if share.Member {
 			ties.add(k, share.Community, scale, 0)
@@ -98,7 +90,7 @@ func (m *Map) surveyMember(q *request, k int, id string, scale float64, ties tie
 	if m.Counted || node.Memberships[0].Community != k {
 		return nil
 	}
-	position, err := q.graph.Position(id)
+	position, err := q.graph.Position(node.ID)
 	if err != nil {
 		return err
 	}
@@ -115,31 +107,32 @@ func (m *Map) surveyMember(q *request, k int, id string, scale float64, ties tie
 	return err
 }
 
-// mapOf returns the map of some communities. Each tie is the mean of the estimates from its two ends.
+// mapOf returns the map of some communities. A tie is as its smaller end has it, whose sample is the greater share.
 func mapOf(q *request, numbers []int) (Map, error) {
 	m := newMap(q)
-	all := map[[2]int]Tie{}
+	surveyed := map[int]ties{}
 	for _, k := range numbers {
-		ties, err := m.survey(q, k, mapMembers/len(numbers))
+		var err error
+		surveyed[k], err = m.survey(q, k, mapMembers/len(numbers))
 		if err != nil {
 			return m, err
 		}
-		for other, t := range ties {
-			if was := all[[2]int{t.A, t.B}]; slices.Contains(numbers, other) {
-				all[[2]int{t.A, t.B}] = Tie{t.A, t.B, was.Shared + t.Shared/2, was.Links + t.Links/2}
+	}
+	rising := slices.SortedStableFunc(slices.Values(m.Communities), func(a, b kithdb.Community) int { return a.Size - b.Size })
+	for i, smaller := range rising {
+		for _, larger := range rising[i+1:] {
+			if t, tied := surveyed[smaller.Community][larger.Community]; tied {
+				m.Ties = append(m.Ties, t)
 			}
 		}
 	}
-	m.Ties = strongestFirst(slices.AppendSeq([]Tie{}, maps.Values(all)))
+	strongestFirst(m.Ties)
 	return m, nil
 }
 
-// sharedWeight counts a shared member as so many links, since a member has several in each of its communities.
-const sharedWeight = 4
-
 func strongestFirst(ties []Tie) []Tie {
 	slices.SortFunc(ties, func(a, b Tie) int {
-		return cmp.Or(cmp.Compare(b.Links+sharedWeight*b.Shared, a.Links+sharedWeight*a.Shared), cmp.Compare(a.A, b.A), cmp.Compare(a.B, b.B))
+		return cmp.Or(cmp.Compare(b.Links, a.Links), cmp.Compare(b.Shared, a.Shared), cmp.Compare(a.A, b.A), cmp.Compare(a.B, b.B))
 	})
 	return ties
 }

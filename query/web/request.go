@@ -63,6 +63,15 @@ func (q *request) number(name string, usual, least, most int) (int, error) {
 
 func (q *request) community() (int, error) { return q.number("community", 0, 0, math.MaxInt) }
 
+// parents returns the community that within names, if it names one.
+func (q *request) parents() ([]int, error) {
+	if q.text("within") == "" {
+		return nil, nil
+	}
+	parent, err := q.number("within", 0, 0, math.MaxInt)
+	return []int{parent}, err
+}
+
 // chooseLevel turns the fit to the level that is asked for.
 func (q *request) chooseLevel() error {
 	if q.text("level") == "" {
@@ -82,18 +91,24 @@ type Page[T any] struct {
 	Next  *int `json:"next"` // the offset of the next page, or null after the last
 }
 
-// paged returns the stretch that offset and limit ask for. List starts at or before the offset, and says where.
-func paged[T any](q *request, list func(offset int) (iter.Seq2[T, error], int)) (Page[T], error) {
+// span returns the offset and the limit of a page.
+func (q *request) span() (offset, limit int, err error) {
+	limit, err = q.number("limit", usualLimit, 1, mostLimit)
+	if err != nil {
+		return 0, 0, err
+	}
+	offset, err = q.number("offset", 0, 0, math.MaxUint32)
+	return offset, limit, err
+}
+
+// pageOf returns the stretch of a list that offset and limit ask for.
+func pageOf[T any](q *request, items iter.Seq2[T, error]) (Page[T], error) {
 	page := Page[T]{Items: []T{}}
-	limit, err := q.number("limit", usualLimit, 1, mostLimit)
+	offset, limit, err := q.span()
 	if err != nil {
 		return page, err
 	}
-	offset, err := q.number("offset", 0, 0, math.MaxUint32)
-	if err != nil {
-		return page, err
-	}
-	items, at := list(offset)
+	at := 0
 	for item, err := range items {
 		if err == nil && at%itemsPerCheck == 0 {
 			err = q.ctx.Err()
@@ -111,11 +126,6 @@ func paged[T any](q *request, list func(offset int) (iter.Seq2[T, error], int)) 
 		at++
 	}
 	return page, nil
-}
-
-// pageOf pages a list that can only be read from its start.
-func pageOf[T any](q *request, items iter.Seq2[T, error]) (Page[T], error) {
-	return paged(q, func(int) (iter.Seq2[T, error], int) { return items, 0 })
 }
 
 // ranked returns the one page of a ranking.

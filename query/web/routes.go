@@ -6,7 +6,6 @@ import (
 	"iter"
 	"math"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/kithdb/kithdb"
@@ -76,9 +75,8 @@ var routes = []route{
 	get("predict", "The probability of a link", aFit, "from to", predict),
 	get("bridges", "The nodes that span communities most", aLevel, "limit", func(q *request) (Page[kithdb.Scored], error) { return ranked(q, q.fit.Bridges) }),
 	get("communities", "The communities that have members, by number", aLevel, "within offset limit", communities),
-	get("largest", "The largest communities", aLevel, "limit", func(q *request) (Page[kithdb.Community], error) {
-		return ranked(q, func(limit int) ([]kithdb.Community, error) { return largest(q, limit) })
-	}),
+	get("largest", "The communities by size, largest first", aLevel, "within offset limit", largest),
+	get("tree", "The communities of the top level by size, with the largest inside each", aFit, "offset limit", wholeTree),
 	get("communities/{community}", "One community", aLevel, "", func(q *request) (kithdb.Community, error) {
 		k, err := q.community()
 		if err != nil {
@@ -88,9 +86,12 @@ var routes = []route{
 	}),
 	get("communities/{community}/members", "A community's members", aLevel, "with offset limit", members),
 	get("communities/{community}/links", "A community's links to each other one, counted exactly", aLevel, "offset limit", between),
+	get("communities/{community}/tree", "The communities above one, and two steps of those inside it", aLevel, "offset limit", subtree),
+	get("communities/{community}/core", "A community's best-linked members, from a sample, with their links", aLevel, "", core),
 	get("communities/{community}/map", "A community and those that it touches most", aLevel, "", localMap),
 	get("map", "The largest communities with their overlaps and links", aLevel, "", wholeMap),
 	get("blocks", "The cells of the block matrix, row by row", aLevel, "first offset limit", blocks),
+	get("matrix", "A square of the block matrix, with blocks merged where it has over 64", aLevel, "row column side", matrix),
 }
 
 func info(q *request) (kithdb.Info, error) {
@@ -144,38 +145,34 @@ func neighbors(q *request) (Page[kithdb.Neighbor], error) {
 	return pageOf(q, q.graph.Neighbors(q.text("id"), direction))
 }
 
-func communities(q *request) (page Page[kithdb.Community], err error) {
-	if q.text("within") != "" {
-		parent, err := q.number("within", 0, 0, math.MaxInt)
-		if err != nil {
-			return page, err
-		}
-		return pageOf(q, q.fit.Within(parent))
+func communities(q *request) (Page[kithdb.Community], error) {
+	page := Page[kithdb.Community]{Items: []kithdb.Community{}}
+	parents, err := q.parents()
+	if err != nil {
+		return page, err
+	}
+	if len(parents) > 0 {
+		return pageOf(q, q.fit.Within(parents[0]))
+	}
+	offset, limit, err := q.span()
+	if err != nil {
+		return page, err
 	}
 	// The offset is a community's number, so that a late page is as quick as the first.
-	page, err = paged(q, func(offset int) (iter.Seq2[kithdb.Community, error], int) {
-		return func(yield func(kithdb.Community, error) bool) {
-			end := q.fit.Info().Numbers
-			for k := offset; k < end; k++ {
-				if !yield(q.fit.Community(k)) {
-					return
-				}
-			}
-		}, offset
-	})
-	page.Items = slices.DeleteFunc(page.Items, func(c kithdb.Community) bool { return c.Size == 0 })
-	return page, err
-}
-
-func largest(q *request, limit int) ([]kithdb.Community, error) {
-	list := []kithdb.Community{}
-	for c, err := range q.fit.Largest(limit) {
-		if err != nil {
-			return nil, err
+	for k, end := offset, q.fit.Info().Numbers; k < end; k++ {
+		c, err := q.fit.Community(k)
+		switch {
+		case err != nil:
+			return page, err
+		case c.Size == 0:
+		case len(page.Items) == limit:
+			page.Next = &k
+			return page, nil
+		default:
+			page.Items = append(page.Items, c)
 		}
-		list = append(list, c)
 	}
-	return list, nil
+	return page, nil
 }
 
 func between(q *request) (Page[kithdb.LinkCount], error) {

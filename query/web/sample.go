@@ -1,8 +1,9 @@
 package web
 
-// This file samples what the explorer draws of a node's neighbourhood.
+// This file samples what the explorer draws of nodes and their links: a neighbourhood, and the core of a community.
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/kithdb/kithdb"
@@ -10,8 +11,9 @@ import (
 
 // The bounds on what a picture reads, whatever the size of the graph.
 const (
-	drawnNeighbors = 60
-	scanned        = 20_000 // entries of one list
+	drawnNodes = 60
+	coreSample = 2000   // members, among which the core is chosen
+	scanned    = 20_000 // entries of one list
 )
 
 // spread returns up to n items, evenly spaced.
@@ -46,27 +48,17 @@ func (q *request) nodeAt(position int64) (kithdb.Node, error) {
 	return q.fit.Node(id)
 }
 
-// A Neighborhood is a node, which comes first, and a sample of its neighbours.
+// A Neighborhood is some nodes with the links among them. The node that it is about, if any, comes first.
 type Neighborhood struct {
 	Nodes []kithdb.Node `json:"nodes"`
 	Links [][2]int      `json:"links"` // as indexes into Nodes
 }
 
-func neighborhood(q *request) (Neighborhood, error) {
-	n := Neighborhood{Links: [][2]int{}}
-	id, err := q.id("id")
-	if err != nil {
-		return n, err
-	}
-	centre, err := q.graph.Position(id)
-	if err != nil {
-		return n, err
-	}
-	around, err := q.linksOf(centre)
-	if err != nil {
-		return n, err
-	}
-	positions := append([]int64{centre}, spread(around, drawnNeighbors)...)
+// induce returns the nodes at some positions, with the links among them. It looks for each link at both ends, since
+// it reads only the start of a hub's list.
+func (q *request) induce(positions []int64) (Neighborhood, error) {
+	n := Neighborhood{Nodes: []kithdb.Node{}, Links: [][2]int{}}
+	linked := map[[2]int]bool{}
 	for i, position := range positions {
 		node, err := q.nodeAt(position)
 		if err != nil {
@@ -77,11 +69,64 @@ func neighborhood(q *request) (Neighborhood, error) {
 			return n, err
 		}
 		n.Nodes = append(n.Nodes, node)
-		for j, other := range positions[:i] {
-			if _, linked := slices.BinarySearch(links, other); linked || j == 0 {
-				n.Links = append(n.Links, [2]int{j, i})
+		for j, other := range positions {
+			pair := [2]int{min(i, j), max(i, j)}
+			if _, found := slices.BinarySearch(links, other); found && !linked[pair] {
+				linked[pair] = true
+				n.Links = append(n.Links, pair)
 			}
 		}
 	}
 	return n, nil
+}
+
+func neighborhood(q *request) (Neighborhood, error) {
+	id, err := q.id("id")
+	if err != nil {
+		return Neighborhood{}, err
+	}
+	centre, err := q.graph.Position(id)
+	if err != nil {
+		return Neighborhood{}, err
+	}
+	around, err := q.linksOf(centre)
+	if err != nil {
+		return Neighborhood{}, err
+	}
+	return q.induce(append([]int64{centre}, spread(around, drawnNodes)...))
+}
+
+// core returns a community's leaders, and after them the members of a sample with the most links times weight.
+func core(q *request) (Neighborhood, error) {
+	k, err := q.community()
+	if err != nil {
+		return Neighborhood{}, err
+	}
+	c, err := q.fit.Community(k)
+	if err != nil {
+		return Neighborhood{}, err
+	}
+	sample, err := q.fit.Sample(k, coreSample)
+	if err != nil {
+		return Neighborhood{}, err
+	}
+	standing := func(n kithdb.Node) float64 {
+		at := slices.IndexFunc(n.Memberships, func(m kithdb.Membership) bool { return m.Community == k })
+		return float64(n.Degree) * n.Memberships[at].Weight
+	}
+	slices.SortStableFunc(sample, func(a, b kithdb.Node) int { return cmp.Compare(standing(b), standing(a)) })
+	ids := c.Leaders
+	for _, node := range sample {
+		if len(ids) < drawnNodes && !slices.Contains(ids, node.ID) {
+			ids = append(ids, node.ID)
+		}
+	}
+	positions := make([]int64, len(ids))
+	for i, id := range ids {
+		positions[i], err = q.graph.Position(id)
+		if err != nil {
+			return Neighborhood{}, err
+		}
+	}
+	return q.induce(positions)
 }

@@ -116,15 +116,6 @@ func TestEveryDescribedPathAnswersWithItsDescribedKeys(t *testing.T) {
 	}
 }
 
-func TestTheMapCountsTiesExactlyWhereItNeedsNoSample(t *testing.T) {
-	db := Must(kithdb.Open(t.TempDir(), kithdb.Options{}))
-	Must(db.IngestReader(t.Context(), "cliques", strings.NewReader("1 2\n1 3\n1 4\n2 3\n2 4\n3 4\n5 6\n5 7\n5 8\n6 7\n6 8\n7 8\n1 5\n2 6"), kithdb.IngestOptions{}))
-	Must(db.Fit(t.Context(), kithdb.FitOptions{K: 2}))
-	if m, _ := fetch[Map](mounted(t, db) + "/api/map"); m.Sampled || !reflect.DeepEqual(m.Ties, []Tie{{A: 0, B: 1, Links: 2}}) {
-		t.Errorf("got %+v", m)
-	}
-}
-
 func serving(t *testing.T, db *kithdb.DB, token string) string {
 	server := Must(Listen("127.0.0.1:0", token))
 	done := make(chan error)

@@ -1,29 +1,25 @@
-// The server's answers, and the addresses of the explorer's own views.
+// Questions to the server.
 
-/**
- * @typedef {{community: number, weight: number, member: boolean}} Membership
- * @typedef {{id: string, degree: number, memberships: Membership[], bridgeness: number, popularity?: number}} Node
- * @typedef {{community: number, size: number, links: number, density: number, leaders: string[], remainder?: boolean}} Community
- * @typedef {{a: number, b: number, shared: number, links: number}} Tie
- * @typedef {{communities: Community[], ties: Tie[], sampled: boolean, counted: boolean}} CommunityMap
- * @typedef {{pass: number, objective: number, change: number}} Pass
- * @typedef {{from: number, to: number, rate: number, links: number}} Block
- * @typedef {{name: string, model: string, published: boolean, k: number, numbers: number, passes: number,
- *   converged: boolean, seconds: number, nodes: number, edges: number, memberships: number, covered_nodes: number,
- *   blocks: boolean, form?: string, older_graph: boolean, notes?: string[], heldout?: {auc: number, pairs: string}}} Fit
- * @typedef {{store: string, nodes: number, edges: number, fits: Fit[]}} Info
- * @typedef {Record<string, string | number>} Params
- * @typedef {{info: Info, fit: Fit, params: URLSearchParams}} Context
- */
+import { encode } from "./address.js";
 
-/**
- * @template T
- * @typedef {{items: T[], next: number | null}} Page
- */
+/** @import {Named, Params} from "./types.js" */
 
-/** @param {Params} params */
-function encode(params) {
-  return new URLSearchParams(Object.entries(params).map(([name, value]) => [name, String(value)])).toString();
+const patience = 20_000; // milliseconds; the server gives a request 15 seconds
+
+/** A Refusal is the server's answer that a question is wrong, so that asking again would not help. */
+export class Refusal extends Error {
+  /** @param {number} status @param {{error: string, candidates?: Named[], ambiguous?: boolean}} body */
+  constructor(status, body) {
+    super(body.error);
+    this.status = status;
+    this.body = body;
+  }
+}
+
+/** @param {Error} error @returns {never} */
+function unreachable(error) {
+  if (error.name === "TimeoutError") throw new Error(`The server gave no answer in ${patience / 1000} seconds.`);
+  throw new Error("The server cannot be reached. Is it still running?");
 }
 
 /**
@@ -33,27 +29,26 @@ function encode(params) {
  * @returns {Promise<any>}
  */
 export async function ask(path, params = {}) {
-  const response = await fetch(`api/${path}?${encode(params)}`).catch(() => {
-    throw new Error("The server does not answer. Is it still running?");
-  });
-  const body = await response.json();
-  if (!response.ok) throw new Error(body.error);
-  return body;
-}
-
-/** @returns {{view: string, params: URLSearchParams}} */
-export function here() {
-  const [view, query] = location.hash.replace(/^#\/?/, "").split("?");
-  return { view, params: new URLSearchParams(query) };
+  const response = await fetch(`api/${path}?${encode(params)}`, { signal: AbortSignal.timeout(patience) }).catch(unreachable);
+  const text = await response.text().catch(unreachable);
+  if (!response.headers.get("Content-Type")?.includes("json")) {
+    throw new Error(`Something other than kithdb answered, with the status ${response.status}.`);
+  }
+  const body = JSON.parse(text);
+  if (response.ok) return body;
+  throw [400, 404].includes(response.status) ? new Refusal(response.status, body) : new Error(body.error);
 }
 
 /**
- * Returns the address of a view, which stays with the fit that the present one names.
- * @param {string} view
- * @param {Params} [params]
+ * Returns an ask that has some parameters already, and that asks no question twice.
+ * @param {Params} given
+ * @param {Map<string, unknown>} answers
+ * @returns {typeof ask}
  */
-export function address(view, params = {}) {
-  const fit = here().params.get("fit");
-  const query = encode(fit ? { fit, ...params } : params);
-  return `#/${view}${query && "?"}${query}`;
+export function asker(given, answers) {
+  return async (path, params = {}) => {
+    const question = `${path}?${encode({ ...given, ...params })}`;
+    if (!answers.has(question)) answers.set(question, await ask(path, { ...given, ...params }));
+    return answers.get(question);
+  };
 }

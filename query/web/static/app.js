@@ -1,82 +1,107 @@
-// The frame of the explorer: it shows the view that the address names, and runs the search box and the choice of fit.
+// The explorer's frame: it shows the view that the address names.
 
-import { address, ask, here } from "./api.js";
+import { changed, here, onFit, stampOf } from "./address.js";
+import { ask, asker, Refusal } from "./api.js";
+import { drawHeader } from "./header.js";
 import { notice } from "./page.js";
-import { views } from "./views.js";
+import { drawPictures } from "./pictures/frame.js";
+import { zoomFrom } from "./pictures/zoom.js";
+import { changeView } from "./scroll.js";
+import "./search.js";
+import { waiting, watch } from "./status.js";
+import { blocks } from "./views/blocks.js";
+import { communities } from "./views/communities.js";
+import { community } from "./views/community.js";
+import { find } from "./views/find.js";
+import { fits } from "./views/fits.js";
+import { node } from "./views/node.js";
+import { overview } from "./views/overview.js";
+import { failure, fitIsGone, noFitYet } from "./views/trouble.js";
 
-const main = d3.select("main");
-const search = /** @type {HTMLInputElement} */ (document.getElementById("search"));
-const chooser = /** @type {HTMLSelectElement} */ (document.getElementById("fit"));
-const tabs = Object.entries({ "": "Overview", communities: "Communities", blocks: "Blocks", progress: "Progress" });
-let latest = 0;
+/** @import {Fit, Info, Place} from "./types.js" */
 
-/** @param {import("./page.js").Place} place */
-async function fill(place) {
+const views = new Map(Object.entries({ "": overview, communities, community, node, find, blocks, progress: fits }));
+const main = /** @type {HTMLElement} */ (document.querySelector("main"));
+
+let latest = 0; // the number of the last render; an earlier one that ends later is dropped
+let subject = ""; // of the view on the page
+let answers = new Map(); // that it was made from, which turning a page need not ask for again
+
+/** Returns what the address is about: the same for all pages of its lists, and for all levels of a node. */
+function subjectHere() {
   const { view, params } = here();
-  d3.select("nav").selectAll("a").data(tabs).join("a").text(([, name]) => name).attr("href", ([to]) => address(to))
-    .attr("aria-current", ([to]) => (to === view ? "page" : null));
-  /** @type {import("./api.js").Info} */
-  const info = await ask("info");
-  const name = params.get("fit") ?? info.fits.at(-1)?.name;
-  const fit = info.fits.find((f) => f.name === name);
-  d3.select(chooser).property("hidden", info.fits.length === 0).selectAll("option").data(info.fits).join("option").text((f) => f.name);
-  chooser.value = name ?? "";
+  const about = ["fit", "made", "n", "id", "text"].map((name) => params.get(name));
+  return JSON.stringify([view, about, view === "community" && params.get("level")]);
+}
+
+/**
+ * Returns the fit that the address names, or the newest. It writes into the address what that left unsaid.
+ * @param {Info} info
+ */
+function pinFit(info) {
+  const { fit: name, made, level } = Object.fromEntries(here().params);
+  const fit = info.fits.findLast((f) => (!name || f.name === name) && (!made || stampOf(f) === made));
+  if (fit) history.replaceState(history.state, "", changed({ ...onFit(fit), level: level ?? fit.level }));
+  return fit;
+}
+
+/** @param {Place} place @param {Info} info @param {Fit} fit */
+async function fill(place, info, fit) {
+  const { view, params } = here();
   const show = views.get(view);
-  if (info.fits.length === 0) {
-    place.append("h1").text(info.store);
-    notice(place, `The store has no fit yet. Make one with: kithdb fit ${info.store}. Then reload this page.`);
-  } else if (!fit) {
-    throw new Error(`The store has no fit named ${name}. It may have been dropped; choose another above.`);
-  } else if (!show) {
-    throw new Error("There is no view at this address.");
-  } else {
-    if (fit.older_graph) notice(place, `Fit ${fit.name} was made on an older graph than the store's, and answers from that one.`);
-    await show(place, { info, fit, params });
-  }
+  const level = fit.hierarchy.findIndex((l) => String(l.level) === params.get("level"));
+  if (!show) throw new Refusal(404, { error: "There is no view at this address." });
+  if (level < 0) throw new Refusal(404, { error: `Fit ${fit.name} has no level ${params.get("level")}.` });
+  if (subjectHere() !== subject) answers = new Map();
+  await show(place, { info, fit, level, params, ask: asker({ fit: fit.name, level }, answers) });
+  if (fit.older_graph) notice(place.select(".heading"), `Fit ${fit.name} was made on an older graph than the store's, and answers from that one.`);
+}
+
+/** @param {Place} place */
+function present(place) {
+  const first = subject === "";
+  const stay = subjectHere() === subject;
+  const focused = document.activeElement;
+  const zoom = zoomFrom(main);
+  subject = subjectHere();
+  changeView(() => {
+    main.replaceChildren(place.node());
+    drawPictures();
+  }, stay);
+  zoom();
+  main.ariaBusy = "false";
+  document.title = `${place.select("h1").text()} · kithdb`;
+  if (first || focused?.id === "fit") return;
+  const successor = focused?.closest(".frame") ? ".frame [tabindex='0']" : stay && focused?.id && `#${focused.id}`;
+  /** @type {HTMLElement} */ (successor && main.querySelector(successor) || main).focus({ preventScroll: true });
 }
 
 async function render() {
   const turn = ++latest;
-  let place = d3.create("div");
-  main.attr("aria-busy", "true");
+  const done = waiting();
+  const place = d3.create("div");
+  /** @type {Fit[] | undefined} */
+  let watched;
+  main.ariaBusy = "true";
   try {
-    await fill(place);
+    /** @type {Info} */
+    const info = await ask("info");
+    if (turn !== latest) return;
+    const fit = pinFit(info);
+    drawHeader(info.fits, fit);
+    if (fit) await fill(place, info, fit);
+    else if (here().params.has("fit")) fitIsGone(place, info);
+    else noFitYet(place, info);
+    if (fit || !here().params.has("fit")) watched = info.fits;
   } catch (error) {
-    place = d3.create("div");
-    place.append("h1").text("This cannot be shown");
-    notice(place, error instanceof Error ? error.message : String(error));
+    failure(place.text(""), /** @type {Error} */ (error), render);
+  } finally {
+    done();
   }
   if (turn !== latest) return;
-  main.attr("aria-busy", "false").text("").append(() => place.node());
-  document.title = `${place.select("h1").text()} · kithdb`;
-  if (turn > 1 && document.activeElement !== chooser) /** @type {HTMLElement} */ (main.node()).focus();
+  watch(watched);
+  present(place);
 }
-
-search.form?.addEventListener("submit", (event) => {
-  event.preventDefault();
-  if (search.value) location.hash = address("node", { id: search.value });
-  search.value = "";
-});
-
-search.addEventListener("input", async () => {
-  const prefix = search.value;
-  /** @type {import("./api.js").Page<string>} */
-  const matches = await ask("nodes", { prefix, limit: 8, fit: chooser.value }).catch(() => ({ items: [] }));
-  if (prefix === search.value) d3.select("#matches").selectAll("option").data(matches.items).join("option").attr("value", String);
-});
-
-chooser.addEventListener("change", () => {
-  const { view, params } = here();
-  const id = params.get("id"); // a node is the same in every fit, and a community's number is not
-  location.hash = address(view === "community" ? "communities" : view, id ? { fit: chooser.value, id } : { fit: chooser.value });
-});
-
-document.addEventListener("keydown", (event) => {
-  if (event.key === "/" && event.target !== search) {
-    event.preventDefault();
-    search.focus();
-  }
-});
 
 addEventListener("hashchange", render);
 await render();

@@ -1,41 +1,35 @@
 // The parts that views are made of. Users' text only ever enters the page through text() and attr().
 
-import { address } from "./api.js";
+import { changed } from "./address.js";
+import { whole } from "./format.js";
 
-/**
- * @typedef {d3.Selection<any, any, any, any>} Place
- * @typedef {{text: string, href: string, colour?: string}} Link
- * @typedef {string | Link[]} Cell
- */
+/** @import {Context, Link, Place} from "./types.js" */
 
-export const whole = d3.format(",.0f");
-export const percent = d3.format(".1~%");
-export const brief = d3.format(".3~g");
+/** @param {Place} place @param {string} title @param {string[]} [facts] @param {Link[]} [trail] the way down to this view */
+export function heading(place, title, facts = [], trail = []) {
+  const box = place.append("div").attr("class", "heading");
+  const steps = box.append("nav").attr("class", "trail").attr("aria-label", "Levels above");
+  trail.forEach((link) => anchor(steps, link));
+  box.append("h1").attr("dir", "auto").text(title);
+  box.append("p").attr("class", "facts").selectAll("span").data(facts.filter(Boolean)).join("span").text(String);
+}
 
-/** The palette of Okabe and Ito, which stays distinct under the common kinds of colour blindness. */
-export const palette = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#332288"];
-export const grey = "#c3cad2";
-
-/** @param {string} id @returns {Link} */
-export const toNode = (id) => ({ text: id, href: address("node", { id }) });
-
-/** @param {number} n @returns {Link} */
-export const toCommunity = (n) => ({ text: `Community ${n}`, href: address("community", { n }) });
-
-/** @param {string} text @param {number} most */
-export const clip = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
-
-/** @param {Place} place @param {string} title @param {string} [note] */
-export function section(place, title, note) {
+/** @param {Place} place @param {string} title @param {string} [text] a note under the title */
+export function section(place, title, text) {
   const box = place.append("section");
-  box.append("h2").text(title);
-  if (note) box.append("p").attr("class", "note").text(note);
+  box.append("div").attr("class", "bar").append("h2").text(title);
+  if (text) note(box, text);
   return box;
 }
 
 /** @param {Place} place @param {string} text */
+export function note(place, text) {
+  place.append("p").attr("class", "note").text(text);
+}
+
+/** @param {Place} place @param {string} text */
 export function notice(place, text) {
-  place.append("p").attr("class", "notice").attr("role", "status").text(text);
+  return place.append("p").attr("class", "notice").text(text);
 }
 
 /** @param {Place} place @returns {[Place, Place]} */
@@ -44,14 +38,19 @@ export function columns(place) {
   return [both.append("div"), both.append("div")];
 }
 
-/** @param {Place} place @param {Record<string, string | undefined>} values */
-export function figures(place, values) {
+/**
+ * Lists figures, leaving out those without a value.
+ * @param {Place} place
+ * @param {[name: string, value: string | undefined, meaning: string][]} all
+ */
+export function figures(place, all) {
   const list = place.append("dl").attr("class", "figures");
-  for (const [name, value] of Object.entries(values)) {
+  for (const [name, value, meaning] of all) {
     if (value === undefined) continue;
     const item = list.append("div");
     item.append("dt").text(name);
     item.append("dd").text(value);
+    item.append("dd").attr("class", "note").text(meaning);
   }
 }
 
@@ -62,46 +61,34 @@ export function swatch(place, colour) {
 
 /** @param {Place} place @param {Link} link */
 export function anchor(place, link) {
-  if (link.colour) swatch(place, link.colour);
-  place.append("a").attr("href", link.href).text(link.text);
-}
-
-/** @param {Place} place @param {string[]} header @param {Cell[][]} rows @param {string} empty */
-export function table(place, header, rows, empty) {
-  if (rows.length === 0) {
-    place.append("p").attr("class", "note").text(empty);
-    return;
-  }
-  const grid = place.append("table");
-  grid.append("thead").append("tr").selectAll("th").data(header).join("th").attr("scope", "col").text(String);
-  const body = grid.append("tbody");
-  for (const row of rows) {
-    const line = body.append("tr");
-    for (const cell of row) {
-      const box = line.append("td");
-      if (typeof cell === "string") box.attr("class", "number").text(cell);
-      else cell.forEach((link) => anchor(box, link));
-    }
-  }
+  const a = place.append("a").attr("href", link.href).attr("title", link.text.length > 20 ? link.text : null);
+  if (link.colour) swatch(a, link.colour);
+  if (link.badge) a.append("small").text(link.badge);
+  a.append("bdi").text(link.text);
+  return a;
 }
 
 /**
+ * Offers the values of one parameter of the address side by side.
  * @param {Place} place
- * @param {{offset: number, size: number, total: number}} stretch
- * @param {(offset: number) => string} at the address of another page
+ * @param {string} label
+ * @param {{text: string, href: string, current: boolean, title?: string}[]} options
  */
-export function pager(place, { offset, size, total }, at) {
-  if (total <= size && offset === 0) return;
-  const line = place.append("div").attr("class", "pager");
-  line.append("span").text(`${whole(Math.min(offset + 1, total))} to ${whole(Math.min(offset + size, total))} of ${whole(total)}`);
-  if (offset > 0) anchor(line, { text: "Previous", href: at(Math.max(0, offset - size)) });
-  if (offset + size < total) anchor(line, { text: "Next", href: at(offset + size) });
+export function choice(place, label, options) {
+  const line = place.append("div").attr("class", "choice").attr("role", "group").attr("aria-label", label);
+  line.append("span").text(label);
+  options.forEach((option, i) => {
+    anchor(line, option).attr("id", `${label}-${i}`).attr("aria-current", option.current || null).attr("title", option.title ?? null);
+  });
 }
 
-/** @param {URLSearchParams} params */
-export const offsetOf = (params) => Math.max(0, Math.floor(Number(params.get("offset"))) || 0);
-
-/** @param {Place} place @param {number} width @param {number} height @param {string} label */
-export function picture(place, width, height, label) {
-  return place.append("svg").attr("viewBox", `0 0 ${width} ${height}`).attr("role", "group").attr("aria-label", label);
+/** @param {Place} place @param {Context} context */
+export function levelChoice(place, { fit, level }) {
+  if (fit.levels === 1) return;
+  choice(place, "Level", fit.hierarchy.map((l) => ({
+    text: String(l.level),
+    title: `${whole(l.k)} communities${l.default ? " (the default)" : ""}`,
+    href: changed({ level: l.level, offset: undefined, row: undefined, column: undefined, side: undefined }),
+    current: l.level === level,
+  })));
 }
