@@ -10,12 +10,15 @@ import (
 )
 
 const (
-	// Where counts are sampled, so many neighbours of the near end are followed, and so many of the ways on from each
-	// are weighed. With more, recall rises by less than a hundredth.
-	firstSteps  = 32
+	// Where counts are sampled, so many common neighbours are weighed, so many neighbours of the near end are followed,
+	// and so many of the ways on from each are weighed. With more, recall rises by less than a hundredth.
+	mostCommon  = 32
+	firstSteps  = 16
 	secondSteps = 4
 	// batchArcs is about the most link ends that a batch holds.
-	batchArcs = 1 << 17
+	batchArcs = 1 << 18
+	// mostPending is about the most paths that wait for the degree of their last stop.
+	mostPending = 1 << 14
 )
 
 // A Pair is two different nodes.
@@ -36,8 +39,16 @@ type span struct {
 	Pair
 	near, far end
 	*Counts
-	three uint64  // in fixed point, over the first steps that are followed
-	scale float64 // how many each of those stands for
+	two, three uint64  // in fixed point
+	scale      float64 // how many first steps each one that is followed stands for
+}
+
+// A pending path waits for the degree of its last stop. Degrees, like lists, are read fastest by rising node.
+type pending struct {
+	stop   uint32
+	before uint32  // the share of the stop before it, or 1
+	scale  float64 // how many paths it stands for
+	sum    *uint64
 }
 
 // Between returns the counts of each pair.
@@ -45,6 +56,7 @@ func (c *Counter) Between(ctx context.Context, pairs []Pair) ([]Counts, error) {
 	counts := make([]Counts, len(pairs))
 	var batch []span
 	held := 0
+	counted := map[uint32]bool{}
 	for i, pair := range pairs {
 		s, err := c.orient(pair)
 		if err != nil {
@@ -52,13 +64,19 @@ func (c *Counter) Between(ctx context.Context, pairs []Pair) ([]Counts, error) {
 		}
 		s.Counts = &counts[i]
 		batch = append(batch, s)
-		held += min(s.near.degree, longestList) + min(s.far.degree, longestList)
+		for _, e := range []end{s.near, s.far} {
+			if !counted[e.node] {
+				held += min(e.degree, longestList)
+			}
+			counted[e.node] = true
+		}
 		if held < batchArcs && i+1 < len(pairs) {
 			continue
 		}
 		if err := cmp.Or(ctx.Err(), c.count(batch)); err != nil {
 			return nil, err
 		}
+		clear(counted)
 		clear(batch)
 		batch = batch[:0]
 		held = 0
@@ -95,18 +113,15 @@ func (c *Counter) count(batch []span) error {
 		return err
 	}
 	var visits []visit
-	var common []uint32
 	for i := range batch {
 		s := &batch[i]
 		if err := c.findLinks(s); err != nil {
 			return err
 		}
-		common = appendCommon(common[:0], s.near.list, s.far.list)
-		two, err := c.sumShares(common, firstSteps)
-		if err != nil {
+		c.common = appendCommon(c.common[:0], s.near.list, s.far.list)
+		if err := c.add(&s.two, 1, c.common, mostCommon); err != nil {
 			return err
 		}
-		s.Two = float64(two) / one * s.far.scale()
 		steps := slices.DeleteFunc(slices.Clone(s.near.list), func(x uint32) bool { return x == s.far.node })
 		steps, s.scale = c.thin(steps, firstSteps)
 		for _, x := range steps {
@@ -115,11 +130,15 @@ func (c *Counter) count(batch []span) error {
 	}
 	slices.Sort(visits)
 	for _, v := range visits {
-		if err := c.follow(&batch[v.place()], v.node(), &common); err != nil {
+		if err := c.follow(&batch[v.place()], v.node()); err != nil {
 			return err
 		}
 	}
+	if err := c.settle(); err != nil {
+		return err
+	}
 	for _, s := range batch {
+		s.Two = float64(s.two) / one * s.far.scale()
 		s.Three = float64(s.three) / (one * one) * s.scale * s.near.scale() * s.far.scale()
 	}
 	return nil
@@ -161,7 +180,7 @@ func (c *Counter) readEnds(batch []span) error {
 }
 
 // follow adds the paths near–x–y–far through one x.
-func (c *Counter) follow(s *span, x uint32, scratch *[]uint32) error {
+func (c *Counter) follow(s *span, x uint32) error {
 	degree, err := c.Degree(x)
 	if err != nil || share(degree) == 0 {
 		return err
@@ -170,24 +189,36 @@ func (c *Counter) follow(s *span, x uint32, scratch *[]uint32) error {
 	if err != nil {
 		return err
 	}
-	*scratch = appendCommon((*scratch)[:0], list, s.far.list)
-	onward, err := c.sumShares(slices.DeleteFunc(*scratch, func(y uint32) bool { return y == s.near.node }), secondSteps)
-	s.three += share(degree) * onward
-	return err
+	c.common = appendCommon(c.common[:0], list, s.far.list)
+	onward := slices.DeleteFunc(c.common, func(y uint32) bool { return y == s.near.node })
+	return c.add(&s.three, share(degree), onward, secondSteps)
 }
 
-// sumShares returns Σ 1/d over some nodes in fixed point, from a sample of at most so many. It overwrites the nodes.
-func (c *Counter) sumShares(nodes []uint32, most int) (uint64, error) {
-	nodes, scale := c.thin(nodes, most)
-	sum := uint64(0)
-	for _, node := range nodes {
-		degree, err := c.Degree(node)
-		if err != nil {
-			return 0, err
-		}
-		sum += share(degree)
+// add has a sum gain before · Σ 1/d over some last stops, or an estimate from so many, by the time of the next settle.
+// It overwrites the stops.
+func (c *Counter) add(sum *uint64, before uint64, stops []uint32, most int) error {
+	stops, scale := c.thin(stops, most)
+	for _, stop := range stops {
+		c.pending = append(c.pending, pending{stop, uint32(before), scale, sum})
 	}
-	return uint64(float64(sum) * scale), nil
+	if len(c.pending) < mostPending {
+		return nil
+	}
+	return c.settle()
+}
+
+// settle adds the pending paths to their sums.
+func (c *Counter) settle() (err error) {
+	slices.SortFunc(c.pending, func(a, b pending) int { return cmp.Compare(a.stop, b.stop) })
+	degree := 0
+	for i, p := range c.pending {
+		if err == nil && (i == 0 || p.stop != c.pending[i-1].stop) {
+			degree, err = c.Degree(p.stop)
+		}
+		*p.sum += uint64(p.before) * uint64(float64(share(degree))*p.scale)
+	}
+	c.pending = c.pending[:0]
+	return err
 }
 
 // appendCommon appends the items that two sorted lists share.

@@ -48,6 +48,8 @@ type Counter struct {
 	fit     *membership.Fit
 	cursors []lists // out, and in a directed graph in
 	list    []uint32
+	common  []uint32
+	pending []pending
 }
 
 // lists pass the list of a node in pieces of bounded size.
@@ -133,21 +135,14 @@ func (c *Counter) recall(node uint32, degree int) ([]uint32, error) {
 	return c.fit.CachedList(c.graph.Entry.Dir, node, func() ([]uint32, error) { return c.read(node, degree) })
 }
 
-// Thin keeps evenly spaced items of a list, in place and at most so many. It also returns how many each stands for.
-func Thin(list []uint32, most int) (kept []uint32, scale float64) {
-	if len(list) <= most {
+// thin keeps evenly spaced items of a list, in place and at most so many, unless the counter is exact. It also returns how
+// many each stands for.
+func (c *Counter) thin(list []uint32, most int) (kept []uint32, scale float64) {
+	if c.Exact || len(list) <= most {
 		return list, 1
 	}
 	for i := range most {
 		list[i] = list[(2*i+1)*len(list)/(2*most)]
 	}
 	return list[:most], float64(len(list)) / float64(most)
-}
-
-// thin is Thin unless the counter is exact.
-func (c *Counter) thin(list []uint32, most int) (kept []uint32, scale float64) {
-	if c.Exact {
-		return list, 1
-	}
-	return Thin(list, most)
 }

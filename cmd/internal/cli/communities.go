@@ -26,13 +26,22 @@ func communityNumber(k int, remainder bool) string {
 	return strconv.Itoa(k)
 }
 
+// density keeps two digits of that of a large community, which three decimals would round to nothing.
+func density(v float64) string {
+	const small = 0.01
+	if v > 0 && v < small {
+		return strconv.FormatFloat(v, 'f', 1-int(math.Floor(math.Log10(v))), 64)
+	}
+	return decimal(v)
+}
+
 func (a *app) listCommunities(fit *kithdb.Fit, communities iter.Seq2[kithdb.Community, error]) error {
 	const traits = 2 // so that a row fits a wide terminal
 	described := len(fit.Graph().Properties()) > 0
 	header := "COMMUNITY SIZE DENSITY CONDUCTANCE PARENT" + when(described, " ABOUT") + " LEADERS"
 	return list(a, communities, 0, header, func(c kithdb.Community) []string {
 		row := []string{
-			communityNumber(c.Community, c.Remainder), strconv.Itoa(c.Size), decimal(c.Density),
+			communityNumber(c.Community, c.Remainder), strconv.Itoa(c.Size), density(c.Density),
 			optional(c.Conductance, decimal), optional(c.Parent, strconv.Itoa),
 		}
 		if described {
