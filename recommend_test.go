@@ -275,10 +275,21 @@ func tastes() (links []pair) {
 	return links
 }
 
+// expectedShare returns the sum of the model's probabilities over the pairs across, as a share of the links.
+func expectedShare(t *testing.T, fit *Fit) (share float64) {
+	fit.stored.Blend = nil
+	for _, id := range collect(t, fit.Graph().IDs("right:")) {
+		for _, user := range collect(t, fit.Graph().IDs(""))[:fit.Info().FirstRight] {
+			share += Must(fit.Predict(user, id)) / float64(fit.Info().Edges)
+		}
+	}
+	return share
+}
+
 func TestOneKindIsNeverLinkedToItself(t *testing.T) {
 	t.Parallel()
 	db := storeOf(t, tastes(), IngestOptions{Bipartite: true})
-	for _, o := range []FitOptions{{}, {Model: "ammsb"}, {Model: "vem"}, {Published: true, Passes: 2}} {
+	for _, o := range []FitOptions{{}, {Model: "ammsb"}, {Model: "vem"}, {Model: "vem", K: 6}, {Published: true, Passes: 2}} {
 		o.Holdout = 0.1
 		fit := fitted(t, db, o)
 		for id, kind := range map[string]string{"left:3": "right:", "right:3": "left:"} {
@@ -290,6 +301,9 @@ func TestOneKindIsNeverLinkedToItself(t *testing.T) {
 		}
 		if p := Must(fit.Predict("left:0", "left:6")) + Must(fit.Predict("right:0", "right:6")); p != 0 {
 			t.Errorf("%s gives %v to a link that cannot exist", o.name(), p)
+		}
+		if share := expectedShare(t, fit); !o.Published && !near(share, 0.9, 0.2) { // a tenth was held out
+			t.Errorf("%s expects %.2f of the links", o.name(), share)
 		}
 		// The planted groups give an AUC of 0.86 on pairs across. Pairs of one kind would lift that of vem to 0.96.
 		if auc := fit.Info().Heldout.AUC; !o.Published && !near(auc, 0.86, 0.04) {

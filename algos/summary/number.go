@@ -15,7 +15,7 @@ import (
 // A count is what the rows say about one group.
 type count struct {
 	size, primary uint32
-	mass          float64 // T = Σ w π
+	mass          mass
 }
 
 // number makes the levels of the draft, and gives the rows and the paths their final numbers.
@@ -39,7 +39,7 @@ func (d *describer) number() (err error) {
 	if err := d.renumber(numbers); err != nil {
 		return err
 	}
-	return d.setCells(numbers[0])
+	return d.setCells(counts[0], numbers[0])
 }
 
 // tracePaths sets the lineage of each community. An empty one gets group 0 on every level.
@@ -109,7 +109,7 @@ func (d *describer) countMembers() (counts [][]count, err error) {
 		}
 	}
 	var room [membership.Slots + 1]*membership.Lineage
-	err = d.rows.Update(func(_ uint32, r *row) error {
+	err = d.rows.Update(func(node uint32, r *row) error {
 		if r.length == 0 {
 			return nil
 		}
@@ -117,7 +117,7 @@ func (d *describer) countMembers() (counts [][]count, err error) {
 			return err
 		}
 		for _, e := range r.used() {
-			counts[0][e.Community].mass += float64(r.in * e.Weight)
+			counts[0][e.Community].mass.add(d.massOf(node, r.in*e.Weight))
 		}
 		lineages := d.memberships(room[:0], r)
 		for i, lineage := range lineages {
@@ -131,7 +131,7 @@ func (d *describer) countMembers() (counts [][]count, err error) {
 	})
 	for k, c := range counts[0] {
 		for level := 1; level < len(counts); level++ {
-			counts[level][d.lineages[k][level]].mass += c.mass
+			counts[level][d.lineages[k][level]].mass.add(c.mass)
 		}
 	}
 	return counts, err

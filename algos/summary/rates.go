@@ -26,26 +26,27 @@ func (d *describer) setRates(counts [][]count, numbers [][]uint32) {
 	if d.volume > 0 {
 		perWorth = d.arcs / d.volume
 	}
+	var all mass
 	for k, number := range numbers[0] {
+		own := counts[0][k].mass
+		all.add(own)
 		if origin := d.origin(uint32(k)); number != multilevel.None && origin != multilevel.None {
-			d.draft.Levels[0].Communities[number].Strength = float32(float64(r.Strength(origin)) * perWorth)
+			d.draft.Levels[0].Communities[number].Strength = float32(float64(r.Strength(origin)) * perWorth * d.acrossKinds(own, own))
 		}
 	}
-	r.Background *= perWorth
+	r.Background *= perWorth * d.acrossKinds(all, all)
 	top := len(d.tiers) - 1
 	if top == 0 {
 		return
 	}
-	whole := meeting{links: d.volume}
+	whole := meeting{links: d.volume, pairs: d.pairs(all, all)}
 	finest := 0.0
-	for k, c := range counts[0] {
-		whole.pairs += c.mass
+	for k := range counts[0] {
 		finest += d.tiers[0].inside[k]
 	}
-	whole.pairs *= whole.pairs
 	share := r.Background * whole.pairs / (special.Above0(d.volume-finest) + 1)
 	for group, c := range counts[top] {
-		whole.subtract(d.tiers[top].inside[group], c.mass)
+		whole.subtract(d.tiers[top].inside[group], d.pairs(c.mass, c.mass))
 	}
 	r.Background = min(r.Background, whole.rate(share, r.Background))
 	above := []float64{r.Background}
@@ -57,9 +58,9 @@ func (d *describer) setRates(counts [][]count, numbers [][]uint32) {
 // A meeting is the link ends and the weighted pairs of nodes that first meet in one group.
 type meeting struct{ links, pairs float64 }
 
-func (m *meeting) subtract(inside, mass float64) {
+func (m *meeting) subtract(inside, pairs float64) {
 	m.links -= inside
-	m.pairs -= mass * mass
+	m.pairs -= pairs
 }
 
 func (m *meeting) rate(share, parent float64) float64 {
@@ -74,7 +75,8 @@ func (d *describer) rateLevel(level int, counts [][]count, above []float64, shar
 	for k, lineage := range d.lineages {
 		if child := lineage[level-1]; counts[0][k].size > 0 && !seen[child] {
 			seen[child] = true
-			meetings[lineage[level]].subtract(d.tiers[level-1].inside[child], counts[level-1][child].mass)
+			own := counts[level-1][child].mass
+			meetings[lineage[level]].subtract(d.tiers[level-1].inside[child], d.pairs(own, own))
 			if level+1 < len(d.tiers) {
 				parents[lineage[level]] = lineage[level+1]
 			}
@@ -82,9 +84,9 @@ func (d *describer) rateLevel(level int, counts [][]count, above []float64, shar
 	}
 	rates := make([]float64, len(numbers))
 	for group, m := range meetings {
-		mass := counts[level][group].mass
+		own := counts[level][group].mass
 		m.links += d.tiers[level].inside[group]
-		m.pairs += mass * mass
+		m.pairs += d.pairs(own, own)
 		parent := above[parents[group]]
 		rates[group] = max(parent, m.rate(share, parent))
 		if numbers[group] != multilevel.None {
@@ -95,7 +97,7 @@ func (d *describer) rateLevel(level int, counts [][]count, above []float64, shar
 }
 
 // setCells gives each level of a block model its matrix. A higher one adds up the links of the fitted blocks.
-func (d *describer) setCells(numbers []uint32) error {
+func (d *describer) setCells(counts []count, numbers []uint32) error {
 	r := d.result
 	if r.Cell == nil {
 		return nil
@@ -111,7 +113,11 @@ func (d *describer) setCells(numbers []uint32) error {
 		if finest.Communities[from].Size == 0 || finest.Communities[to].Size == 0 {
 			return membership.Cell{}
 		}
-		return r.Cell(fitted[from], fitted[to])
+		cell := r.Cell(fitted[from], fitted[to])
+		if !r.Directed { // with directions, the model already sees that only one kind has links out
+			cell.Omega *= float32(d.acrossKinds(counts[fitted[from]].mass, counts[fitted[to]].mass))
+		}
+		return cell
 	}
 	for level := 1; level < len(d.draft.Levels); level++ {
 		l := &d.draft.Levels[level]
