@@ -75,9 +75,15 @@ func (g *Graph) Find(ctx context.Context, text string, limit int) ([]Description
 }
 
 // Suggest returns up to five nodes that may have been meant by a text that stands for none: those that Find gives, or
-// else those whose name or id is a slip or two of the keyboard away.
+// else those that Near does.
 func (g *Graph) Suggest(ctx context.Context, text string) ([]Description, error) {
 	return g.Graph.Suggest(ctx, text)
+}
+
+// Near returns up to five nodes whose name or id is a slip or two of the keyboard from a text, the nearest first.
+// Among millions of like names it may miss some.
+func (g *Graph) Near(ctx context.Context, text string) ([]Description, error) {
+	return g.Graph.Near(ctx, text)
 }
 
 // Neighbors lists the neighbours of a node, given by its id or its name, in the order of their ids.

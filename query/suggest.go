@@ -3,8 +3,8 @@ package query
 // This file finds what may have been meant by a text that stands for no node.
 
 import (
+	"cmp"
 	"context"
-	"slices"
 
 	"github.com/kithdb/kithdb/index/names"
 	"github.com/kithdb/kithdb/internal/ident"
@@ -15,73 +15,78 @@ const (
 	suggestions = 5
 	// A miss must stay quick, so it reads only so many ids that have no index, and weighs so many texts for each half.
 	scannedIDs   = 1 << 20
-	weighedTexts = 2000
+	weighedTexts = 1000
 	// One slip is forgiven for so many letters, and two at most.
 	lettersPerSlip = 4
 	mostSlips      = 2
 	longestSlipped = 100 // letters; nobody types more
 )
 
-// Suggest returns up to five nodes that may have been meant by a text: those that Find gives, or else those whose name
-// or id is a slip or two of the keyboard away.
+// Suggest returns up to five nodes that may have been meant by a text: those that Find gives, or else those that Near does.
 func (g *Graph) Suggest(ctx context.Context, text string) ([]Description, error) {
-	scan := g.graph.Nodes <= scannedIDs
-	nodes, err := g.find(ctx, text, suggestions, scan)
-	if err == nil && len(nodes) == 0 {
-		nodes, err = g.mistyped(ctx, []rune(names.Fold(text)), scan)
-	}
-	if err != nil {
+	nodes, err := g.find(ctx, text, suggestions, g.graph.Nodes <= scannedIDs)
+	switch {
+	case err != nil:
 		return nil, err
+	case len(nodes) == 0:
+		return g.Near(ctx, text)
 	}
 	return g.describeAll(nodes)
 }
 
-// mistyped returns the nodes nearest to a folded text. One slip leaves whole either the letters before the middle one
-// or those after it, so only texts with that start or that end are weighed.
-func (g *Graph) mistyped(ctx context.Context, typed []rune, scan bool) (nodes []uint32, err error) {
+// Near returns up to five nodes whose name or id is a slip or two of the keyboard from a text, the nearest first.
+// One slip leaves whole either the letters before the middle one or those after it, so only texts with that start or
+// that end are weighed.
+func (g *Graph) Near(ctx context.Context, text string) ([]Description, error) {
+	typed := []rune(names.Fold(text))
 	allowed := min(len(typed)/lettersPerSlip, mostSlips)
 	if allowed == 0 || len(typed) > longestSlipped || ident.Whole([]byte(string(typed))) { // every number is near many others
-		return nil, nil
+		return g.describeAll(nil)
 	}
+	slipsTo := func(text []byte) int { return slips(typed, []rune(names.Fold(string(text)))) }
+	near := map[string]int{} // by id
 	middle := len(typed) / 2
-	halves := []*names.Pattern{names.NewPattern(string(typed[:middle]), names.Start), names.NewPattern(string(typed[middle+1:]), names.End)}
-	nearest := ranking.NewTop(2 * suggestions) // a node may come by both halves
-	for _, half := range halves {
-		candidates, err := g.matching(ctx, half, scan)
+	for _, half := range []*names.Pattern{names.NewPattern(string(typed[:middle]), names.Start), names.NewPattern(string(typed[middle+1:]), names.End)} {
+		err := g.firstMatches(ctx, half, func(id, name []byte) {
+			if n := min(slipsTo(id), slipsTo(name)); n <= allowed {
+				near[string(id)] = min(n, cmp.Or(near[string(id)], n))
+			}
+		})
 		if err != nil {
 			return nil, err
 		}
-		texts := g.names.Reader(g.graph)
-		for _, node := range candidates {
-			id, name, err := g.label(&texts, node)
-			if err != nil {
-				return nil, err
-			}
-			if n := min(slips(typed, []rune(names.Fold(id))), slips(typed, []rune(names.Fold(name)))); n <= allowed {
-				nearest.Add(node, -float64(n))
-			}
+	}
+	nearest := ranking.NewTop(suggestions)
+	for id, n := range near {
+		node, found, err := g.graph.Search(id)
+		if err != nil {
+			return nil, err
+		}
+		if found {
+			nearest.Add(node, -float64(n))
 		}
 	}
+	var nodes []uint32
 	for _, item := range nearest.Items() {
 		nodes = append(nodes, item.Node)
 	}
-	nodes = slices.Compact(nodes)
-	return nodes[:min(len(nodes), suggestions)], nil
+	return g.describeAll(nodes)
 }
 
-// matching returns the first nodes whose name or id matches.
-func (g *Graph) matching(ctx context.Context, p *names.Pattern, scan bool) (nodes []uint32, err error) {
-	add := func(node uint32, _ []byte) bool {
-		nodes = append(nodes, node)
-		return len(nodes) < weighedTexts
+// firstMatches passes the first rows of the names that match, and then the first ids that the names may lack.
+func (g *Graph) firstMatches(ctx context.Context, p *names.Pattern, each func(id, name []byte)) error {
+	left := weighedTexts
+	pass := func(id, name []byte) bool {
+		each(id, name)
+		left--
+		return left > 0
 	}
-	err = g.search(ctx, p, true, add)
-	if err != nil || !scan || g.names.Covers(g.graph) {
-		return nodes, err
+	err := g.names.Search(ctx, p, true, pass)
+	if err != nil || g.graph.Nodes > scannedIDs || g.names.Covers(g.graph) {
+		return err
 	}
-	err = g.eachID(ctx, 0, func(node uint32, id []byte) bool { return !p.Matches(id) || add(node, nil) })
-	slices.Sort(nodes)
-	return slices.Compact(nodes), err
+	left = weighedTexts
+	return g.eachID(ctx, 0, func(_ uint32, id []byte) bool { return !p.Matches(id) || pass(id, nil) })
 }
 
 // slips returns how many letters must be added, dropped, changed or swapped with the next to turn a into b.

@@ -3,8 +3,8 @@ package names
 // This file has the index of n-grams. For each gram it lists the blocks in which some folded name holds it, and likewise
 // for the ids, so that a search reads only the blocks that have all the grams of its pattern.
 //
-// A gram is a run of up to three bytes, or the first three of a word with the mark or space before them. Without the
-// latter, a common ending such as "tion" would seem to start a word in many blocks.
+// A gram is a run of one, two or four bytes. Runs of three would be too common: in ordinary names, one block in ten has
+// all those of a word such as "nationer". A pattern of three bytes unites the lists of the grams that start with it.
 
 import (
 	"bytes"
@@ -25,13 +25,15 @@ import (
 )
 
 const (
-	// The number of a gram's list is its bytes. The highest is then at most a space, which leaves room for these.
+	// The number of a gram's list is its first three bytes, and the low bits of any fourth.
+	fourthBits = 6
+	// That leaves two bits for these.
 	ofWhole = 1 << 30
 	ofID    = 1 << 31
 	// A whole text is hashed to one of so many lists. With its grams, that leaves the search for one name a few blocks.
 	wholeLists = 1 << 15
-	// mostPieces holds those lists, and several times the grams that are common in one language.
-	mostPieces  = 1 << 17
+	// mostPieces holds those lists, and the grams that are common in several languages.
+	mostPieces  = 1 << 19
 	leastPieces = 1 << 10
 )
 
@@ -40,7 +42,8 @@ func listOfWhole(text []byte) uint32 {
 	return ofWhole | crc32.Checksum(text, castagnoli)%wholeLists
 }
 
-func startsWord(before byte) bool { return before == startMark || before == ' ' }
+// listOfFour returns the number of the list of four bytes, of which the first is the highest.
+func listOfFour(gram uint32) uint32 { return gram>>8<<fourthBits | gram%(1<<fourthBits) }
 
 // A gramWriter collects the lists a piece at a time, and sorts the pieces.
 type gramWriter struct {
@@ -84,13 +87,13 @@ func (w *gramWriter) add(block uint32, id, name []byte) error {
 
 func (w *gramWriter) addText(block uint32, text []byte, of uint32, whole bool) error {
 	w.folded = appendFolded(w.folded[:0], text)
-	last := uint32(0) // bytes, the newest lowest
-	for _, c := range w.folded {
-		last = last<<8 | uint32(c)
-		grams := [...]uint32{last & 0xff, last & 0xffff, last & 0xffffff, last}
-		for _, gram := range grams[:3+flat.Count(startsWord(byte(last>>24)))] {
-			if p := w.pieceOf(of | gram); p.after <= block {
-				if err := w.note(p, of|gram, block); err != nil {
+	last := uint32(0)                  // bytes, the newest lowest
+	for i := range len(w.folded) + 1 { // the end mark comes twice, so that the last three bytes start a gram too
+		last = last<<8 | uint32(w.folded[min(i, len(w.folded)-1)])
+		lists := [...]uint32{last & 0xff << fourthBits, last & 0xffff << fourthBits, listOfFour(last)}
+		for _, list := range lists[:2+flat.Count(i >= 3)] {
+			if p := w.pieceOf(of | list); p.after <= block {
+				if err := w.note(p, of|list, block); err != nil {
 					return err
 				}
 			}
@@ -196,24 +199,25 @@ const mostGrams = 24
 
 // blocksWith returns the blocks in which a folded name, or with ofID an id, may hold the pattern, which is not empty.
 func (t *Table) blocksWith(pattern []byte, of uint32) (*roaring.Bitmap, error) {
+	if len(pattern) < 4 {
+		first := uint32(0)
+		for _, c := range pattern {
+			first = first<<8 | uint32(c)
+		}
+		return t.unite(of|first<<fourthBits, 1<<fourthBits)
+	}
 	var lists []uint32
 	if pattern[0] == startMark && pattern[len(pattern)-1] == endMark {
 		lists = append(lists, listOfWhole(pattern))
 	}
-	length := min(len(pattern), 3)
-	grams := len(pattern) - length + 1
+	grams := len(pattern) - 3
 	for i := range min(grams, mostGrams) {
-		rest := pattern[i*grams/min(grams, mostGrams):]
-		gram := uint32(0)
-		for _, c := range rest[:min(len(rest), length+flat.Count(startsWord(rest[0])))] {
-			gram = gram<<8 | uint32(c)
-		}
-		lists = append(lists, gram)
+		lists = append(lists, listOfFour(binary.BigEndian.Uint32(pattern[i*grams/min(grams, mostGrams):])))
 	}
-	blocks, err := t.list(of | lists[0])
+	blocks, err := t.unite(of|lists[0], 1)
 	for i := 1; err == nil && i < len(lists) && !blocks.IsEmpty(); i++ {
 		var more *roaring.Bitmap
-		more, err = t.list(of | lists[i])
+		more, err = t.unite(of|lists[i], 1)
 		if err == nil {
 			blocks.And(more)
 		}
@@ -221,15 +225,23 @@ func (t *Table) blocksWith(pattern []byte, of uint32) (*roaring.Bitmap, error) {
 	return blocks, err
 }
 
-func (t *Table) list(number uint32) (*roaring.Bitmap, error) {
-	wanted := storage.Key(familyGrams, number)
-	key, value, err := t.artefact.Seek(wanted, new([]byte)) // the names follow, so there is always a record
-	blocks := roaring.New()
-	if err != nil || !bytes.Equal(key, wanted) {
-		return blocks, err
+// unite returns the blocks in so many lists from the first on. An empty list is not stored.
+func (t *Table) unite(first, lists uint32) (*roaring.Bitmap, error) {
+	var found []*roaring.Bitmap
+	for next := first; next < first+lists; {
+		key, value, err := t.artefact.Seek(storage.Key(familyGrams, next), new([]byte)) // the names follow, so there is a record
+		if err != nil {
+			return nil, err
+		}
+		if bytes.Compare(key, storage.Key(familyGrams, first+lists)) >= 0 {
+			break
+		}
+		blocks := roaring.New()
+		if err := blocks.UnmarshalBinary(value); err != nil {
+			return nil, t.artefact.Damaged(err)
+		}
+		found = append(found, blocks)
+		next = binary.BigEndian.Uint32(key[1:]) + 1
 	}
-	if err := blocks.UnmarshalBinary(value); err != nil {
-		return nil, t.artefact.Damaged(err)
-	}
-	return blocks, nil
+	return roaring.FastOr(found...), nil
 }

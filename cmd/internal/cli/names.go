@@ -94,7 +94,7 @@ equal it come first, then those that start with it, those with a word that does,
 			return err
 		}
 		if len(found) == 0 {
-			a.notef("no name or id holds %q%s", wanted, suggestion(ctx, graph, wanted))
+			a.notef("no name or id holds %q%s", wanted, suggestion(graph.Near(ctx, wanted)))
 		}
 		header := "ID" + when(graph.HasNames(), " NAME") + when(len(graph.Properties()) > 0, " PROPERTIES")
 		err = list(a, values(found, nil), 0, header, func(d kithdb.Description) []string {
@@ -108,8 +108,8 @@ equal it come first, then those that start with it, those with a word that does,
 }
 
 // suggestion returns the end of a message about a text that stands for no node, or "" if nothing is near it.
-func suggestion(ctx context.Context, graph *query.Graph, text string) string {
-	near, _ := graph.Suggest(ctx, text) // the miss is the answer, with or without them
+// The miss is the answer, so a failure to find near matches is not reported.
+func suggestion(near []kithdb.Description, _ error) string {
 	listed := make([]string, len(near))
 	for i, node := range near {
 		listed[i] = node.String()
@@ -124,7 +124,7 @@ func withCandidates(ctx context.Context, graph *query.Graph, err error) error {
 		return err
 	}
 	if len(miss.Candidates) == 0 {
-		return fmt.Errorf("%w%s", err, suggestion(ctx, graph, miss.Text))
+		return fmt.Errorf("%w%s", err, suggestion(graph.Suggest(ctx, miss.Text)))
 	}
 	var lines strings.Builder
 	for _, c := range miss.Candidates {
