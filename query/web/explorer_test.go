@@ -65,7 +65,10 @@ func TestTheExplorerInABrowser(t *testing.T) {
 		{"links are the stored counts", town.countsLinks},
 		{"search forgives", searchForgives},
 		{"a node lists its neighbours", town.listsNeighbors},
+		{"neighbours have directions and weights", listsDirections},
+		{"a store of format 1 has every view", opensTheFirstFormat},
 		{"small densities have digits", showsSmallDensities},
+		{"a pair beside a giant has a tile that can be hit", enlargesSmallTiles},
 		{"the matrix is legible and whole", drawsTheMatrix},
 		{"scrolling and paging keep their places", keepsItsPlace},
 		{"a picture is one tab stop", usesTheKeyboard},
@@ -194,8 +197,10 @@ func searchForgives(b tab) {
 	b.typed(" 425956")
 	b.follow(chromedp.KeyEvent(kb.Enter))
 	b.says("h1", nameOf(456))
-	b.typed("nobody")
+	b.typed("Zoe Muler-Ludenscheidt of house 321")
 	b.says("#matches", "No name or id")
+	b.follow(chromedp.KeyEvent(kb.Enter))
+	b.says("td", nameOf(321))
 }
 
 func (w town) listsNeighbors(b tab) {
@@ -216,16 +221,56 @@ func (w town) listsNeighbors(b tab) {
 	b.expect(`param("level") === "1" && one(".key a").getAttribute("href").includes("level=1")`)
 }
 
-func showsSmallDensities(b tab) {
+func listsDirections(b tab) {
+	db := Must(kithdb.Open(b.TempDir(), kithdb.Options{}))
+	defer db.Close()
+	Must(db.IngestReader(b.Context(), "flows", strings.NewReader("source,target,weight\nx,y,2.5\nz,x,4\ny,z,1\n"), kithdb.IngestOptions{Directed: true}))
+	Check(b, Must(db.Fit(b.Context(), kithdb.FitOptions{})).Close())
+	b.base = mounted(b.T, db)
+	b.open("node?id=x")
+	for i, want := range []string{"y2.5z4", "y2.5", "z4"} {
+		b.click(fmt.Sprint("#Links-", i))
+		b.expect(fmt.Sprintf(`one("#Links-0").closest("section").querySelector("tbody").textContent === %q`, want))
+	}
+}
+
+func opensTheFirstFormat(b tab) {
+	b.base = mounted(b.T, firstFormat(b.T))
+	for _, fit := range []string{"ptm-1", "vem-1", "amp-1"} {
+		for _, view := range []string{"progress", "communities", ""} {
+			b.open(view + "?fit=" + fit)
+			b.expect(`one(".sheet *")`)
+		}
+		b.click(".frame a")
+		b.click(".frame a")
+		b.expect(`param("id") && one(".centre")`)
+	}
+	b.says(".notice", "older graph")
+	b.follow(chromedp.SendKeys(chromedp.CSS("#fit"), "v"))
+	b.expect(`param("fit") === "vem-1" && param("id") && document.activeElement === one("#fit")`)
+}
+
+// starAndPair serves a star of 5,000 leaves, and two nodes apart from it.
+func starAndPair(t *testing.T) string {
 	var star strings.Builder
 	for leaf := range 5000 {
 		fmt.Fprintf(&star, "0\t%d\n", leaf+1)
 	}
-	db := storeOf(b.T, star.String())
-	fitted(b.T, db, kithdb.FitOptions{K: 1})
-	b.base = mounted(b.T, db)
+	db := storeOf(t, star.String()+cliques(9000, 1, 2))
+	fitted(t, db, kithdb.FitOptions{})
+	return mounted(t, db)
+}
+
+func showsSmallDensities(b tab) {
+	b.base = starAndPair(b.T)
 	b.open("community?n=0")
 	b.says(".figures dd", "0.04%") // 2/n
+}
+
+func enlargesSmallTiles(b tab) {
+	b.base = starAndPair(b.T)
+	b.open("")
+	b.expect(`all(".tile.outer").length === 2 && all(".tile.outer").every(tile => Math.min(tile.offsetWidth, tile.offsetHeight) >= 12)`)
 }
 
 // textsApart is true if no text of a picture covers another.

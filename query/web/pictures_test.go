@@ -222,11 +222,16 @@ func TestTheMapHasTheTrueCountsOnEveryLevel(t *testing.T) {
 	}
 }
 
-func TestTheMapOfAFirstFormatFitEstimatesItsLinks(t *testing.T) {
+func firstFormat(t *testing.T) *kithdb.DB {
 	dir := t.TempDir()
 	Check(t, os.CopyFS(dir, os.DirFS(Root()+"/testdata/format-1/store")))
 	db := Must(kithdb.Open(dir, kithdb.Options{}))
-	defer db.Close()
+	t.Cleanup(func() { Check(t, db.Close()) })
+	return db
+}
+
+func TestTheMapOfAFirstFormatFitEstimatesItsLinks(t *testing.T) {
+	db := firstFormat(t)
 	fit := Must(db.OpenFit("amp-1"))
 	defer fit.Close()
 	m := answerOf[Map](t, "%s/api/map?fit=amp-1", mounted(t, db))

@@ -3,6 +3,7 @@ package web
 // This file lists communities by size, and has the tree of the levels that the explorer zooms through.
 
 import (
+	"context"
 	"maps"
 	"slices"
 
@@ -152,7 +153,7 @@ func innerLevel(fit *kithdb.Fit, parts *Stretch) (inner *kithdb.Fit, parents [][
 }
 
 // grow adds the second step to a tree.
-func (t *Tree) grow(fit *kithdb.Fit) error {
+func (t *Tree) grow(ctx context.Context, fit *kithdb.Fit) error {
 	t.Inner = []*Stretch{}
 	if t.Parts == nil {
 		return nil
@@ -167,6 +168,9 @@ func (t *Tree) grow(fit *kithdb.Fit) error {
 		members += part.Size
 	}
 	for i, part := range t.Parts.Items {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		if len(parents[i]) == 0 {
 			continue
 		}
@@ -195,7 +199,7 @@ func wholeTree(q *request) (Tree, error) {
 		return Tree{}, err
 	}
 	t := Tree{Path: []kithdb.Community{}, Parts: &parts}
-	err = t.grow(q.fit)
+	err = t.grow(q.ctx, q.fit)
 	return t, err
 }
 
@@ -217,7 +221,7 @@ func subtree(q *request) (t Tree, err error) {
 	if err != nil {
 		return t, err
 	}
-	err = t.grow(q.fit)
+	err = t.grow(q.ctx, q.fit)
 	return t, err
 }
 

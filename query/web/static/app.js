@@ -72,7 +72,7 @@ function present(place) {
   main.ariaBusy = "false";
   document.title = `${place.select("h1").text()} · kithdb`;
   if (first || focused?.id === "fit") return;
-  const successor = focused?.closest(".frame") ? ".frame [tabindex='0']" : stay && focused?.id && `#${focused.id}`;
+  const successor = focused?.closest(".frame") ? ".sheet:not([inert]) [tabindex='0']" : stay && focused?.id && `#${focused.id}`;
   /** @type {HTMLElement} */ (successor && main.querySelector(successor) || main).focus({ preventScroll: true });
 }
 

@@ -19,7 +19,7 @@ export function drawHeader(fits, fit) {
     .attr("href", (tab) => address(tab.view))
     .attr("aria-current", (tab) => (tab.view === here().view ? "page" : null));
   const chooser = d3.select("#fit").property("hidden", fits.length === 0);
-  chooser.selectAll("option").data(fits).join("option").text((f) => f.name);
-  chooser.property("value", fit?.name ?? "");
+  chooser.text("").selectAll("option").data(fits).join("option").text((f) => f.name).property("selected", (f) => f === fit);
+  if (!fit) chooser.append("option").text("Fit").property("hidden", true).property("selected", true);
   chooser.on("change", () => location.assign(inFit(fits[chooser.property("selectedIndex")])));
 }

@@ -2,11 +2,9 @@
 
 history.scrollRestoration = "manual";
 
-let shown = ""; // the key of the entry whose view is on the page
-
-function remember() {
-  if (shown) sessionStorage.setItem(`kithdb scroll ${shown}`, String(scrollY));
-}
+/** @type {Map<number, number>} where each entry was left, by the key in its state */
+const positions = new Map();
+let shown = NaN; // the key of the entry whose view is on the page
 
 /**
  * Changes the view, and scrolls to where the reader left it. A new one starts at the top, unless it is to stay in place.
@@ -14,14 +12,16 @@ function remember() {
  * @param {boolean} stay
  */
 export function changeView(change, stay) {
-  remember();
-  const fresh = stay ? scrollY : 0;
-  if (!history.state) history.replaceState(Math.random().toString(36), "");
-  shown = history.state;
-  const top = Number(sessionStorage.getItem(`kithdb scroll ${shown}`) ?? fresh);
+  positions.set(shown, scrollY);
+  if (!history.state) history.replaceState({ key: Math.random(), top: stay ? scrollY : 0 }, "");
+  shown = history.state.key;
+  const top = positions.get(shown) ?? history.state.top;
   document.body.style.minHeight = `${top + innerHeight}px`; // so that a short last page does not pull the pager away
   change();
   scrollTo(0, top);
 }
 
-addEventListener("pagehide", remember);
+// The state outlives a reload.
+addEventListener("scrollend", () => {
+  if (history.state?.key === shown) history.replaceState({ key: shown, top: scrollY }, "");
+});

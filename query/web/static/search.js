@@ -56,7 +56,7 @@ const lookUp = (text) => ask("find", { text, limit: 8, fit: here().params.get("f
 async function suggest() {
   const mine = timer;
   const { items, error } = await lookUp(box.value);
-  if (mine === timer) offer(items, error?.message ?? "No name or id holds that.");
+  if (mine === timer) offer(items, error?.message ?? "No name or id holds that. Enter looks for near matches.");
 }
 
 /** Opens the node whose id was typed, or the only match, or else the list of matches. */

@@ -11,7 +11,7 @@ const padding = 4;
 const digitWidth = 9; // at most
 const letterWidth = 7; // on average, and with some to spare
 const leastWord = 56; // the width of a tile that has room for one
-const leastList = 100; // and for a list of names
+const leastList = 84; // and for a list of names
 const leaderWidth = 260; // of a head, for each leader that it names
 
 const leastFact = 10; // characters, below which a fact says nothing
@@ -22,7 +22,7 @@ export const headHeight = 2 * lineHeight + 2 * padding + 2;
 const isNumber = (line) => /^#?[\d,]+$/.test(line);
 
 /** @param {string} line @param {Box} box */
-const overflows = (line, box) => box.width < (isNumber(line) ? digitWidth : letterWidth) * line.length + 3 * padding;
+const overflows = (line, box) => box.width < (isNumber(line) ? digitWidth : letterWidth) * line.length + (isNumber(line) ? 3 : 4) * padding;
 
 /** @param {Box} box */
 const linesIn = (box) => Math.floor((box.height - 2 * padding) / lineHeight);
@@ -43,6 +43,10 @@ function factsOf(c, box) {
 
 /** @param {Place} tile @param {Box} box @param {string} title @returns {number} the lines that it took */
 export function writeTitle(tile, box, title) {
+  if (!isNumber(title) && box.width < leastWord && box.width >= lineHeight + padding && box.height > leastList) {
+    writeLine(tile, "b", title).classed("sideways", true);
+    return linesIn(box);
+  }
   if (linesIn(box) < 1 || (isNumber(title) ? overflows(title, box) : box.width < leastWord)) return 0;
   const wraps = linesIn(box) > 1 && overflows(title, box) && title.includes(" ");
   writeLine(tile, "b", title).classed("wraps", wraps);

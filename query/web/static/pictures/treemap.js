@@ -13,15 +13,26 @@ import { communityKey } from "./zoom.js";
 
 // In pixels.
 const leastArea = 22 * 22; // of a tile, so that it can be hit beside a giant
+const leastSide = 12;
 const border = 4; // of an outer tile, around those inside
 const leastBody = { width: 100, height: 36 }; // the room for tiles or names inside one
 
-/** @param {number[]} sizes largest first @param {Box} box @param {number} gap @returns {Box[]} */
-function divide(sizes, box, gap) {
-  const least = d3.sum(sizes) * leastArea / (box.width * box.height);
-  const root = d3.hierarchy(/** @type {any} */ ({ children: sizes })).sum((size) => (size.children ? 0 : Math.max(size, least)));
+/**
+ * Divides a box by sizes. The small ones are enlarged, and more so for as long as they come out as slivers.
+ * @param {number[]} sizes largest first
+ * @param {Box} box
+ * @param {number} gap
+ * @param {number} [least] the area of a tile
+ * @returns {Box[]}
+ */
+function divide(sizes, box, gap, least = leastArea) {
+  const share = least / (box.width * box.height);
+  const floor = share * d3.sum(sizes);
+  const root = d3.hierarchy(/** @type {any} */ ({ children: sizes })).sum((size) => (size.children ? 0 : Math.max(size, floor)));
   const tiling = d3.treemap().tile(d3.treemapSquarify.ratio(1.2)).size([box.width, box.height]).paddingInner(gap).round(true);
-  return tiling(root).leaves().map(({ x0, y0, x1, y1 }) => ({ x: box.x + x0, y: box.y + y0, width: x1 - x0, height: y1 - y0 }));
+  const boxes = tiling(root).leaves().map(({ x0, y0, x1, y1 }) => ({ x: box.x + x0, y: box.y + y0, width: x1 - x0, height: y1 - y0 }));
+  const slivers = boxes.some(({ width, height }) => Math.min(width, height) < leastSide);
+  return slivers && share * sizes.length < 0.1 ? divide(sizes, box, gap, 1.5 * least) : boxes;
 }
 
 /** @param {Place} element @param {string} kind @param {Box} box */
@@ -55,13 +66,14 @@ export function drawTreemap(place, shows, parts, inner, membersOf) {
       const body = { x: box.x + border, y: box.y + headHeight, width: box.width - 2 * border, height: box.height - headHeight - border };
       const group = sheet.append("div").style("--hue", c.remainder ? grey : hue(i));
       const outer = put(linkTo(group, parts.level, c), "outer", box);
-      if (body.width < leastBody.width || body.height < leastBody.height) {
+      const members = membersOf(parts.level, c);
+      if (body.width < leastBody.width || body.height < leastBody.height || !within && members.length === 0) {
         writeInFull(outer, box, c, []);
         return;
       }
       writeHead(outer, box, c);
       if (within) drawInner(group, within, body, membersOf);
-      else writeNames(put(group.append("div"), "members", body), body, membersOf(parts.level, c), c.size);
+      else writeNames(put(group.append("div"), "members", body), body, members, c.size);
     });
   }).attr("data-shows", shows);
 }

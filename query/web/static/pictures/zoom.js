@@ -16,13 +16,14 @@ export const nodeKey = (id) => `node ${id}`;
 function survey(view) {
   const frame = /** @type {HTMLElement | null} */ (view.querySelector(".frame[data-shows]"));
   if (!frame) return undefined;
+  const sheet = /** @type {HTMLElement} */ (frame.lastElementChild);
   const whole = frame.getBoundingClientRect();
-  const tiles = new Map([...frame.querySelectorAll("[data-opens]")].map((tile) => {
+  const tiles = new Map([...sheet.querySelectorAll("[data-opens]")].map((tile) => {
     const { x, y, width, height } = tile.getBoundingClientRect();
     const place = new DOMRect((x - whole.x) / whole.width, (y - whole.y) / whole.height, width / whole.width, height / whole.height);
     return [tile.getAttribute("data-opens"), place];
   }));
-  return { frame, sheet: /** @type {HTMLElement} */ (frame.firstElementChild), shows: frame.dataset.shows ?? "", tiles };
+  return { frame, sheet, shows: frame.dataset.shows ?? "", tiles };
 }
 
 /** @param {DOMRect} tile @returns {string} the transform that shrinks a picture into a tile */
@@ -46,8 +47,8 @@ export function zoomFrom(view) {
     const [from, to] = entered ? [into(entered), outOf(entered)] : left ? [outOf(left), into(left)] : [];
     if (!from || !to) return;
     before.sheet.inert = true;
-    after.frame.append(before.sheet);
+    after.frame.prepend(before.sheet);
     after.sheet.animate({ transform: [from, "none"], opacity: [0, 1] }, timing);
-    before.sheet.animate({ transform: ["none", to], opacity: [1, 0] }, timing).finished.then(() => before.sheet.remove());
+    before.sheet.animate({ transform: ["none", to], opacity: [1, 0] }, timing).onfinish = () => before.sheet.remove();
   };
 }

@@ -28,8 +28,11 @@ export async function find(place, { params, ask }) {
   const text = params.get("text") ?? "";
   /** @type {Page<Named>} */
   const { items } = await ask("find", { text, limit: most + 1 });
+  /** @type {Named[] | undefined} */
+  const near = items.length > 0 || !text.trim() ? [] : await ask("nodes/-", { id: text }).then(() => [], (error) => error.body?.candidates);
   showSearch(text);
   heading(place, "Search", [`Names and ids that hold “${text.trim()}”`]);
   const box = matchesSection(place, items.length > most ? `The best ${most} matches` : count(items.length, "match", "matches"), items.slice(0, most));
   if (items.length > most) note(box, "There are more. Type more of the name to find them.");
+  if (near?.length) matchesSection(place, "Near matches", near);
 }

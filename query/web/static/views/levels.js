@@ -34,7 +34,8 @@ async function askMembers({ ask }, parts, inner) {
 
 /** @param {Place} place @param {Context} context @param {string} shows @param {Stretch} parts @param {Tree["inner"]} inner */
 export async function partsSection(place, context, shows, parts, inner) {
-  const box = section(place, `${countCommunities(parts.total)} on level ${parts.level}`);
+  const k = Math.min(parts.total, context.fit.hierarchy[parts.level].k);
+  const box = section(place, `${countCommunities(k)} on level ${parts.level}${k < parts.total ? ", and a remainder" : ""}`);
   pager(box, "parts", parts, tiles, parts.total);
   if (parts.items.length === 0) {
     note(box, "There are no more communities.");
