@@ -201,6 +201,14 @@ func dropUnusedNames(m *storage.Manifest) {
 	m.Remove(func(e storage.Entry) bool { return e.Kind == names.Kind && !used[originOf(e)] })
 }
 
+// namesIdentity returns a text that changes whenever any names do.
+func namesIdentity(m *storage.Manifest) (identity string) {
+	for _, e := range m.OfKind(names.Kind) {
+		identity += e.Dir
+	}
+	return identity
+}
+
 // openNames opens the names of a graph's nodes, or returns nil if they have none.
 func (db *DB) openNames(m *storage.Manifest, g *index.Graph) (*names.Table, error) {
 	entry, ok := m.Find(isNamesOf(g.Origin))

@@ -143,6 +143,7 @@ func (db *DB) fold(ctx context.Context, progress func(Progress), choose func(*st
 	if err != nil {
 		return false, err
 	}
+	defer db.newest.letGo() // of the old base
 	return true, w.Locked(func() error {
 		entries, err := db.rebase(ctx, w, snapshot, base)
 		if err != nil {

@@ -47,6 +47,7 @@ type DB struct {
 	store   *storage.Store
 	budget  *memory.Budget
 	threads int
+	newest  *tracker[*Graph] // for the nodes that came after a fit
 
 	folding    sync.Mutex // is held during a compaction that nobody asked for
 	foldFailed time.Time  // when the last of those failed
@@ -74,6 +75,7 @@ func Open(dir string, o Options) (*DB, error) {
 func open(dir string, budget int64, threads int) (*DB, error) {
 	const mostThreads = 1024 // a mistyped number must not size the buffers of each thread
 	db := &DB{budget: memory.NewBudget(budget), threads: min(threads, mostThreads)}
+	db.newest = db.trackGraph()
 	var err error
 	db.store, err = storage.Open(dir, db.budget)
 	if err != nil {
@@ -84,6 +86,7 @@ func open(dir string, budget int64, threads int) (*DB, error) {
 
 // Close releases the store, with every Fit and Graph that is still open.
 func (db *DB) Close() error {
+	db.newest.letGo()
 	db.store.Close()
 	return nil
 }

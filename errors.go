@@ -50,6 +50,9 @@ var (
 // See [query.NodeError].
 type NodeError = query.NodeError
 
+// errEnough ends a scan when the caller of an iterator stops.
+var errEnough = errors.New("the caller has had enough")
+
 // An OptionError is an error whose message names options: those at fault, or those that would settle the matter.
 // Get it with errors.As.
 type OptionError interface {

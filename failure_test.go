@@ -43,7 +43,8 @@ var changes = map[string]change{
 		}
 		return nil
 	},
-	"amp": fitChange("amp"), "ptm": fitChange("ptm"), "vem": fitChange("vem"),
+	"play": play,
+	"amp":  fitChange("amp"), "ptm": fitChange("ptm"), "vem": fitChange("vem"),
 }
 
 func fitChange(model string) change {
@@ -154,6 +155,17 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
+// kill makes a change in a child process, which dies a moment after the given step.
+func kill(t *testing.T, r *rand.Rand, name, dir, edges string, step int64) {
+	t.Helper()
+	child := exec.Command(os.Args[0])
+	delay := time.Duration(r.IntN(300)) * time.Microsecond
+	child.Env = append(os.Environ(), "KITHDB_VICTIM="+strings.Join([]string{name, dir, edges, strconv.FormatInt(step, 10), delay.String()}, "\n"))
+	if out, err := child.CombinedOutput(); err == nil || len(out) > 0 {
+		t.Fatalf("%s: the child was not killed: %v %s", name, err, out)
+	}
+}
+
 func TestAKillLosesNothing(t *testing.T) {
 	s := newScene(t)
 	r := rand.New(rand.NewPCG(1, 1))
@@ -163,12 +175,7 @@ func TestAKillLosesNothing(t *testing.T) {
 		want := s.state(t, dir)
 		for range *kills / len(changes) {
 			dir := copyStore(t, s.dir)
-			child := exec.Command(os.Args[0])
-			delay := time.Duration(r.IntN(300)) * time.Microsecond
-			child.Env = append(os.Environ(), "KITHDB_VICTIM="+strings.Join([]string{name, dir, s.edges, strconv.FormatInt(1+r.Int64N(steps), 10), delay.String()}, "\n"))
-			if out, err := child.CombinedOutput(); err == nil || len(out) > 0 {
-				t.Fatalf("%s: the child was not killed: %v %s", name, err, out)
-			}
+			kill(t, r, name, dir, s.edges, 1+r.Int64N(steps))
 			s.finish(t, name, dir, want)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"sync"
 
+	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/query"
 	"github.com/kithdb/kithdb/storage"
 )
@@ -14,26 +15,45 @@ import (
 // A Graph is an open graph. It stays as it is, whatever is ingested or annotated later, and is safe for concurrent use.
 type Graph struct {
 	*query.Graph
-	close func()
+	stored *index.Graph
+	close  func()
 }
 
 // OpenGraph opens the store's newest graph.
-func (db *DB) OpenGraph() (*Graph, error) {
-	return read(db, func(m *storage.Manifest) (*Graph, error) {
-		g, err := db.openGraph(m)
-		if err != nil {
-			return nil, err
-		}
-		table, err := db.openNames(m, g)
-		if err != nil {
-			g.Close()
-			return nil, err
-		}
-		return &Graph{query.NewGraph(g, table), sync.OnceFunc(func() {
-			table.Close()
-			g.Close()
-		})}, nil
-	})
+func (db *DB) OpenGraph() (*Graph, error) { return read(db, db.openNamedGraph) }
+
+func (db *DB) openNamedGraph(m *storage.Manifest) (*Graph, error) {
+	g, err := db.openGraph(m)
+	if err != nil {
+		return nil, err
+	}
+	table, err := db.openNames(m, g)
+	if err != nil {
+		g.Close()
+		return nil, err
+	}
+	return &Graph{query.NewGraph(g, table), g, sync.OnceFunc(func() {
+		table.Close()
+		g.Close()
+	})}, nil
+}
+
+// trackGraph returns a tracker of the newest graph.
+func (db *DB) trackGraph() *tracker[*Graph] {
+	return &tracker[*Graph]{
+		db: db,
+		identify: func(m *storage.Manifest) string {
+			current, _ := index.Current(m)
+			return current.Dir + current.Digest + namesIdentity(m)
+		},
+		open: func(m *storage.Manifest) (*Graph, func(), error) {
+			g, err := db.openNamedGraph(m)
+			if err != nil {
+				return nil, nil, err
+			}
+			return g, g.close, nil
+		},
+	}
 }
 
 // Close releases the graph.

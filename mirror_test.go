@@ -3,6 +3,7 @@ package kithdb
 // This file has a graph in maps, which the tests of changes hold the store against.
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -37,6 +38,11 @@ func (m *mirror) sortedEdges() [][2]string {
 	return slices.SortedFunc(maps.Keys(m.edges), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) })
 }
 
+func (m *mirror) has(id string) bool {
+	_, ok := m.nodes[id]
+	return ok
+}
+
 func (m *mirror) key(e Edge) [2]string {
 	if !m.directed && e.From > e.To {
 		return [2]string{e.To, e.From}
@@ -58,7 +64,9 @@ func (m *mirror) apply(b Batch) (r ApplyReport) {
 	}
 	for _, id := range b.RemoveNodes {
 		delete(m.nodes, id)
-		maps.DeleteFunc(m.edges, func(ends [2]string, _ float64) bool { return ends[0] == id || ends[1] == id })
+	}
+	if len(m.nodes) < nodes {
+		maps.DeleteFunc(m.edges, func(ends [2]string, _ float64) bool { return !m.has(ends[0]) || !m.has(ends[1]) })
 	}
 	r.Removed = int64(edges - len(m.edges))
 	r.RemovedNodes = int64(nodes - len(m.nodes))
@@ -69,7 +77,7 @@ func (m *mirror) apply(b Batch) (r ApplyReport) {
 			continue
 		}
 		m.nodes[e.To] += ""
-		m.edges[m.key(e)] += e.Weight
+		m.edges[m.key(e)] += cmp.Or(e.Weight, 1)
 		if !m.weighted {
 			m.edges[m.key(e)] = 1
 		}

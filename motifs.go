@@ -111,7 +111,6 @@ type Motif struct {
 
 // Motifs lists the motifs of a stored index, by centre.
 func (db *DB) Motifs(o MotifOptions) iter.Seq2[Motif, error] {
-	stopped := errors.New("the caller has had enough")
 	return func(yield func(Motif, error) bool) {
 		list, err := read(db, func(m *storage.Manifest) (*motifList, error) { return db.openMotifs(m, &o) })
 		if err != nil {
@@ -121,11 +120,11 @@ func (db *DB) Motifs(o MotifOptions) iter.Seq2[Motif, error] {
 		defer list.close()
 		err = list.each(func(motif Motif) error {
 			if !yield(motif, nil) {
-				return stopped
+				return errEnough
 			}
 			return nil
 		})
-		if err != nil && !errors.Is(err, stopped) {
+		if err != nil && !errors.Is(err, errEnough) {
 			yield(Motif{}, err)
 		}
 	}

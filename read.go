@@ -3,7 +3,9 @@ package kithdb
 // This file opens a stored fit, and has the questions that it answers.
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"strings"
@@ -117,7 +119,34 @@ func (f *Fit) Find(ctx context.Context, text string, limit int) ([]Description, 
 
 // Node returns the memberships of a node, strongest first, and its strongest community on each level, with its name
 // and properties. An id that was never loaded gives ErrNodeNotFound.
-func (f *Fit) Node(id string) (Node, error) { return f.Fit.Node(id) }
+//
+// A node whose first links came after the fit gets an answer from its neighbours' rows, which is marked Provisional.
+func (f *Fit) Node(id string) (Node, error) {
+	node, err := f.Fit.Node(id)
+	unknown := errors.Is(err, ErrNodeNotFound) && !errors.Is(err, ErrAmbiguous)
+	if !unknown && (err != nil || node.Degree > 0) {
+		return node, err
+	}
+	guess, failed := f.provisional(cmp.Or(node.ID, id))
+	switch {
+	case failed == nil && (unknown || guess.Degree > 0):
+		return guess, nil
+	case failed == nil || errors.Is(failed, ErrNodeNotFound) || errors.Is(failed, ErrNoStore):
+		return node, err
+	}
+	return Node{}, failed
+}
+
+func (f *Fit) provisional(id string) (node Node, err error) {
+	err = f.db.newest.use(func(g *Graph) error {
+		if g.stored.Stamp == f.graph.Stamp || g.stored.Origin != f.graph.Origin { // after a replacement, ids stand for other things
+			return ErrNodeNotFound
+		}
+		node, err = query.Provisional(f.Fit, g.Graph, id)
+		return err
+	})
+	return node, err
+}
 
 // Community returns the summary of one community, or ErrCommunityNotFound.
 func (f *Fit) Community(k int) (Community, error) { return f.Fit.Community(k) }

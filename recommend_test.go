@@ -83,7 +83,9 @@ func listPaths(both, out [][]uint32, a, b uint32) paths.Counts {
 	return c
 }
 
-func near(a, b, tolerance float64) bool { return math.Abs(a-b) <= tolerance*max(math.Abs(a), math.Abs(b)) }
+func near(a, b, tolerance float64) bool {
+	return math.Abs(a-b) <= tolerance*max(math.Abs(a), math.Abs(b))
+}
 
 func TestPathsEqualTheirListing(t *testing.T) {
 	t.Parallel()

@@ -69,6 +69,8 @@ type Node struct {
 	Path        []int        `json:"path"`        // its strongest community on each level, from level 0 up; empty likewise
 	Bridgeness  float64      `json:"bridgeness"`
 	Popularity  *float64     `json:"popularity,omitempty"` // under AMP, the factor on the rate of its links; about 1 at the mean degree
+	// Provisional says that the node's links came after the fit, so that the answer is a guess from its neighbours.
+	Provisional bool `json:"provisional,omitempty"`
 
 	Properties map[string]string `json:"properties,omitempty"` // a value with | is a list
 }

@@ -5,7 +5,6 @@ package model
 import (
 	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/index/membership"
-	"github.com/kithdb/kithdb/internal/ident"
 )
 
 // Earlier is a fit to start from, which may have been made on an older graph.
@@ -29,39 +28,13 @@ func (p *Problem) EarlierRows() func(node uint32) (*membership.Row, error) {
 		return func(uint32) (*membership.Row, error) { return &row, nil }
 	}
 	rows := e.Fit.ScanRows()
-	if e.Old.Entry.Dir == e.New.Entry.Dir {
-		return func(node uint32) (*membership.Row, error) { return &row, rows.Row(node, &row) }
-	}
-	oldNumber := e.matcher()
+	inOld := index.NewMatcher(e.New, e.Old)
 	return func(node uint32) (*membership.Row, error) {
-		old, found, err := oldNumber(node)
+		old, found, err := inOld.Find(node)
 		if !found {
 			row = membership.Row{}
 			return &row, err
 		}
 		return &row, rows.Row(old, &row)
-	}
-}
-
-// matcher returns a function that finds the nodes of the new graph, in rising order, in the old one. It is a merge join,
-// since both dictionaries are sorted.
-func (e *Earlier) matcher() func(node uint32) (old uint32, found bool, err error) {
-	oldIDs, newIDs := e.Old.ScanIDs(), e.New.ScanIDs()
-	old := uint32(0)
-	return func(node uint32) (uint32, bool, error) {
-		id, err := newIDs.ID(node)
-		if err != nil {
-			return 0, false, err
-		}
-		for ; old < e.Old.Nodes; old++ {
-			was, err := oldIDs.ID(old)
-			if err != nil {
-				return 0, false, err
-			}
-			if order := ident.Compare(was, id); order >= 0 {
-				return old, order == 0, nil
-			}
-		}
-		return 0, false, nil
 	}
 }

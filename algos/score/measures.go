@@ -57,8 +57,7 @@ func (m *margin) add(size, n float64) {
 // complete makes each of the n nodes that no class holds a class of its own.
 func (m *margin) complete(n float64) { m.entropy += (n - m.nodes) * h(1, n) }
 
-// compare returns the scores. ONMI = ½ (H(X) − H(X|Y) + H(Y) − H(Y|X)) / max(H(X), H(Y)), NMI = 2 I(X; Y) / (H(X) + H(Y)),
-// and ARI = (pairs in one cell − chance) / (mean pairs in one class − chance), as in Hubert and Arabie (1985).
+// compare returns the scores. ONMI = ½ (H(X) − H(X|Y) + H(Y) − H(Y|X)) / max(H(X), H(Y)).
 func (t *table) compare() (s Scores, err error) {
 	all := float64(t.all)
 	n := float64(t.nodes)
@@ -105,12 +104,19 @@ func (t *table) compare() (s Scores, err error) {
 	if t.truthIsPartition {
 		columns.complete(n)
 		cells.complete(n)
-		chance := rows.pairs * columns.pairs / max(1, pairs(n))
-		s.NMI = new(ratio(2*(rows.entropy+columns.entropy-cells.entropy), rows.entropy+columns.entropy))
-		s.Rand = new(ratio(pairs(n)+2*cells.pairs-rows.pairs-columns.pairs, pairs(n)))
-		s.ARI = new(ratio(cells.pairs-chance, (rows.pairs+columns.pairs)/2-chance))
+		s.NMI, s.Rand, s.ARI = agreement(rows, columns, cells, n)
 	}
 	return s, err
+}
+
+// agreement compares two partitions of n nodes. NMI = 2 I(X; Y) / (H(X) + H(Y)), and
+// ARI = (pairs in one cell − chance) / (mean pairs in one class − chance), as in Hubert and Arabie (1985).
+func agreement(rows, columns, cells margin, n float64) (nmi, rand, ari *float64) {
+	chance := rows.pairs * columns.pairs / max(1, pairs(n))
+	nmi = new(ratio(2*(rows.entropy+columns.entropy-cells.entropy), rows.entropy+columns.entropy))
+	rand = new(ratio(pairs(n)+2*cells.pairs-rows.pairs-columns.pairs, pairs(n)))
+	ari = new(ratio(cells.pairs-chance, (rows.pairs+columns.pairs)/2-chance))
+	return nmi, rand, ari
 }
 
 // ratio returns 1 for 0/0, which arises when both sides are one community, or all singletons.

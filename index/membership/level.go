@@ -183,8 +183,8 @@ func (f *Fit) lineages(row *Row, of *Lineages) (err error) {
 	return nil
 }
 
-// lift turns a stored row into that of the fit's level, and sets its path unless that is nil.
-func (f *Fit) lift(row *Row, path *Lineage) error {
+// Lift turns a row of level 0 into that of the fit's level, and sets its path unless that is nil.
+func (f *Fit) Lift(row *Row, path *Lineage) error {
 	if row.Len == 0 || f.Level == 0 && path == nil {
 		return nil
 	}

@@ -42,7 +42,7 @@ func (f *Fit) rowIn(p *rowPage, node uint32, row *Row, path *Lineage) error {
 		return f.artefact.Damaged(errRecord)
 	}
 	row.decode(&wire.Reader{Data: p.data[p.starts[node%rowsPerPage]:]})
-	return f.lift(row, path)
+	return f.Lift(row, path)
 }
 
 // Row reads the row of a node.

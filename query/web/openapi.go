@@ -15,6 +15,9 @@ type object = map[string]any
 var parameters = map[string]struct{ kind, description string }{
 	"fit":       {"string", "The name of a fit. The default is the newest."},
 	"level":     {"integer", "A level of the fit, where 0 is the finest. The default is the one that the fit chose."},
+	"a":         {"string", "The name of the first fit."},
+	"b":         {"string", "The name of the second fit."},
+	"level_b":   {"integer", "Another level for the second fit."},
 	"within":    {"integer", "List only the children of this community of the level above."},
 	"id":        {"string", "A node's id, or a name that just one node has. In the query it takes the place of the one in the path, which cannot be . or .. in a browser."},
 	"community": {"integer", "A community's number."},

@@ -51,6 +51,9 @@ var routes = []route{
 		}
 		return Page[kithdb.Comparison]{Items: fits}, err
 	}),
+	get("health", "Whether the store can be read. It does not wait behind other requests.", theStore, "", health),
+	get("diff", "How two fits differ, with the largest events", theStore, "a b level level_b limit", diff),
+	get("diff/moved", "The nodes that moved between two fits", theStore, "a b level level_b offset limit", moves),
 	get("levels", "A fit's levels, from the finest up", aFit, "", func(q *request) (Page[kithdb.Level], error) {
 		levels, err := q.fit.Levels()
 		return Page[kithdb.Level]{Items: levels}, err

@@ -73,11 +73,13 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (h *handler) answer(r *http.Request, route *route) (any, error) {
 	ctx, cancel := context.WithTimeout(r.Context(), requestTime)
 	defer cancel()
-	select {
-	case h.turns <- struct{}{}:
-		defer func() { <-h.turns }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	if route.path != "/api/health" { // a busy server is still a healthy one
+		select {
+		case h.turns <- struct{}{}:
+			defer func() { <-h.turns }()
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
 	}
 	values, err := url.ParseQuery(r.URL.RawQuery)
 	if err != nil {

@@ -104,7 +104,7 @@ func TestEveryDescribedPathAnswersWithItsDescribedKeys(t *testing.T) {
 		}
 	}](base + "/api/openapi.json")
 	for path, item := range described.Paths {
-		answer, status := fetch[map[string]any](base + strings.NewReplacer("{id}", "7", "{community}", "1").Replace(path) + "?fit=vem-1&from=1&to=2")
+		answer, status := fetch[map[string]any](base + strings.NewReplacer("{id}", "7", "{community}", "1").Replace(path) + "?a=vem-1&b=amp-1&fit=vem-1&from=1&to=2")
 		for key := range answer {
 			if status != 200 || item.Get.Responses["200"].Content["application/json"].Schema.Properties[key] == nil {
 				t.Errorf("%s gives %d, with the key %s", path, status, key)

@@ -62,7 +62,7 @@ func Main(args []string) int {
 			a.levels(), a.find(), a.node(), a.neighbors(), a.communities(), a.community(), a.bridges(), a.similar(), a.predict(),
 			a.recommend(), a.blocks(), a.export(), a.score(), a.serve(),
 		}},
-		{"Look after a store:", []*cobra.Command{a.info(), a.compare(), a.check(), a.compact(), a.backup(), a.drop()}},
+		{"Look after a store:", []*cobra.Command{a.info(), a.compare(), a.diff(), a.check(), a.compact(), a.backup(), a.drop()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, c := range group.commands {

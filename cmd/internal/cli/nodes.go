@@ -57,11 +57,15 @@ a name that just one node has will do for its ID.`
 	return a.onLevel(c, func(ctx context.Context, fit *kithdb.Fit, args []string) error {
 		var first error // an unknown id does not keep the others from their answers
 		unknown := 0
+		provisional := 0
 		nodes := func(yield func(kithdb.Node, error) bool) {
 			for id, err := range ids(ctx, args) {
 				var node kithdb.Node
 				if err == nil {
 					node, err = fit.Node(id)
+				}
+				if node.Provisional {
+					provisional++
 				}
 				if errors.Is(err, kithdb.ErrNodeNotFound) {
 					unknown++
@@ -75,6 +79,9 @@ a name that just one node has will do for its ID.`
 		}
 		if err := a.printNodes(fit, nodes, len(args) == 1 && args[0] != "-"); err != nil {
 			return err
+		}
+		if provisional > 0 {
+			a.notef("%s provisional, from the neighbours of a node that came after the fit", count(provisional, "answer is", "answers are"))
 		}
 		if unknown > 1 {
 			return fmt.Errorf("%w, and %s unknown", first, count(unknown-1, "more id is", "more ids are"))
@@ -90,7 +97,7 @@ func (a *app) printNodes(fit *kithdb.Fit, nodes iter.Seq2[kithdb.Node, error], a
 		" PATH COMMUNITY:WEIGHT" + when(!alone && len(graph.Properties()) > 0, " PROPERTIES")
 	var below map[string]string
 	err := list(a, nodes, 0, header, func(n kithdb.Node) []string {
-		row := append(withName(graph, []string{text(n.ID)}, n.Name), nodeCells(n)...)
+		row := append(withName(graph, []string{text(n.ID)}, n.Name), nodeCells(n, fit.Info().Model == "amp")...)
 		if alone {
 			below = n.Properties
 			return row
@@ -100,10 +107,10 @@ func (a *app) printNodes(fit *kithdb.Fit, nodes iter.Seq2[kithdb.Node, error], a
 	return cmp.Or(err, a.printProperties(below))
 }
 
-func nodeCells(n kithdb.Node) []string {
+func nodeCells(n kithdb.Node, popularity bool) []string {
 	row := []string{strconv.Itoa(n.Degree), fmt.Sprintf("%.2f", n.Bridgeness)}
-	if n.Popularity != nil {
-		row = append(row, fmt.Sprintf("%.2f", *n.Popularity))
+	if popularity {
+		row = append(row, optional(n.Popularity, func(v float64) string { return fmt.Sprintf("%.2f", v) }))
 	}
 	if len(n.Memberships) == 0 {
 		return append(row, "-", "no community: the fit saw no link of this node")
