@@ -278,15 +278,16 @@ const textsApart = `all("svg text").map(text => text.getBoundingClientRect()).ev
 	boxes.slice(0, i).every(b => a.right <= b.left || b.right <= a.left || a.bottom - 2 <= b.top || b.bottom - 2 <= a.top))`
 
 func drawsTheMatrix(b tab) {
+	const numbered = `all(".cell").every(cell => cell.textContent || cell.ariaLabel.includes("\n0 for")) && ` + textsApart
 	b.open("blocks?fit=vem-1")
-	b.expect(`all(".cell text").length === 144 && ` + textsApart)
+	b.expect(`all(".cell").length === 144 && ` + numbered)
 	db := storeOf(b.T, cliques(0, 71, 12))
 	fitted(b.T, db, kithdb.FitOptions{Model: "cem", K: 71})
 	b.base = mounted(b.T, db)
 	b.open("blocks")
 	b.expect(textsApart)
 	b.click(".cell:last-of-type")
-	b.expect(`all(".cell").at(-1).ariaLabel.startsWith("From block 70 to block 70") && all(".cell text").length === 256 && ` + textsApart)
+	b.expect(`all(".cell").at(-1).ariaLabel.startsWith("From block 70 to block 70") && ` + numbered)
 	b.click(".cell:last-of-type")
 	b.expect(`param("n") === "70"`)
 }

@@ -80,7 +80,7 @@ func largest(q *request) (Stretch, error) {
 type Tree struct {
 	Path []kithdb.Community `json:"path"` // the community, its parent, and so on to the top level
 	// Parts are those of the first level below on which it divides. They are null if it never does.
-	Parts *Stretch   `json:"parts"`
+	Parts *Stretch `json:"parts"`
 	// Inner has the largest communities within each part, all of one lower level, or null where a part does not divide.
 	Inner []*Stretch `json:"inner"`
 }

@@ -14,7 +14,7 @@ const list = d3.select("#matches");
 /** @type {Named[]} */
 let matches = [];
 let chosen = -1;
-let timer = 0;
+let timer = 0; // of the latest request for matches; the answer to any other is dropped
 
 /** @param {Named[]} nodes @param {string} [otherwise] what to say if there are none */
 function offer(nodes, otherwise) {

@@ -50,7 +50,8 @@ export function drawMap(place, level, map, focus) {
     layOut(discs, springs, { width, height });
     const svg = canvas(sheet, width, height);
     ties.forEach((t, i) => {
-      line(svg, springs[i]).attr("stroke-opacity", 0.4).attr("stroke-width", 1.5 + 7 * t.links / Math.max(mostLinks, 8)).attr("aria-label", describeTie(map, t));
+      line(svg, springs[i]).attr("stroke-opacity", 0.4).attr("stroke-width", 1.5 + 7 * t.links / Math.max(mostLinks, 8))
+        .attr("aria-label", describeTie(map, t));
     });
     communities.forEach((c, i) => {
       button(svg, discs[i], { href: toCommunity(level, c).href, label: `${describe(level, c)}\nDensity ${percent(c.density)}` }, (a) => {

@@ -58,10 +58,10 @@ export function line(svg, { source, target }) {
  * @param {(place: Place) => void} fill
  */
 export function button(svg, d, { href, label }, fill) {
-  const light = (/** @type {boolean} */ on) => svg.selectAll(".link").classed("lit", (/** @type {any} */ s) => on && (s.source === d || s.target === d));
+  const links = () => svg.selectAll(".link").filter((/** @type {any} */ link) => link.source === d || link.target === d);
   const a = svg.append("a").attr("href", href).attr("aria-label", label).attr("transform", `translate(${d.x},${d.y})`)
-    .on("pointerenter focus", () => light(true))
-    .on("pointerleave blur", () => light(false));
+    .on("pointerenter focus", () => links().classed("lit", true))
+    .on("pointerleave blur", () => links().classed("lit", false));
   fill(a);
   a.append("circle").attr("class", "rim").attr("r", d.radius);
   return a;
@@ -92,7 +92,10 @@ export function label(svg, discs, labels, { width, height }) {
     const length = /** @type {SVGTextElement} */ (element.node()).getComputedTextLength() + 4;
     const centred = Math.max(0, Math.min(width - length, x - length / 2));
     const sides = [
-      [centred, y + radius + 1], [centred, y - radius - lineHeight - 1], [x + radius + 1, y - lineHeight / 2], [x - radius - length - 1, y - lineHeight / 2],
+      [centred, y + radius + 1],
+      [centred, y - radius - lineHeight - 1],
+      [x + radius + 1, y - lineHeight / 2],
+      [x - radius - length - 1, y - lineHeight / 2],
     ].map(([left, top]) => new DOMRect(left, top, length, lineHeight));
     const box = sides.find((side) => inFrame(side) && !taken.some((other) => overlap(side, other))) ?? (bold && sides[0]);
     if (box) {

@@ -17,7 +17,8 @@ export function drawByPass(place, points, label, format) {
     svg.append("g").attr("class", "axis").attr("transform", `translate(${left},0)`).call(d3.axisLeft(y).ticks(5, format).tickSize(left - width));
     svg.append("g").attr("class", "axis").attr("transform", `translate(0,${height - 40})`).call(d3.axisBottom(x).tickValues(passes).ticks(8, "d"));
     svg.append("text").attr("class", "index").attr("x", (left + width) / 2).attr("y", height - 8).text("pass");
-    svg.append("path").attr("d", d3.line((p) => x(p[0]), (p) => y(p[1]))(points)).attr("fill", "none").attr("stroke", palette[0]).attr("stroke-width", 2);
+    svg.append("path").attr("d", d3.line((p) => x(p[0]), (p) => y(p[1]))(points))
+      .attr("fill", "none").attr("stroke", palette[0]).attr("stroke-width", 2);
     for (const [pass, value] of points) {
       svg.append("circle").attr("cx", x(pass)).attr("cy", y(value)).attr("r", points.length > width / 16 ? 2 : 4).attr("fill", palette[0])
         .attr("aria-label", `Pass ${pass}\n${d3.format(",.6~r")(value)}`);

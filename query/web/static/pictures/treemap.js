@@ -37,12 +37,14 @@ function divide(sizes, box, gap, least = leastArea) {
 
 /** @param {Place} element @param {string} kind @param {Box} box */
 function put(element, kind, { x, y, width, height }) {
-  return element.attr("class", `tile ${kind}`).style("left", `${x}px`).style("top", `${y}px`).style("width", `${width}px`).style("height", `${height}px`);
+  return element.attr("class", `tile ${kind}`)
+    .style("left", `${x}px`).style("top", `${y}px`).style("width", `${width}px`).style("height", `${height}px`);
 }
 
 /** @param {Place} group @param {number} level @param {Community} c */
 function linkTo(group, level, c) {
-  return group.append("a").attr("href", toCommunity(level, c).href).attr("aria-label", describe(level, c)).attr("data-opens", communityKey(level, c.community));
+  return group.append("a").attr("href", toCommunity(level, c).href).attr("aria-label", describe(level, c))
+    .attr("data-opens", communityKey(level, c.community));
 }
 
 /** @param {Place} group @param {Stretch} inner @param {Box} body @param {MembersOf} membersOf */

@@ -1,13 +1,13 @@
 // The block matrix of a block model.
 
-import { changed, offsetOf } from "../address.js";
+import { address, changed, offsetOf } from "../address.js";
 import { count, whole } from "../format.js";
 import { toCommunity } from "../names.js";
 import { anchor, columns, heading, levelChoice, note, notice, section } from "../page.js";
 import { drawMatrix, pairsOf } from "../pictures/matrix.js";
 import { communityTable, pager } from "../tables.js";
 
-/** @import {Block, Matrix, Stretch, View} from "../types.js" */
+/** @import {Matrix, Stretch, View} from "../types.js" */
 
 const pageSize = 20;
 const closeUp = 16; // blocks along a side, which is few enough for numbers in the cells and as many as a cell ever merges
@@ -29,11 +29,13 @@ export async function blocks(place, context) {
   levelChoice(place.select(".heading"), context);
   const [left, right] = columns(place);
   const box = section(left, `${info.weighted ? "Weight" : "Links"} for ${whole(pairsOf(matrix))} pairs of nodes`);
-  if (square.side < numbers) anchor(box.select(".bar"), { text: "Whole matrix", href: changed({ row: undefined, column: undefined, side: undefined }) });
+  if (square.side < numbers) anchor(box.select(".bar"), { text: "Whole matrix", href: address("blocks") });
   const zooms = square.side > legible;
   const start = (/** @type {number} */ block) => Math.max(0, Math.min(numbers - closeUp, block - Math.floor((closeUp - matrix.step) / 2)));
-  const hrefOf = (/** @type {Block} */ c) => (zooms ? changed({ row: start(c.from), column: start(c.to), side: closeUp }) : toCommunity(level, { community: c.from }).href);
-  drawMatrix(box, matrix, numbers, hrefOf);
+  drawMatrix(box, matrix, numbers, ({ from, to }) => {
+    if (zooms) return changed({ row: start(from), column: start(to), side: closeUp });
+    return toCommunity(level, { community: from }).href;
+  });
   const merged = matrix.step > 1 ? ` A cell has the highest rate among ${matrix.step} by ${matrix.step} blocks.` : "";
   note(box, `From the block of a row to that of a column.${merged} Choose a cell to ${zooms ? "zoom in" : "open the block of its row"}.`);
   const side = section(right, "Blocks");

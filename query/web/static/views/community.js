@@ -75,8 +75,9 @@ export async function community(place, context) {
     ask(`communities/${n}/members`, { offset: offsetOf("offset"), limit: pageSize }),
   ]);
   const [c, ...above] = tree.path;
-  if (c.size === 0) throw new Refusal(404, { error: `Community ${n} of level ${level} has lost all its members since the fit that this one started from.` });
-  const what = c.remainder ? "The small components that the ceiling on K left over" : isNamed(c) ? `${numberOf(c)} on level ${level}` : `Level ${level}`;
+  if (c.size === 0) throw new Refusal(404, { error: `Community ${n} of level ${level} has no members any more.` });
+  let what = isNamed(c) ? `${numberOf(c)} on level ${level}` : `Level ${level}`;
+  if (c.remainder) what = "The small components that the ceiling on K left over";
   heading(place, titleOf(c, 2), [what, count(c.size, "member"), `${count(c.links, "link")} inside`], trail(context, above));
   const [left, right] = columns(place);
   if (tree.parts) await partsSection(left, context, communityKey(level, n), tree.parts, tree.inner);

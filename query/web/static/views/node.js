@@ -43,7 +43,11 @@ function neighborsSection(place, { info }, own, page, direction) {
   const box = section(place, "Neighbours");
   pager(box, "neighbours", page, pageSize, direction === "both" ? own.degree : undefined);
   if (info.directed) {
-    choice(box, "Links", ["both", "out", "in"].map((d) => ({ text: d, href: changed({ direction: d, neighbours: undefined }), current: d === direction })));
+    choice(box, "Links", ["both", "out", "in"].map((text) => ({
+      text,
+      href: changed({ direction: text, neighbours: undefined }),
+      current: text === direction,
+    })));
   }
   table(box, page.items, [
     nodeColumn,
@@ -84,7 +88,7 @@ async function show(place, context, around) {
   membershipsSection(right, context, own, groups, colour);
   figures(right.append("section"), [
     ["Bridgeness", fixed(own.bridgeness, 1), "Its number of links, times how evenly it is shared among communities. Within one community it is 0."],
-    ["Popularity", fixed(own.popularity, 2), "How much likelier its links are than its communities alone explain. A node with the mean number of links has about 1."],
+    ["Popularity", fixed(own.popularity, 2), "How much likelier its links are than its communities alone explain. At the mean degree it is about 1."],
   ]);
   neighborsSection(left, context, own, neighbors, direction);
   table(section(right, "Similar nodes", "By the cosine of their shares in the finest communities."), similar.items,
