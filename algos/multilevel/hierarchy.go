@@ -75,7 +75,7 @@ func (h *Hierarchy) Build(k int) error {
 		return err
 	}
 	resolution := pivot.resolution
-	if k == 0 && first.diversity() < clearStep*pivot.diversity() && first.Modularity() > closeModularity*pivot.Modularity() {
+	if k == 0 && first.diversity() < clearStep*pivot.diversity() && first.Modularity() >= closeModularity*pivot.Modularity() {
 		pivot.Close()
 		return h.addCoarser(2 * resolution)
 	}

@@ -52,12 +52,22 @@ func (s *search) resolve(l *multilevel.Level, clustered bool) (_ *multilevel.Lev
 		}
 		return keep(grown, modular, !weak && grown.Groups < 2).Level, weak, nil
 	}
-	best, err := s.improveBetter(keep(grown, modular, grown.Groups < 2 || modular.Saving > grown.Saving), spectrum)
+	isSealed := modular.Judgement.Inside > sealed && !modular.isFaint()
+	best := keep(grown, modular, grown.Groups < 2 || modular.Saving > grown.Saving)
+	if isSealed {
+		best, err = s.regroup(best)
+	} else {
+		best, err = s.improveBetter(best, spectrum)
+	}
 	if err != nil {
 		return nil, false, err
 	}
 	return best.Level, false, nil
 }
+
+// sealed is the share of the links inside groups above which too few nodes are in doubt for belief propagation to pay.
+// Grids and road maps reach it.
+const sealed = 0.92
 
 // mostCounted is the most groups that the spectrum counts reliably. Its last vectors have hardly converged.
 const mostCounted = spectral.Width - 3
