@@ -29,9 +29,11 @@ const (
 const (
 	// usualPasses is a bound that fits seldom meet: most converge within ten.
 	usualPasses = 30
-	// A fit has converged when at most this share of the link ends changes community in a pass. Each pass about halves
-	// the change. On a large graph the last halving does not show in the result, so twice the share will do.
+	// A fit has converged when at most this share of the link ends changes community in a pass.
 	settled = 0.01
+	// After the second pass each changes a third as much as the one before. On a large graph what then follows a pass
+	// under this share does not show in the result.
+	settledLarge = 0.05
 	// fullSteps is the number of passes that replace the rows outright, before the step falls as 1/√t.
 	fullSteps = 4
 )
@@ -85,10 +87,6 @@ func (f *fit) run(p *model.Problem, g *engine.Graph, rows *engine.Rows[row]) err
 		return err
 	}
 	defer pass.Close()
-	enough := settled
-	if f.Volume >= multilevel.Small {
-		enough *= 2
-	}
 	for n := len(f.Trace) + 1; n <= p.PassesOr(usualPasses) && !f.Converged; n++ {
 		e.Stage = model.PassName(n)
 		f.step = 1 / math.Sqrt(float64(max(1, n+1-fullSteps)))
@@ -98,7 +96,7 @@ func (f *fit) run(p *model.Problem, g *engine.Graph, rows *engine.Rows[row]) err
 		}
 		change := sums.At(cellChange) / f.Volume
 		f.Trace = append(f.Trace, model.Pass{Pass: n, Objective: f.score(), Change: change})
-		f.Converged = change <= enough
+		f.Converged = change <= settled || n > 1 && f.Volume >= multilevel.Small && change <= settledLarge
 		if f.variant == AHDPR && n > 1 && f.prune() {
 			f.Converged = false
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kithdb/kithdb/algos/engine"
+	"github.com/kithdb/kithdb/internal/flat"
 )
 
 // A Hierarchy is nested partitions of a model's communities, from the finest up. Each labels the communities, and in
@@ -90,13 +91,15 @@ func (h *Hierarchy) Build(k int) error {
 // closeModularity is the share of the pivot's modularity with which the first level can stand in for it.
 const closeModularity = 0.99
 
-// modularCycles is how often the pivot is optimised. A second cycle starts from the first's groups, and adds about 0.2%.
-const modularCycles = 2
+// fewNodes take a few milliseconds a cycle.
+const fewNodes = 1 << 13
 
 // mostModular returns a level of the same graph, with connected groups of the highest modularity that it finds.
+// A second cycle from the first's groups adds about 0.2%, which is worth its time only on a small coarse graph.
 func (l *Level) mostModular() (*Level, error) {
 	best, err := l.with(l.labels, l.groups, l.count)
-	for cycle := 0; err == nil && cycle < modularCycles; cycle++ {
+	cycles := 1 + flat.Count(l.count < fewNodes)
+	for cycle := 0; err == nil && cycle < cycles; cycle++ {
 		if err = best.optimise(rule{objective: l.modularity(1)}); err == nil {
 			err = best.connect()
 		}

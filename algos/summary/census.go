@@ -1,6 +1,8 @@
 package summary
 
-// This file counts the links inside the communities of every level, in one pass.
+// This file counts the link ends of the communities of every level, in one pass. It takes all of a node's ends to lie
+// inside the groups of its path, and between.go then takes out those that leave. Only a node with further memberships
+// has to look at its neighbours.
 
 import (
 	"iter"
@@ -8,7 +10,6 @@ import (
 
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/index/membership"
-	"github.com/kithdb/kithdb/internal/flat"
 )
 
 // levelsOf passes the levels whose bits are set.
@@ -19,47 +20,40 @@ func levelsOf(set uint) iter.Seq[int] {
 	}
 }
 
-// The cells of one community. They follow one for each level, with the weight between nodes of one strongest community.
+// A balance has the weights of a group's link ends. Its core is the nodes whose strongest it is.
+type balance struct {
+	volume, inside         float64 // of its members, and of the links between them
+	coreVolume, coreInside float64
+}
+
+// leave takes out link ends that lead from the core to another's.
+func (b *balance) leave(weight float64) {
+	b.inside -= weight
+	b.coreInside -= weight
+}
+
+// The cells of a path, for the nodes that have it, and of a group, for its further members.
 const (
-	cellEnds       = iota // of links between its members
-	cellVolume            // the weight of its members' links
-	cellCoreVolume        // the same for the nodes whose strongest it is
-	cellInside            // the weight of the links between its members; only in a graph with weights
+	cellVolume = iota
+	cellEnds   // inside
+	cellInside // the weight of those
+	cells
 )
 
-func cellsPerCommunity(weighted bool) int { return cellInside + flat.Count(weighted) }
-
-func censusNeeds(communities int, weighted bool) engine.Needs {
-	return engine.Needs{Cells: membership.MostLevels + communities*cellsPerCommunity(weighted)}
+func censusNeeds(paths, groups int) engine.Needs {
+	return engine.Needs{Cells: 1 + cells*(paths+groups)}
 }
 
-// A census is the kernel of that pass. It also gives each row its degree.
+// A census is the kernel of the pass. It also gives each row its degree. The first cell has the weight of all ends.
 type census struct {
 	*describer
-	weighted bool
-	first    []int // the place of each level's community 0 among all, and then their number
+	first []int // the place of each level's group 0, after the paths; and then the number of all
 }
 
-func (c *census) cell(level int, k uint32) int {
-	return membership.MostLevels + (c.first[level]+int(k))*cellsPerCommunity(c.weighted)
+func (c *census) Needs() engine.Needs {
+	return censusNeeds(c.paths(), c.first[len(c.first)-1]-c.paths())
 }
-
-func (c *census) Needs() engine.Needs { return censusNeeds(c.first[len(c.first)-1], c.weighted) }
-func (*census) Anonymous()            {}
-
-// A spread is a sum for each level, most of whose terms count on all.
-type spread struct {
-	all     float64
-	byLevel [membership.MostLevels]float64
-}
-
-func (s *spread) add(levels uint, v float64) {
-	for level := range levelsOf(levels) {
-		s.byLevel[level] += v
-	}
-}
-
-func (s *spread) at(level int) float64 { return s.all + s.byLevel[level] }
+func (*census) Anonymous() {}
 
 func (c *census) Worker(int) engine.Update[row] {
 	var own [membership.Slots + 1]*membership.Lineage
@@ -68,103 +62,118 @@ func (c *census) Worker(int) engine.Update[row] {
 			return false
 		}
 		next.degree = uint32(len(n.To))
+		volume := n.Degree()
+		sums.AddTimes(0, volume, n.Copies)
 		if n.Row.length == 0 { // all its links were held out
 			return true
 		}
-		volume := n.Degree()
+		add := func(place int, ends, inside float64) {
+			to := sums[1+cells*place:]
+			to.AddTimes(cellVolume, volume, n.Copies)
+			to.AddTimes(cellEnds, ends, n.Copies)
+			to.AddTimes(cellInside, inside, n.Copies)
+		}
+		add(int(n.Row.path), float64(len(n.To)), volume)
 		lineages := c.memberships(own[:0], n.Row)
-		for i, lineage := range lineages {
+		for i := 1; i < len(lineages); i++ {
 			levels := c.novelty(lineages[:i+1])
-			ends, inside, core := c.meet(n, lineage, levels)
+			ends, inside := c.meet(n, lineages[i], levels)
 			for level := range levelsOf(levels) {
-				cells := sums[c.cell(level, lineage[level]):]
-				cells.AddTimes(cellEnds, ends.at(level), n.Copies)
-				cells.AddTimes(cellVolume, volume, n.Copies)
-				if c.weighted {
-					cells.AddTimes(cellInside, inside.at(level), n.Copies)
-				}
-				if i == 0 {
-					cells.AddTimes(cellCoreVolume, volume, n.Copies)
-					sums.AddTimes(level, core.at(level), n.Copies)
-				}
+				add(c.first[level]+int(lineages[i][level]), ends[level], inside[level])
 			}
 		}
 		return true
 	}
 }
 
-// meet returns, for some levels of a lineage, a node's links to the members of that group, their weight, and the weight
-// of those whose strongest it is.
-func (c *census) meet(n *engine.Node[row], lineage *membership.Lineage, levels uint) (ends, inside, core spread) {
+// meet returns, for some levels of a further lineage, the link ends that the node adds to that group, and their weight.
+// A link to the core adds both its ends. Another further member adds its own.
+func (c *census) meet(n *engine.Node[row], lineage *membership.Lineage, levels uint) (ends, inside [membership.MostLevels]float64) {
 	var room [membership.Slots + 1]*membership.Lineage
 	for i, summary := range n.Summaries {
-		y := float64(n.WeightAt(i))
-		var strongest, member uint
+		var core, member uint
 		switch {
-		case summary >= engine.Mixed && n.Rows[n.To[i]].length == 0:
-			continue
-		case summary >= engine.Mixed:
-			for at, other := range c.memberships(room[:0], &n.Rows[n.To[i]]) {
+		case summary < engine.Mixed:
+			core = agreement(lineage, &c.lineages[summary]) & levels
+			member = core
+		case n.Rows[n.To[i]].length > 0:
+			others := c.memberships(room[:0], &n.Rows[n.To[i]])
+			core = agreement(lineage, others[0]) & levels
+			member = core
+			for _, other := range others[1:] {
 				member |= agreement(lineage, other) & levels
-				if at == 0 {
-					strongest = member
-				}
 			}
-		case &c.lineages[summary] == lineage:
-			ends.all++
-			inside.all += y
-			core.all += y
-			continue
-		default:
-			strongest = agreement(lineage, &c.lineages[summary]) & levels
-			member = strongest
 		}
-		ends.add(member, 1)
-		core.add(strongest, y)
-		if c.weighted {
-			inside.add(member, y)
+		for level := range levelsOf(member) {
+			times := float64(1 + core>>level&1)
+			ends[level] += times
+			inside[level] += times * float64(n.WeightAt(i))
 		}
 	}
-	return ends, inside, core
+	return ends, inside
+}
+
+// takeCensus returns the balance of every group and the weight of all link ends. It leaves the number of a group's
+// ends inside in its Links.
+func (d *describer) takeCensus(whole *engine.Graph) (balances [][]balance, total float64, err error) {
+	c := &census{describer: d, first: []int{d.paths()}}
+	for level, l := range d.draft.Levels {
+		c.first = append(c.first, c.first[level]+l.Numbers)
+		table, err := engine.NewTable[balance](d.Engine, l.Numbers, summaryMemory)
+		if err != nil {
+			return nil, 0, err
+		}
+		balances = append(balances, table)
+	}
+	err = runPass(d.rows, whole, c, func(sums engine.Sums) {
+		total = sums.At(0)
+		for level := range balances {
+			c.read(sums[1:], level, balances[level])
+		}
+	})
+	return balances, total, err
+}
+
+func (c *census) read(sums engine.Sums, level int, balances []balance) {
+	communities := c.draft.Levels[level].Communities
+	for k := range balances {
+		from := sums[cells*(c.first[level]+k):]
+		balances[k] = balance{volume: from.At(cellVolume), inside: from.At(cellInside)}
+		communities[k].Links = int64(from.At(cellEnds))
+	}
+	for place := range c.paths() {
+		from := sums[cells*place:]
+		k := c.pathOf(uint32(place))[level]
+		volume := from.At(cellVolume)
+		b := &balances[k]
+		*b = balance{b.volume + volume, b.inside + volume, b.coreVolume + volume, b.coreInside + volume}
+		communities[k].Links += int64(from.At(cellEnds))
+	}
 }
 
 // countLinks sets each community's links and conductance, and each level's modularity, on the whole graph.
+// Modularity is Σ I/V − (v/V)² (Newman and Girvan 2004), and conductance is (v − I)/min(v, V − v) (Kannan, Vempala and
+// Vetta 2004).
 func (d *describer) countLinks(whole *engine.Graph) error {
-	c := &census{describer: d, weighted: d.Links.Graph.Weighted, first: []int{0}}
-	for level, l := range d.draft.Levels {
-		c.first = append(c.first, c.first[level]+l.Numbers)
-	}
-	total := 0.0
-	err := d.Engine.Tally(whole, engine.Needs{Cells: 1}, func(sums engine.Sums) func(*engine.Span) {
-		return func(s *engine.Span) { sums.Add(0, s.Degree()) }
-	}, func(sums engine.Sums) { total = sums.At(0) })
+	balances, total, err := d.takeCensus(whole)
 	if err != nil {
 		return err
 	}
-	return runPass(d.rows, whole, c, func(sums engine.Sums) {
-		for level := range d.draft.Levels {
-			c.read(sums, level, total)
-		}
-	})
-}
-
-// read takes one level from the sums. Modularity is Σ I/V − (v/V)² (Newman and Girvan 2004), and conductance is
-// (v − I)/min(v, V − v) (Kannan, Vempala and Vetta 2004).
-func (c *census) read(sums engine.Sums, level int, total float64) {
-	l := &c.draft.Levels[level]
-	modularity := sums.At(level) / total
-	for k := range l.Communities {
-		cells := sums[c.cell(level, uint32(k)):]
-		volume, inside := cells.At(cellVolume), cells.At(cellEnds)
-		l.Communities[k].Links = int64(inside) / 2
-		if c.weighted {
-			inside = cells.At(cellInside)
-		}
-		if lesser := min(volume, total-volume); volume > inside && lesser > 0 {
-			l.Communities[k].Conductance = float32(min(1, (volume-inside)/lesser))
-		}
-		share := cells.At(cellCoreVolume) / total
-		modularity -= share * share
+	if err := d.countBetween(whole, balances); err != nil {
+		return err
 	}
-	l.Modularity = &modularity
+	for level := range balances {
+		l := &d.draft.Levels[level]
+		modularity := 0.0
+		for k, b := range balances[level] {
+			l.Communities[k].Links /= 2
+			if lesser := min(b.volume, total-b.volume); b.volume > b.inside && lesser > 0 {
+				l.Communities[k].Conductance = float32(min(1, (b.volume-b.inside)/lesser))
+			}
+			modularity += b.coreInside/total - b.coreVolume/total*b.coreVolume/total
+		}
+		l.Modularity = &modularity
+		engine.FreeTable(d.Engine, balances[level])
+	}
+	return nil
 }

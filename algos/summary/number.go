@@ -63,6 +63,9 @@ func (d *describer) tracePaths() (err error) {
 	return nil
 }
 
+// paths returns the number of places that a row's path may have.
+func (d *describer) paths() int { return len(d.lineages) + len(d.strays) }
+
 // pathOf returns a node's path, from the place that its row gives.
 func (d *describer) pathOf(place uint32) *membership.Lineage {
 	if int(place) < len(d.lineages) {
@@ -162,7 +165,7 @@ func (d *describer) findPath(r *row) error {
 		engine.FreeTable(d.Engine, d.strays)
 		d.strays = more
 	}
-	r.path = uint32(len(d.lineages) + len(d.strays))
+	r.path = uint32(d.paths())
 	d.strays = append(d.strays, path)
 	return nil
 }

@@ -55,9 +55,6 @@ func Describe(s *work.Space, p *model.Problem, r *model.Result, published bool) 
 	if err := d.countLinks(whole); err != nil {
 		return nil, err
 	}
-	if err := d.countBetween(whole); err != nil {
-		return nil, err
-	}
 	d.draft.Rows = model.RowsOf(d.rows, (*row).store)
 	return d.draft, nil
 }
