@@ -10,10 +10,11 @@ import (
 
 	"github.com/kithdb/kithdb/index/membership"
 	"github.com/kithdb/kithdb/index/paths"
+	"github.com/kithdb/kithdb/internal/flat"
 )
 
 // mostVoters is the degree from which one link no longer decides where a node belongs.
-const mostVoters = 16
+const mostVoters = 64
 
 // A rowPair is two nodes with their rows.
 type rowPair struct {
@@ -21,10 +22,16 @@ type rowPair struct {
 	rows  [2]membership.Row
 }
 
+// A vote is the shares that a node's neighbours have in one community.
+type vote struct {
+	community   uint32
+	all, others float32 // with the link in question, and without
+}
+
 type forgetter struct {
 	fit     *membership.Fit
 	counter *paths.Counter
-	votes   []membership.Entry
+	votes   []vote
 }
 
 // forget changes the rows of each link. A node with no other link is left without a community.
@@ -58,40 +65,61 @@ func (f *forgetter) forget(links []*rowPair) error {
 	return nil
 }
 
-// vote moves a node wholly into the community in which its neighbours but one have most shares, unless that is its
-// strongest already. A tie goes to the lowest number, which does not favour the community that the link led it to.
+// vote scales each of a node's shares by the part of its neighbours' shares in that community that is left without one of
+// them. If another community then has more of them than its strongest, it moves there wholly. A tie goes to the lowest
+// number, which does not favour the community that the link led it to.
 func (f *forgetter) vote(node, without uint32, row *membership.Row) error {
+	if err := f.count(node, without); err != nil || len(f.votes) == 0 {
+		return err
+	}
+	winner := slices.MaxFunc(f.votes, func(a, b vote) int {
+		return cmp.Or(cmp.Compare(a.others, b.others), cmp.Compare(b.community, a.community))
+	})
+	if winner.community != row.Slots[0].Community || winner.others == 0 {
+		row.Len = flat.Count(winner.others > 0)
+		row.Slots[0] = membership.Entry{Community: winner.community, Weight: 1}
+		return nil
+	}
+	total := float32(0)
+	for slot, e := range row.Entries() {
+		if v := f.voteFor(e.Community); v.all > 0 {
+			row.Slots[slot].Weight *= v.others / v.all
+		}
+		total += row.Slots[slot].Weight
+	}
+	for slot := range row.Entries() {
+		row.Slots[slot].Weight /= total
+	}
+	return nil
+}
+
+func (f *forgetter) count(node, without uint32) error {
 	voters, err := f.counter.Neighbours(node)
 	if err != nil {
 		return err
 	}
 	f.votes = f.votes[:0]
-	var other membership.Row
+	var row membership.Row
 	for _, voter := range voters {
-		if voter == without {
-			continue
-		}
-		if err := f.fit.Row(voter, &other); err != nil {
+		if err := f.fit.Row(voter, &row); err != nil {
 			return err
 		}
-		for _, e := range other.Entries() {
-			at := slices.IndexFunc(f.votes, func(v membership.Entry) bool { return v.Community == e.Community })
-			if at < 0 {
-				f.votes = append(f.votes, e)
-			} else {
-				f.votes[at].Weight += e.Weight
+		for _, e := range row.Entries() {
+			v := f.voteFor(e.Community)
+			v.all += e.Weight
+			if voter != without {
+				v.others += e.Weight
 			}
 		}
 	}
-	if len(f.votes) == 0 {
-		return nil
-	}
-	winner := slices.MaxFunc(f.votes, func(a, b membership.Entry) int {
-		return cmp.Or(cmp.Compare(a.Weight, b.Weight), cmp.Compare(b.Community, a.Community))
-	})
-	if winner.Community != row.Slots[0].Community {
-		row.Len = 1
-		row.Slots[0] = membership.Entry{Community: winner.Community, Weight: 1}
-	}
 	return nil
+}
+
+func (f *forgetter) voteFor(community uint32) *vote {
+	at := slices.IndexFunc(f.votes, func(v vote) bool { return v.community == community })
+	if at < 0 {
+		at = len(f.votes)
+		f.votes = append(f.votes, vote{community: community})
+	}
+	return &f.votes[at]
 }
