@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log"
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"sync"
+	"time"
 
 	"gonum.org/v1/gonum/graph"
 	"gonum.org/v1/gonum/graph/topo"
@@ -87,6 +90,61 @@ func ExampleDB_IngestEdges() {
 	}
 	fmt.Println(fit.Info().Name, "covers", fit.Info().Covered, "nodes")
 	// Output: amp-2 covers 601 nodes
+}
+
+func Example_host() {
+	db, first, remove := sample()
+	defer remove()
+	_ = first.Close()
+
+	// One goroutine refreshes the fit.
+	ticks := time.NewTicker(10 * time.Second)
+	defer ticks.Stop()
+	stopped, stop := context.WithCancel(ctx)
+	var refresher sync.WaitGroup
+	defer refresher.Wait()
+	defer stop()
+	refresher.Go(func() {
+		for stopped.Err() == nil {
+			select {
+			case <-stopped.Done():
+			case <-ticks.C:
+				fit, err := db.Fit(stopped, kithdb.FitOptions{From: "amp-1", Name: "amp-1", Replace: true})
+				if err != nil {
+					log.Print(err) // the last fit goes on answering
+					continue
+				}
+				_ = fit.Close()
+			}
+		}
+	})
+
+	// Any goroutine applies changes. A batch that is sent twice counts once.
+	batch := kithdb.Batch{
+		ID:     "event-1017",
+		Add:    []kithdb.Edge{{From: "newcomer", To: "42"}, {From: "newcomer", To: "43"}},
+		Remove: []kithdb.Edge{{From: "42", To: "43"}},
+	}
+	for range 2 {
+		report, err := db.Apply(ctx, batch)
+		if err != nil {
+			panic(err)
+		}
+		fmt.Println(report.Added, "added; repeated:", report.Repeated)
+	}
+
+	// Any goroutine asks the newest fit, and has nothing to close after a request.
+	newest := db.Follow("amp-1")
+	defer newest.Close()
+	node, err := newest.Node("newcomer")
+	if err != nil {
+		panic(err)
+	}
+	fmt.Println(node.Degree, "links; provisional:", node.Provisional)
+	// Output:
+	// 2 added; repeated: false
+	// 0 added; repeated: true
+	// 2 links; provisional: true
 }
 
 func ExampleFit_members() {

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sort"
 
 	"github.com/kithdb/kithdb/internal/wire"
 	"github.com/kithdb/kithdb/storage"
@@ -144,28 +143,6 @@ func (b *base) cachedIDs(number uint32) (*idPage, error) {
 		err := b.readIDs(p, number, new([]byte))
 		return p, 8*cap(p.integers) + cap(p.text) + 4*cap(p.ends), err
 	})
-}
-
-// search is Graph.Search in the base alone: a binary search among the pages, and then within one.
-func (b *base) search(id nodeID) (number uint32, found bool, err error) {
-	lo := uint32(0)
-	hi := uint32((uint64(b.Nodes) + idsPerPage - 1) / idsPerPage)
-	for lo < hi {
-		mid := lo + (hi-lo)/2
-		p, err := b.cachedIDs(mid)
-		switch {
-		case err != nil:
-			return 0, false, err
-		case p.at(0).compare(id) > 0:
-			hi = mid
-		case p.at(p.len()-1).compare(id) < 0:
-			lo = mid + 1
-		default:
-			i := sort.Search(p.len(), func(i int) bool { return p.at(i).compare(id) >= 0 })
-			return mid*idsPerPage + uint32(i), p.at(i).compare(id) == 0, nil
-		}
-	}
-	return uint32(min(uint64(lo)*idsPerPage, uint64(b.Nodes))), false, nil
 }
 
 // idOf returns the id of a node, from the pages of the base that page gives unless the node is new.

@@ -103,6 +103,13 @@ func Describe(e storage.Entry) (Info, error) {
 type base struct {
 	Info
 	artefact *storage.Artefact
+	fences   func() (*fences, error)
+}
+
+func newBase(info Info, a *storage.Artefact) *base {
+	b := &base{Info: info, artefact: a}
+	b.fences = sync.OnceValues(b.loadFences)
+	return b
 }
 
 // A Graph reads a stored graph. However many layers of changes that has, it answers as a fresh ingest of the same nodes
@@ -117,6 +124,7 @@ type Graph struct {
 	numbering  func() (*numbering, error)
 	attributes func() (*attributesInUse, error)
 	release    []func()
+	atRandom   bool
 }
 
 // Open opens the graph with a lineage.
@@ -148,7 +156,7 @@ func (g *Graph) open(s *storage.Store) (err error) {
 		case err != nil:
 			return err
 		case i == 0:
-			g.base = &base{g.Info, a}
+			g.base = newBase(g.Info, a)
 		default:
 			g.layers = append(g.layers, &layer{*g.Layer, a})
 		}
@@ -165,16 +173,24 @@ func (g *Graph) Close() {
 	}
 }
 
-func (g *Graph) lists(family byte) Lists {
-	return g.withLayers(NewCursor(g.base.artefact, family), family, g.numbering)
+// AtRandom returns the same graph with cursors for a few nodes here and there. They read one list at a time from the
+// cache, where the usual ones decode whole pages past it. It is open as long as g is, and is not closed itself.
+func (g *Graph) AtRandom() *Graph {
+	view := *g
+	view.atRandom = true
+	return &view
 }
+
+func (g *Graph) lists(family byte) Lists { return g.listsBy(g.numbering, family) }
 
 // stableLists returns lists of stable numbers, by stable number.
-func (g *Graph) stableLists(family byte) Lists {
-	return g.withLayers(NewCursor(g.base.artefact, family), family, noNumbering)
-}
+func (g *Graph) stableLists(family byte) Lists { return g.AtRandom().listsBy(noNumbering, family) }
 
-func (g *Graph) withLayers(base Lists, family byte, numbering func() (*numbering, error)) Lists {
+func (g *Graph) listsBy(numbering func() (*numbering, error), family byte) Lists {
+	var base Lists = &packedCursor{base: g.base, family: family}
+	if !g.atRandom {
+		base = NewCursor(g.base.artefact, family)
+	}
 	if len(g.layers) == 0 {
 		return base
 	}

@@ -14,7 +14,7 @@ type IDList interface {
 // OpenIDList reads the ids that an IDListWriter stored in an artefact.
 func OpenIDList(a *storage.Artefact, ids uint32) IDList {
 	info := Info{Nodes: ids}
-	return &Graph{Info: info, base: &base{info, a}, numbering: noNumbering}
+	return &Graph{Info: info, base: newBase(info, a), numbering: noNumbering}
 }
 
 // An IDListWriter stores ids that come in order, as the family D.

@@ -77,6 +77,12 @@ func (d *layerDraft) write(w *storage.Writer, g *Graph, kept int, info *Info) (s
 
 func (d *layerDraft) fill(out *storage.Builder, g *Graph, under []*layer) (*LayerInfo, error) {
 	info := &LayerInfo{Numbers: d.numbers, NodeBytes: g.nodeBytes() + d.nodes.bytes()}
+	records := d.records()
+	for _, l := range under {
+		records += l.Records
+	}
+	const usualRecord = 10 // bytes, or fewer
+	out.Expect(usualRecord * records)
 	var families []*arcWriter
 	for _, family := range g.families() {
 		arcs := d.out

@@ -81,8 +81,10 @@ func (c *layerCursor) seek(key uint64) (err error) {
 	if err := c.turnTo(number); err != nil || c.key == noArc {
 		return err
 	}
-	c.at, _ = slices.BinarySearch(c.page.keys, key)
-	c.key = c.page.keys[c.at]
+	keys := c.page.keys
+	guess := interpolate(c.key, key, (*c.lasts)[number], len(keys))
+	c.at = searchFrom(guess, len(keys), func(i int) bool { return keys[i] >= key })
+	c.key = keys[c.at]
 	return nil
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 
+	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/storage"
 )
 
@@ -89,6 +90,66 @@ func (b *base) packed(family byte, node, part uint32) (*packedPage, error) {
 		err = b.artefact.Damaged(errPage)
 	}
 	return p, err
+}
+
+// A packedCursor implements Lists for a base, through the cache.
+type packedCursor struct {
+	base    *base
+	family  byte
+	columns []uint32
+	to      []uint32
+	weight  []float32
+}
+
+// List implements Lister.
+func (c *packedCursor) List(node uint32) ([]uint32, []float32, error) {
+	err := c.Parts(node, nil)
+	return c.to, c.weight, err
+}
+
+// Parts implements Lists. Without each, it collects the whole list.
+func (c *packedCursor) Parts(node uint32, each func(to []uint32, weight []float32) bool) error {
+	for part := uint32(0); ; part++ {
+		p, err := c.base.packed(c.family, node, part)
+		if err != nil {
+			return err
+		}
+		if part == 0 || each != nil {
+			c.to = c.to[:0]
+			c.weight = c.weight[:0]
+		}
+		if err := c.unpack(p, node); err != nil {
+			return c.base.artefact.Damaged(err)
+		}
+		if each != nil && !each(c.to, c.weight) || !p.continues {
+			return nil
+		}
+	}
+}
+
+// unpack appends the entries that a page has of a list.
+func (c *packedCursor) unpack(p *packedPage, node uint32) error {
+	const mostSelected = 128 // entries, beyond which listing the whole set costs less
+	lo, hi := p.bounds(node)
+	c.columns = c.columns[:0]
+	if hi-lo > mostSelected {
+		c.columns = flat.Resize(c.columns, int(p.set.GetCardinality()))
+		p.set.ToExistingArray(&c.columns)
+	}
+	c.to = slices.Grow(c.to, hi-lo)
+	for i := lo; i < hi; i++ {
+		if index := p.index(i); int(index) < len(c.columns) {
+			c.to = append(c.to, c.columns[index])
+		} else if to, err := p.set.Select(index); err == nil {
+			c.to = append(c.to, to)
+		} else {
+			return errPage
+		}
+		if len(p.weights) > 0 {
+			c.weight = append(c.weight, p.weightAt(i))
+		}
+	}
+	return nil
 }
 
 // A prober finds the weights of single links of a graph, by stable numbers. It is fastest in the order of their keys.

@@ -83,11 +83,11 @@ func (g *Graph) Links(position int64, d Direction, each func(neighbor int64, wei
 	}
 	switch {
 	case d == In:
-		return g.graph.In().Parts(uint32(position), part)
+		return g.graph.AtRandom().In().Parts(uint32(position), part)
 	case d == Out || !g.graph.Directed:
-		return g.graph.Out().Parts(uint32(position), part)
+		return g.graph.AtRandom().Out().Parts(uint32(position), part)
 	}
-	to, weights, err := g.graph.Links().List(uint32(position))
+	to, weights, err := g.graph.AtRandom().Links().List(uint32(position))
 	if err != nil {
 		return err
 	}

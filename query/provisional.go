@@ -33,7 +33,7 @@ func Provisional(f *Fit, later *Graph, id string) (Node, error) {
 		return Node{}, err
 	}
 	var row membership.Row
-	shares, err := f.guess(later.graph, node, &row.Degree)
+	shares, err := f.guess(later.graph.AtRandom(), node, &row.Degree)
 	if err != nil {
 		return Node{}, err
 	}

@@ -4,6 +4,7 @@ package storage
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
@@ -17,11 +18,11 @@ import (
 	"github.com/dgraph-io/badger/v4/table"
 	"github.com/dgraph-io/badger/v4/y"
 	"github.com/dgraph-io/ristretto/v2/z"
+	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/kithdb/kithdb/internal/disk"
 	"github.com/kithdb/kithdb/internal/flat"
-	"github.com/kithdb/kithdb/internal/parallel"
 )
 
 const (
@@ -59,18 +60,22 @@ func recordSum(key, payload []byte) uint32 {
 
 // A Builder writes one artefact, in rising order of keys.
 type Builder struct {
-	path  string
-	entry Entry
-	index artefactIndex
-	pool  *z.AllocatorPool
-	table *table.Builder
-	last  []byte
-	value []byte
+	path    string
+	entry   Entry
+	index   artefactIndex
+	pool    *z.AllocatorPool
+	table   *table.Builder
+	last    []byte
+	value   []byte
+	smaller uint64 // than tableSize, or 0
 	// One table at a time is written beside the filling of the next. Until then, only that goroutine uses these.
 	writing sync.WaitGroup
 	failed  error
 	file    []byte
 }
+
+// Expect says about how many bytes will be added. A small artefact then does not pay for clearing a whole table's memory.
+func (b *Builder) Expect(bytes int64) { b.smaller = uint64(min(bytes+4*blockSize, tableSize)) }
 
 // Add appends a record. Its key must be greater than all before it.
 func (b *Builder) Add(key, payload []byte) error {
@@ -81,7 +86,7 @@ func (b *Builder) Add(key, payload []byte) error {
 		b.pool = z.NewAllocatorPool(2) // one table is filled while another is written
 	}
 	if b.table == nil {
-		b.table = table.NewTableBuilder(table.Options{TableSize: tableSize, BlockSize: blockSize, AllocPool: b.pool})
+		b.table = table.NewTableBuilder(table.Options{TableSize: cmp.Or(b.smaller, tableSize), BlockSize: blockSize, AllocPool: b.pool})
 	}
 	b.last = append(b.last[:0], key...)
 	b.value = binary.BigEndian.AppendUint32(b.value[:0], recordSum(key, payload))
@@ -168,7 +173,12 @@ func syncArtefact(dir string, tables int) error {
 		names = append(names, tableName(i))
 	}
 	const together = 8 // syncs that wait at once share a commit of the file system's journal
-	return parallel.For(together, len(names), func(_, i int) error { return disk.Sync(filepath.Join(dir, names[i])) })
+	var syncs errgroup.Group
+	syncs.SetLimit(together)
+	for _, name := range names {
+		syncs.Go(func() error { return disk.Sync(filepath.Join(dir, name)) })
+	}
+	return syncs.Wait()
 }
 
 func digestOf(data []byte) string {
