@@ -87,6 +87,9 @@ func TestTheExplorerInABrowser(t *testing.T) {
 
 func (w town) zooms(b tab) {
 	b.open("")
+	b.click("#Level-0")
+	b.expect(fmt.Sprint(`all(".tile.outer").length === `, Must(w.fit.Levels())[0].K))
+	b.click(fmt.Sprint("#Level-", w.fit.Info().Levels-1))
 	b.expect(fmt.Sprint(`location.pathname === "/some/prefix/" && all(".tile.outer").length === `, Must(w.fit.Levels())[w.fit.Info().Levels-1].K))
 	top := Must(Must(w.fit.Level(w.fit.Info().Levels - 1)).Community(0))
 	b.says(".tile.outer", top.LeaderNames[0])

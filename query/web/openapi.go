@@ -30,6 +30,7 @@ var parameters = map[string]struct{ kind, description string }{
 	"from":      {"string", "The id or name of one end."},
 	"to":        {"string", "The id or name of the other end."},
 	"first":     {"integer", "List only the cells of so many blocks."},
+	"top":       {"integer", "The level to start on. The default is the highest."},
 	"row":       {"integer", "The block of the square's first row."},
 	"column":    {"integer", "The block of the square's first column."},
 	"side":      {"integer", "The blocks along a side of the square. The default is all."},

@@ -79,7 +79,7 @@ var routes = []route{
 	get("bridges", "The nodes that span communities most", aLevel, "limit", func(q *request) (Page[kithdb.Scored], error) { return ranked(q, q.fit.Bridges) }),
 	get("communities", "The communities that have members, by number", aLevel, "within offset limit", communities),
 	get("largest", "The communities by size, largest first", aLevel, "within offset limit", largest),
-	get("tree", "The communities of the top level by size, with the largest inside each", aFit, "offset limit", wholeTree),
+	get("tree", "The communities of one level by size, with the largest inside each", aFit, "top offset limit", wholeTree),
 	get("communities/{community}", "One community", aLevel, "", func(q *request) (kithdb.Community, error) {
 		k, err := q.community()
 		if err != nil {

@@ -190,7 +190,12 @@ func wholeTree(q *request) (Tree, error) {
 	if err != nil {
 		return Tree{}, err
 	}
-	top, err := q.fit.Level(q.fit.Info().Levels - 1)
+	highest := q.fit.Info().Levels - 1
+	level, err := q.number("top", highest, 0, highest)
+	if err != nil {
+		return Tree{}, err
+	}
+	top, err := q.fit.Level(level)
 	if err != nil {
 		return Tree{}, err
 	}

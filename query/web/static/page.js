@@ -82,13 +82,17 @@ export function choice(place, label, options) {
   });
 }
 
-/** @param {Place} place @param {Context} context */
-export function levelChoice(place, { fit, level }) {
+/**
+ * @param {Place} place
+ * @param {Pick<Context, "fit" | "level">} chosen
+ * @param {string} [name] of the parameter that holds the level
+ */
+export function levelChoice(place, { fit, level }, name = "level") {
   if (fit.levels === 1) return;
   choice(place, "Level", fit.hierarchy.map((l) => ({
     text: String(l.level),
     title: `${whole(l.k)} communities${l.default ? " (the default)" : ""}`,
-    href: changed({ level: l.level, offset: undefined, row: undefined, column: undefined, side: undefined }),
+    href: changed({ [name]: l.level, offset: undefined, parts: undefined, row: undefined, column: undefined, side: undefined }),
     current: l.level === level,
   })));
 }

@@ -14,7 +14,7 @@ const leastWord = 56; // the width of a tile that has room for one
 const leastList = 84; // and for a list of names
 const leaderWidth = 260; // of a head, for each leader that it names
 
-const leastFact = 10; // characters, below which a fact says nothing
+const leastFact = 10; // characters; with room for fewer, a share and its value take a line each
 
 export const headHeight = 2 * lineHeight + 2 * padding + 2;
 
@@ -22,7 +22,7 @@ export const headHeight = 2 * lineHeight + 2 * padding + 2;
 const isNumber = (line) => /^#?[\d,]+$/.test(line);
 
 /** @param {string} line @param {Box} box */
-const overflows = (line, box) => box.width < (isNumber(line) ? digitWidth : letterWidth) * line.length + (isNumber(line) ? 3 : 4) * padding;
+const overflows = (line, box) => box.width < (isNumber(line) ? digitWidth : letterWidth) * line.length + 4 * padding;
 
 /** @param {Box} box */
 const linesIn = (box) => Math.floor((box.height - 2 * padding) / lineHeight);
@@ -38,7 +38,8 @@ function factsOf(c, box) {
   const members = count(c.size, "member");
   const facts = [aboutOf(c, box.width > 400 ? 2 : 1), overflows(members, box) ? whole(c.size) : members].filter(Boolean);
   if (!overflows(facts.join(" · "), box)) return [facts.join(" · ")];
-  return facts.filter((fact) => !overflows(isNumber(fact) ? fact : fact.slice(0, leastFact), box));
+  const lines = facts.flatMap((fact) => (overflows(fact.slice(0, leastFact), box) ? fact.split(/(?<=%) /, 2) : [fact]));
+  return lines.filter((line) => !isNumber(line) || !overflows(line, box));
 }
 
 /** @param {Place} tile @param {Box} box @param {string} title @returns {number} the lines that it took */
@@ -83,6 +84,7 @@ export function writeInFull(tile, box, c, members) {
   const taken = writeTitle(tile, box, shortTitle(c, 1));
   if (taken === 0) return;
   const facts = factsOf(c, box).slice(0, linesIn(box) - taken);
+  if (facts.at(-1)?.endsWith("%")) facts.pop(); // a share says nothing without its value
   facts.forEach((fact) => writeLine(tile, "span", fact));
   const titled = isNamed(c) ? 1 : 0; // the first member is in the title
   writeNames(tile, box, members.slice(titled), c.size - titled, taken + facts.length);

@@ -13,8 +13,8 @@ import { pager } from "../tables.js";
 const tiles = 40; // of one picture; more would have no room for their names
 const fewTiles = 16;
 
-/** @param {Context} context @param {string} path @returns {Promise<Tree>} */
-export const askTree = ({ ask }, path) => ask(path, { offset: offsetOf("parts"), limit: tiles });
+/** @param {Context} context @param {string} path @param {number} [top] the level to start on @returns {Promise<Tree>} */
+export const askTree = ({ ask }, path, top) => ask(path, { top, offset: offsetOf("parts"), limit: tiles });
 
 /**
  * Returns the members that the tiles of a picture name: their leaders, or more where the tiles are few and so have room.
