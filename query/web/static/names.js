@@ -30,7 +30,10 @@ export const leadersOf = (c) => c.leaders.map((id, i) => ({ id, name: c.leader_n
 export const isNamed = (c) => !c.remainder && leadersOf(c).some((leader) => !/^(\w+:)?-?\d+$/.test(nameOf(leader)));
 
 /** Calls a community after its leaders, if they have names. @param {Community} c @param {number} leaders how many */
-export const titleOf = (c, leaders) => (isNamed(c) ? leadersOf(c).slice(0, leaders).map(nameOf).join(", ") : numberOf(c));
+export function titleOf(c, leaders) {
+  const names = [...new Set(leadersOf(c).map(nameOf))];
+  return isNamed(c) ? names.slice(0, leaders).join(", ") : numberOf(c);
+}
 
 /** Returns a trait's value, after its property if it says nothing alone. @param {Trait} trait */
 const traitOf = ({ property, value }) => (/^([-+.\d]+|.|true|false|yes|no)$/i.test(value) ? `${property} ${value}` : value);
