@@ -163,6 +163,29 @@ func ExampleFit_members() {
 	// Output: 3 true
 }
 
+func ExampleDB_AnnotateNodes() {
+	db, _, remove := sample()
+	defer remove()
+
+	described := func(yield func(kithdb.Description, error) bool) {
+		yield(kithdb.Description{ID: "42", Name: "Zoë", Properties: map[string]string{"team": "red"}}, nil)
+	}
+	if _, err := db.AnnotateNodes(ctx, described, kithdb.AnnotateOptions{}); err != nil {
+		panic(err)
+	}
+	fit, err := db.OpenFit("")
+	if err != nil {
+		panic(err)
+	}
+	defer fit.Close()
+	found, err := fit.Find(ctx, "zoe", 10)
+	if err != nil {
+		panic(err)
+	}
+	fmt.Println(found[0].ID, found[0].Properties["team"])
+	// Output: 42 red
+}
+
 func Example_handler() {
 	db, _, remove := sample()
 	defer remove()

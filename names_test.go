@@ -315,3 +315,34 @@ func TestDiscoverNamesAGraphThatItReuses(t *testing.T) {
 		t.Errorf("got %+v", report)
 	}
 }
+
+func TestCompactionErasesTheNameOfANodeThatNoFitHas(t *testing.T) {
+	t.Parallel()
+	db := ingestedText(t, "1 2\n2 3\n3 4\n4 5\n5 1", IngestOptions{})
+	annotated(t, db, "id,name,kind\n1,Ash,\n2,Secret,hidden\n5,Elm,", AnnotateOptions{})
+	fitted(t, db, FitOptions{Name: "before"})
+	stored := func() string { return Must(db.store.Manifest()).OfKind(names.Kind)[0].Dir }
+	first := stored()
+	Must(db.Apply(ctx, Batch{RemoveNodes: []string{"2"}, Add: []Edge{{From: "0", To: "4"}, {From: "x", To: "4"}}}))
+	fitted(t, db, FitOptions{Name: "after"})
+	if stored() != first {
+		t.Error("a change or a fit has rebuilt the names")
+	}
+	for range 2 {
+		if g := newestGraph(t, db); descriptions(t, g) != "1=Ash\n5=Elm" || len(Must(g.Find(ctx, "secret", 9))) > 0 || len(Must(g.Find(ctx, "X", 9))) != 1 {
+			t.Errorf("the graph has %q", descriptions(t, g))
+		}
+		before := Must(db.OpenFit("before"))
+		if node := Must(before.Node("Secret")); node.ID != "2" {
+			t.Errorf("the older fit has %+v", node)
+		}
+		Check(t, before.Close())
+		Must(db.Compact(ctx, nil))
+	}
+	Check(t, db.Drop("before"))
+	Must(db.Compact(ctx, nil))
+	Must(db.Apply(ctx, Batch{Add: []Edge{{From: "2", To: "4"}}}))
+	if got := descriptions(t, newestGraph(t, db)); got != "1=Ash\n5=Elm" || len(Must(db.Info()).Names.Properties) > 0 {
+		t.Errorf("after the compaction the graph has %q, and the store %+v", got, Must(db.Info()).Names)
+	}
+}

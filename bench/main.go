@@ -25,7 +25,7 @@ var (
 )
 
 var suites = map[string]func(){
-	"own": own, "quality": suiteQuality, "mixing": mixing, "recommend": recommend, "peers": peers, "paper": paper, "models": models, "scale": scale, "live": live, "ranks": ranks,
+	"own": own, "quality": suiteQuality, "mixing": mixing, "recommend": recommend, "peers": peers, "paper": paper, "models": models, "scale": scale, "names": names, "live": live, "ranks": ranks,
 }
 
 func main() {

@@ -39,11 +39,12 @@ func words(args []string) (all []string) {
 	return all
 }
 
-func run(args ...string) result {
+func run(args ...string) result { return runExactly(words(args)) }
+
+func runExactly(args []string) result {
 	// A child's peak memory starts from its parent's, so that is made small first.
 	debug.FreeOSMemory()
 	check(os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)) // 5 resets the peak; see proc(5)
-	args = words(args)
 	var out, messages bytes.Buffer
 	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Stdout = &out

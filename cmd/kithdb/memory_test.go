@@ -119,3 +119,14 @@ func TestThePeakWithTextIDsAndAHubKeepsToTheBudget(t *testing.T) {
 	b.beyond("ingest roomy.kith edges.csv --directed")
 	b.within("ingest g.kith edges.csv --directed", "neighbors g.kith https://example.org/people/0", "motifs g.kith --delta 5")
 }
+
+func TestThePeakOfNamesKeepsToTheBudget(t *testing.T) {
+	Deep(t)
+	b := newWorkdir(t)
+	b.within("generate nested --nodes 600000 --degree 4 --scatter -o edges.txt --names people.csv", "ingest g.kith edges.txt --nodes people.csv")
+	b.beyond("annotate g.kith people.csv")
+	b.within(
+		"annotate g.kith people.csv", "find g.kith a -n 1000", "fit g.kith -k 100 --init random --passes 1", "communities g.kith",
+		"export g.kith --columns name,club,path -o fit.parquet", "export g.kith --community 0", "export g.kith --summary",
+	)
+}

@@ -83,7 +83,7 @@ func (s *blockSearch) match(row uint32) (id, name []byte, err error) {
 	matches := false
 	if s.byName {
 		name, err = s.names.at(row)
-		matches = s.pattern.Matches(name)
+		matches = len(name) > 0 && s.pattern.Matches(name)
 	}
 	if err != nil || !matches && !s.byID {
 		return nil, nil, err

@@ -89,6 +89,7 @@ type Reader struct {
 	table             *Table
 	graph             *index.Graph
 	names, properties cellCursor
+	ahead             uint32 // by which the last row that was found exceeds its node, perhaps wrapped round
 }
 
 // Reader returns a reader for the nodes of g.
@@ -108,7 +109,15 @@ func (r *Reader) row(node uint32) (row uint32, found bool, err error) {
 	if err != nil {
 		return 0, false, err
 	}
-	return r.table.ids.Search(id)
+	// Few ids are in only one of the two, so the last distance mostly holds, and spares a search.
+	if guess := node + r.ahead; guess < r.table.Rows {
+		if other, err := r.table.ids.ID(guess); other == id || err != nil {
+			return guess, err == nil, err
+		}
+	}
+	row, found, err = r.table.ids.Search(id)
+	r.ahead = row - node
+	return row, found, err
 }
 
 func (r *Reader) cell(of *cellCursor, node uint32) ([]byte, error) {

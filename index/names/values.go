@@ -6,6 +6,7 @@ package names
 
 import (
 	"encoding/binary"
+	"maps"
 	"slices"
 
 	"github.com/cespare/xxhash/v2"
@@ -135,7 +136,7 @@ type Count struct {
 func (r *Reader) Count(nodes []uint32, share float64) ([]Count, error) {
 	t := r.table
 	var group [2]int // by kind
-	var had []uint32
+	had := map[uint32]int{}
 	lists := index.NewCursor(t.artefact, familyValueLists)
 	for _, node := range nodes {
 		row, found, err := r.row(node)
@@ -147,28 +148,24 @@ func (r *Reader) Count(nodes []uint32, share float64) ([]Count, error) {
 			return nil, err
 		}
 		group[t.kindOf(row)]++ // a node without a row has the place of one
-		had = append(had, list...)
+		for _, value := range list {
+			had[value]++
+		}
 	}
-	slices.Sort(had)
+	maps.DeleteFunc(had, func(_ uint32, within int) bool { return within < LeastCount })
 	var counts []Count
 	cells := t.cells(familyValues)
-	for len(had) > 0 {
-		value := had[0]
-		within, _ := slices.BinarySearch(had, value+1)
-		had = had[within:]
-		if within < LeastCount {
-			continue
-		}
+	for _, value := range slices.Sorted(maps.Keys(had)) {
 		cell, err := cells.at(value)
 		if err != nil {
 			return nil, err
 		}
 		stored := wire.Reader{Data: cell}
-		c := Count{Within: within, Overall: int(stored.Uvarint()), place: stored.Uvarint()}
+		c := Count{Within: had[value], Overall: int(stored.Uvarint()), place: stored.Uvarint()}
 		kind := t.kindOf(uint32(c.place >> 32))
 		c.Group = group[kind]
 		c.All = int([2]uint32{t.FirstRight, t.Rows - t.FirstRight}[kind])
-		if float64(within) >= share*float64(c.Group) {
+		if float64(c.Within) >= share*float64(c.Group) {
 			counts = append(counts, c)
 		}
 	}

@@ -78,7 +78,7 @@ func (a *app) generateNested(g *generation) *cobra.Command {
 	var n generate.Nested
 	c.Flags().Var((*positive)(&n.Parents), "parents", "number of larger communities (default: the square root of k)")
 	c.Flags().Float64Var(&n.Degree, "degree", 20, "mean degree, counting the pairs that are drawn twice")
-	c.Flags().Float64Var(&n.Near, "near", 0.35, "share of links that go anywhere within the larger community")
+	c.Flags().Float64Var(&n.Near, "near", 0.3, "share of links that go anywhere within the larger community")
 	c.Flags().Float64Var(&n.Noise, "noise", 0.05, "share of links that ignore the communities")
 	c.RunE = func(*cobra.Command, []string) error {
 		n.Nodes = g.nodes
