@@ -90,6 +90,7 @@ func (g *Graph) Named(name string) iter.Seq2[string, error] { return g.Graph.Nam
 
 // Find returns the nodes whose name or id holds the text, whatever its case, accents and spaces: those that equal it,
 // then those that start with it, those with a word that does, and the rest. The limit is from 1 to 1,000.
+// Each comes with up to 8 KiB of its properties, and Describe gives all.
 func (g *Graph) Find(ctx context.Context, text string, limit int) ([]Description, error) {
 	return g.Graph.Find(ctx, text, limit)
 }

@@ -3,6 +3,7 @@ package kithdb
 // These tests hold the stored names and properties to a map in memory, and their readers to small files.
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"iter"
@@ -10,9 +11,12 @@ import (
 	"math/rand/v2"
 	"os"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/parquet-go/parquet-go"
 
 	"github.com/kithdb/kithdb/algos/generate"
 	"github.com/kithdb/kithdb/index/names"
@@ -344,5 +348,34 @@ func TestCompactionErasesTheNameOfANodeThatNoFitHas(t *testing.T) {
 	Must(db.Apply(ctx, Batch{Add: []Edge{{From: "2", To: "4"}}}))
 	if got := descriptions(t, newestGraph(t, db)); got != "1=Ash\n5=Elm" || len(Must(db.Info()).Names.Properties) > 0 {
 		t.Errorf("after the compaction the graph has %q, and the store %+v", got, Must(db.Info()).Names)
+	}
+}
+
+func TestAParquetTableMayHoldListsAndBytes(t *testing.T) {
+	t.Parallel()
+	type row struct {
+		ID    int64    `parquet:"id"`
+		Title string   `parquet:"title"`
+		Tags  []string `parquet:"tags,list"`
+		Image []byte   `parquet:"image"`
+	}
+	long := slices.Repeat([]string{"x"}, 600) // which spans several reads
+	var file bytes.Buffer
+	Check(t, parquet.Write(&file, []row{{1, "Up", long, []byte{0xff}}, {2, "Ran", nil, nil}, {3, "Jaws", []string{"a", "b"}, nil}}))
+	db := ingestedText(t, "1 2\n2 3", IngestOptions{})
+	report := annotated(t, db, file.String(), AnnotateOptions{})
+	want := "1=Up map[tags:" + strings.Join(long, "|") + "]\n2=Ran\n3=Jaws map[tags:a|b]"
+	if got := descriptions(t, newestGraph(t, db)); got != want || len(report.File.Notes) != 1 {
+		t.Errorf("got %q and the notes %q", got, report.File.Notes)
+	}
+}
+
+func TestAListOfNodesHasOnlyTheFirstOfManyProperties(t *testing.T) {
+	t.Parallel()
+	db := ingestedText(t, "1 2", IngestOptions{})
+	annotated(t, db, "id,a,b,c\n1"+strings.Repeat(","+strings.Repeat("x", 4000), 3), AnnotateOptions{Display: "none"})
+	g := newestGraph(t, db)
+	if listed, all := Must(g.Find(ctx, "1", 9))[0].Properties, Must(g.Describe("1")).Properties; len(listed) != 2 || listed["b"] != all["b"] || len(all) != 3 {
+		t.Errorf("%d of %d properties are listed", len(listed), len(all))
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,8 +19,12 @@ import (
 // ErrAmbiguous means that no node has the id, and several have it as their name. It comes with ErrNodeNotFound.
 var ErrAmbiguous = errors.New("several nodes have that name")
 
-// mostCandidates is as many nodes as a message can list.
-const mostCandidates = 10
+const (
+	mostCandidates = 10 // as many nodes as a message can list
+	// listedBytes keep the longest list of nodes within a few MiB, however wide their table was.
+	listedBytes = 8 << 10
+	entryBytes  = 64 // of a property in a map
+)
 
 // A Description is what the input said about a node.
 type Description struct {
@@ -86,6 +91,7 @@ func (g *Graph) describe(node uint32) (d Description, err error) {
 	return d, err
 }
 
+// describeAll describes a list of nodes, each with the properties that fit into listedBytes, in the order of their names.
 func (g *Graph) describeAll(nodes []uint32) ([]Description, error) {
 	all := make([]Description, len(nodes))
 	for i, node := range nodes {
@@ -94,8 +100,23 @@ func (g *Graph) describeAll(nodes []uint32) ([]Description, error) {
 		if err != nil {
 			return nil, err
 		}
+		all[i].Properties = firstOf(all[i].Properties, listedBytes)
 	}
 	return all, nil
+}
+
+func firstOf(properties map[string]string, room int) (first map[string]string) {
+	for _, property := range slices.Sorted(maps.Keys(properties)) {
+		room -= len(property) + len(properties[property]) + entryBytes
+		if room < 0 {
+			break
+		}
+		if first == nil {
+			first = map[string]string{}
+		}
+		first[property] = properties[property]
+	}
+	return first
 }
 
 // label returns the id and the name of a node.

@@ -22,6 +22,9 @@ const (
 // NoDisplay, as Options.Display, says that nothing holds the names.
 const NoDisplay = "none"
 
+// ListSeparator stands between the items of a value that is a list, as in Comedy|Drama.
+const ListSeparator = '|'
+
 // A NodeRow is what a file says about one node. The slices are valid for one call.
 type NodeRow struct {
 	ID, Name   []byte
@@ -102,6 +105,7 @@ func (d *describingTable) begin(t *table) (err error) {
 		return err
 	}
 	t.ids = []int{d.node}
+	t.joinsLists = true
 	d.width = t.width()
 	if t.header != nil {
 		d.width = len(t.header)
@@ -171,7 +175,7 @@ func (d *describingTable) nameColumns(t *table) error {
 		if t.name(i) == "" || slices.Index(t.header, t.name(i)) < i {
 			return "column " + strconv.Itoa(i+1)
 		}
-		return t.name(i)
+		return strings.TrimSuffix(strings.TrimSuffix(t.name(i), ".list.element"), ".list.item") // as Parquet names a list's items
 	}
 	d.columns = make([]string, d.width)
 	for n, i := range slices.DeleteFunc(d.otherColumns(t, d.width), func(i int) bool { return i == d.display }) {
@@ -208,7 +212,7 @@ func (d *describingTable) row(fields [][]byte) error {
 	for i, value := range fields {
 		switch {
 		case d.table.text == nil && !utf8.Valid(value): // lines have been checked
-			return fmt.Errorf("the value %.40q is not UTF-8 text", value)
+			d.reading.note("column %d has values that are not UTF-8 text, which are ignored", i+1)
 		case i == d.display:
 			row.Name = value
 		case d.columns[i] != "" && len(value) > 0:

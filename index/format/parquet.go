@@ -200,7 +200,7 @@ func (f *parquetFile) readRows(t *table) error {
 		if column >= len(t.header) {
 			return fmt.Errorf("there is no column %d: the file has %d", column+1, len(t.header))
 		}
-		if f.holdsLists(column) {
+		if f.holdsLists(column) && (!t.joinsLists || slices.Contains(t.ids, column)) {
 			return fmt.Errorf("column %d holds lists, and needs one value a row", column+1)
 		}
 	}
@@ -218,7 +218,7 @@ func (f *parquetFile) readRows(t *table) error {
 	defer f.memory.release(need)
 	row := int64(0)
 	for _, group := range f.RowGroups() {
-		if err := readRowGroup(t, group, wanted, row); err != nil {
+		if err := f.readRowGroup(t, group, wanted, row); err != nil {
 			return err
 		}
 		row += group.NumRows()
@@ -226,16 +226,17 @@ func (f *parquetFile) readRows(t *table) error {
 	return nil
 }
 
-func readRowGroup(t *table, group parquet.RowGroup, wanted []int, rowsBefore int64) (err error) {
+func (f *parquetFile) readRowGroup(t *table, group parquet.RowGroup, wanted []int, rowsBefore int64) (err error) {
 	columns := make([]*parquetColumn, len(wanted))
 	for i, column := range wanted {
 		columns[i] = newParquetColumn(group.ColumnChunks()[column], slices.Contains(t.ids, column))
+		columns[i].holdsLists = f.holdsLists(column)
 		defer columns[i].reader.Close()
 	}
 	fields := make([][]byte, len(t.header))
 	for row := range group.NumRows() {
 		for i, column := range wanted {
-			fields[column], err = columns[i].next()
+			fields[column], err = columns[i].nextRow()
 			if err != nil {
 				return fmt.Errorf("row %d, column %d: %w", rowsBefore+row+1, column+1, err)
 			}

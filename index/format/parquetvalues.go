@@ -1,7 +1,9 @@
 package format
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"math"
 	"math/big"
 	"strconv"
@@ -20,6 +22,9 @@ type parquetColumn struct {
 	buf    [256]parquet.Value // enough to make the cost of a call vanish
 	values []parquet.Value
 	text   []byte
+
+	holdsLists bool
+	list       []byte
 }
 
 func newParquetColumn(chunk parquet.ColumnChunk, holdsIDs bool) *parquetColumn {
@@ -30,14 +35,48 @@ func newParquetColumn(chunk parquet.ColumnChunk, holdsIDs bool) *parquetColumn {
 	return c
 }
 
+// nextRow is like next, but joins the items of a list, as far as a line could hold them.
+func (c *parquetColumn) nextRow() ([]byte, error) {
+	first, err := c.next()
+	if err != nil || !c.holdsLists {
+		return first, err
+	}
+	c.list = append(c.list[:0], first...)
+	for {
+		if err := c.fill(); len(c.values) == 0 && !errors.Is(err, io.EOF) {
+			return nil, damagedColumn(err)
+		}
+		if len(c.values) == 0 || c.values[0].RepetitionLevel() == 0 {
+			return c.list, nil
+		}
+		item, err := c.next()
+		if err != nil {
+			return nil, err
+		}
+		if len(item) > 0 && len(c.list) < maxLine {
+			c.list = append(append(c.list, ListSeparator), item...)
+		}
+	}
+}
+
+// fill reads further values if none is left. Its error counts only if there still is none.
+func (c *parquetColumn) fill() error {
+	if len(c.values) > 0 {
+		return nil
+	}
+	n, err := c.reader.ReadValues(c.buf[:])
+	c.values = c.buf[:n]
+	return err
+}
+
+func damagedColumn(cause error) error {
+	return fmt.Errorf("the file is damaged: %v", cause) //nolint:errorlint // an early io.EOF must not pass for the end
+}
+
 // next returns a value that is valid until the next call, or nothing for a null.
 func (c *parquetColumn) next() ([]byte, error) {
-	if len(c.values) == 0 {
-		n, err := c.reader.ReadValues(c.buf[:])
-		if n == 0 {
-			return nil, fmt.Errorf("the file is damaged: %v", err) //nolint:errorlint // an early io.EOF must not pass for the end
-		}
-		c.values = c.buf[:n]
+	if err := c.fill(); len(c.values) == 0 {
+		return nil, damagedColumn(err)
 	}
 	v := c.values[0]
 	c.values = c.values[1:]

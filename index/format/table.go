@@ -37,6 +37,8 @@ type table struct {
 	reader    tableReader
 	// A reader may narrow what Parquet decodes to some columns. Ids are the columns that have to be exact.
 	wanted, ids []int
+	// JoinsLists lets any other column of Parquet hold lists, whose items then have ListSeparator between them.
+	joinsLists bool
 }
 
 // A tableReader makes something of a table.

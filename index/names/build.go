@@ -247,7 +247,7 @@ func (v *draftValue) add(table int, value []byte) {
 		}
 	}
 	if len(v.text)+len(value) < MaxText && !bytes.Equal(v.text, value) {
-		v.text = append(append(v.text, listSeparator), value...)
+		v.text = append(append(v.text, format.ListSeparator), value...)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"iter"
 
+	"github.com/kithdb/kithdb/index/format"
 	"github.com/kithdb/kithdb/internal/wire"
 	"github.com/kithdb/kithdb/storage"
 )
@@ -114,15 +115,12 @@ func fields(cell []byte) iter.Seq2[int, []byte] {
 	}
 }
 
-// listSeparator stands between the items of a value that is a list, as in Comedy|Drama.
-const listSeparator = '|'
-
 // items lists the items of a value, which is itself if it is no list.
 func items(value []byte) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		for rest := value; len(rest) > 0; {
 			var item []byte
-			item, rest, _ = bytes.Cut(rest, []byte{listSeparator})
+			item, rest, _ = bytes.Cut(rest, []byte{format.ListSeparator})
 			item = bytes.TrimSpace(item)
 			if len(item) > 0 && !yield(item) {
 				return

@@ -30,7 +30,9 @@ func newSpool(s *work.Space) *spool {
 
 func (s *spool) add(key, payload []byte) error {
 	s.count++
-	_, err := s.writer.Write(appendText(appendText(s.writer.AvailableBuffer(), key), payload))
+	head := binary.AppendUvarint(appendText(s.writer.AvailableBuffer(), key), uint64(len(payload)))
+	_, _ = s.writer.Write(head) // an error sticks
+	_, err := s.writer.Write(payload)
 	return err
 }
 
