@@ -112,7 +112,7 @@ func (s *sampler) step(step int) error {
 		if err != nil {
 			return err
 		}
-		if step > 1 && len(list) > paths.HubDegree {
+		if len(list) == 0 || step > 1 && len(list) > paths.HubDegree {
 			d.chance = 0
 			continue
 		}

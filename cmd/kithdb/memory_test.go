@@ -103,6 +103,23 @@ func TestThePeakOfEveryFamilyOfModelsKeepsToTheBudget(t *testing.T) {
 	}
 }
 
+func TestThePeakOfQuestionsOnLevelsAndAboutAHubKeepsToTheBudget(t *testing.T) {
+	Deep(t)
+	b := newWorkdir(t)
+	const nodes = 600_000
+	var rows []byte
+	for i := range nodes / 2 {
+		rows = fmt.Appendf(rows, "hub %d\n", 2*i)
+	}
+	Check(t, os.WriteFile(filepath.Join(b.dir, "hub.txt"), rows, 0o666))
+	b.within(fmt.Sprintf("generate planted --nodes %d --degree 8 -o edges.txt", nodes), "ingest g.kith edges.txt hub.txt")
+	b.beyond("fit g.kith -k 2 --passes 2")
+	b.within("recommend g.kith hub", "recommend g.kith hub -n 1000", "recommend g.kith 2", "predict g.kith hub 1")
+	for _, question := range []string{"communities g.kith", "community g.kith 0", "community g.kith 0 1", "similar g.kith hub", "export g.kith"} {
+		b.within(question, question+" --level 0")
+	}
+}
+
 func TestThePeakWithTextIDsAndAHubKeepsToTheBudget(t *testing.T) {
 	Deep(t)
 	b := newWorkdir(t)

@@ -127,9 +127,10 @@ func (c *Counter) From(ctx context.Context, source uint32) (*Walk, error) {
 // markLinks notes which way the source is linked with each of the neighbours that the walk begins with.
 func (c *Counter) markLinks(w *Walk) error {
 	for i, cursor := range c.cursors {
+		rest := w.tallies // which rise, as the parts do
 		err := cursor.Parts(w.source, func(to []uint32, _ []float32) bool {
-			for at := range w.tallies {
-				t := &w.tallies[at]
+			for ; len(rest) > 0 && len(to) > 0 && rest[0].node <= to[len(to)-1]; rest = rest[1:] {
+				t := &rest[0]
 				if _, found := slices.BinarySearch(to, t.node); found {
 					t.forward = t.forward || i == 0
 					t.back = t.back || i == len(c.cursors)-1

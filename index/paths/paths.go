@@ -17,13 +17,14 @@ import (
 )
 
 const (
-	// smallArcs is the most link ends in a small graph, all of which a question can read in some 20 ms.
-	smallArcs = 1 << 19
+	// A small graph has at most so many link ends and nodes, all of which a question can read in some 50 ms.
+	smallArcs  = 1 << 19
+	smallNodes = 1 << 16
 	// HubDegree is the most links of a node that paths go through. A path through a greater hub would count for next to
 	// nothing, and cost the most to follow.
 	HubDegree = 1 << 12
-	// longestList is about how many neighbours are held of any node of a large graph.
-	longestList = 1 << 16
+	// longestList is about how many neighbours are held of any node. No list of a small graph is longer.
+	longestList = smallNodes
 	// one is 1 in the fixed point of the sums, which makes them equal from both ends. Products have twice its bits,
 	// and a small graph's sums of them stay under 2⁶³.
 	one = 1 << 22
@@ -59,7 +60,7 @@ type lists interface {
 
 // NewCounter returns a counter for the graph that f was made on.
 func NewCounter(g *index.Graph, f *membership.Fit) *Counter {
-	c := &Counter{Exact: g.Arcs() <= smallArcs, graph: g, fit: f.AtLevel(0), cursors: []lists{g.Out()}}
+	c := &Counter{Exact: g.Arcs() <= smallArcs && g.Nodes <= smallNodes, graph: g, fit: f.AtLevel(0), cursors: []lists{g.Out()}}
 	if g.Directed {
 		c.cursors = append(c.cursors, g.In())
 	}
@@ -94,7 +95,7 @@ func (c *Counter) Neighbours(node uint32) ([]uint32, error) {
 func (c *Counter) read(node uint32, degree int) ([]uint32, error) {
 	c.list = c.list[:0]
 	keep := func(to []uint32, _ []float32) bool {
-		if c.Exact || degree <= longestList {
+		if degree <= longestList {
 			c.list = append(c.list, to...)
 			return true
 		}

@@ -179,6 +179,7 @@ func (a *app) bridges() *cobra.Command {
 
 func (a *app) similar() *cobra.Command {
 	c := command("similar STORE ID", "List the nodes whose memberships are most like a node's", "kithdb similar dblp.kith 425956", 2, 2)
+	c.Long = c.Short + ". Ties go to the node that shares most neighbours with it."
 	limit := limitFlag(c, 10)
 	return a.onLevel(c, func(ctx context.Context, fit *kithdb.Fit, args []string) error {
 		return listNodes(a, fit.Graph(), values(fit.Similar(ctx, args[0], *limit)), 0, "ID COSINE", scoredRow)
@@ -187,6 +188,8 @@ func (a *app) similar() *cobra.Command {
 
 func (a *app) predict() *cobra.Command {
 	c := command("predict STORE A B", "Give the probability of a link", "kithdb predict dblp.kith 0 1", 3, 3)
+	c.Long = c.Short + `, whether or not the graph has it. It blends the model with the
+short paths between the two nodes, as the fit learned to. Two nodes of one kind in a bipartite graph get 0.`
 	return a.onFit(c, func(_ context.Context, fit *kithdb.Fit, args []string) error {
 		p, err := fit.Predict(args[0], args[1])
 		if err != nil {
