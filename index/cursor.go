@@ -24,14 +24,14 @@ type Lists interface {
 
 // A Cursor reads the lists that a ListWriter stored.
 type Cursor struct {
-	from   *storage.Artefact
-	family byte
-	codec  pageCodec
-	page   page
-	loaded bool
-	buf    []byte
-	to     []uint32 // a list that spans pages
-	weight []float32
+	from    *storage.Artefact
+	family  byte
+	cached  *base // whose pages it takes from the cache, or nil
+	decoder pageDecoder
+	own     page
+	page    *page    // that is loaded, or nil
+	to      []uint32 // a list that spans pages
+	weight  []float32
 }
 
 // NewCursor returns a cursor on one family of an artefact.
@@ -40,27 +40,46 @@ func NewCursor(from *storage.Artefact, family byte) *Cursor {
 }
 
 // load makes c.page the given part of the list of node.
-func (c *Cursor) load(node, part uint32) error {
-	p := &c.page
-	if c.loaded && p.part == part && p.first <= node && node <= p.last() {
+func (c *Cursor) load(node, part uint32) (err error) {
+	p := c.page
+	switch {
+	case p != nil && p.part == part && p.has(node):
 		return nil
+	case c.cached != nil:
+		p, err = c.cached.cachedPage(c.family, node, part)
+	default:
+		p = &c.own
+		err = c.decoder.read(p, c.from, c.family, node, part)
 	}
-	c.loaded = false
-	key, value, err := c.from.Seek(pageKey(c.family, node, part), &c.buf)
+	c.page = nil
+	if err == nil {
+		c.page = p
+	}
+	return err
+}
+
+// A pageDecoder is the scratch for reading pages.
+type pageDecoder struct {
+	codec pageCodec
+	buf   []byte
+}
+
+// read fills p with the given part of the list of node.
+func (d *pageDecoder) read(p *page, from *storage.Artefact, family byte, node, part uint32) error {
+	key, value, err := from.Seek(pageKey(family, node, part), &d.buf)
 	if err != nil {
 		return err
 	}
-	if len(key) == pageKeyBytes && key[0] == c.family && binary.BigEndian.Uint32(key[5:]) == part {
-		if err := c.codec.decode(p, binary.BigEndian.Uint32(key[1:]), value); err != nil {
-			return c.from.Damaged(err)
+	if len(key) == pageKeyBytes && key[0] == family && binary.BigEndian.Uint32(key[5:]) == part {
+		if err := d.codec.decode(p, binary.BigEndian.Uint32(key[1:]), value); err != nil {
+			return from.Damaged(err)
 		}
 		p.part = part
-		c.loaded = p.first <= node && node <= p.last()
+		if p.has(node) {
+			return nil
+		}
 	}
-	if !c.loaded {
-		return c.from.Damaged(fmt.Errorf("a page of family %c is missing", c.family))
-	}
-	return nil
+	return from.Damaged(fmt.Errorf("a page of family %c is missing", family))
 }
 
 // Parts implements Lists.

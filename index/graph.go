@@ -173,8 +173,8 @@ func (g *Graph) Close() {
 	}
 }
 
-// AtRandom returns the same graph with cursors for a few nodes here and there. They read one list at a time from the
-// cache, where the usual ones decode whole pages past it. It is open as long as g is, and is not closed itself.
+// AtRandom returns the same graph with cursors for a few nodes here and there. They share their pages through the
+// cache, which the usual ones pass by. Their lists must not be changed. It is open as long as g is, and is not closed itself.
 func (g *Graph) AtRandom() *Graph {
 	view := *g
 	view.atRandom = true
@@ -187,9 +187,9 @@ func (g *Graph) lists(family byte) Lists { return g.listsBy(g.numbering, family)
 func (g *Graph) stableLists(family byte) Lists { return g.AtRandom().listsBy(noNumbering, family) }
 
 func (g *Graph) listsBy(numbering func() (*numbering, error), family byte) Lists {
-	var base Lists = &packedCursor{base: g.base, family: family}
-	if !g.atRandom {
-		base = NewCursor(g.base.artefact, family)
+	base := NewCursor(g.base.artefact, family)
+	if g.atRandom {
+		base.cached = g.base
 	}
 	if len(g.layers) == 0 {
 		return base

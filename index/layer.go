@@ -51,6 +51,11 @@ type arcPage struct {
 	weights []float32
 }
 
+// search returns the place of the first key that is not below key, starting from a guess.
+func (p *arcPage) search(guess int, key uint64) int {
+	return searchFrom(min(guess, len(p.keys)-1), len(p.keys), func(i int) bool { return p.keys[i] >= key })
+}
+
 // The low bits of a stored target say what follows it.
 const (
 	arcGone = iota

@@ -11,7 +11,7 @@ import (
 type mergedCursor struct {
 	graph     *Graph
 	numbering func() (*numbering, error)
-	base      Lists
+	base      *Cursor
 	changes   *overlay
 
 	// The list that is being made.

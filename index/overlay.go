@@ -2,8 +2,6 @@ package index
 
 // This file reads the arcs of several layers as one sorted sequence.
 
-import "slices"
-
 // An overlay is a cursor on the arcs that some layers change. Of an arc in several, the newest layer's weight counts.
 // After the last arc, or an error, its key is noArc.
 type overlay struct {
@@ -70,47 +68,51 @@ type layerCursor struct {
 	key    uint64
 }
 
-func (c *layerCursor) seek(key uint64) (err error) {
+// locate loads the page that would have key, or returns nil after the last, and guesses where in it.
+// It does not read the page.
+func (c *layerCursor) locate(key uint64) (page *arcPage, guess int, err error) {
 	if c.lasts == nil {
 		c.lasts, err = c.layer.directory(c.family)
 		if err != nil {
-			return err
+			return nil, 0, err
 		}
 	}
-	number, _ := slices.BinarySearch(*c.lasts, key)
-	if err := c.turnTo(number); err != nil || c.key == noArc {
-		return err
+	lasts := *c.lasts
+	if len(lasts) == 0 || key > lasts[len(lasts)-1] {
+		return nil, 0, nil
 	}
-	keys := c.page.keys
-	guess := interpolate(c.key, key, (*c.lasts)[number], len(keys))
-	c.at = searchFrom(guess, len(keys), func(i int) bool { return keys[i] >= key })
-	c.key = keys[c.at]
-	return nil
+	number := searchFrom(c.number, len(lasts), func(i int) bool { return lasts[i] >= key })
+	before := uint64(0)
+	if number > 0 {
+		before = lasts[number-1]
+	}
+	err = c.load(number)
+	return c.page, interpolate(before, key, lasts[number], arcsPerPage), err
+}
+
+func (c *layerCursor) load(number int) (err error) {
+	if c.page == nil || c.number != number {
+		c.number = number
+		c.page, err = c.layer.page(c.family, number)
+	}
+	return err
+}
+
+func (c *layerCursor) seek(key uint64) error {
+	c.key = noArc
+	page, guess, err := c.locate(key)
+	if page != nil {
+		c.at = page.search(guess, key)
+		c.key = page.keys[c.at]
+	}
+	return err
 }
 
 func (c *layerCursor) next() error {
 	c.at++
 	if c.at == len(c.page.keys) {
-		return c.turnTo(c.number + 1)
+		return c.seek(c.key + 1)
 	}
 	c.key = c.page.keys[c.at]
-	return nil
-}
-
-// turnTo moves to the start of a page, or past the last.
-func (c *layerCursor) turnTo(number int) (err error) {
-	c.key = noArc
-	if number == len(*c.lasts) {
-		return nil
-	}
-	if c.page == nil || c.number != number {
-		c.number = number
-		c.page, err = c.layer.page(c.family, number)
-		if err != nil {
-			return err
-		}
-	}
-	c.at = 0
-	c.key = c.page.keys[0]
 	return nil
 }

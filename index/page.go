@@ -41,17 +41,15 @@ type page struct {
 
 func (p *page) last() uint32 { return p.first + uint32(len(p.ends)) - 1 }
 
-// bounds returns where the entries of node lie, which is in the page.
-func (p *page) bounds(node uint32) (lo, hi int) {
-	if node > p.first {
-		lo = int(p.ends[node-p.first-1])
-	}
-	return lo, int(p.ends[node-p.first])
-}
+func (p *page) has(node uint32) bool { return p.first <= node && node <= p.last() }
 
-// list returns the entries of node.
+// list returns the entries of node, which lies in the page.
 func (p *page) list(node uint32) (to []uint32, weight []float32) {
-	lo, hi := p.bounds(node)
+	lo := uint32(0)
+	hi := p.ends[node-p.first]
+	if node > p.first {
+		lo = p.ends[node-p.first-1]
+	}
 	if len(p.weight) > 0 {
 		weight = p.weight[lo:hi]
 	}
@@ -107,46 +105,40 @@ func (c *pageCodec) encode(p *page, out []byte) ([]byte, error) {
 	return buf.Bytes(), err
 }
 
-// parse reads all but the entries from a value whose checksum has passed, and which was stored under the given last
-// node. The checksum must come first, because roaring's FromBuffer trusts its input. The results share the value's memory.
-func (p *page) parse(last uint32, value []byte, set *roaring.Bitmap) (indexes, weights []byte, err error) {
+// decode fills p from a value whose checksum has passed, and which was stored under the given last node.
+// The checksum must come first, because roaring's FromBuffer trusts its input.
+func (c *pageCodec) decode(p *page, last uint32, value []byte) error {
 	if len(value) == 0 {
-		return nil, nil, errPage
+		return errPage
 	}
 	flags := value[0]
 	r := wire.Reader{Data: value[1:]}
 	nodes := r.Uvarint()
 	arcs := uint64(0)
 	if nodes == 0 || nodes > pageNodes {
-		return nil, nil, errPage
+		return errPage
 	}
 	p.first = last + 1 - uint32(nodes)
-	p.ends = flat.Resize(p.ends, int(nodes))
+	p.ends = slices.Grow(p.ends[:0], int(nodes))
 	p.continues = flags&pageContinues != 0
-	for i := range p.ends {
+	for range nodes {
 		arcs += r.Uvarint()
-		p.ends[i] = uint32(arcs)
+		p.ends = append(p.ends, uint32(arcs))
 	}
-	indexes = r.Take(2 * arcs)
+	indexes := r.Take(2 * arcs)
+	var weights []byte
 	if flags&pageWeighted != 0 {
 		weights = r.Take(4 * arcs)
 	}
 	if r.Short {
-		return nil, nil, errPage
+		return errPage
 	}
-	_, err = set.FromBuffer(r.Data)
-	return indexes, weights, err
-}
-
-// decode fills p from a value as parse takes it.
-func (c *pageCodec) decode(p *page, last uint32, value []byte) error {
-	indexes, weights, err := p.parse(last, value, &c.set)
-	if err != nil {
+	if _, err := c.set.FromBuffer(r.Data); err != nil {
 		return err
 	}
 	c.columns = flat.Resize(c.columns, int(c.set.GetCardinality()))
 	c.set.ToExistingArray(&c.columns)
-	p.to = flat.Resize(p.to, len(indexes)/2)
+	p.to = flat.Resize(p.to, int(arcs))
 	p.weight = flat.Resize(p.weight, len(weights)/4)
 	for i := range p.to {
 		index := int(binary.LittleEndian.Uint16(indexes[2*i:]))

@@ -166,6 +166,7 @@ func (r *Resolution) addRows(c *Change) error {
 // An edgeRequests is all that a change asks of one edge.
 type edgeRequests struct {
 	key    uint64
+	had    float32 // its stored weight
 	remove bool
 	sum    exactSum // of the weights to add
 }
@@ -176,24 +177,16 @@ func (r *Resolution) settle() error {
 	edge := edgeRequests{key: noArc}
 	done := int64(0)
 	err := r.requests.Drain(func(requests []extsort.Pair) error {
-		for _, q := range requests {
-			if q.Key != edge.key {
-				if err := r.settleEdge(stored, &edge); err != nil {
-					return err
-				}
-				edge.key = q.Key
-			}
-			if q.Value == removal {
-				edge.remove = true
-			} else {
-				edge.sum.add(math.Float32frombits(uint32(q.Value)) * r.scales[q.Value>>32])
+		for some := range slices.Chunk(requests, probesAtOnce) {
+			if err := r.take(some, stored, &edge); err != nil {
+				return err
 			}
 		}
 		done += int64(len(requests))
 		return r.space.Report("changing", "links", done, r.requested)
 	})
 	if err == nil {
-		err = r.settleEdge(stored, &edge)
+		err = r.settleEdge(&edge)
 	}
 	r.Info.Edges += r.Added - r.Removed
 	r.Info.Nodes += uint32(len(r.nodes.added)) - uint32(r.RemovedNodes)
@@ -201,18 +194,38 @@ func (r *Resolution) settle() error {
 	return err
 }
 
-// settleEdge removes the edge and then adds to it, as far as that is asked, and clears the requests.
-func (r *Resolution) settleEdge(stored *prober, edge *edgeRequests) error {
-	if edge.key == noArc {
-		return nil
+// take adds some sorted requests to those of their edge, and settles each edge when the next begins.
+func (r *Resolution) take(requests []extsort.Pair, stored *prober, edge *edgeRequests) error {
+	var keys [probesAtOnce]uint64
+	for i, q := range requests {
+		keys[i] = q.Key
 	}
-	had, err := stored.weight(edge.key)
+	weights, err := stored.weigh(keys[:len(requests)])
 	if err != nil {
 		return err
 	}
-	weight := had
+	for i, q := range requests {
+		if q.Key != edge.key {
+			if err := r.settleEdge(edge); err != nil {
+				return err
+			}
+			edge.key = q.Key
+			edge.had = weights[i]
+		}
+		if q.Value == removal {
+			edge.remove = true
+		} else {
+			edge.sum.add(math.Float32frombits(uint32(q.Value)) * r.scales[q.Value>>32])
+		}
+	}
+	return nil
+}
+
+// settleEdge removes the edge and then adds to it, as far as that is asked, and clears the requests.
+func (r *Resolution) settleEdge(edge *edgeRequests) error {
+	weight := edge.had
 	switch {
-	case edge.remove && had > 0:
+	case edge.remove && weight > 0:
 		r.Removed++
 		weight = 0
 	case edge.remove:
@@ -230,7 +243,7 @@ func (r *Resolution) settleEdge(stored *prober, edge *edgeRequests) error {
 			weight = 1
 		}
 	}
-	if weight == had {
+	if weight == edge.had {
 		return nil
 	}
 	return r.draft.addEdge(edge.key, weight)

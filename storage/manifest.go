@@ -205,14 +205,15 @@ func (s *Store) parseManifest(text []byte) (*Manifest, error) {
 	return m, nil
 }
 
-func (s *Store) writeManifest(m *Manifest) error {
+// writeManifest publishes m, once the syncs that are under way have ended.
+func (w *Writer) writeManifest(m *Manifest) error {
 	body, err := json.Marshal(m)
 	if err != nil {
 		return err
 	}
 	body = append(body, '\n')
-	return disk.Replace(s.path(manifestFile), s.path(manifestDraft), func(w io.Writer) error {
-		_, err := fmt.Fprintf(w, manifestHeader+"%s", FormatVersion, crc32.Checksum(body, castagnoli), body)
+	return disk.ReplaceAfter(w.store.path(manifestFile), w.store.path(manifestDraft), func(to io.Writer) error {
+		_, err := fmt.Fprintf(to, manifestHeader+"%s", FormatVersion, crc32.Checksum(body, castagnoli), body)
 		return err
-	})
+	}, w.syncs.Wait)
 }

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"regexp"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/kithdb/kithdb/internal/disk"
 )
 
@@ -27,11 +29,12 @@ type Writer struct {
 	job      string
 	lock     *os.File // nil after Unlock
 	manifest *Manifest
-	next     int      // no artefact of this writer has this number or a higher one
-	drafts   []string // the folders that it made without the lock
-	pins     lockSet  // which keep other writers from removing those
-	claim    *os.File // on its checkpoint
-	fresh    bool     // no manifest was there before this writer
+	next     int            // no artefact of this writer has this number or a higher one
+	drafts   []string       // the folders that it made without the lock
+	pins     lockSet        // which keep other writers from removing those
+	claim    *os.File       // on its checkpoint
+	syncs    errgroup.Group // of what it has finished under the lock
+	fresh    bool           // no manifest was there before this writer
 	madeDir  bool
 }
 
@@ -77,7 +80,7 @@ func (w *Writer) begin(create bool) error {
 func (w *Writer) writeFirstManifest() error {
 	w.manifest = &Manifest{Format: FormatVersion, Next: 1}
 	w.fresh = true
-	if err := w.store.writeManifest(w.manifest); err != nil {
+	if err := w.writeManifest(w.manifest); err != nil {
 		return err
 	}
 	return disk.Sync(filepath.Dir(filepath.Clean(w.store.dir)))
@@ -138,7 +141,7 @@ func (w *Writer) newBuilder(kind string) *Builder {
 		w.next++
 		path := w.store.artefactPath(entry)
 		if _, err := os.Lstat(path); err != nil {
-			return &Builder{path: path, entry: entry}
+			return &Builder{writer: w, path: path, entry: entry}
 		}
 	}
 }
@@ -155,7 +158,7 @@ func (w *Writer) Publish(change func(m *Manifest)) error {
 		if err := w.checkNewcomers(m); err != nil {
 			return err
 		}
-		if err := w.store.writeManifest(m); err != nil {
+		if err := w.writeManifest(m); err != nil {
 			return err
 		}
 		w.manifest = m
@@ -166,6 +169,7 @@ func (w *Writer) Publish(change func(m *Manifest)) error {
 
 // Close removes whatever was not published and releases the lock.
 func (w *Writer) Close() {
+	_ = w.syncs.Wait() // a failure matters only to Publish
 	w.releaseCheckpoint()
 	w.pins.release()
 	if w.lock == nil {

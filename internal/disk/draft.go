@@ -13,16 +13,23 @@ import (
 type draft struct {
 	*File
 	path    string
-	unnamed bool // it gets its path only when it is whole
+	unnamed bool         // it gets its path only when it is whole
+	await   func() error // or nil
 }
 
 // Replace gives the named file new contents, whole or not at all, by way of a file at draftPath.
 func Replace(name, draftPath string, write func(io.Writer) error) error {
+	return ReplaceAfter(name, draftPath, write, nil)
+}
+
+// ReplaceAfter is Replace for contents that rest on other work, which may go on while the draft is synced.
+// The file is replaced once await has returned nil.
+func ReplaceAfter(name, draftPath string, write func(io.Writer) error, await func() error) error {
 	f, err := Create(draftPath)
 	if err != nil {
 		return err
 	}
-	return (&draft{File: f, path: draftPath}).publish(name, write)
+	return (&draft{File: f, path: draftPath, await: await}).publish(name, write)
 }
 
 // newHiddenDraft is for a folder that nobody tidies. Where the system allows it the draft has no name, so that not
@@ -37,6 +44,9 @@ func newHiddenDraft(path string) (*draft, error) {
 
 func (d *draft) publish(name string, write func(io.Writer) error) error {
 	err := errors.Join(d.fill(write), d.Close())
+	if err == nil && d.await != nil {
+		err = d.await()
+	}
 	if err == nil {
 		err = Rename(d.path, name)
 	}
