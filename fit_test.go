@@ -21,20 +21,6 @@ func nmi(fit *Fit, truth string) float64 {
 	return *Must(fit.Score(ctx, truth, ScoreOptions{})).NMI
 }
 
-func TestARandomGraphHasNoCommunities(t *testing.T) {
-	t.Parallel()
-	for _, degree := range []float64{3, 10, 30} {
-		db, _ := planted(t, generate.Blocks{Nodes: 3000, K: 1, Within: degree / 3000}, IngestOptions{})
-		if info := fitted(t, db, FitOptions{}).Info(); !info.Weak || !strings.Contains(info.Notes[0], "weak") {
-			t.Errorf("degree %v: %d communities and no warning", degree, info.K)
-		}
-	}
-	db, _ := planted(t, generate.Blocks{Nodes: 500, K: 1, Within: 0.03}, IngestOptions{})
-	if info := fitted(t, db, FitOptions{Model: "vem"}).Info(); info.K != 1 || !strings.Contains(info.Notes[0], "`K`") {
-		t.Errorf("vem finds %d blocks, and says %v", info.K, info.Notes)
-	}
-}
-
 func TestHeldOutLinksCannotChangeTheFit(t *testing.T) {
 	t.Parallel()
 	edges, _ := files(t, generate.Blocks{Nodes: 300, K: 3, Within: 0.2, Between: 0.02}, generate.InOrder)

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/kithdb/kithdb/algos/engine"
+	"github.com/kithdb/kithdb/algos/engine/enginetest"
 	. "github.com/kithdb/kithdb/internal/testkit"
 )
 
@@ -64,17 +64,6 @@ func TestATallyEqualsASearchOfItsVotes(t *testing.T) {
 	}
 }
 
-func optimiserOf(t *testing.T, lists [][]uint32) *Optimiser {
-	e := engine.New(Space(t, 1<<30, 2), 1, nil)
-	g := Must(e.Load(uint32(len(lists)), len(lists), func() engine.Reader {
-		return func(node uint32, l *engine.List) error {
-			l.To = lists[node]
-			return nil
-		}
-	}))
-	return Must(New(e, g))
-}
-
 // Neighbours in one wave move at once, so the totals stay exact only if the verification corrects for them.
 func TestMovesKeepTheTotalsExact(t *testing.T) {
 	const nodes = 3000
@@ -86,7 +75,7 @@ func TestMovesKeepTheTotalsExact(t *testing.T) {
 			}
 		}
 	}
-	o := optimiserOf(t, lists)
+	o := Must(New(enginetest.Load(t, lists)))
 	l := Must(o.singletons(o.fine, false))
 	Check(t, l.settle(rule{objective: o.description(false), limit: 16}))
 	want := make([]totals, nodes)
