@@ -92,6 +92,9 @@ func (j *Job) Run(m *algos.Model) (storage.Entry, error) {
 	if err := p.Links.Check(); err != nil {
 		return storage.Entry{}, err
 	}
+	if err := p.FindChanges(); err != nil {
+		return storage.Entry{}, err
+	}
 	if err := start.Weigh(p, m.Family == algos.Blocks); err != nil {
 		return storage.Entry{}, err
 	}

@@ -13,7 +13,7 @@ import (
 func (j *Job) info(p *model.Problem, r *model.Result, d *membership.Draft) *membership.Info {
 	info := &membership.Info{
 		Model: j.Model, Published: j.Published, Asked: j.K, Levels: len(d.Levels),
-		Passes: len(r.Trace), Converged: r.Converged, Weak: r.Weak, Seed: j.Seed, Link: j.Link, Delta: j.Delta,
+		Passes: len(r.Trace), Converged: r.Converged, Weak: r.Weak, Seed: j.Seed, Link: j.Link, Delta: j.Delta, Threshold: j.Threshold,
 		Form: r.Form, Background: r.Background, Blocks: r.Cell != nil, Directed: r.Directed, FirstRight: p.Links.FirstRight,
 	}
 	if len(r.Trace) > 0 {
@@ -21,6 +21,7 @@ func (j *Job) info(p *model.Problem, r *model.Result, d *membership.Draft) *memb
 	}
 	if j.Earlier != nil {
 		info.From = j.Earlier.Fit.Entry.Name
+		info.Asked = j.Earlier.Fit.Asked
 	}
 	for _, c := range d.Levels[0].Communities {
 		info.Covered += int64(c.Primary)

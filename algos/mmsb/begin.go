@@ -61,7 +61,11 @@ func (f *fit) seed(p *model.Problem, g *engine.Graph, labels multilevel.Labels) 
 			r.length = 1
 			r.change = membershipsMoved
 			r.entries[0] = entry{label, r.total}
-			err = r.inherit(earlier(node))
+			var was *model.Row
+			was, err = earlier(node)
+			if was.Len > 0 && was.Links > 0 && was.Slots[0].Community == label {
+				r.inherit(was, p.Changes.Rests(node))
+			}
 		}
 		f.Count(f.totals, r, 1)
 		return err
@@ -82,16 +86,17 @@ func (f *fit) allocate(e *engine.Engine, nodes uint32) (rows *engine.Rows[row], 
 	return engine.NewRows(e, nodes, (*row).summary)
 }
 
-// inherit takes over a node's row from an earlier fit, if it had one.
-func (r *row) inherit(was *model.Row, err error) error {
-	if err != nil || was.Len == 0 || was.Links == 0 {
-		return err
+// inherit takes over a node's row from an earlier fit.
+func (r *row) inherit(was *model.Row, rests bool) {
+	r.change = popularityMoved
+	if rests {
+		r.change = nothingMoved
 	}
+	r.unscored = 1
 	r.total = was.Links
 	r.popularity = was.Out
 	r.length = uint16(was.Len)
 	for i, e := range was.Entries() {
 		r.entries[i] = entry{e.Community, e.Weight * was.Links}
 	}
-	return nil
 }

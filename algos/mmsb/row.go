@@ -20,7 +20,8 @@ type row struct {
 	total      float32 // Σ n
 	likelihood float32 // its part of Σ y ln r, as of its last update
 	length     uint16
-	change     uint16
+	change     uint8
+	unscored   uint8 // 1 until a row from an earlier fit has its likelihood
 	entries    [model.Slots]entry
 }
 

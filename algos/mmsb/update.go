@@ -79,11 +79,28 @@ func (f *fit) Worker(longest int) engine.Update[row] {
 
 // update is one node's update.
 func (u *updater) update(n *engine.Node[row], next *row, sums engine.Sums) bool {
-	if n.Row.length == 0 || u.isSettled(n) {
+	next.unscored = 0
+	switch {
+	case n.Row.length == 0:
 		return false
+	case !u.isSettled(n):
+		sums.AddTimes(cellChange, u.renew(n, next), n.Copies)
+	case n.Row.unscored == 0:
+		return false
+	default:
+		degree, lnRates := u.gather(n)
+		next.likelihood = float32(lnRates/2 + degree*special.Ln(float64(n.Row.popularity)))
+		u.forget()
 	}
-	sums.AddTimes(cellChange, u.renew(n, next), n.Copies)
 	return true
+}
+
+// forget clears the candidates.
+func (u *updater) forget() {
+	for i := range u.candidates[1:] {
+		u.at[u.candidates[i+1].k] = 0
+	}
+	clear(u.candidates)
 }
 
 // renew sets a node's next row, and returns the link ends that changed community.
@@ -146,10 +163,7 @@ func (u *updater) rewrite(old, next *row) (change, expected float64) {
 		change += special.Above0(n - c.old)
 		expected += n * float64(c.rate.strength) * special.Above0(float64(c.rate.mass)-c.old*oldShare)
 	}
-	for i := range u.candidates[1:] {
-		u.at[u.candidates[i+1].k] = 0
-	}
-	clear(u.candidates)
+	u.forget()
 	next.total = float32(total)
 	next.length = uint16(len(kept))
 	return change, expected / total

@@ -3,6 +3,7 @@ package model
 // This file has the reading of an earlier fit, for a warm start.
 
 import (
+	"github.com/kithdb/kithdb/algos/multilevel"
 	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/index/membership"
 )
@@ -18,6 +19,24 @@ func (e *Earlier) K() int { return e.Fit.Numbers }
 
 // Weak reports whether the earlier fit found no more structure than a random graph has.
 func (e *Earlier) Weak() bool { return e.Fit.Weak }
+
+// IsCapped reports whether a level has as many groups as the ceiling that was given for it.
+func (e *Earlier) IsCapped(level int) bool {
+	l := e.Fit.Hierarchy[level]
+	return l.Default && e.Fit.Asked > 0 && l.K >= e.Fit.Asked
+}
+
+// EarlierLabels returns each node's strongest community in the earlier fit, or None.
+func (p *Problem) EarlierLabels() (multilevel.Labels, error) {
+	rowOf := p.EarlierRows()
+	return multilevel.NewLabels(p.Engine, p.Links.Nodes(), func(node uint32) (uint32, error) {
+		row, err := rowOf(node)
+		if err != nil || row.Len == 0 {
+			return multilevel.None, err
+		}
+		return row.Slots[0].Community, nil
+	})
+}
 
 // EarlierRows returns a function that gives the earlier row of each node, matched by id, or an empty row for a new
 // node or without an earlier fit. Nodes must come in rising order, and a row is valid until the next call.

@@ -30,6 +30,7 @@ type Problem struct {
 	Engine  *engine.Engine
 	Links   *Links
 	Earlier *Earlier // the fit to start from, or nil
+	Changes *Changes // since that fit, or nil
 	// Labels, if set, take the place of the start, one for each node. They test how well a model repairs a bad one.
 	Labels []uint32
 	// Dense says that the model keeps a table for each of K communities and more, so its start must not exceed K.

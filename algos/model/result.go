@@ -52,6 +52,8 @@ type Result struct {
 	// Merges are the levels that a block model's own merges give, from the finest up. Each has the block on that level of
 	// every fitted block.
 	Merges [][]uint32
+	// SameBlocks says that a warm start has kept the blocks of the earlier fit.
+	SameBlocks bool
 }
 
 // RowsOf returns Result.Rows for rows on the engine. Convert is given an empty row whose factors are 1.

@@ -58,13 +58,8 @@ func (l *Level) connect() error {
 // Complete labels the linked nodes that p leaves as None, so that every group that was connected stays so. They take
 // the label of most of their neighbours. Each connected piece that is too far from any label becomes a new group.
 func Complete(e *engine.Engine, g *engine.Graph, p *Partition) error {
-	for range adoptPasses {
-		if err := adopt(e, g, p.Labels, 0); err != nil {
-			return err
-		}
-		if left, err := unlabelled(e, g, p.Labels); err != nil || left == 0 {
-			return err
-		}
+	if left, err := Spread(e, g, p.Labels, 0); err != nil || left == 0 {
+		return err
 	}
 	roots, err := pieces(e, g, func(a, b uint32) bool { return p.Labels.At(a) == None && p.Labels.At(b) == None })
 	if err != nil {

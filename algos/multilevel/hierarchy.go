@@ -2,9 +2,7 @@ package multilevel
 
 import (
 	"math"
-	"slices"
 
-	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/internal/flat"
 )
 
@@ -136,7 +134,7 @@ func (h *Hierarchy) addFiner(pivot *Level) error {
 		if h.top().diversity() < finerClear*groups || groups < finerClear*pivot.diversity() {
 			continue
 		}
-		if err := h.add(c, resolution); err != nil {
+		if err := h.add(c, resolution, 0); err != nil {
 			return err
 		}
 	}
@@ -146,12 +144,13 @@ func (h *Hierarchy) addFiner(pivot *Level) error {
 // finerClear takes the place of clearStep below the pivot, where a level that is much like its neighbour adds nothing.
 const finerClear = 1.5
 
-func (h *Hierarchy) add(c *chain, resolution float64) error {
+func (h *Hierarchy) add(c *chain, resolution, price float64) error {
 	l, err := c.level()
 	if err != nil {
 		return err
 	}
 	l.resolution = resolution
+	l.groupPrice = price
 	for node, label := range h.top().labels.All() {
 		if remainder := h.top().remainder; remainder != nil && label == *remainder {
 			l.remainder = new(l.labels.At(node))
@@ -207,7 +206,7 @@ func (h *Hierarchy) coarsen(next func(groups float64) (resolution, price float64
 			break
 		}
 		if kept >= groups*max(clearStep, math.Pow(kept/(fewGroups*least), 1/float64(MostLevels-len(h.Levels)))) {
-			err = h.add(c, resolution)
+			err = h.add(c, resolution, price)
 		}
 	}
 	return err
@@ -225,80 +224,4 @@ func (l *Level) componentDiversity() (float64, error) {
 		return 0, err
 	}
 	return components.diversity(), nil
-}
-
-// An EarlierLevel is a level of the fit that a hierarchy is to continue.
-type EarlierLevel struct {
-	Numbers    int
-	Resolution float64
-	Remainder  *int
-	// Ancestor returns the group of a community, or None for one that is new.
-	Ancestor func(community uint32) uint32
-}
-
-// Inherit adds a level on which every earlier community keeps its ancestor, as far as those are still connected.
-// New ones join the group that gains most, or make their own.
-func (h *Hierarchy) Inherit(was EarlierLevel) error {
-	c, err := h.top().newChain(h.top().graph)
-	if err != nil {
-		return err
-	}
-	defer c.close()
-	top := c.top
-	fresh := uint32(was.Numbers)
-	top.labels.Update(func(node, _ uint32) uint32 { return fresh + node })
-	for community, node := range c.labels.All() {
-		if ancestor := was.Ancestor(community); node != None && ancestor != None {
-			top.labels.Set(node, ancestor)
-		}
-	}
-	inherited, err := top.labels.Clone(labelMemory)
-	if err != nil {
-		return err
-	}
-	defer inherited.Close()
-	if err := top.recount(was.Numbers + top.count); err != nil {
-		return err
-	}
-	isNew := func(node uint32) bool { return inherited.At(node) >= fresh }
-	if err := top.settle(rule{objective: top.modularity(was.Resolution), only: isNew}); err != nil {
-		return err
-	}
-	if err := top.connect(); err != nil {
-		return err
-	}
-	remainder, err := top.rejoin(func(node uint32) bool { return was.Remainder != nil && int(inherited.At(node)) == *was.Remainder })
-	if err == nil {
-		err = c.advance()
-	}
-	if err == nil {
-		err = h.add(c, was.Resolution)
-	}
-	if err == nil && remainder != None {
-		h.top().remainder = &remainder
-	}
-	return err
-}
-
-// rejoin makes one group of those that hold the chosen nodes, and returns its label, or None if no node is chosen.
-func (l *Level) rejoin(chosen func(node uint32) bool) (uint32, error) {
-	joined, err := engine.NewTable[bool](l.engine, l.count, labelMemory)
-	if err != nil {
-		return None, err
-	}
-	defer engine.FreeTable(l.engine, joined)
-	for node, label := range l.labels.All() {
-		joined[label] = joined[label] || chosen(node)
-	}
-	first := slices.Index(joined, true)
-	if first < 0 {
-		return None, nil
-	}
-	l.labels.Update(func(_, label uint32) uint32 {
-		if joined[label] {
-			return uint32(first)
-		}
-		return label
-	})
-	return uint32(first), l.recount(l.count) // no label before the first is empty, so it keeps its number
 }

@@ -17,8 +17,8 @@ type Level struct {
 	groups groups // by label
 	count  int    // of groups with members
 
-	resolution float64 // of the modularity that made it, in a Hierarchy
-	remainder  *uint32
+	resolution, groupPrice float64 // of the rule that made it, in a Hierarchy
+	remainder              *uint32
 }
 
 // Count returns the number of groups.
@@ -35,6 +35,9 @@ func (l *Level) Inside(label uint32) float64 { return l.widen(l.groups.At(label)
 
 // Resolution returns that of the modularity which made a level of a Hierarchy.
 func (l *Level) Resolution() float64 { return l.resolution }
+
+// Price returns what each group of that level had to earn, as a share of the link ends.
+func (l *Level) Price() float64 { return l.groupPrice / l.Volume }
 
 // Remainder returns the group of the components that a ceiling has left over, or nil.
 func (l *Level) Remainder() *uint32 { return l.remainder }

@@ -142,10 +142,14 @@ func (l *Level) merged(k int, next func() rule) (*Level, error) {
 // ReduceByLength is Reduce for a start: it sets a rising price, in nats, on each group of the description.
 func (l *Level) ReduceByLength(k int) (*Level, error) {
 	price := 0.5
-	return l.merged(k, func() rule {
+	reduced, err := l.merged(k, func() rule {
 		price *= 2
 		return rule{objective: l.description(true), price: price}
 	})
+	if err == nil {
+		err = reduced.settle(rule{objective: l.description(false), floor: reduced.count})
+	}
+	return reduced, err
 }
 
 // GatherRemainder makes one group of the components that a ceiling of k leaves over. With full, it is the last of

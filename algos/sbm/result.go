@@ -16,7 +16,7 @@ func (f *fit) result(p *model.Problem, s *state) (*model.Result, error) {
 	}
 	r := &model.Result{
 		K: s.K, Converged: s.Converged, Weak: s.Verdict != structured, Trace: s.Trace, Directed: f.Directed,
-		Form: model.FormPoisson, Cell: cells, Rows: model.RowsOf(f.rows, f.convert),
+		SameBlocks: s.Resting, Form: model.FormPoisson, Cell: cells, Rows: model.RowsOf(f.rows, f.convert),
 	}
 	if f.law == bernoulli {
 		r.Form = model.FormRate

@@ -26,16 +26,11 @@ func (f *fit) searchSample(p *model.Problem) (done bool, err error) {
 		return false, nil
 	}
 	sample := f.drawSample(share)
-	g, err := load(p, sample)
-	if err != nil {
-		return false, err
-	}
-	small, err := newFit(f.engine, g, f.algorithm)
+	small, err := f.auxiliaryOn(p, sample)
 	if err != nil {
 		return false, err
 	}
 	defer small.close()
-	small.auxiliary = true
 	if verdict, err := small.search(p.K); err != nil || verdict != structured || small.stats.k < p.K {
 		return false, err
 	}
@@ -43,6 +38,17 @@ func (f *fit) searchSample(p *model.Problem) (done bool, err error) {
 		return false, err
 	}
 	return true, f.extend(sample, small.labels, p.K)
+}
+
+// auxiliaryOn returns a fit of the same kind on the subgraph of some nodes in rising order.
+func (f *fit) auxiliaryOn(p *model.Problem, nodes []uint32) (*fit, error) {
+	g, err := load(p, nodes)
+	if err != nil {
+		return nil, err
+	}
+	small, err := newFit(f.engine, g, f.algorithm)
+	small.auxiliary = true
+	return small, err
 }
 
 func (f *fit) drawSample(share float64) (sample []uint32) {

@@ -43,7 +43,8 @@ type fit struct {
 	labels    labels
 	stats     *stats
 	rows      *engine.Rows[row]
-	auxiliary bool // it only serves another fit, so it keeps no checkpoint
+	changes   *model.Changes // set if nodes that rest keep their rows
+	auxiliary bool           // it only serves another fit, so it keeps no checkpoint
 }
 
 func newFit(e *engine.Engine, g *graph, a Algorithm) (f *fit, err error) {
@@ -66,6 +67,7 @@ type state struct {
 	K         int
 	Limit     int  // of passes
 	Guarded   bool // the labels are the better fit if these passes empty a block
+	Resting   bool // nodes whose links have not changed keep their rows
 	Converged bool
 	Verdict   verdict
 	Trace     []model.Pass
@@ -104,12 +106,13 @@ func (f *fit) begin(p *model.Problem, s *state) error {
 		return err
 	}
 	if saved != nil {
+		if s.Resting {
+			f.changes = p.Changes
+		}
 		return f.resume(saved, s.K)
 	}
 	if p.Earlier != nil {
-		s.K = p.Earlier.K()
-		s.Limit = p.PassesOr(settlePasses)
-		return f.inherit(p)
+		return f.continueFrom(p, s)
 	}
 	if p.Random || p.Labels != nil {
 		err = f.assign(p)

@@ -60,7 +60,7 @@ func (u *updater) update(n *engine.Node[row], next *row, sums engine.Sums) bool 
 		return false
 	}
 	u.gather(n)
-	if u.mode == arriving || u.mode == updating && keyed.Unit(n.Key) >= laziness {
+	if u.mode == arriving || u.mode == updating && keyed.Unit(n.Key) >= laziness && !u.changes.Rests(n.Number) {
 		u.score(n)
 		u.choose(n, next)
 	}

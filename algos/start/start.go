@@ -23,11 +23,11 @@ func Labels(p *model.Problem, g *engine.Graph) (part multilevel.Partition, err e
 	case p.Earlier != nil:
 		return inherit(p, g)
 	}
-	s := &search{engine: p.Engine, graph: g, k: p.K}
-	if s.Optimiser, err = multilevel.New(p.Engine, g); err != nil {
+	s, err := newSearch(p.Engine, g, p.K)
+	if err != nil {
 		return part, err
 	}
-	level, weak, err := s.run()
+	level, weak, err := s.run(true)
 	if err == nil {
 		level, err = limit(level, p.K, p.Dense)
 	}
@@ -37,24 +37,6 @@ func Labels(p *model.Problem, g *engine.Graph) (part multilevel.Partition, err e
 	part = level.Partition()
 	part.Weak = weak
 	return part, nil
-}
-
-// inherit labels each node with its strongest community in the earlier fit, and places the new ones.
-func inherit(p *model.Problem, g *engine.Graph) (part multilevel.Partition, err error) {
-	rowOf := p.EarlierRows()
-	part.K = p.Earlier.K()
-	part.Weak = p.Earlier.Weak()
-	part.Labels, err = multilevel.NewLabels(p.Engine, g.Nodes, func(node uint32) (uint32, error) {
-		row, err := rowOf(node)
-		if err != nil || row.Len == 0 {
-			return multilevel.None, err
-		}
-		return row.Slots[0].Community, nil
-	})
-	if err == nil {
-		err = multilevel.Extend(p.Engine, g, &part, p.Links.Among)
-	}
-	return part, err
 }
 
 // nearCeiling is the factor by which the groups may exceed k for the model itself to be fitted with k. A level of its
@@ -88,6 +70,11 @@ type search struct {
 	k      int
 }
 
+func newSearch(e *engine.Engine, g *engine.Graph, k int) (*search, error) {
+	o, err := multilevel.New(e, g)
+	return &search{o, e, g, k}, err
+}
+
 // Savings for each node, in nats, above which groups are plain. Local moving errs mostly where it must build large
 // groups, so those have to be clearer. Both were set on planted graphs of many shapes, with a margin.
 const (
@@ -103,9 +90,9 @@ func isPlain(j multilevel.Judgement) bool {
 }
 
 // run returns the groups, and whether a random graph would show as much.
-func (s *search) run() (l *multilevel.Level, weak bool, err error) {
+func (s *search) run(checkpoints bool) (l *multilevel.Level, weak bool, err error) {
 	s.engine.Stage = "starting"
-	if l, err = s.Grow(s.k, true); err != nil {
+	if l, err = s.Grow(s.k, checkpoints); err != nil {
 		return nil, false, err
 	}
 	grown := l.Judge()

@@ -14,14 +14,15 @@ type tier struct {
 	groups     []uint32  // of each community, or None for an empty one; nil on level 0
 	inside     []float64 // the link ends inside each group, by the strongest communities; nil for blocks
 	resolution float64
+	price      float64
 	remainder  *uint32
 	isDefault  bool
 }
 
-// nestBlocks takes the levels from a block model's merges, or from the fit that it continues.
+// nestBlocks takes the levels from a block model's merges, or from the fit whose blocks it has kept.
 func (d *describer) nestBlocks() error {
 	merges := d.result.Merges
-	if d.Earlier != nil && d.Earlier.Fit.Levels > 1 {
+	if d.result.SameBlocks && d.Earlier.Fit.Levels > 1 {
 		lineages, err := d.earlierLineages()
 		if err != nil {
 			return err
@@ -89,7 +90,7 @@ func (d *describer) nestCommunities() error {
 }
 
 func (d *describer) addTier(l *multilevel.Level) (err error) {
-	t := tier{count: l.Count(), resolution: l.Resolution(), remainder: l.Remainder()}
+	t := tier{count: l.Count(), resolution: l.Resolution(), price: l.Price(), remainder: l.Remainder()}
 	if len(d.tiers) == 0 {
 		t.count = d.k
 	} else if t.groups, err = engine.NewTable[uint32](d.Engine, d.k, summaryMemory); err != nil {
@@ -115,7 +116,10 @@ func (d *describer) inherit(h *multilevel.Hierarchy) error {
 	defer engine.FreeTable(d.Engine, lineages)
 	for _, was := range d.Earlier.Fit.Hierarchy[1:] {
 		err := h.Inherit(multilevel.EarlierLevel{
-			Numbers: was.Numbers, Resolution: was.Resolution, Remainder: was.Remainder,
+			Numbers: was.Numbers, Resolution: was.Resolution, Price: was.Price, Remainder: was.Remainder,
+			IsReopened: func(group uint32) bool {
+				return !d.Earlier.IsCapped(was.Level) && d.Changes.IsReopened(was.Level, group)
+			},
 			Ancestor: func(k uint32) uint32 {
 				if origin := d.origin(k); int64(origin) < int64(len(lineages)) {
 					return lineages[origin][was.Level]

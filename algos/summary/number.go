@@ -200,7 +200,7 @@ func (d *describer) numberLevel(level int, counts [][]count) ([]uint32, error) {
 	for i, key := range bySize {
 		numbers[uint32(key)] = uint32(taken + i)
 	}
-	l := membership.DraftLevel{Level: membership.Level{Level: level, Numbers: taken + len(bySize), Resolution: t.resolution}}
+	l := membership.DraftLevel{Level: membership.Level{Level: level, Numbers: taken + len(bySize), Resolution: t.resolution, Price: t.price}}
 	l.Default = t.isDefault || level == 0 && !slices.ContainsFunc(d.tiers, func(t tier) bool { return t.isDefault })
 	if l.Communities, err = engine.NewTable[membership.Summary](d.Engine, l.Numbers, summaryMemory); err != nil {
 		return nil, err
@@ -209,7 +209,7 @@ func (d *describer) numberLevel(level int, counts [][]count) ([]uint32, error) {
 		if c.size == 0 {
 			continue
 		}
-		l.Communities[numbers[group]] = membership.Summary{Size: c.size, Primary: c.primary}
+		l.Communities[numbers[group]] = membership.Summary{Size: c.size, Primary: c.primary, Drift: d.Changes.Drift(level, numbers[group])}
 		l.Memberships += int64(c.size)
 		if t.remainder != nil && uint32(group) == *t.remainder {
 			l.Remainder = new(int(numbers[group]))
@@ -223,7 +223,6 @@ func (d *describer) numberLevel(level int, counts [][]count) ([]uint32, error) {
 }
 
 // inheritNumbers returns the earlier number of each group of a level, or None, and the count of earlier numbers.
-// A group that has come apart leaves its number to the part with its largest community.
 func (d *describer) inheritNumbers(level int, finest []count) (numbers []uint32, taken int, err error) {
 	if numbers, err = engine.NewTable[uint32](d.Engine, d.tiers[level].count, summaryMemory); err != nil {
 		return nil, 0, err
@@ -234,27 +233,27 @@ func (d *describer) inheritNumbers(level int, finest []count) (numbers []uint32,
 	if d.Earlier == nil || level >= d.Earlier.Fit.Levels {
 		return numbers, 0, nil
 	}
-	type heir struct{ group, size uint32 }
-	heirs, err := engine.NewTable[heir](d.Engine, d.Earlier.Fit.Hierarchy[level].Numbers, summaryMemory)
+	earlier, err := d.earlierLineages()
 	if err != nil {
 		return nil, 0, err
 	}
-	defer engine.FreeTable(d.Engine, heirs)
-	for k, c := range finest[:d.Earlier.K()] {
-		was, err := d.Earlier.Fit.Lineage(uint32(k))
-		if err != nil {
-			return nil, 0, err
+	defer engine.FreeTable(d.Engine, earlier)
+	taken = d.Earlier.Fit.Hierarchy[level].Numbers
+	heirs, err := multilevel.Heirs(d.Engine, len(numbers), taken, func(yield func(multilevel.Descent) bool) {
+		for k, was := range earlier {
+			if size := finest[k].size; size > 0 && !yield(multilevel.Descent{Group: d.lineages[k][level], Earlier: was[level], Nodes: size}) {
+				return
+			}
 		}
-		if c.size > heirs[was[level]].size {
-			heirs[was[level]] = heir{d.lineages[k][level], c.size}
-		}
+	})
+	if err != nil {
+		return nil, 0, err
 	}
-	for number, h := range heirs {
-		if h.size > 0 {
-			numbers[h.group] = uint32(number)
-		}
+	defer heirs.Close()
+	for group, number := range heirs.All() {
+		numbers[group] = number
 	}
-	return numbers, len(heirs), nil
+	return numbers, taken, nil
 }
 
 // renumber gives the lineages, the paths and the rows their final numbers, and the communities their parents.

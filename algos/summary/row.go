@@ -39,16 +39,27 @@ func (r *row) store(to *membership.Row) {
 	*to = membership.Row{Len: int(r.length), Slots: r.entries, Cover: uint8(r.cover), Degree: r.degree, Links: r.links, Out: r.out, In: r.in}
 }
 
-// copyRows takes over the rows of the model, which frees them.
+// copyRows takes over the rows of the model, which frees them. A node that rests and has its earlier communities keeps
+// its earlier shares and memberships to the bit.
 func (d *describer) copyRows() (err error) {
 	if d.rows, err = engine.NewRows(d.Engine, d.Links.Nodes(), (*row).summary); err != nil {
 		return err
 	}
+	earlier := d.EarlierRows()
 	return d.rows.Fill(func(set func(uint32) (*row, error)) error {
 		return d.result.Rows(func(node uint32, from *model.Row) error {
 			to, err := set(node)
 			if err != nil {
 				return err
+			}
+			if d.Changes.Rests(node) && d.Threshold == d.Earlier.Fit.Threshold {
+				was, err := earlier(node)
+				if err != nil {
+					return err
+				}
+				if slices.EqualFunc(was.Entries(), from.Entries(), func(a, b membership.Entry) bool { return a.Community == b.Community }) {
+					from.Slots, from.Cover = was.Slots, was.Cover
+				}
 			}
 			to.links, to.out, to.in = from.Links, from.Out, from.In
 			to.length = uint16(copy(to.entries[:], from.Entries()))

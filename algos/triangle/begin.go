@@ -46,7 +46,7 @@ func (f *fit) begin(p *model.Problem) (*engine.Rows[row], error) {
 	return f.seed(p, part.Labels)
 }
 
-// seed gives each node its earlier row, or else the role of its label.
+// seed gives each node the role of its label, or its earlier row if that has it first.
 func (f *fit) seed(p *model.Problem, labels multilevel.Labels) (*engine.Rows[row], error) {
 	rows, err := f.allocate(p.Engine, p.Links.Nodes())
 	if err != nil {
@@ -58,6 +58,9 @@ func (f *fit) seed(p *model.Problem, labels multilevel.Labels) (*engine.Rows[row
 			r.entries[0] = entry{label, 1}
 		}
 		was, err := earlier(node)
+		if was.Slots[0].Community != labels.At(node) {
+			return err
+		}
 		for i, e := range was.Entries() {
 			r.entries[i] = entry{e.Community, e.Weight}
 		}

@@ -52,6 +52,7 @@ type fit struct {
 	state
 	layout
 	variant Variant
+	changes *model.Changes
 	table   table
 	counts  []float64
 	lift    []float64 // D, by role
@@ -64,7 +65,7 @@ func Fit(p *model.Problem, v Variant) (*model.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &fit{state: state{Passes: p.PassesOr(usualPasses)}, variant: v}
+	f := &fit{state: state{Passes: p.PassesOr(usualPasses)}, variant: v, changes: p.Changes}
 	rows, err := f.begin(p)
 	if err != nil {
 		return nil, err

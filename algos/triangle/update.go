@@ -68,7 +68,7 @@ func (f *fit) newUpdater() *updater {
 }
 
 // update gathers a node's partners, lets its neighbours propose roles and its motifs weigh them, and counts the new row.
-// Pass 0 only counts.
+// Pass 0 only counts, and so does any for a node that rests in a warm start.
 func (u *updater) update(n *engine.Node[row], next *row, sums engine.Sums) bool {
 	view := viewOf(n)
 	if view.neighbours == 0 {
@@ -78,8 +78,9 @@ func (u *updater) update(n *engine.Node[row], next *row, sums engine.Sums) bool 
 	progress.Add(cellLinked, 1)
 	u.draws = keyed.Stream(n.Key)
 	u.gather(n)
-	u.propose(n.Row, view)
-	choosing := len(u.candidates) > 1 && view.hasMotifs() && u.pass > 0
+	moving := u.pass > 0 && !u.changes.Rests(n.Number)
+	u.propose(n.Row, view, moving)
+	choosing := moving && len(u.candidates) > 1 && view.hasMotifs()
 	motifs := u.bundle(view, choosing)
 	u.messages = flat.Resize(u.messages, len(u.bundles))
 	if choosing || u.variant == PTM {
@@ -91,7 +92,7 @@ func (u *updater) update(n *engine.Node[row], next *row, sums engine.Sums) bool 
 		power = sharpening
 		progress.Add(cellChoosing, 1)
 	}
-	if u.pass > 0 {
+	if moving {
 		u.rewrite(next, power)
 		if next.entries[0].role != n.Row.entries[0].role {
 			progress.Add(cellMoved, 1)
@@ -109,10 +110,10 @@ func (u *updater) update(n *engine.Node[row], next *row, sums engine.Sums) bool 
 	return *next != *n.Row
 }
 
-// propose sets the candidates and their places. In pass 0 they are the node's own roles.
-func (u *updater) propose(own *row, v view) {
+// propose sets the candidates and their places. For a node that is only counted they are its own roles.
+func (u *updater) propose(own *row, v view, moving bool) {
 	u.candidates = u.candidates[:0]
-	if u.pass > 0 {
+	if moving {
 		u.vote(own, v)
 	} else {
 		for _, e := range own.used() {

@@ -59,6 +59,7 @@ type Info struct {
 	Seed        uint64   `json:"seed"`
 	Link        string   `json:"link,omitempty"`
 	Delta       int      `json:"delta,omitempty"`
+	Threshold   float64  `json:"threshold,omitempty"` // the least share of a member, if one was given
 	From        string   `json:"from,omitempty"`
 	Resumed     bool     `json:"resumed"` // from a checkpoint
 

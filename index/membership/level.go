@@ -32,8 +32,10 @@ type Level struct {
 	Default    bool     `json:"default"`
 	// Remainder is the number of the community that holds the small components left over by a ceiling on K.
 	Remainder *int `json:"remainder,omitempty"`
-	// Resolution is that of the modularity by which the level was made, if it was.
+	// Resolution is that of the modularity by which the level was made, if it was. Each group also had a Price, as a
+	// share of the link ends.
 	Resolution float64 `json:"resolution,omitempty"`
+	Price      float64 `json:"price,omitempty"`
 }
 
 // Fill gives a fit of store format 1 its one level. Call it on an Info that has been read from the manifest.

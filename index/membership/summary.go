@@ -25,6 +25,8 @@ type Summary struct {
 	// Strength is what meeting in it adds to the rate of a link, in a model whose communities have one: β on level 0.
 	Strength   float32
 	Popularity float32 // the greatest In among the rows that name it
+	// Drift is the share of its link ends that has changed since its members were last grouped.
+	Drift float32
 
 	between spill.Extent // its part of the stream of links between communities
 }
@@ -45,6 +47,7 @@ func (s *Summary) encode(b []byte, leaders []uint32) []byte {
 	b = wire.AppendFloat32(b, s.Strength)
 	b = wire.AppendFloat32(b, s.Popularity)
 	b = wire.AppendFloat32(b, s.Conductance)
+	b = wire.AppendFloat32(b, s.Drift)
 	for _, v := range [...]uint64{uint64(s.Parent), uint64(s.between.Off), uint64(s.between.Len)} {
 		b = binary.AppendUvarint(b, v)
 	}
@@ -64,6 +67,7 @@ func (c *Community) decode(from *wire.Reader, whole bool) {
 	c.Popularity = from.Float32()
 	if whole {
 		c.Conductance = from.Float32()
+		c.Drift = from.Float32()
 		c.Parent = uint32(from.Uvarint())
 		c.between.Off = int64(from.Uvarint())
 		c.between.Len = int64(from.Uvarint())

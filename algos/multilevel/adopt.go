@@ -2,50 +2,19 @@ package multilevel
 
 import "github.com/kithdb/kithdb/algos/engine"
 
-const (
-	// adoptShare is the share of its links that must lead to labelled nodes for a new node to join them.
-	// With less, a new community that touches an old one would be swallowed by it.
-	adoptShare = 1.0 / 3
-	// adoptPasses is how far labels spread into the new nodes.
-	adoptPasses = 3
-)
+// adoptPasses is how far labels spread into the nodes without one.
+const adoptPasses = 3
 
-// Extend labels the linked nodes that p leaves as None, and changes no other label. A node whose links lead mostly
-// to labelled nodes joins them. The others get a start of their own, which may add labels. Among loads the graph
-// of the links between the nodes that keep accepts.
-func Extend(e *engine.Engine, g *engine.Graph, p *Partition, among func(keep func(node uint32) bool) (*engine.Graph, error)) error {
-	e.Stage = "placing new nodes"
-	for range adoptPasses {
-		if err := adopt(e, g, p.Labels, adoptShare); err != nil {
-			return err
-		}
-		if left, err := unlabelled(e, g, p.Labels); err != nil || left == 0 {
-			return err
+// Spread gives labels to the linked nodes that have None and at least a share of their links to labelled ones.
+// It returns how many are left.
+func Spread(e *engine.Engine, g *engine.Graph, labels Labels, share float64) (left int, err error) {
+	left, err = unlabelled(e, g, labels)
+	for pass := 0; err == nil && left > 0 && pass < adoptPasses; pass++ {
+		if err = adopt(e, g, labels, share); err == nil {
+			left, err = unlabelled(e, g, labels)
 		}
 	}
-	rest, err := among(func(node uint32) bool { return p.Labels.At(node) == None })
-	if err != nil {
-		return err
-	}
-	defer rest.Close()
-	o, err := New(e, rest)
-	if err != nil {
-		return err
-	}
-	grown, err := o.Grow(0, false)
-	if err != nil {
-		return err
-	}
-	fresh := grown.Partition()
-	defer fresh.Labels.Close()
-	p.Labels.Update(func(node, label uint32) uint32 {
-		if added := fresh.Labels.At(node); added != None {
-			return uint32(p.K) + added
-		}
-		return label
-	})
-	p.K += fresh.K
-	return adopt(e, g, p.Labels, 0)
+	return left, err
 }
 
 // unlabelled counts the nodes that have links and no label.
