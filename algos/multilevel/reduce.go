@@ -66,7 +66,7 @@ const (
 )
 
 // partResolutions are the factors above a level's own resolution at which its groups are cut into parts.
-var partResolutions = []float64{1, 4}
+var partResolutions = []float64{1, 2, 4}
 
 // Reduce returns a level of the same graph on which the served components have at most k groups, each connected.
 // It merges the groups of l, and parts none.
