@@ -1,29 +1,20 @@
 package main
 
-// This file measures a graph that keeps changing: small changes as whole processes, and a host under load.
+// This file measures small changes to a large graph, as whole processes.
 
 import (
 	"bufio"
 	"bytes"
-	"context"
-	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
-	"sync"
-	"sync/atomic"
-	"syscall"
-	"time"
 
 	"github.com/kithdb/kithdb"
 )
-
-var hostFor = flag.Duration("host", time.Minute, "how long the host of the suite live runs")
 
 // A socialGraph is a generated graph with hubs, whose edges are in random order.
 type socialGraph struct {
@@ -92,130 +83,4 @@ func smallChanges(t *table, g *socialGraph) string {
 	t.row("%d | %.2f | %.0f | %.0f | %.0f | %.2f | %.1f | %.2f", decode[kithdb.IngestReport](runs[0]).Edges, runs[0].CPU,
 		1e3*runs[1].CPU, 1e3*runs[2].CPU, runs[0].CPU/max(runs[1].CPU, runs[2].CPU), compact.CPU, cold.CPU, refresh.CPU)
 	return store
-}
-
-// The load on the host. Each batch removes half of its edges, and adds back those that went ten seconds before.
-const (
-	batchSize    = 1000
-	batchEvery   = 10 * time.Millisecond
-	refreshEvery = 10 * time.Second
-	absentEdges  = int(refreshEvery/batchEvery) * batchSize / 2
-)
-
-// A liveHost is a service that writes, refreshes and reads at once.
-type liveHost struct {
-	*socialGraph
-	db                          *kithdb.DB
-	batches, refreshes, lookups atomic.Int64
-	peak                        atomic.Int64 // bytes in the store
-}
-
-func host(g *socialGraph, store string) {
-	ctx := context.Background()
-	h := &liveHost{socialGraph: g, db: must(kithdb.Open(store, kithdb.Options{Threads: *threads}))}
-	defer h.db.Close()
-	must(h.db.Apply(ctx, kithdb.Batch{Remove: g.some(0, absentEdges)}))
-	check(h.refreshAndCompact(ctx))
-	compact := must(h.db.Info()).Bytes
-	t := newTable("host", 1, "Load | Changed edges a second | Look-ups a second | Refreshes | Cores used | Peak ÷ compact size")
-	for _, load := range []struct {
-		name  string
-		share float64 // of the time
-		jobs  []func(context.Context)
-	}{
-		{"A reader alone", 0.1, []func(context.Context){h.read}},
-		{"A writer alone, as fast as it can", 0.25, []func(context.Context){h.write(0)}},
-		{"All three", 1, []func(context.Context){h.read, h.write(batchEvery), h.refreshOften}},
-	} {
-		check(h.refreshAndCompact(ctx))
-		batches := h.batches.Load()
-		seconds, cpu := h.run(time.Duration(load.share*float64(*hostFor)), load.jobs)
-		t.row("%s | %.0f | %.0f | %d | %.2f | %.2f", load.name, float64((h.batches.Load()-batches)*batchSize)/seconds,
-			float64(h.lookups.Swap(0))/seconds, h.refreshes.Swap(0), cpu/seconds, float64(h.peak.Swap(0))/float64(compact))
-	}
-	t.done()
-}
-
-func cpuSeconds() float64 {
-	var usage syscall.Rusage
-	check(syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano()).Seconds()
-}
-
-// run runs the jobs side by side, and watches the size of the store.
-func (h *liveHost) run(length time.Duration, jobs []func(context.Context)) (seconds, cpu float64) {
-	runtime.GC()
-	ctx, cancel := context.WithTimeout(context.Background(), length)
-	defer cancel()
-	cpu = -cpuSeconds()
-	var group sync.WaitGroup
-	for _, job := range jobs {
-		group.Go(func() { job(ctx) })
-	}
-	for ctx.Err() == nil {
-		h.peak.Store(max(h.peak.Load(), must(h.db.Info()).Bytes))
-		time.Sleep(50 * time.Millisecond)
-	}
-	cpu += cpuSeconds()
-	group.Wait()
-	return length.Seconds(), cpu
-}
-
-func (h *liveHost) read(ctx context.Context) {
-	fits := h.db.Follow("live")
-	defer fits.Close()
-	for first := 0; ctx.Err() == nil; first += batchSize {
-		for _, e := range h.some(first, batchSize) {
-			must(fits.Node(e.From))
-		}
-		h.lookups.Add(batchSize)
-	}
-}
-
-// write returns a job that applies a batch at each interval, and catches up if it falls behind.
-func (h *liveHost) write(interval time.Duration) func(context.Context) {
-	return func(ctx context.Context) {
-		for due := time.Now(); ctx.Err() == nil; due = due.Add(interval) {
-			time.Sleep(time.Until(due))
-			n := int(h.batches.Load())
-			first := n * batchSize / 2
-			b := kithdb.Batch{ID: strconv.Itoa(n), Add: h.some(first, batchSize/2), Remove: h.some(first+absentEdges, batchSize/2)}
-			must(h.db.Apply(context.WithoutCancel(ctx), b))
-			h.batches.Add(1)
-		}
-	}
-}
-
-func (h *liveHost) refresh(ctx context.Context) {
-	fit, err := h.db.Fit(ctx, kithdb.FitOptions{From: "live", Name: "live", Replace: true})
-	if ctx.Err() == nil {
-		check(err)
-	}
-	if err == nil {
-		check(fit.Close())
-	}
-}
-
-func (h *liveHost) refreshAndCompact(ctx context.Context) error {
-	if must(h.db.Fits())[0].Older {
-		h.refresh(ctx)
-	}
-	_, err := h.db.Compact(ctx, nil)
-	return err
-}
-
-func (h *liveHost) refreshOften(ctx context.Context) {
-	ticks := time.NewTicker(refreshEvery)
-	defer ticks.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticks.C:
-			h.refresh(ctx)
-			if ctx.Err() == nil {
-				h.refreshes.Add(1)
-			}
-		}
-	}
 }
