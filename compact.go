@@ -151,24 +151,25 @@ func (db *DB) fold(ctx context.Context, progress func(Progress), choose func(*st
 		}
 		return w.Publish(func(m *storage.Manifest) {
 			m.Artefacts = append(m.Artefacts, entries...)
-			dropUnused(m)
+			settleGraphs(m)
 		})
 	})
 }
 
 // rebase returns the lineage of the current graph over the base that was made of a snapshot.
 func (db *DB) rebase(ctx context.Context, w *storage.Writer, snapshot *index.Graph, base storage.Entry) ([]storage.Entry, error) {
-	current, err := db.openGraph(w.Manifest())
+	lineage := currentLineage(w.Manifest())
+	switch {
+	case lineage[0].Dir != snapshot.Lineage[0].Dir:
+		return nil, errOvertaken
+	case lineage[len(lineage)-1].Dir == snapshot.Entry.Dir:
+		return []storage.Entry{base}, nil
+	}
+	current, err := index.Open(db.store, lineage...)
 	if err != nil {
 		return nil, err
 	}
 	defer current.Close()
-	switch {
-	case !current.SharesBase(snapshot):
-		return nil, errOvertaken
-	case current.Stamp == snapshot.Stamp:
-		return []storage.Entry{base}, nil
-	}
 	folded, err := index.Open(db.store, base)
 	if err != nil {
 		return nil, err

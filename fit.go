@@ -148,7 +148,7 @@ func publishFit(job *fitting.Job, entry storage.Entry, source string) error {
 		m.Relist(job.Graph.Lineage)
 		m.Artefacts = append(m.Artefacts, entry)
 		m.Unfitted = slices.DeleteFunc(m.Unfitted, func(owed string) bool { return owed == source })
-		dropUnused(m)
+		settleGraphs(m)
 	})
 	if err == nil {
 		job.Writer.DropCheckpoints(job.Key())

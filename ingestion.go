@@ -152,7 +152,7 @@ func (in *ingestion) publish(w *storage.Writer, report IngestReport, lineage ...
 			m.Artefacts = append(m.Artefacts, top)
 		}
 		putNames(m)
-		dropUnused(m)
+		settleGraphs(m)
 		if in.old == nil {
 			m.Unfitted = nil
 			m.ForgetBatches()

@@ -99,27 +99,32 @@ func (db *DB) Drop(name string) error {
 	})
 }
 
-// dropUnused moves each fit and motif index to the newest graph with the content of its own. It then removes the
-// older graphs that no fit was made on, and the motif indexes of all older graphs.
-func dropUnused(m *storage.Manifest) {
+// settleGraphs follows the listing of a graph. It moves each fit and motif index to the newest graph with the content
+// of its own, and drops what is then unused.
+func settleGraphs(m *storage.Manifest) {
 	rank := func(e storage.Entry) int { return flat.Count(!index.IsGraph(e)) }
 	slices.SortStableFunc(m.Artefacts, func(a, b storage.Entry) int { return rank(a) - rank(b) })
-	current, _ := index.Current(m)
-	used := map[string]bool{current.Dir: true}
-	stamps := map[string]string{} // by folder
-	newest := map[string]string{} // by stamp
+	contents := map[string]string{} // by folder
+	newest := map[string]string{}   // by content
 	for i, e := range m.Artefacts {
 		if index.IsGraph(e) {
 			info, _ := index.Describe(e) // at worst its stamp is its digest
-			stamps[e.Dir] = info.Origin + info.Stamp
-			newest[stamps[e.Dir]] = e.Dir
-		} else if stamp, ok := stamps[e.Parent]; ok {
-			m.Artefacts[i].Parent = newest[stamp]
-			used[newest[stamp]] = used[newest[stamp]] || e.Kind == membership.Kind
+			contents[e.Dir] = info.Origin + info.Stamp
+			newest[contents[e.Dir]] = e.Dir
+		} else if content, ok := contents[e.Parent]; ok {
+			m.Artefacts[i].Parent = newest[content]
 		}
 	}
+	dropUnused(m)
+}
+
+// dropUnused removes the older graphs that no fit was made on, and the motif indexes of all older graphs.
+// It changes no entry, so that tombstones can stand for it.
+func dropUnused(m *storage.Manifest) {
+	current, _ := index.Current(m)
+	used := map[string]bool{current.Dir: true}
 	for _, e := range slices.Backward(m.Artefacts) {
-		used[e.Parent] = used[e.Parent] || used[e.Dir]
+		used[e.Parent] = used[e.Parent] || used[e.Dir] || e.Kind == membership.Kind
 	}
 	m.Remove(func(e storage.Entry) bool {
 		return index.IsGraph(e) && !used[e.Dir] || e.Kind == motifs.Kind && e.Parent != current.Dir

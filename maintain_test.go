@@ -9,6 +9,7 @@ import (
 
 	"github.com/kithdb/kithdb/internal/disk"
 	. "github.com/kithdb/kithdb/internal/testkit"
+	"github.com/kithdb/kithdb/storage"
 )
 
 func TestANameIsNeverGivenTwice(t *testing.T) {
@@ -26,6 +27,25 @@ func TestANameIsNeverGivenTwice(t *testing.T) {
 	if format := Must(db.Info()).Format; format != 2 {
 		t.Errorf("a store that was written to has format %d", format)
 	}
+}
+
+// Earlier versions listed a second graph with the same bytes, and left the fits on the first.
+func TestADropOnAFullDiskKeepsTheGraphOfAFit(t *testing.T) {
+	db := ingested(t, "examples/sample.txt", IngestOptions{})
+	for range 2 {
+		Check(t, fitted(t, db, FitOptions{Passes: 1}).Close())
+	}
+	w := Must(db.store.Write(ctx, "test", false))
+	twin := w.Manifest().Artefacts[0]
+	twin.Dir = "000009-graph"
+	Check(t, os.CopyFS(filepath.Join(w.ScratchDir(), twin.Dir), os.DirFS(filepath.Join(w.ScratchDir(), "000001-graph"))))
+	Check(t, w.Publish(func(m *storage.Manifest) { m.Artefacts = append(m.Artefacts, twin) }))
+	w.Close()
+	restore := disk.Inject(func(op string) error { return map[bool]error{true: syscall.ENOSPC}[op == "create"] })
+	err := db.Drop("amp-1")
+	restore()
+	Check(t, err)
+	checkAnswers(t, Must(db.OpenFit("amp-2")))
 }
 
 func TestDropWorksOnAFullDisk(t *testing.T) {

@@ -117,10 +117,8 @@ func copyLists(s *work.Space, lists Lists, nodes uint32, m *arcMerger) error {
 	return m.lists.Finish(nodes)
 }
 
-// SharesBase reports whether two graphs are layers over the same base. One of them is then a later state of the other.
-func (g *Graph) SharesBase(other *Graph) bool { return g.Lineage[0].Dir == other.Lineage[0].Dir }
-
 // sharedLayers counts the layers that two graphs with one base have in common.
+// One of the two is a later state of the other.
 func (g *Graph) sharedLayers(other *Graph) (n int) {
 	for n < min(len(g.layers), len(other.layers)) && g.Lineage[n+1].Dir == other.Lineage[n+1].Dir {
 		n++
