@@ -58,7 +58,7 @@ func TestFindAgreesWithAScan(t *testing.T) {
 	t.Parallel()
 	r := rand.New(rand.NewPCG(3, 4))
 	word := func() string {
-		letters := make([]byte, 1+r.IntN(5))
+		letters := make([]byte, 1+r.IntN(7))
 		for i := range letters {
 			letters[i] = "abcdeABq1"[r.IntN(9)]
 		}
@@ -87,6 +87,12 @@ func TestFindAgreesWithAScan(t *testing.T) {
 		texts := []string{"-", "z", "111", "abab q"}
 		for range Depth(60, 400) {
 			texts = append(texts, strings.ToLower(word()), strings.ToLower(word()[:1]+" "+word()), strconv.Itoa(r.IntN(1<<r.IntN(16))-5))
+		}
+		for _, d := range all[len(all)-200:] { // pieces that some name does hold
+			from := r.IntN(3)
+			if piece := strings.TrimSpace(d.Name[min(from, len(d.Name)):min(from+3+r.IntN(9), len(d.Name))]); piece != "" {
+				texts = append(texts, strings.ToLower(piece))
+			}
 		}
 		for _, text := range texts {
 			want := findByScan(all, text)

@@ -5,6 +5,7 @@ package names
 //
 // A gram is a run of one, two or four bytes. Runs of three would be too common: in ordinary names, one block in ten has
 // all those of a word such as "nationer". A pattern of three bytes unites the lists of the grams that start with it.
+// The start of each word has a longer gram too, or else the many "national" and "Senator" would seem to hold " nator".
 
 import (
 	"bytes"
@@ -28,18 +29,29 @@ const (
 	// The number of a gram's list is its first three bytes, and the low bits of any fourth.
 	fourthBits = 6
 	// That leaves two bits for these.
-	ofWhole = 1 << 30
-	ofID    = 1 << 31
+	ofHash = 1 << 30
+	ofID   = 1 << 31
 	// A whole text is hashed to one of so many lists. With its grams, that leaves the search for one name a few blocks.
 	wholeLists = 1 << 15
-	// mostPieces holds those lists, and the grams that are common in several languages.
+	// The start of a word is so many bytes, with the mark or space before it. It is hashed to one of the next lists.
+	wordStart = 6
+	wordLists = 1 << 20
+	// mostPieces holds the lists of whole texts, and the grams that are common in several languages.
 	mostPieces  = 1 << 19
 	leastPieces = 1 << 10
 )
 
 // listOfWhole returns the number of the list of a folded text with its marks.
 func listOfWhole(text []byte) uint32 {
-	return ofWhole | crc32.Checksum(text, castagnoli)%wholeLists
+	return ofHash | crc32.Checksum(text, castagnoli)%wholeLists
+}
+
+// listOfWordStart returns the number of the list of the word that text starts with, if it has one.
+func listOfWordStart(text []byte) (list uint32, ok bool) {
+	if len(text) < wordStart || text[0] != startMark && text[0] != ' ' {
+		return 0, false
+	}
+	return ofHash | (wholeLists + crc32.Checksum(text[:wordStart], castagnoli)%wordLists), true
 }
 
 // listOfFour returns the number of the list of four bytes, of which the first is the highest.
@@ -53,6 +65,7 @@ type gramWriter struct {
 	used   int
 	mail   *extsort.Mailbox
 	folded []byte
+	lists  []uint32 // of one text
 }
 
 // A listPiece is the end of a list: a block, and the gaps to those after it. It is half a cache line.
@@ -87,20 +100,28 @@ func (w *gramWriter) add(block uint32, id, name []byte) error {
 
 func (w *gramWriter) addText(block uint32, text []byte, of uint32, whole bool) error {
 	w.folded = appendFolded(w.folded[:0], text)
-	last := uint32(0)                  // bytes, the newest lowest
-	for i := range len(w.folded) + 1 { // the end mark comes twice, so that the last three bytes start a gram too
-		last = last<<8 | uint32(w.folded[min(i, len(w.folded)-1)])
-		lists := [...]uint32{last & 0xff << fourthBits, last & 0xffff << fourthBits, listOfFour(last)}
-		for _, list := range lists[:2+flat.Count(i >= 3)] {
-			if p := w.pieceOf(of | list); p.after <= block {
-				if err := w.note(p, of|list, block); err != nil {
-					return err
-				}
-			}
+	lists := w.lists[:0]
+	if whole {
+		lists = append(lists, listOfWhole(w.folded))
+	}
+	last := uint32(0) // bytes, the newest lowest
+	for i, c := range w.folded {
+		last = last<<8 | uint32(c)
+		lists = append(lists, last&0xff<<fourthBits, last&0xffff<<fourthBits)
+		if i >= 3 {
+			lists = append(lists, listOfFour(last))
+		}
+		if list, ok := listOfWordStart(w.folded[i:]); ok {
+			lists = append(lists, list)
 		}
 	}
-	if list := of | listOfWhole(w.folded); whole && w.pieceOf(list).after <= block {
-		return w.note(w.pieceOf(list), list, block)
+	w.lists = append(lists, listOfFour(last<<8)) // so that the last three bytes start a gram too
+	for _, list := range w.lists {
+		if p := w.pieceOf(of | list); p.after <= block {
+			if err := w.note(p, of|list, block); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }
@@ -209,6 +230,11 @@ func (t *Table) blocksWith(pattern []byte, of uint32) (*roaring.Bitmap, error) {
 	var lists []uint32
 	if pattern[0] == startMark && pattern[len(pattern)-1] == endMark {
 		lists = append(lists, listOfWhole(pattern))
+	}
+	for i := range min(len(pattern), mostGrams) {
+		if list, ok := listOfWordStart(pattern[i:]); ok {
+			lists = append(lists, list)
+		}
 	}
 	grams := len(pattern) - 3
 	for i := range min(grams, mostGrams) {
