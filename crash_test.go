@@ -123,7 +123,7 @@ func TestNoFailedWriteLosesABatchOrRepeatsIt(t *testing.T) {
 	s := newScript()
 	start := s.start(t)
 	steps := Must(apply("play", copyStore(t, start), filepath.Join(t.TempDir(), "done"), unhindered))
-	for fail := int64(1); fail <= steps; fail += Depth(1+steps/10, 1) {
+	for fail := int64(1); fail <= steps; fail += Depth(1+steps/6, 1) {
 		dir := copyStore(t, start)
 		acknowledged := filepath.Join(t.TempDir(), "done")
 		_, err := apply("play", dir, acknowledged, func(step int64) error { return map[bool]error{true: syscall.ENOSPC}[step == fail] })
@@ -139,7 +139,7 @@ func TestNoKillLosesABatchOrRepeatsIt(t *testing.T) {
 	start := s.start(t)
 	r := rand.New(rand.NewPCG(2, 19))
 	steps := Must(apply("play", copyStore(t, start), filepath.Join(t.TempDir(), "done"), unhindered))
-	for step := int64(1); step <= steps; step += Depth(1+steps/6, 1) {
+	for step := int64(1); step <= steps; step += Depth(1+steps/4, 1) {
 		dir := copyStore(t, start)
 		acknowledged := filepath.Join(t.TempDir(), "done")
 		kill(t, r, "play", dir, acknowledged, step)

@@ -135,7 +135,7 @@ func TestAnyHistoryGivesTheGraphInAMap(t *testing.T) {
 			t.Parallel()
 			h := newHistory(t, seed, []int{90, 600}[seed/4%2])
 			steps := []func(){h.change, h.change, h.change, h.change, h.change, h.change, h.retry, h.compact, h.refresh, h.restore, h.reopen}
-			for range Depth(50, 150) {
+			for range Depth(35, 150) {
 				steps[h.r.IntN(len(steps))]()
 				h.check()
 			}

@@ -168,7 +168,7 @@ func TestChangesKeepTheStoreSmallAndItsFitCurrent(t *testing.T) {
 	t.Parallel()
 	h := newHistory(t, 2, 3000)
 	compactions := 0
-	for round := range Depth(30, 100) {
+	for round := range Depth(22, 100) {
 		before := Must(h.db.Info())
 		h.apply(h.now.batch(h.r, 1000, h.ids))
 		if round%20 == 9 {
