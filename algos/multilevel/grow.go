@@ -1,5 +1,7 @@
 package multilevel
 
+// This file has the start: groups grow from single nodes, and merge while that shortens the description.
+
 import (
 	"github.com/kithdb/kithdb/algos/engine"
 )

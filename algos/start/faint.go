@@ -1,5 +1,7 @@
 package start
 
+// This file has the dearer search, for a graph whose first groups leave doubt.
+
 import (
 	"github.com/kithdb/kithdb/algos/belief"
 	"github.com/kithdb/kithdb/algos/multilevel"

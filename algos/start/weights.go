@@ -1,5 +1,7 @@
 package start
 
+// This file decides the worth of the links from their weights.
+
 import (
 	"math"
 	"slices"
