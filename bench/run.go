@@ -112,8 +112,8 @@ func figures(text []byte) map[string]float64 {
 }
 
 // generated writes a planted graph with about 10 edges for each node, and its truth beside it.
-func generated(nodes int, flags ...string) string {
+func generated(nodes int) string {
 	file := temp(fmt.Sprintf("planted-%d.txt", nodes))
-	kith(append([]string{"generate planted --degree 23.5 --replace --nodes", strconv.Itoa(nodes), "-o", file, "--truth", file + ".truth"}, flags...)...)
+	kith("generate planted --degree 23.5 --replace --nodes", strconv.Itoa(nodes), "-o", file, "--truth", file+".truth")
 	return file
 }

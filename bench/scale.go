@@ -3,8 +3,10 @@ package main
 // This file measures large graphs under a hard cap on memory.
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"github.com/kithdb/kithdb"
 )
@@ -14,6 +16,13 @@ func capped(budget string, args ...string) result {
 	r := run(append([]string{filepath.Join(shared, "tools", "capped"), budget}, command(append(args, "--memory", budget)...)...)...)
 	r.Peak = int64(figures(r.messages)["peak_rss"])
 	return r
+}
+
+// socialFile generates a graph with hubs and scattered ids, and its truth beside it. It has about ten edges a node.
+func socialFile(nodes int) string {
+	file := temp(fmt.Sprintf("social-%d.txt", nodes))
+	kith("generate social --least 6.5 --scatter --replace --nodes", strconv.Itoa(nodes), "-o", file, "--truth", file+".truth")
+	return file
 }
 
 // A workflow is a generated graph taken from the file to an export and a look-up. Its times add up over its runs.
@@ -53,7 +62,7 @@ func (w *workflow) run() {
 // scale makes each workflow with and without a cap.
 func scale() {
 	both := func(nodes int, model, budget string) [2]*workflow {
-		file := generated(nodes, "--scatter")
+		file := socialFile(nodes)
 		return [2]*workflow{{file: file, model: model, limit: budget}, {file: file, model: model, limit: "none"}}
 	}
 	small := both(1_000_000, "amp", "256MiB")

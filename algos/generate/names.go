@@ -25,13 +25,16 @@ var (
 )
 
 // WriteNames writes CSV with a row for each node and community of the truth. The column club stands for the community,
-// and in a Nested graph the column town for its parent. The names are made of random syllables.
+// and in a Nested or Social graph the column town for its parent. The names are made of random syllables.
 func WriteNames(ctx context.Context, to io.Writer, g Graph, id Namer, seed uint64) error {
 	w := bufio.NewWriterSize(to, bufferBytes)
-	nested, hasTowns := g.(Nested)
+	nested, hasTowns := g.(interface{ parents() func(k int) int })
+	var parent func(k int) int
+	communities := g.Communities()
 	header := "id,name,club"
 	if hasTowns {
 		header += ",town"
+		parent = nested.parents()
 	}
 	fmt.Fprintln(w, header) // an error sticks to w
 	lines := 0
@@ -39,11 +42,11 @@ func WriteNames(ctx context.Context, to io.Writer, g Graph, id Namer, seed uint6
 		draws := keyed.Stream(keyed.With(keyed.Mix(seed), node))
 		name := word(&draws, 2) + " " + word(&draws, 2+draws.Below(2))
 		if draws.Unit() < strayShare {
-			k = draws.Below(g.Communities())
+			k = draws.Below(communities)
 		}
 		_, err := fmt.Fprintf(w, "%d,%s,%s", id(node), name, numbered(clubs[k%len(clubs)], k/len(clubs)))
 		if hasTowns {
-			fmt.Fprintf(w, ",%s", town(nested.Parent(k)))
+			fmt.Fprintf(w, ",%s", town(parent(k)))
 		}
 		fmt.Fprintln(w)
 		lines++

@@ -31,6 +31,8 @@ func (n Nested) Check() error {
 // Parent returns the parent of a community. The parents take turns, so each has small and large ones.
 func (n Nested) Parent(k int) int { return k % n.Parents }
 
+func (n Nested) parents() func(k int) int { return n.Parent }
+
 // Edges implements Graph.
 func (n Nested) Edges() iter.Seq2[uint64, uint64] {
 	return n.edges(func(k int, draws *keyed.Stream) int {

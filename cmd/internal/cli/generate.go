@@ -27,11 +27,12 @@ type generation struct {
 func (a *app) generate() *cobra.Command {
 	c := command("generate KIND", "Write a graph with planted communities, and its truth", `kithdb generate planted --nodes 100000 -o g.txt --truth g.truth
 kithdb generate nested -o friends.txt --names people.csv
+kithdb generate social --nodes 1000000 --hub 300000 --scatter -o dump.txt
 kithdb generate overlap --nodes 5000 -k 100 --shared 0.3 | kithdb discover - --store g.kith
 kithdb generate blocks --nodes 2000 --matrix '0.001,0.02;0.02,0.001' -o bipartite.txt`, 0, 0)
 	c.Args = nil
 	c.RunE = func(*cobra.Command, []string) error {
-		return usagef("choose a kind of graph: planted, overlap, nested or blocks")
+		return usagef("choose a kind of graph: planted, overlap, nested, social or blocks")
 	}
 	g := new(generation)
 	f := c.PersistentFlags()
@@ -47,6 +48,7 @@ kithdb generate blocks --nodes 2000 --matrix '0.001,0.02;0.02,0.001' -o bipartit
 		a.generateOverlap(g, "planted", "Separate communities, with power-law sizes and degrees", 0),
 		a.generateOverlap(g, "overlap", "Overlapping communities, with power-law sizes and degrees", 0.3),
 		a.generateNested(g),
+		a.generateSocial(g),
 		a.generateBlocks(g),
 	)
 	return c
@@ -90,6 +92,29 @@ func (a *app) generateNested(g *generation) *cobra.Command {
 	return c
 }
 
+func (a *app) generateSocial(g *generation) *cobra.Command {
+	c := command("social", "Hubs and leaves, in communities of power-law sizes within regions",
+		"kithdb generate social --nodes 100000 --hub 30000 -o g.txt --truth g.truth --region-truth g.regions", 0, 0)
+	var s generate.Social
+	c.Flags().Float64Var(&s.Least, "least", 5, "least expected degree; the mean is about four times as much")
+	c.Flags().Var((*positive)(&s.Regions), "regions", "number of regions (default: 24, or fewer in a small graph)")
+	c.Flags().IntVar(&s.Hub, "hub", 0, "links of one more node, which is in no community")
+	regionTruth := c.Flags().String("region-truth", "", "a file for the true regions, one a line")
+	c.RunE = func(*cobra.Command, []string) error {
+		if g.k != 0 {
+			return usagef("a social graph takes no -k: the number of its communities follows from their sizes")
+		}
+		s.Nodes = g.nodes
+		s.Seed = g.seed
+		s.Regions = cmp.Or(s.Regions, generate.UsualRegions(s.Nodes))
+		if s.Hub > 0 {
+			g.nodes++
+		}
+		return a.writeGraph(c.Context(), g, s, truthFile{*regionTruth, s.ByRegion()})
+	}
+	return c
+}
+
 func (a *app) generateBlocks(g *generation) *cobra.Command {
 	c := command("blocks", "Equal blocks with any matrix of link probabilities", `kithdb generate blocks --nodes 400 -k 10 --within 0.75 --between 0.25
 kithdb generate blocks --nodes 2000 --directed --matrix '0.006,0.010;0.002,0.006'`, 0, 0)
@@ -124,7 +149,13 @@ kithdb generate blocks --nodes 2000 --directed --matrix '0.006,0.010;0.002,0.006
 	return c
 }
 
-func (a *app) writeGraph(ctx context.Context, g *generation, graph generate.Graph) error {
+// A truthFile asks for the truth of a graph, unless its path is empty.
+type truthFile struct {
+	path string
+	of   generate.Graph
+}
+
+func (a *app) writeGraph(ctx context.Context, g *generation, graph generate.Graph, further ...truthFile) error {
 	if err := graph.Check(); err != nil {
 		return usagef("%w", err)
 	}
@@ -134,8 +165,10 @@ func (a *app) writeGraph(ctx context.Context, g *generation, graph generate.Grap
 	}
 	var rows int64
 	write := func(w io.Writer) (err error) {
-		if g.truth != "" {
-			err = disk.Deliver(g.truth, g.replace, func(w io.Writer) error { return generate.WriteTruth(w, graph, id) })
+		for _, truth := range append(further, truthFile{g.truth, graph}) {
+			if err == nil && truth.path != "" {
+				err = disk.Deliver(truth.path, g.replace, func(w io.Writer) error { return generate.WriteTruth(w, truth.of, id) })
+			}
 		}
 		if err == nil && g.names != "" {
 			err = disk.Deliver(g.names, g.replace, func(w io.Writer) error { return generate.WriteNames(ctx, w, graph, id, g.seed) })
