@@ -33,19 +33,19 @@ type Description struct {
 	Properties map[string]string `json:"properties,omitempty"` // a value with | is a list
 }
 
-// String returns the id, and then any name, both in quotes.
+// String returns any name, and then the id, both in quotes.
 func (d Description) String() string {
 	if d.Name == "" {
 		return fmt.Sprintf("%q", d.ID)
 	}
-	return fmt.Sprintf("%q (%q)", d.ID, d.Name)
+	return fmt.Sprintf("%q (id %q)", d.Name, d.ID)
 }
 
 // A NodeError says that a text stands for no node, or for several.
 type NodeError struct {
 	Text       string
 	Candidates []Description // the first ten nodes with that name, if there are several
-	more       bool
+	More       bool          // further nodes have it too
 }
 
 func (e *NodeError) Error() string {
@@ -56,7 +56,7 @@ func (e *NodeError) Error() string {
 	for _, c := range e.Candidates {
 		ids = append(ids, strconv.Quote(c.ID))
 	}
-	if e.more {
+	if e.More {
 		ids = append(ids, "and more")
 	}
 	return fmt.Sprintf("node %q: %v; give one of their ids: %s", e.Text, ErrAmbiguous, strings.Join(ids, ", "))
@@ -146,7 +146,7 @@ func (g *Graph) resolve(text string) (uint32, error) {
 	if err != nil {
 		return 0, err
 	}
-	return 0, &NodeError{Text: text, Candidates: candidates, more: len(named) > mostCandidates}
+	return 0, &NodeError{Text: text, Candidates: candidates, More: len(named) > mostCandidates}
 }
 
 // Named lists the ids of the nodes that have exactly this name, in order.

@@ -3,6 +3,7 @@ package export
 // This file has the table that CSV and Parquet share: a row for each share of a node.
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -60,12 +61,25 @@ func (s *Source) checkColumns() error {
 	for i, name := range s.Columns {
 		switch {
 		case !slices.Contains(known, name):
-			return option.Refusef("%v: there is no column %q; choose from %.400q", option.Columns, name, strings.Join(known, ", "))
+			return option.Refusef("%v: there is no column %q; choose from %s", option.Columns, name, listColumns(known))
 		case slices.Contains(s.Columns[:i], name):
 			return option.Refusef("%v: %q is there twice", option.Columns, name)
 		}
 	}
 	return nil
+}
+
+// listColumns quotes the first names of a list that may have a thousand.
+func listColumns(names []string) string {
+	const most = 20
+	var listed []string
+	for _, name := range names[:min(len(names), most)] {
+		listed = append(listed, strconv.Quote(name))
+	}
+	if len(names) > most {
+		listed = append(listed, fmt.Sprintf("and %d more", len(names)-most))
+	}
+	return strings.Join(listed, ", ")
 }
 
 // freeName returns the name of a property, behind a prefix if the format uses the name itself.

@@ -11,6 +11,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -36,7 +37,6 @@ func density(v float64) string {
 }
 
 func (a *app) listCommunities(fit *kithdb.Fit, communities iter.Seq2[kithdb.Community, error]) error {
-	const traits = 2 // so that a row fits a wide terminal
 	described := len(fit.Graph().Properties()) > 0
 	header := "COMMUNITY SIZE DENSITY CONDUCTANCE PARENT" + when(described, " ABOUT") + " LEADERS"
 	return list(a, communities, 0, header, func(c kithdb.Community) []string {
@@ -45,7 +45,7 @@ func (a *app) listCommunities(fit *kithdb.Fit, communities iter.Seq2[kithdb.Comm
 			optional(c.Conductance, decimal), optional(c.Parent, strconv.Itoa),
 		}
 		if described {
-			row = append(row, aboutCell(c.About, traits))
+			row = append(row, aboutCell(c.About))
 		}
 		return append(row, leadersCell(c))
 	})
@@ -54,8 +54,21 @@ func (a *app) listCommunities(fit *kithdb.Fit, communities iter.Seq2[kithdb.Comm
 // noteAbout says what sets a community apart.
 func (a *app) noteAbout(fit *kithdb.Fit, k int) {
 	if c, err := fit.Community(k); err == nil && len(c.About) > 0 { // the list of its members reports any error
-		a.notef("community %d has %s, and is about %s", k, count(c.Size, "member", "members"), aboutCell(c.About, len(c.About)))
+		a.notef("community %d has %s, and is about %s", k, count(c.Size, "member", "members"), strings.Join(traitTexts(c.About), ", "))
 	}
+}
+
+// noteWithin tells someone who has named no level that the parent is not a community of the table they have just read.
+func (a *app) noteWithin(info kithdb.FitInfo, parent int) {
+	if info.Level+1 >= info.Levels {
+		return // nothing lies above, and the error says so
+	}
+	inside := fmt.Sprintf("--level %d --within %d lists the parts", info.Level-1, parent)
+	if info.Level == 0 {
+		inside = "kithdb community lists the members"
+	}
+	a.notef("these are the communities of level %d within community %d of level %d; %s of community %[2]d of level %[1]d",
+		info.Level, parent, info.Level+1, inside)
 }
 
 func (a *app) communities() *cobra.Command {
@@ -63,12 +76,16 @@ func (a *app) communities() *cobra.Command {
 kithdb communities dblp.kith --level 1 --within 3`, 1, 1)
 	c.Long = c.Short + `. Conductance is the share of the weight at its
 members' link ends that leaves a community, so lower is better. Its parent is on the next level.
-If the nodes have properties, ABOUT has the values that are common in it and rare outside, with their share of its members.`
+If the nodes have properties, ABOUT has the values that are common in it and rare outside, with their share of its members.
+The most telling comes first, which need not be the most common.`
 	limit := limitFlag(c, 0)
 	c.Flags().Lookup("limit").Usage = "list only so many, the largest first (default: all, by number)"
 	parent := c.Flags().Int("within", 0, "list only the children of this community of the level above")
 	return a.onLevel(c, func(_ context.Context, fit *kithdb.Fit, _ []string) error {
 		within := c.Flags().Changed("within")
+		if within && !c.Flags().Changed("level") {
+			a.noteWithin(fit.Info(), *parent)
+		}
 		switch {
 		case within && *limit > 0:
 			return a.listCommunities(fit, values(greatest(fit.Within(*parent), *limit, func(c kithdb.Community) int { return c.Size })))

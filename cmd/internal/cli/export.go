@@ -68,6 +68,10 @@ With --summary the communities are the nodes, and the links between two of them 
 			a.notef("%s a leading ' so that no spreadsheet runs it as a formula; parquet and jsonl keep all text as it is",
 				count(report.GuardedValues, "name or value has", "names or values have"))
 		}
+		if err == nil && o.Community != nil && !o.Primary && (report.Format == "csv" || report.Format == "parquet") {
+			a.notef("community %d has %s, with a row for each share, in other communities too; --primary gives one row a member",
+				*community, count(report.Nodes, "member", "members"))
+		}
 		if err == nil {
 			a.noteRemainder(fit, anyCommunity)
 		}

@@ -11,6 +11,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -130,7 +131,9 @@ func withCandidates(ctx context.Context, graph *query.Graph, err error) error {
 	for _, c := range miss.Candidates {
 		fmt.Fprintf(&lines, "\n  %s", strings.TrimSpace(text(c.ID)+"  "+text(c.Name)+"  "+propertiesCell(c.Properties)))
 	}
-	return fmt.Errorf("%w%s", err, lines.String())
+	lines.WriteString(when(miss.More, "\n  and more, which kithdb find lists"))
+	rest := strings.TrimPrefix(err.Error(), miss.Error()) // the lines take the place of the ids in the miss
+	return fmt.Errorf("node %q: %w%s; give one of their ids:%s", miss.Text, kithdb.ErrAmbiguous, rest, &lines)
 }
 
 func when(condition bool, text string) string {
@@ -195,26 +198,52 @@ func (a *app) printProperties(properties map[string]string) error {
 	})
 }
 
-// aboutCell shows the most telling traits of a community.
-func aboutCell(traits []kithdb.Trait, most int) string {
-	var shown []string
-	for _, t := range traits[:min(len(traits), most)] {
-		t.Property = shortened(t.Property, shortText)
-		t.Value = shortened(t.Value, shortText)
-		shown = append(shown, t.String())
+// The cells of a community's traits and leaders have so many characters, so that its row fits a wide terminal.
+const (
+	aboutWidth   = 40
+	leadersWidth = 44
+)
+
+// joinWithin joins the first item, and as many of the next as keep the text within a width.
+func joinWithin(items []string, width int) string {
+	n := len(items)
+	for n > 1 && utf8.RuneCountInString(strings.Join(items[:n], ", ")) > width {
+		n--
 	}
-	return cmp.Or(strings.Join(shown, ", "), "-")
+	return strings.Join(items[:n], ", ")
 }
 
-// leadersCell shows the leaders of a community by their names, which are long, or else by their ids.
+// traitTexts words the traits of a community. Neighbours with the same property name it once.
+func traitTexts(traits []kithdb.Trait) []string {
+	shown := make([]string, len(traits))
+	for i, t := range traits {
+		t.Property = shortened(t.Property, shortText)
+		t.Value = shortened(t.Value, shortText)
+		shown[i] = t.String()
+		if i > 0 && traits[i].Property == traits[i-1].Property {
+			shown[i] = strings.TrimPrefix(shown[i], t.Property+"=")
+		}
+	}
+	return shown
+}
+
+// aboutCell shows the most telling traits of a community.
+func aboutCell(traits []kithdb.Trait) string {
+	const most = 2
+	return cmp.Or(joinWithin(traitTexts(traits[:min(len(traits), most)]), aboutWidth), "-")
+}
+
+// leadersCell shows the leaders of a community by their different names, which are long, or else by their ids.
 func leadersCell(c kithdb.Community) string {
-	const named = 3
 	if c.LeaderNames == nil {
 		return texts(c.Leaders)
 	}
-	labels := c.LeaderLabels()[:min(len(c.Leaders), named)]
-	for i, label := range labels {
-		labels[i] = shortened(label, shortText)
+	var labels []string
+	for _, label := range c.LeaderLabels() {
+		label = shortened(label, shortText)
+		if !slices.Contains(labels, label) {
+			labels = append(labels, label)
+		}
 	}
-	return strings.Join(labels, ", ")
+	return joinWithin(labels, leadersWidth)
 }
