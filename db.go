@@ -36,6 +36,7 @@ type Options struct {
 }
 
 // Progress says how far one stage of a long call has come. A callback gets it from one goroutine at a time.
+// It must not write to the same DB, since the call may have the turn that it would wait for.
 type Progress struct {
 	Stage       string
 	Unit        string // what Done and Total count: "bytes", "links", "nodes", "communities" or "passes"

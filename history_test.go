@@ -73,7 +73,12 @@ func (h *history) meanwhile() func(Progress) {
 }
 
 func (h *history) compact() {
-	Must(h.db.Compact(ctx, h.meanwhile()))
+	meanwhile := h.meanwhile()
+	Must(h.db.Compact(ctx, func(p Progress) {
+		if p.Stage == "compacting" { // the names are rewritten under the lock
+			meanwhile(p)
+		}
+	}))
 	if Must(h.db.Info()).ChangeBytes == 0 {
 		h.checkBytes()
 	}
