@@ -204,7 +204,7 @@ func (g *Graph) Out() Lists { return g.lists(familyOut) }
 func (g *Graph) In() Lists { return g.lists(g.families()[0]) }
 
 // Links returns a reader of the undirected view.
-func (g *Graph) Links() Lister {
+func (g *Graph) Links() Lists {
 	if !g.Directed {
 		return g.Out()
 	}

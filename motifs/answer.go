@@ -5,13 +5,16 @@ package motifs
 import (
 	"slices"
 
+	"github.com/RoaringBitmap/roaring/v2"
+
 	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/internal/extsort"
 	"github.com/kithdb/kithdb/internal/flat"
 )
 
 // answer tells each centre which of its pairs are closed, and which of those a lower centre keeps too.
-// A job is a node's neighbours, followed by the questions to it.
+// A job is a node's neighbours, followed by the questions to it. Of a hub it has only those that ringMaker.read keeps,
+// and a question about one of the others has its answer marked in it.
 func (b *builder) answer(questions, answers *extsort.Mailbox) error {
 	threads := make([]answerer, threadsOf(b.space))
 	r := newPipeline(b.space, func(thread int, jobs, results *batch) {
@@ -29,6 +32,8 @@ func (b *builder) answer(questions, answers *extsort.Mailbox) error {
 		})
 	}, sendTo(answers))
 	lists := b.Open()
+	rings := &ringMaker{Sampling: b.Sampling}
+	thinned := roaring.New()
 	var (
 		jobs       *batch
 		node       uint32
@@ -45,7 +50,8 @@ func (b *builder) answer(questions, answers *extsort.Mailbox) error {
 		return err
 	}
 	err := byNode(questions, b.Nodes, func(next uint32) (err error) {
-		neighbours, _, err = lists.List(next)
+		thinned.Clear()
+		neighbours, err = rings.read(lists, next, thinned)
 		if err != nil {
 			return err
 		}
@@ -59,12 +65,27 @@ func (b *builder) answer(questions, answers *extsort.Mailbox) error {
 			}
 		}
 		jobs.add(isQuestion, question)
+		if !thinned.IsEmpty() {
+			markLinked(jobs.words[len(jobs.words)-len(question)+1:], thinned)
+		}
 		return nil
 	})
 	if err != nil {
 		return err
 	}
 	return r.flush()
+}
+
+// knownLinked is set in the number of a pair that is known to be closed. No pair has so high a number.
+const knownLinked = 1 << 31
+
+// markLinked marks the pairs whose partners are among the neighbours.
+func markLinked(asked []uint32, neighbours *roaring.Bitmap) {
+	for i := 0; i < len(asked); i += 2 {
+		if neighbours.Contains(asked[i]) {
+			asked[i+1] |= knownLinked
+		}
+	}
 }
 
 // isQuestion takes the place of the node in a job that is a question. No node has this number.
@@ -99,19 +120,16 @@ func (a *answerer) prepare() {
 // answer takes pairs of a partner and the number of the centre's pair, and replies with pair<<stateBits | state.
 func (a *answerer) answer(centre uint32, asked []uint32, results *batch) {
 	begun := results.begin(centre)
-	centreAt := -1
+	centreAt, hasCentre := slices.BinarySearch(a.neighbours, centre)
 	for i := 0; i < len(asked); i += 2 {
-		at, closed := slices.BinarySearch(a.neighbours, asked[i])
-		if !closed {
+		at, listed := slices.BinarySearch(a.neighbours, asked[i])
+		if !listed && asked[i+1]&knownLinked == 0 {
 			continue
 		}
 		state := uint32(stateClosed)
-		if a.node < centre {
+		if a.node < centre && listed && hasCentre {
 			if !a.prepared {
 				a.prepare()
-			}
-			if centreAt < 0 {
-				centreAt, _ = slices.BinarySearch(a.neighbours, centre)
 			}
 			p := int(a.positions[at])
 			q := int(a.positions[centreAt])
@@ -119,7 +137,7 @@ func (a *answerer) answer(centre uint32, asked []uint32, results *batch) {
 				state = stateDuplicate
 			}
 		}
-		results.words = append(results.words, asked[i+1]<<stateBits|state)
+		results.words = append(results.words, (asked[i+1]&^knownLinked)<<stateBits|state)
 	}
 	results.end(begun, 0)
 }

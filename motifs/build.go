@@ -18,11 +18,11 @@ type Graph struct {
 	Nodes   uint32
 	Arcs    int64
 	Longest int
-	Open    func() index.Lister
+	Open    func() index.Lists
 }
 
 // Of returns the graph whose lists open reads, which are those of the undirected view of g or fewer.
-func Of(g *index.Graph, open func() index.Lister) Graph {
+func Of(g *index.Graph, open func() index.Lists) Graph {
 	return Graph{g.Nodes, g.Arcs(), g.Longest, open}
 }
 
@@ -38,9 +38,8 @@ type builder struct {
 // Build makes the index, and passes its pages to store with the last centre of each.
 func Build(s *work.Space, g Graph, sampling Sampling, store func(last uint32, page []byte) error) (Info, error) {
 	b := &builder{g, sampling, s}
-	const bytesPerLink = 24 // of the largest hub: six words, for the copies of its list in the reader and the batches
-	hub := int64(g.Longest) * bytesPerLink
-	if err := s.Take(hub, "the largest hub"); err != nil {
+	hub := min(2*int64(g.Longest), int64(g.Nodes)/8) // a roaring bitmap takes two bytes a member, or a bit a node
+	if err := s.Take(hub, "a bit for each node"); err != nil {
 		return Info{}, err
 	}
 	defer s.Give(hub)
@@ -87,7 +86,7 @@ func (b *builder) ask(questions *extsort.Mailbox) error {
 		})
 	}, sendTo(questions))
 	for centre := range b.Nodes {
-		neighbours, _, err := lists.List(centre)
+		neighbours, err := rings.read(lists, centre, nil)
 		if err != nil {
 			return err
 		}
@@ -147,7 +146,7 @@ func (b *builder) write(answers *extsort.Mailbox, store func(uint32, []byte) err
 				return err
 			}
 		}
-		neighbours, _, err := lists.List(centre)
+		neighbours, err := rings.read(lists, centre, nil)
 		if err != nil {
 			return err
 		}

@@ -3,10 +3,12 @@ package motifs
 // This file counts all triangles, within the budget.
 
 import (
+	"math"
+
+	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/parallel"
 	"github.com/kithdb/kithdb/internal/work"
-	"math"
 )
 
 // Count returns the exact numbers of open and closed motifs, and stores nothing.
@@ -18,7 +20,8 @@ import (
 func Count(s *work.Space, g Graph) (Info, error) {
 	const what = "counting triangles"
 	info := Info{Nodes: g.Nodes}
-	perThread := int64(g.Nodes)/8 + 32*int64(g.Longest) // a bit for each node, and the buffers of one list
+	longest := min(int64(g.Longest), int64(math.Sqrt(float64(g.Arcs)))+1)
+	perThread := int64(g.Nodes)/8 + 32*longest // a bit for each node, and the buffers of one list
 	threads := int(max(1, min(int64(s.Threads), s.Room()/4/(perThread+1))))
 	scratch := int64(threads) * perThread
 	if err := s.Take(scratch, what); err != nil {
@@ -33,14 +36,14 @@ func Count(s *work.Space, g Graph) (Info, error) {
 	c := &counter{Graph: g, space: s, degrees: degrees}
 	lists := g.Open()
 	for node := range degrees {
-		list, _, err := lists.List(uint32(node))
+		degree, err := index.Degree(lists, uint32(node))
 		if err != nil {
 			return info, err
 		}
-		degrees[node] = uint32(len(list))
-		info.Open += int64(len(list)) * int64(len(list)-1) / 2
+		degrees[node] = uint32(degree)
+		info.Open += int64(degree) * int64(degree-1) / 2
 	}
-	words := max(int64(g.Longest)+2, min(g.Arcs/2+int64(g.Nodes)+2, s.Room()/4, math.MaxUint32))
+	words := max(longest+2, min(g.Arcs/2+int64(g.Nodes)+2, s.Room()/4, math.MaxUint32))
 	c.lists, err = arena.Alloc[uint32](s.Arena, int(words), what)
 	if err != nil {
 		return info, err
@@ -69,29 +72,31 @@ type counter struct {
 }
 
 // orient appends the links that point away from node. Degree and number in one word compare in one step.
-func (c *counter) orient(to []uint32, node uint32, list []uint32) []uint32 {
-	own := uint64(len(list))<<32 | uint64(node)
-	for _, j := range list {
-		if uint64(c.degrees[j])<<32|uint64(j) > own {
-			to = append(to, j)
+func (c *counter) orient(to []uint32, node uint32, lists index.Lists) ([]uint32, error) {
+	own := uint64(c.degrees[node])<<32 | uint64(node)
+	err := lists.Parts(node, func(part []uint32, _ []float32) bool {
+		for _, j := range part {
+			if uint64(c.degrees[j])<<32|uint64(j) > own {
+				to = append(to, j)
+			}
 		}
-	}
-	return to
+		return true
+	})
+	return to, err
 }
 
 // hold fills c.lists with the next range of lists.
-func (c *counter) hold() error {
+func (c *counter) hold() (err error) {
 	lists := c.Open()
 	held := c.lists[:0]
 	back := len(c.lists) - 1
 	var out []uint32
 	c.lists[back] = 0
 	for c.lo = c.hi; c.hi < c.Nodes; c.hi++ {
-		list, _, err := lists.List(c.hi)
+		out, err = c.orient(out[:0], c.hi, lists)
 		if err != nil {
 			return err
 		}
-		out = c.orient(out[:0], c.hi, list)
 		if len(held)+len(out) >= back {
 			break
 		}
@@ -116,7 +121,7 @@ func (c *counter) scan(threads int) (closed int64, err error) {
 		closed int64
 	}
 	state := make([]thread, threads)
-	err = parallel.For(threads, (int(c.Nodes)+stretch-1)/stretch, func(t, i int) error {
+	err = parallel.For(threads, (int(c.Nodes)+stretch-1)/stretch, func(t, i int) (err error) {
 		th := state[t]
 		lists := c.Open()
 		if th.marks == nil {
@@ -127,11 +132,10 @@ func (c *counter) scan(threads int) (closed int64, err error) {
 				th.closed += c.through(c.held(node), th.marks)
 				continue
 			}
-			list, _, err := lists.List(uint32(u))
+			th.out, err = c.orient(th.out[:0], uint32(u), lists)
 			if err != nil {
 				return err
 			}
-			th.out = c.orient(th.out[:0], uint32(u), list)
 			th.closed += c.through(th.out, th.marks)
 		}
 		state[t] = th

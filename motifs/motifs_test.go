@@ -17,10 +17,19 @@ type lists [][]uint32
 
 func (l lists) List(node uint32) ([]uint32, []float32, error) { return l[node], nil, nil }
 
+func (l lists) Parts(node uint32, each func([]uint32, []float32) bool) error {
+	for part := range slices.Chunk(l[node], 100) {
+		if !each(part, nil) {
+			break
+		}
+	}
+	return nil
+}
+
 func (l lists) linked(a, b uint32) bool { return slices.Contains(l[a], b) }
 
 func (l lists) graph() Graph {
-	g := Graph{Nodes: uint32(len(l)), Open: func() index.Lister { return l }}
+	g := Graph{Nodes: uint32(len(l)), Open: func() index.Lists { return l }}
 	for _, list := range l {
 		g.Arcs += int64(len(list))
 		g.Longest = max(g.Longest, len(list))
@@ -113,6 +122,53 @@ func TestTheIndexEqualsItsDefinition(t *testing.T) {
 			t.Fatalf("seed %d: a small budget changes the bytes", seed)
 		}
 		checkViews(t, l, source, want)
+	}
+}
+
+// The hubs are longer than what is held of a list. They are the first, a middle and the last node, and linked to each other.
+func TestTheIndexAndTheCountAroundHubsEqualTheirDefinitions(t *testing.T) {
+	const nodes = 3 * spareNeighbours
+	r := rand.New(rand.NewPCG(1, 1))
+	isHub := func(node int) bool { return node == 0 || node == nodes/2 || node == nodes-1 }
+	l := make(lists, nodes)
+	link := func(a, b int) { l[a], l[b] = append(l[a], uint32(b)), append(l[b], uint32(a)) }
+	for a := range nodes {
+		for _, hub := range []int{0, nodes / 2, nodes - 1} {
+			if isHub(a) && a < hub || !isHub(a) && r.IntN(4) > 0 {
+				link(a, hub)
+			}
+		}
+		if a > 0 && !isHub(a) && !isHub(a-1) {
+			link(a, a-1)
+		}
+	}
+	for _, list := range l {
+		slices.Sort(list)
+	}
+	for _, s := range []Sampling{{LeastDelta, 1}, {40, 2}} {
+		source, _ := buildSource(t, 1<<20, l, s)
+		got := map[triple]int{}
+		Check(t, source.Each(func(r *Record) error {
+			r.Each(func(a, b uint32, closed bool) { got[tripleOf(r.Centre, a, b, closed)]++ })
+			return nil
+		}))
+		if want := kept(l, s); !maps.Equal(got, want) {
+			t.Errorf("δ = %d: %d motifs, want %d, each once", s.Delta, len(got), len(want))
+		}
+	}
+	triangles := int64(1) // that of the hubs
+	for centre, list := range l {
+		for i := 0; !isHub(centre) && i < len(list); i++ {
+			for _, b := range list[:i] {
+				lowest := (isHub(int(b)) || int(b) > centre) && (isHub(int(list[i])) || int(list[i]) > centre)
+				if lowest && l.linked(list[i], b) {
+					triangles++
+				}
+			}
+		}
+	}
+	if got := Must(Count(Space(t, 128<<10, 2), l.graph())).Closed; got != triangles {
+		t.Errorf("%d triangles, want %d", got, triangles)
 	}
 }
 

@@ -9,6 +9,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/internal/keyed"
 )
 
@@ -40,6 +43,7 @@ type ringMaker struct {
 	Sampling
 	keyed []keyedNode
 	ring  []uint32
+	list  []uint32
 }
 
 type keyedNode struct {
@@ -75,6 +79,27 @@ func (r *ringMaker) of(centre uint32, neighbours []uint32) []uint32 {
 		r.ring = append(r.ring, k.node)
 	}
 	return r.ring
+}
+
+// spareNeighbours is how many more than its ring are held of a hub's neighbours: enough to make thinning them rare.
+const spareNeighbours = 1 << 12
+
+// read returns the neighbours of a centre in rising order, valid until the next call. Of a hub it returns only a part
+// that has the same ring, since the least keys of all are among the least of each piece. If it omits any, it
+// adds them to thinned, unless that is nil, along with some that it keeps.
+func (r *ringMaker) read(lists index.Lists, centre uint32, thinned *roaring.Bitmap) ([]uint32, error) {
+	r.list = r.list[:0]
+	err := lists.Parts(centre, func(to []uint32, _ []float32) bool {
+		r.list = append(r.list, to...)
+		if len(r.list) > r.mostPairs()+spareNeighbours {
+			if thinned != nil {
+				thinned.AddMany(r.list)
+			}
+			r.list = sorted(r.list, r.of(centre, r.list))
+		}
+		return true
+	})
+	return r.list, err
 }
 
 // Pair t of a ring of m members joins the positions p = t mod m and (p + 1 + t div m) mod m.

@@ -81,18 +81,13 @@ func (g *Graph) Links(position int64, d Direction, each func(neighbor int64, wei
 		}
 		return true
 	}
-	switch {
-	case d == In:
+	switch d {
+	case In:
 		return g.graph.AtRandom().In().Parts(uint32(position), part)
-	case d == Out || !g.graph.Directed:
+	case Out:
 		return g.graph.AtRandom().Out().Parts(uint32(position), part)
 	}
-	to, weights, err := g.graph.AtRandom().Links().List(uint32(position))
-	if err != nil {
-		return err
-	}
-	part(to, weights)
-	return nil
+	return g.graph.AtRandom().Links().Parts(uint32(position), part)
 }
 
 // Neighbors lists the neighbours of a node in the order of their ids.

@@ -51,8 +51,8 @@ func Provisional(f *Fit, later *Graph, id string) (Node, error) {
 
 // guess returns the node's shares, in any scale, and counts its neighbours.
 func (f *Fit) guess(g *index.Graph, node uint32, degree *uint32) (tally, error) {
-	neighbours, _, err := g.Links().List(node)
-	*degree = uint32(len(neighbours))
+	neighbours, err := index.Degree(g.Links(), node)
+	*degree = uint32(neighbours)
 	if err != nil {
 		return nil, err
 	}
@@ -74,9 +74,27 @@ func (f *Fit) guess(g *index.Graph, node uint32, degree *uint32) (tally, error) 
 	return f.finest().weighBlocks(out, in)
 }
 
+// evenlySpaced returns at most mostAsked of a node's neighbours, with the weights of their links.
+func evenlySpaced(lists index.Lists, node uint32) (neighbours []uint32, weights []float32, err error) {
+	degree, err := index.Degree(lists, node)
+	if err != nil {
+		return nil, nil, err
+	}
+	place := 0
+	err = index.EachLink(lists, node, func(to uint32, weight float32) error {
+		if place%(1+degree/mostAsked) == 0 {
+			neighbours = append(neighbours, to)
+			weights = append(weights, weight)
+		}
+		place++
+		return nil
+	})
+	return neighbours, weights, err
+}
+
 // tallyNeighbours scales the weights to a mean of 1, so that the tally counts links.
-func (f *Fit) tallyNeighbours(g *index.Graph, lists index.Lister, node uint32) (tally, error) {
-	neighbours, weights, err := lists.List(node)
+func (f *Fit) tallyNeighbours(g *index.Graph, lists index.Lists, node uint32) (tally, error) {
+	neighbours, weights, err := evenlySpaced(lists, node)
 	if err != nil {
 		return nil, err
 	}
@@ -84,8 +102,8 @@ func (f *Fit) tallyNeighbours(g *index.Graph, lists index.Lister, node uint32) (
 	t := tally{}
 	var row membership.Row
 	var asked, total float64
-	for i := 0; i < len(neighbours); i += 1 + len(neighbours)/mostAsked {
-		id, err := g.ID(neighbours[i])
+	for i, neighbour := range neighbours {
+		id, err := g.ID(neighbour)
 		if err != nil {
 			return nil, err
 		}
@@ -99,7 +117,7 @@ func (f *Fit) tallyNeighbours(g *index.Graph, lists index.Lister, node uint32) (
 		if !found {
 			continue
 		}
-		weight := float64(index.WeightAt(weights, i))
+		weight := float64(weights[i])
 		asked++
 		total += weight
 		for _, e := range row.Entries() {

@@ -57,7 +57,7 @@ func (l *Links) draw(a, b uint32) float64 {
 
 // A filter is a Lister without some of its entries.
 type filter struct {
-	from   index.Lister
+	from   index.Lists
 	keep   func(a, b uint32) bool
 	to     []uint32
 	weight []float32
@@ -65,6 +65,15 @@ type filter struct {
 
 func (f *filter) List(node uint32) ([]uint32, []float32, error) {
 	to, weight, err := f.from.List(node)
+	to, weight = f.kept(node, to, weight)
+	return to, weight, err
+}
+
+func (f *filter) Parts(node uint32, each func([]uint32, []float32) bool) error {
+	return f.from.Parts(node, func(to []uint32, weight []float32) bool { return each(f.kept(node, to, weight)) })
+}
+
+func (f *filter) kept(node uint32, to []uint32, weight []float32) ([]uint32, []float32) {
 	f.to, f.weight = f.to[:0], f.weight[:0]
 	for i, j := range to {
 		if f.keep(node, j) {
@@ -74,11 +83,11 @@ func (f *filter) List(node uint32) ([]uint32, []float32, error) {
 			}
 		}
 	}
-	return f.to, f.weight, err
+	return f.to, f.weight
 }
 
 // Hide returns lists of the graph without the held-out links.
-func (l *Links) Hide(lists index.Lister) index.Lister {
+func (l *Links) Hide(lists index.Lists) index.Lists {
 	if l.Holdout == 0 {
 		return lists
 	}
@@ -86,7 +95,7 @@ func (l *Links) Hide(lists index.Lister) index.Lister {
 }
 
 // Lister returns a reader of the undirected view.
-func (l *Links) Lister() index.Lister { return l.Hide(l.Graph.Links()) }
+func (l *Links) Lister() index.Lists { return l.Hide(l.Graph.Links()) }
 
 // Undirected returns the undirected view, with the worth of each link as its weight. The first call loads it.
 func (l *Links) Undirected() (_ *engine.Graph, err error) {
@@ -103,7 +112,7 @@ func (l *Links) Weighed(worth func(float32) float32) (*engine.Graph, error) {
 
 // Among loads the part of Undirected that lies between the nodes that keep accepts.
 func (l *Links) Among(keep func(node uint32) bool) (*engine.Graph, error) {
-	return l.load(func() index.Lister {
+	return l.load(func() index.Lists {
 		return &filter{from: l.Lister(), keep: func(a, b uint32) bool { return keep(a) && keep(b) }}
 	}, l.worth)
 }
@@ -134,7 +143,7 @@ func (l *Links) Release() {
 	}
 }
 
-func (l *Links) load(open func() index.Lister, worth func(float32) float32) (*engine.Graph, error) {
+func (l *Links) load(open func() index.Lists, worth func(float32) float32) (*engine.Graph, error) {
 	return l.engine.Load(l.Graph.Nodes, l.Graph.Longest, func() engine.Reader {
 		lists := open()
 		return func(node uint32, list *engine.List) (err error) {

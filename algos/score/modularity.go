@@ -37,23 +37,16 @@ func (t *Truth) Modularity(g *index.Graph) (*float64, error) {
 
 // eachLink passes every link at each of its ends, with the label of that end. After a node's links it calls done.
 func (t *Truth) eachLink(g *index.Graph, each func(label, to uint32, weight float64), done func(label uint32)) error {
-	out := g.Out()
-	bothWays := g.Links()
+	lists := g.Links()
 	return t.each("measuring the truth", t.nodes, func(node uint32, communities []uint32) error {
 		label := labelOf(communities)
 		defer done(label)
-		part := func(to []uint32, weights []float32) bool {
+		return lists.Parts(node, func(to []uint32, weights []float32) bool {
 			for i, other := range to {
 				each(label, other, float64(index.WeightAt(weights, i)))
 			}
 			return true
-		}
-		if !g.Directed {
-			return out.Parts(node, part)
-		}
-		to, weights, err := bothWays.List(node)
-		part(to, weights)
-		return err
+		})
 	})
 }
 
