@@ -4,15 +4,10 @@ package export
 
 import (
 	"bufio"
-	"cmp"
 	"encoding/xml"
 	"fmt"
 	"strconv"
 	"strings"
-
-	"github.com/RoaringBitmap/roaring/v2"
-
-	"github.com/kithdb/kithdb/index"
 )
 
 const (
@@ -116,35 +111,12 @@ func (s *Source) writeNode(w *bufio.Writer, n *node) error {
 
 // writeEdges writes each edge between two chosen nodes once.
 func (s *Source) writeEdges(w *bufio.Writer) error {
-	sources := s.Graph.ScanIDs()
-	out := s.Graph.Out()
-	for from := range roaring.Values(s.chosen) {
-		id, failed := sources.ID(from)
-		source := escaped(string(id))
-		err := out.Parts(from, func(list []uint32, weights []float32) bool {
-			for i := 0; failed == nil && i < len(list); i++ {
-				if (s.Graph.Directed || from < list[i]) && s.chosen.Contains(list[i]) {
-					failed = s.writeEdge(w, source, list[i], index.WeightAt(weights, i))
-				}
-			}
-			return failed == nil
-		})
-		if err := cmp.Or(failed, err, s.Space.Err()); err != nil {
-			return err
+	return s.eachEdge(func(source, target []byte, weight float32) error {
+		fmt.Fprintf(w, `<edge source="%s" target="%s">`, escaped(string(source)), escaped(string(target)))
+		if s.Graph.Weighted {
+			fmt.Fprintf(w, `<data key="weight">%v</data>`, weight)
 		}
-	}
-	return nil
-}
-
-func (s *Source) writeEdge(w *bufio.Writer, source string, to uint32, weight float32) error {
-	target, err := s.Graph.ID(to)
-	if err != nil {
+		_, err := fmt.Fprintln(w, "</edge>")
 		return err
-	}
-	fmt.Fprintf(w, `<edge source="%s" target="%s">`, source, escaped(target))
-	if s.Graph.Weighted {
-		fmt.Fprintf(w, `<data key="weight">%v</data>`, weight)
-	}
-	_, err = fmt.Fprintln(w, "</edge>")
-	return err
+	})
 }
