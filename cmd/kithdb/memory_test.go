@@ -137,6 +137,24 @@ func TestThePeakWithTextIDsAndAHubKeepsToTheBudget(t *testing.T) {
 	b.within("ingest g.kith edges.csv --directed", "neighbors g.kith https://example.org/people/0", "motifs g.kith --delta 5")
 }
 
+func TestThePeakOnADirectedStarKeepsToTheBudget(t *testing.T) {
+	Deep(t)
+	b := newWorkdir(t)
+	var rows []byte
+	for leaf := 1; leaf <= 1_200_000; leaf++ {
+		rows = fmt.Appendf(rows, "0 %d 2\n%[1]d 0 3\n", leaf)
+	}
+	Check(t, os.WriteFile(filepath.Join(b.dir, "star.txt"), rows, 0o666))
+	b.within("ingest g.kith star.txt --directed", "neighbors g.kith 0", "motifs g.kith --delta 5", "motifs g.kith --delta all")
+}
+
+func TestThePeakOnAMillionEmptyFieldsKeepsToTheBudget(t *testing.T) {
+	b := newWorkdir(t)
+	rows := "source,target\n1,2" + strings.Repeat(",", 1_000_000) + "\n" + strings.Repeat(", ", 500_000) + "\n2,3\n"
+	Check(t, os.WriteFile(filepath.Join(b.dir, "edges.csv"), []byte(rows), 0o666))
+	b.within("ingest g.kith edges.csv")
+}
+
 func TestThePeakOfNamesKeepsToTheBudget(t *testing.T) {
 	Deep(t)
 	b := newWorkdir(t)

@@ -3,6 +3,15 @@ package format
 import (
 	"bytes"
 	"errors"
+	"fmt"
+	"slices"
+)
+
+// A field takes 24 bytes outside the budget, and more in the sample.
+const (
+	mostColumns = 1 << 17
+	mostIDs     = maxLine/2 + 1 // in a list, where each has a byte and a separator
+	longLine    = 1 << 14       // is worth cutting off its empty end, and making room for the rest at once
 )
 
 var errOpenQuote = errors.New("a quoted field is never closed")
@@ -13,6 +22,7 @@ const noBreakSpace = "\u00a0"
 // It is not encoding/csv, which knows no runs of spaces and allocates for every row.
 type splitter struct {
 	sep      byte
+	lists    bool // a line is a list of ids, and no row of a table
 	fields   [][]byte
 	unquoted []byte
 }
@@ -25,7 +35,18 @@ func (s *splitter) split(line []byte) ([][]byte, error) {
 	if sep == twoColons {
 		line = bytes.ReplaceAll(line, []byte("::"), []byte{twoColons})
 	}
+	most := mostColumns
+	if s.lists {
+		most = mostIDs
+	}
+	if len(line) > longLine {
+		line = bytes.TrimRight(line, " \t"+string(sep))
+		fields = slices.Grow(fields, min(most, bytes.Count(line, []byte{sep})+1))
+	}
 	for i := 0; i < len(line); i++ {
+		if len(fields) == most {
+			return nil, fmt.Errorf("the row has more than the limit of %d fields", most)
+		}
 		for i < len(line) && isBlank(line[i]) && (sep == spaces || line[i] != sep) {
 			i++
 		}

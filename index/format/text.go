@@ -47,7 +47,7 @@ type textRows struct {
 
 // readText reads delimited text as a table, or as the next part of one.
 func (r *reading) readText(reader tableReader, lines *lineReader) error {
-	x := &textRows{lines: lines}
+	x := &textRows{lines: lines, split: splitter{lists: lines.cutAt != ""}}
 	x.split.sep, _ = r.separator() // validated before any reading
 	comments, err := x.readAhead()
 	if err != nil || len(x.ahead) == 0 {
@@ -114,7 +114,7 @@ func (x *textRows) linesWithData() (lines []string) {
 
 // splitSample returns the rows in the lines that were read ahead, and leaves them to be read again.
 func (x *textRows) splitSample() (rows [][]string) {
-	again := textRows{ahead: x.ahead, split: splitter{sep: x.split.sep}}
+	again := textRows{ahead: x.ahead, split: splitter{sep: x.split.sep, lists: x.split.lists}}
 	for {
 		fields, err := again.next()
 		if err != nil { // the end, or a quote that the real reading will judge
@@ -200,8 +200,11 @@ func (x *textRows) next() (fields [][]byte, err error) {
 			continue
 		}
 		fields, err = x.split.split(x.line)
-		if err != nil {
+		if errors.Is(err, errOpenQuote) {
 			return x.joinQuoted()
+		}
+		if err != nil {
+			return nil, atLine(x.number, err)
 		}
 		if len(fields) > 1 || len(fields) == 1 && holdsData(x.line) {
 			return fields, nil
