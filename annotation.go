@@ -60,6 +60,9 @@ func buildFailure(err error) error {
 	if build, ok := errors.AsType[*index.BuildError](err); ok {
 		return build.Err
 	}
+	if full, ok := errors.AsType[*SpaceError](err); ok {
+		return full
+	}
 	return nil
 }
 

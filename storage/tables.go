@@ -22,7 +22,6 @@ import (
 const (
 	freeTables = 4   // that memory.Reserve pays for
 	mostTables = 128 // which keeps the linear search of the pool short
-	tableShare = 64  // the pool takes one part in so many of the budget
 )
 
 // mmap is a variable so that tests can make it fail.
@@ -43,7 +42,7 @@ type mappedTable struct {
 }
 
 func newTablePool(b *memory.Budget) *tablePool {
-	extra := min(b.Size()/tableShare/tableSize, mostTables-freeTables)
+	extra := min(b.Size()/memory.MappedShare/tableSize, mostTables-freeTables)
 	b.TryTake(extra*tableSize, 0)
 	return &tablePool{limit: freeTables + int(extra)}
 }

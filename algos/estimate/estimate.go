@@ -45,6 +45,17 @@ func Of(m *algos.Model, o *algos.Options, g *index.Info, earlier *model.Earlier,
 	return e, f.likely() <= budget
 }
 
+// LeastDisk returns the free disk under which a fit is not worth trying. It counts only the lists
+// and the coarse graphs of a start, and allows for a graph that coarsens unusually well.
+func LeastDisk(o *algos.Options, g *index.Info, earlier *model.Earlier, budget int64) int64 {
+	const luck = 3 // a graph with plain groups and even degrees takes a half of the usual figure
+	least := wordBytes * (g.Arcs() + int64(g.Nodes))
+	if earlier == nil && !o.Random {
+		least += coarseDiskPerArc * g.Arcs() / luck
+	}
+	return max(0, least-budget)
+}
+
 func sizeOf(o *algos.Options, g *index.Info, earlier *model.Earlier) model.Size {
 	s := model.Size{
 		Nodes: int64(g.Nodes), Arcs: g.Arcs(), Longest: g.Longest, Attributes: g.Attributes, Directed: g.Directed,
@@ -100,7 +111,8 @@ func (f *fit) most(longest, communities int, further ...model.Footprint) int64 {
 	for _, s := range summary.Footprints(f.size, communities) {
 		most = max(most, f.Resident+f.stage(&s, s.Longest))
 	}
-	return most + smallBuffers
+	most += smallBuffers
+	return most + most/(memory.MappedShare-1)
 }
 
 // stage returns the memory of one stage on one thread, with its rows on disk.

@@ -3,6 +3,7 @@
 package fitting
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -17,6 +18,7 @@ import (
 	"github.com/kithdb/kithdb/algos/start"
 	"github.com/kithdb/kithdb/algos/summary"
 	"github.com/kithdb/kithdb/index"
+	"github.com/kithdb/kithdb/internal/disk"
 	"github.com/kithdb/kithdb/internal/memory"
 	"github.com/kithdb/kithdb/internal/option"
 	"github.com/kithdb/kithdb/internal/work"
@@ -127,18 +129,38 @@ func (j *Job) Estimate(m *algos.Model, budget int64, threads int) estimate.Estim
 	return size
 }
 
-// admit refuses a fit that cannot succeed, before any work. A budget under the minimum, which only tests can set to
-// force every spill on a small graph, is left to fail when it runs out.
+// admit refuses a fit that cannot succeed, before any work.
 func (j *Job) admit(m *algos.Model) error {
 	if err := j.CheckGraph(&j.Graph.Info); err != nil {
 		return err
 	}
+	if j.Published && j.K == 0 && j.admitMemory(m, 1) == nil {
+		return j.admitDisk(m) // dense rows grow with K, so they are admitted when the start has chosen it
+	}
+	return cmp.Or(j.refusal(m, j.admitMemory(m, j.K)), j.admitDisk(m))
+}
+
+// admitMemory refuses a budget that is too small for k communities, or with 0 for the likely number. A budget under
+// the minimum, which only tests can set to force every spill on a small graph, is left to fail when it runs out.
+func (j *Job) admitMemory(m *algos.Model, k int) error {
+	o := j.Options
+	o.K = k
 	budget := j.Space.Budget.Size()
-	size, hopeful := estimate.Of(m, &j.Options, &j.Graph.Info, j.Earlier, budget, 1)
+	size, hopeful := estimate.Of(m, &o, &j.Graph.Info, j.Earlier, budget, 1)
 	if !hopeful && budget+memory.Reserve >= memory.Minimum {
-		return j.refusal(m, &memory.BudgetError{What: "this fit", Need: size.Memory, Have: budget + memory.Reserve})
+		return &memory.BudgetError{What: "this fit", Need: size.Memory, Have: budget + memory.Reserve}
 	}
 	return nil
+}
+
+// admitDisk refuses a fit whose scratch files and result the disk cannot hold.
+func (j *Job) admitDisk(m *algos.Model) error {
+	budget := j.Space.Budget.Size()
+	free, known := disk.Free(j.Space.Dir)
+	if !known || estimate.LeastDisk(&j.Options, &j.Graph.Info, j.Earlier, budget) <= free {
+		return nil
+	}
+	return &disk.SpaceError{What: "this fit", Dir: j.Space.Dir, Need: j.Estimate(m, budget, 1).Disk, Have: free}
 }
 
 // refusal adds the sparse form to a dense one's lack of memory.

@@ -20,6 +20,7 @@ func (j *Job) problem(e *engine.Engine, m *algos.Model) (p *model.Problem, close
 		Dense: j.Published || m.Limited(),
 	}
 	p.Start = func(g *engine.Graph) (multilevel.Partition, error) { return start.Labels(p, g) }
+	p.Admit = func(k int) error { return j.admitMemory(m, k) }
 	j.noteIgnored(p, m)
 	var stored *motifs.Index
 	p.Motifs = func() (*model.Motifs, error) {

@@ -37,6 +37,8 @@ type Problem struct {
 	Dense bool
 	// Start returns the first labels of a model of communities, on its undirected graph.
 	Start func(g *engine.Graph) (multilevel.Partition, error)
+	// Admit refuses a fit whose tables for k communities would exceed the budget, with the figure for the whole fit.
+	Admit func(k int) error
 	// Motifs finds or builds the motif index, for the models that need it.
 	Motifs func() (*Motifs, error)
 	Notes  []string

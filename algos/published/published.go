@@ -46,14 +46,20 @@ func begin(p *model.Problem, seed func(*run) (multilevel.Partition, error)) (r *
 		return nil, err
 	}
 	r.saved, err = p.Engine.Resume("published", &r.header)
-	if err != nil || r.saved != nil || p.Random {
+	if err != nil {
 		return r, err
 	}
+	if r.saved != nil || p.Random {
+		return r, p.Admit(r.K)
+	}
 	part, err := seed(r)
+	if err != nil {
+		return r, err
+	}
 	r.K, r.Weak = part.K, part.Weak
 	r.labels = func(node int) uint32 { return part.Labels.At(uint32(node)) }
 	p.Links.Release()
-	return r, err
+	return r, p.Admit(r.K)
 }
 
 // usualStart seeds a run as the sparse edge models do.

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"io"
 	"sync/atomic"
 
@@ -12,6 +13,7 @@ type meter struct {
 	space *work.Space
 	total int64
 	done  atomic.Int64
+	disk  forecast
 }
 
 func newMeter(s *work.Space, total int64) *meter { return &meter{space: s, total: total} }
@@ -23,10 +25,8 @@ func (m *meter) wrap(in Input) Input {
 }
 
 func (m *meter) count(n int, err error) (int, error) {
-	if stop := m.space.Report("reading", "bytes", m.done.Add(int64(n)), m.total); stop != nil {
-		return n, stop
-	}
-	return n, err
+	done := m.done.Add(int64(n))
+	return n, cmp.Or(m.space.Report("reading", "bytes", done, m.total), m.disk.check(m.space, done, m.total), err)
 }
 
 type metered struct {

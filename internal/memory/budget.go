@@ -13,6 +13,8 @@ import (
 const (
 	// Reserve is the part of a memory limit that code, the Go runtime, small buffers and mapped tables take.
 	Reserve = 44 << 20
+	// MappedShare says that the store's mapped tables take up to one part in so many of a budget, which no job can have.
+	MappedShare = 64
 	// Minimum is the smallest memory limit that kithdb accepts.
 	Minimum = 64 << 20
 )

@@ -56,6 +56,16 @@ func (s *Space) CloseFile(f *disk.File) {
 	}
 }
 
+// ScratchBytes returns what the scratch files take on their disk.
+func (s *Space) ScratchBytes() (bytes int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for f := range s.files {
+		bytes += f.Size()
+	}
+	return bytes
+}
+
 // Close releases every byte and file. No thread may still use them.
 func (s *Space) Close() {
 	for f := range s.files {
