@@ -8,7 +8,6 @@ import (
 	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/index/format"
-	"github.com/kithdb/kithdb/internal/disk"
 	"github.com/kithdb/kithdb/internal/memory"
 	"github.com/kithdb/kithdb/internal/option"
 	"github.com/kithdb/kithdb/query"
@@ -28,7 +27,7 @@ var (
 // Errors of calls that write.
 var (
 	ErrBudget     = memory.ErrBudget             // Options.Memory is too small; the error is a *BudgetError
-	ErrSpace      = disk.ErrSpace                // the free disk cannot hold the job; the error is a *SpaceError
+	ErrSpace      = storage.ErrSpace             // the free disk cannot hold the job; the error is a *SpaceError
 	ErrOption     = option.ErrOption             // an option is out of range, or does not go with another
 	ErrInput      = format.ErrInput              // a file is malformed
 	ErrNoEdges    = index.ErrNoEdges             // the input has no link
@@ -53,8 +52,8 @@ var (
 type NodeError = query.NodeError
 
 // A SpaceError refuses a fit or an ingest early: What will Need more free bytes than the disk of Dir does Have.
-// Get it with errors.As. See [disk.SpaceError].
-type SpaceError = disk.SpaceError
+// Get it with errors.As. See [storage.SpaceError].
+type SpaceError = storage.SpaceError
 
 // errEnough ends a scan when the caller of an iterator stops.
 var errEnough = errors.New("the caller has had enough")

@@ -160,7 +160,7 @@ func (j *Job) admitDisk(m *algos.Model) error {
 	if !known || estimate.LeastDisk(&j.Options, &j.Graph.Info, j.Earlier, budget) <= free {
 		return nil
 	}
-	return &disk.SpaceError{What: "this fit", Dir: j.Space.Dir, Need: j.Estimate(m, budget, 1).Disk, Have: free}
+	return &storage.SpaceError{What: "this fit", Dir: j.Space.Dir, Need: j.Estimate(m, budget, 1).Disk, Have: free}
 }
 
 // refusal adds the sparse form to a dense one's lack of memory.

@@ -78,8 +78,11 @@ func TestSocialHasPowerLawsTwoLevelsAndAHub(t *testing.T) {
 
 func TestSocialRefusesWhatNoGraphFits(t *testing.T) {
 	for _, s := range []Social{
-		{Nodes: 100, Least: 5}, {Nodes: 100, Regions: 4, Least: 5}, {Nodes: 100, Regions: 1, Least: math.NaN()},
-		{Nodes: 100, Regions: 1, Least: 5, Hub: 101}, {Nodes: 100, Regions: 1, Least: 5, Hub: -1},
+		{Nodes: 100, Least: 5},
+		{Nodes: 100, Regions: 4, Least: 5},
+		{Nodes: 100, Regions: 1, Least: math.NaN()},
+		{Nodes: 100, Regions: 1, Least: 5, Hub: 101},
+		{Nodes: 100, Regions: 1, Least: 5, Hub: -1},
 	} {
 		if s.Check() == nil {
 			t.Errorf("%+v is accepted", s)

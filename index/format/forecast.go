@@ -8,6 +8,7 @@ import (
 
 	"github.com/kithdb/kithdb/internal/disk"
 	"github.com/kithdb/kithdb/internal/work"
+	"github.com/kithdb/kithdb/storage"
 )
 
 const (
@@ -46,5 +47,5 @@ func (f *forecast) check(s *work.Space, read, total int64) error {
 	if !known || rest <= free {
 		return nil
 	}
-	return &disk.SpaceError{What: "reading this input alone", Dir: s.Dir, Need: scratch + rest, Have: scratch + free}
+	return &storage.SpaceError{What: "reading this input alone", Dir: s.Dir, Need: scratch + rest, Have: scratch + free}
 }
