@@ -40,7 +40,7 @@ func forms() []FitOptions {
 func checkAnswers(t *testing.T, fit *Fit) {
 	t.Helper()
 	for level := range fit.Info().Levels {
-		checkLevel(t, Must(fit.Level(level)))
+		checkLevel(t, Must(fit.Level(level)), collect(t, fit.Graph().IDs("")))
 	}
 	if trace := Must(fit.Trace()); len(trace) != fit.Info().Passes || len(trace) == 0 {
 		t.Errorf("%d passes, and a trace of %d", fit.Info().Passes, len(trace))
@@ -64,12 +64,13 @@ func isConnected(ids []string, neighbours map[string][]Neighbor) bool {
 	return len(unreached) == 0
 }
 
-func checkLevel(t *testing.T, fit *Fit) {
+// checkLevel is checkAnswers for one level. The ids must include all that have links.
+func checkLevel(t *testing.T, fit *Fit, ids []string) {
 	t.Helper()
 	info := fit.Info()
 	holdsTogether := !info.Published && slices.Contains([]string{"amp", "ammsb", "ahdpr", "ptm", "mmtm"}, info.Model)
 	members, neighbours := map[int][]string{}, map[string][]Neighbor{}
-	for _, id := range collect(t, fit.Graph().IDs("")) {
+	for _, id := range ids {
 		node := Must(fit.Node(id))
 		sum := 0.0
 		neighbours[id] = collect(t, fit.Graph().Neighbors(id, Both))

@@ -58,8 +58,11 @@ func between(a, b string, size, every int) (edges []Edge) {
 func TestCommunitiesAreBornSplitMergeAndEnd(t *testing.T) {
 	t.Parallel()
 	const size = 12
-	for _, model := range Depth([]string{"amp", "vem"}, sparseModels) {
+	for i, model := range append([]string{"amp"}, Depth([]string{"amp", "vem"}, sparseModels)...) {
 		db := newDB(t)
+		if i == 0 {
+			db = padded(t, cliqueEdges("f", 2), IngestOptions{})
+		}
 		var first Batch
 		for _, name := range []string{"a", "b", "c", "d", "e", "f"} {
 			first.Add = append(first.Add, cliqueEdges(name, size)...)
@@ -80,7 +83,10 @@ func TestCommunitiesAreBornSplitMergeAndEnd(t *testing.T) {
 		}
 		Must(db.Apply(ctx, change))
 		fit = Must(refreshed(t, db).Level(0))
-		checkAnswers(t, fit)
+		checkRevision(t, fit)
+		if fit.Info().Revised != (i == 0) {
+			t.Errorf("%s: revised is %v", model, fit.Info().Revised)
+		}
 		numbers := map[int]bool{}
 		for _, id := range []string{"a5", "b5", "c5", "f5", "p5", "q5", "r5", "s5", "t5", "u5"} {
 			numbers[of(id)] = true
@@ -108,9 +114,14 @@ func (s *society) anyone(like func(node int) bool) int {
 	}
 }
 
-func (s *society) link(b *Batch, from int) {
+func (s *society) link(b *Batch, from int) { s.reach(b, from, s.Float64()) }
+
+// inRegion is a reach that leaves the community and stays in the region.
+const inRegion = 0.8
+
+// reach links a node within its community, its region or the whole graph, as x rises from 0 to 1.
+func (s *society) reach(b *Batch, from int, x float64) {
 	own := s.community[from]
-	x := s.Float64()
 	to := s.anyone(func(node int) bool {
 		return x > 0.92 || s.community[node] == own || x > 0.7 && s.region[s.community[node]] == s.region[own]
 	})
@@ -190,6 +201,9 @@ func TestManyRefreshesKeepUpWithAColdFit(t *testing.T) {
 			s.community = append(s.community, communities+1+len(s.community)%2*8)
 			for range min(degree/2, (len(s.community)-len(before))/2) {
 				s.link(&b, len(s.community)-1)
+			}
+			for range 2 { // as many as the others of its region would have given it
+				s.reach(&b, len(s.community)-1, inRegion)
 			}
 		}
 		Must(db.Apply(ctx, b))

@@ -7,8 +7,10 @@ import (
 	"github.com/kithdb/kithdb/algos/mmsb"
 	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/algos/published"
+	"github.com/kithdb/kithdb/algos/revise"
 	"github.com/kithdb/kithdb/algos/sbm"
 	"github.com/kithdb/kithdb/algos/triangle"
+	"github.com/kithdb/kithdb/internal/work"
 )
 
 // A Model is one entry of the list.
@@ -39,6 +41,7 @@ const (
 type form struct {
 	fit       func(*model.Problem) (*model.Result, error)
 	footprint func(model.Size) model.Footprint
+	revise    func(*work.Space, *model.Problem) (*revise.Result, error) // nil if it has no revisions
 }
 
 // variantOf returns the form that a package's two functions give for one of its variants.
@@ -47,6 +50,12 @@ func variantOf[V any](fit func(*model.Problem, V) (*model.Result, error), footpr
 		fit:       func(p *model.Problem) (*model.Result, error) { return fit(p, v) },
 		footprint: func(s model.Size) model.Footprint { return footprint(s, v) },
 	}
+}
+
+func edgeForm(v mmsb.Variant) form {
+	f := variantOf(mmsb.Fit, mmsb.Footprint, v)
+	f.revise = func(s *work.Space, p *model.Problem) (*revise.Result, error) { return revise.Run(s, p, v) }
+	return f
 }
 
 func blockModel(name, finds string, a sbm.Algorithm) Model {
@@ -60,39 +69,39 @@ func blockModel(name, finds string, a sbm.Algorithm) Model {
 var models = []Model{
 	{
 		Name: "amp", Finds: "overlapping communities, hubs and missing links", Family: Edges, steps: true,
-		sparse:    variantOf(mmsb.Fit, mmsb.Footprint, mmsb.AMP),
-		published: form{published.AMP, published.AMPFootprint},
+		sparse:    edgeForm(mmsb.AMP),
+		published: form{fit: published.AMP, footprint: published.AMPFootprint},
 	},
 	{
 		Name: "ammsb", Finds: "overlapping communities", Family: Edges, steps: true, samplers: []string{"link", "node", "pair"},
-		sparse:    variantOf(mmsb.Fit, mmsb.Footprint, mmsb.AMMSB),
-		published: form{published.AMMSB, published.AssortativeFootprint},
+		sparse:    edgeForm(mmsb.AMMSB),
+		published: form{fit: published.AMMSB, footprint: published.AssortativeFootprint},
 	},
 	{
 		Name: "ahdpr", Finds: "overlapping communities and their number", Family: Edges, steps: true, samplers: []string{"node", "pair"},
-		sparse:    variantOf(mmsb.Fit, mmsb.Footprint, mmsb.AHDPR),
-		published: form{published.AHDPR, published.AssortativeFootprint},
+		sparse:    edgeForm(mmsb.AHDPR),
+		published: form{fit: published.AHDPR, footprint: published.AssortativeFootprint},
 	},
 	{
 		Name: "ptm", Finds: "overlapping communities, from triangles", Family: Triangles, steps: true,
 		sparse:    variantOf(triangle.Fit, triangle.Footprint, triangle.PTM),
-		published: form{published.PTM, published.PTMFootprint},
+		published: form{fit: published.PTM, footprint: published.PTMFootprint},
 	},
 	{
 		Name: "mmtm", Finds: "the same by Gibbs sampling, for at most 128 communities", Family: Triangles, mostK: triangle.MostMMTM, instead: "ptm",
 		sparse:    variantOf(triangle.Fit, triangle.Footprint, triangle.MMTM),
-		published: form{published.MMTM, published.MMTMFootprint},
+		published: form{fit: published.MMTM, footprint: published.MMTMFootprint},
 	},
 	blockModel("vem", "any block structure, by variational EM", sbm.VEM),
 	blockModel("cem", "the same by classification EM", sbm.CEM),
 	blockModel("saem", "the same by stochastic-approximation EM", sbm.SAEM),
 	{
 		Name: "vem-batch", Finds: "blocks by batch variational EM, for small graphs", Family: Blocks, mostK: sbm.MostBlocks, instead: "amp",
-		published: form{published.VEMBatch, published.VEMBatchFootprint},
+		published: form{fit: published.VEMBatch, footprint: published.VEMBatchFootprint},
 	},
 	{
 		Name: "mmsb", Finds: "mixed memberships in any block structure, for small graphs", Family: Blocks, mostK: sbm.MostBlocks, instead: "amp",
-		published: form{published.MMSB, published.MMSBFootprint},
+		published: form{fit: published.MMSB, footprint: published.MMSBFootprint},
 	},
 }
 
@@ -115,6 +124,14 @@ func (m *Model) form(published bool) form {
 // Fit runs the sparse or the published form of the model.
 func (m *Model) Fit(p *model.Problem, published bool) (*model.Result, error) {
 	return m.form(published).fit(p)
+}
+
+// Revise returns a revision of the problem's earlier fit by the sparse form, or revise.ErrWide.
+func (m *Model) Revise(s *work.Space, p *model.Problem) (*revise.Result, error) {
+	if m.sparse.revise == nil {
+		return nil, revise.ErrWide
+	}
+	return m.sparse.revise(s, p)
 }
 
 // Footprint returns what that will take.

@@ -51,7 +51,7 @@ func (g *socialGraph) some(first, n int) []kithdb.Edge {
 }
 
 func live() {
-	t := newTable("changes", 0, "Edges | Ingest, s | Remove 100, ms | Append 100, ms | Ingest ÷ the slower | Compact, s | Cold fit, s | Refresh, s")
+	t := newTable("changes", 0, "Edges | Ingest, s | Remove 100, ms | Append 100, ms | Ingest ÷ the slower | Compact, s | Cold fit, s | Refresh, ms | Cold ÷ refresh")
 	var g *socialGraph
 	var store string
 	for _, nodes := range []int{100_000, 1_000_000} {
@@ -75,12 +75,14 @@ func smallChanges(t *table, g *socialGraph) string {
 		store = fresh("live")
 		return kith("ingest", store, g.file)
 	}, func() result { return kith("remove", store, change) }, func() result { return kith("ingest --append", store, change) })
-	kith("remove", store, change)
 	cold := kith("fit --name live", store)
-	kith("ingest --append", store, change)
-	refresh := kith("fit --from live --name live --replace", store)
+	refresh := 0.0
+	for _, command := range []string{"remove", "ingest --append"} {
+		kith(command, store, change)
+		refresh = max(refresh, kith("fit --from live --name live --replace", store).CPU)
+	}
 	compact := kith("compact", store)
-	t.row("%d | %.2f | %.0f | %.0f | %.0f | %.2f | %.1f | %.2f", decode[kithdb.IngestReport](runs[0]).Edges, runs[0].CPU,
-		1e3*runs[1].CPU, 1e3*runs[2].CPU, runs[0].CPU/max(runs[1].CPU, runs[2].CPU), compact.CPU, cold.CPU, refresh.CPU)
+	t.row("%d | %.2f | %.0f | %.0f | %.0f | %.2f | %.1f | %.0f | %.0f", decode[kithdb.IngestReport](runs[0]).Edges, runs[0].CPU,
+		1e3*runs[1].CPU, 1e3*runs[2].CPU, runs[0].CPU/max(runs[1].CPU, runs[2].CPU), compact.CPU, cold.CPU, 1e3*refresh, cold.CPU/refresh)
 	return store
 }

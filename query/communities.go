@@ -63,7 +63,11 @@ func (f *Fit) Community(k int) (Community, error) {
 		c.Parent = new(int(s.Parent))
 	}
 	if f.fit.CountsBetween() {
-		c.Conductance = new(Shortest(s.Conductance))
+		conductance, err := f.fit.Conductance(&s.Summary)
+		if err != nil {
+			return c, err
+		}
+		c.Conductance = new(Shortest(conductance))
 	}
 	if s.Size > 1 {
 		c.Density = float64(s.Links) / (float64(s.Size) * float64(s.Size-1) / 2)

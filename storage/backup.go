@@ -55,5 +55,5 @@ func (a *Artefact) copyTo(dir string, progress func(bytes int64) error) error {
 	if err != nil {
 		return err
 	}
-	return syncArtefact(dir, len(a.index.Tables))
+	return syncArtefact(dir, 0, len(a.index.Tables))
 }

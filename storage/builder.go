@@ -9,8 +9,11 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"hash/crc32"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"sync"
 
@@ -68,6 +71,7 @@ type Builder struct {
 	table   *table.Builder
 	last    []byte
 	value   []byte
+	shared  int    // tables of another artefact, which are durable already
 	smaller uint64 // than tableSize, or 0
 	// One table at a time is written beside the filling of the next. Until then, only that goroutine uses these.
 	writing sync.WaitGroup
@@ -77,6 +81,40 @@ type Builder struct {
 
 // Expect says about how many bytes will be added. A small artefact then does not pay for clearing a whole table's memory.
 func (b *Builder) Expect(bytes int64) { b.smaller = uint64(min(bytes+4*blockSize, tableSize)) }
+
+// Share begins the artefact with the tables of another whose keys all lie before a family. It makes hard links to them,
+// so it writes no table, and either artefact can be dropped without the other.
+func (b *Builder) Share(a *Artefact, before byte) error {
+	for i, t := range a.index.Tables {
+		if t.Last[0] >= before {
+			break
+		}
+		if err := b.shareTable(filepath.Join(a.path, tableName(i)), t.Size); err != nil {
+			return err
+		}
+		b.index.Tables = append(b.index.Tables, t)
+		b.last = append(b.last[:0], t.Last...)
+	}
+	return nil
+}
+
+// shareTable copies a table only if the file system has no hard links, or allows none to another user's file.
+func (b *Builder) shareTable(path string, size int64) error {
+	name := tableName(len(b.index.Tables))
+	if b.shared == len(b.index.Tables) {
+		err := disk.Link(path, filepath.Join(b.path, name))
+		if !errors.Is(err, errors.ErrUnsupported) && !errors.Is(err, fs.ErrPermission) {
+			b.shared++
+			b.entry.Bytes += size
+			return err
+		}
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	return b.write(name, data)
+}
 
 // Add appends a record. Its key must be greater than all before it.
 func (b *Builder) Add(key, payload []byte) error {
@@ -165,7 +203,7 @@ func (b *Builder) Finish() (Entry, error) {
 		return Entry{}, err
 	}
 	b.entry.Digest = digestOf(index)
-	makeDurable := func() error { return syncArtefact(b.path, len(b.index.Tables)) }
+	makeDurable := func() error { return syncArtefact(b.path, b.shared, len(b.index.Tables)) }
 	if b.writer.lock == nil { // nobody should wait for this later
 		return b.entry, makeDurable()
 	}
@@ -173,9 +211,9 @@ func (b *Builder) Finish() (Entry, error) {
 	return b.entry, nil
 }
 
-func syncArtefact(dir string, tables int) error {
+func syncArtefact(dir string, first, tables int) error {
 	names := []string{badgerManifest, indexFile, ".", ".."}
-	for i := range tables {
+	for i := first; i < tables; i++ {
 		names = append(names, tableName(i))
 	}
 	const together = 8 // syncs that wait at once share a commit of the file system's journal

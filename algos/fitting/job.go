@@ -15,9 +15,11 @@ import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/estimate"
 	"github.com/kithdb/kithdb/algos/model"
+	"github.com/kithdb/kithdb/algos/revise"
 	"github.com/kithdb/kithdb/algos/start"
 	"github.com/kithdb/kithdb/algos/summary"
 	"github.com/kithdb/kithdb/index"
+	"github.com/kithdb/kithdb/index/membership"
 	"github.com/kithdb/kithdb/internal/disk"
 	"github.com/kithdb/kithdb/internal/memory"
 	"github.com/kithdb/kithdb/internal/option"
@@ -67,8 +69,23 @@ func (j *Job) Key() string {
 // On a rank without a Writer it returns no entry.
 func (j *Job) Run(m *algos.Model) (storage.Entry, error) {
 	began := time.Now()
-	if err := j.admit(m); err != nil {
+	entry, info, err := j.revise(m)
+	if errors.Is(err, revise.ErrWide) {
+		entry, info, err = j.fit(m)
+	}
+	if err != nil || j.Writer == nil {
 		return storage.Entry{}, err
+	}
+	info.Created = time.Now().UTC().Truncate(time.Second)
+	info.Seconds = time.Since(began).Seconds()
+	err = entry.Describe(j.Name, j.Graph.Entry.Dir, info)
+	return entry, err
+}
+
+// fit makes and stores a whole fit.
+func (j *Job) fit(m *algos.Model) (entry storage.Entry, info *membership.Info, err error) {
+	if err := j.admit(m); err != nil {
+		return entry, nil, err
 	}
 	if j.Published && m.Family == algos.Edges && j.Holdout == 0 && j.Graph.Edges >= 10_000 {
 		j.Holdout = 0.01 // the papers stop by held-out pairs
@@ -80,7 +97,7 @@ func (j *Job) Run(m *algos.Model) (storage.Entry, error) {
 	}
 	resumed, err := e.UseCheckpoint(checkpoint, j.CheckpointEvery)
 	if err != nil {
-		return storage.Entry{}, err
+		return entry, nil, err
 	}
 	if resumed {
 		_ = j.Space.Report("resuming from a checkpoint", "", 0, 0) // a cancellation shows at the next step
@@ -89,38 +106,32 @@ func (j *Job) Run(m *algos.Model) (storage.Entry, error) {
 	defer closeMotifs()
 	p.Links.FirstRight, err = j.Graph.FirstRight()
 	if err != nil {
-		return storage.Entry{}, err
+		return entry, nil, err
 	}
 	if err := p.Links.Check(); err != nil {
-		return storage.Entry{}, err
+		return entry, nil, err
 	}
 	if err := p.FindChanges(); err != nil {
-		return storage.Entry{}, err
+		return entry, nil, err
 	}
 	if err := start.Weigh(p, m.Family == algos.Blocks); err != nil {
-		return storage.Entry{}, err
+		return entry, nil, err
 	}
 	result, err := m.Fit(p, j.Published)
 	if err != nil {
-		return storage.Entry{}, j.refusal(m, err)
+		return entry, nil, j.refusal(m, err)
 	}
 	if j.Threshold > 0 {
 		result.SetThreshold(j.Threshold)
 	}
 	draft, err := summary.Describe(j.Space, p, result, j.Published)
 	if err != nil || j.Writer == nil {
-		return storage.Entry{}, err
+		return entry, nil, err
 	}
-	info := j.info(p, result, draft)
-	entry, err := j.write(draft, info, p.Links)
-	if err != nil {
-		return storage.Entry{}, err
-	}
+	info = j.info(p, result, draft)
 	info.Resumed = resumed
-	info.Created = time.Now().UTC().Truncate(time.Second)
-	info.Seconds = time.Since(began).Seconds()
-	err = entry.Describe(j.Name, j.Graph.Entry.Dir, info)
-	return entry, err
+	entry, err = j.write(draft, info, p.Links)
+	return entry, info, err
 }
 
 // Estimate sizes the job, whose options are resolved.

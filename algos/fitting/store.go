@@ -28,10 +28,8 @@ func (j *Job) info(p *model.Problem, r *model.Result, d *membership.Draft) *memb
 	}
 	for _, l := range d.Levels {
 		info.Hierarchy = append(info.Hierarchy, l.Level)
-		if l.Default {
-			info.View(l.Level.Level)
-		}
 	}
+	info.ViewDefault()
 	if info.Weak && !info.Blocks && j.K != 1 {
 		p.Notef("the community structure is weak: a random graph with the same degrees would show as much, so these groups may be chance. %v looks for other kinds", option.Model.Is("vem"))
 	}

@@ -34,7 +34,7 @@ func (f *fit) begin(p *model.Problem, g *engine.Graph) (*engine.Rows[row], error
 	return f.seed(p, g, part.Labels)
 }
 
-// seed gives each node the community of its label, with n = its links to that label, and w = (d + ½)/(mean d + ½).
+// seed gives each node the community of its label, with n = its links to that label.
 func (f *fit) seed(p *model.Problem, g *engine.Graph, labels multilevel.Labels) (*engine.Rows[row], error) {
 	links, err := multilevel.CountLinks(p.Engine, g, labels)
 	if err != nil {
@@ -52,10 +52,7 @@ func (f *fit) seed(p *model.Problem, g *engine.Graph, labels multilevel.Labels) 
 	meanDegree := f.Volume / float64(g.Nodes)
 	err = rows.Update(func(node uint32, r *row) (err error) {
 		l := links.At(node)
-		r.popularity = 1
-		if f.variant == AMP {
-			r.popularity = float32((float64(l.All) + 0.5) / (meanDegree + 0.5))
-		}
+		r.popularity = f.variant.FirstPopularity(float64(l.All), meanDegree)
 		if label := labels.At(node); label != multilevel.None && l.All > 0 {
 			r.total = max(leastLinks, l.Inside)
 			r.length = 1
@@ -75,15 +72,27 @@ func (f *fit) seed(p *model.Problem, g *engine.Graph, labels multilevel.Labels) 
 	return rows, err
 }
 
-func (f *fit) allocate(e *engine.Engine, nodes uint32) (rows *engine.Rows[row], err error) {
-	const what = "the communities that the start found"
-	if f.totals, err = engine.NewTable[int64](e, totalCells(f.K), what); err != nil {
-		return nil, err
+// FirstPopularity returns the w that a node starts with, which in AMP is (d + ½)/(mean d + ½).
+func (v Variant) FirstPopularity(degree, meanDegree float64) float32 {
+	if v != AMP {
+		return 1
 	}
-	if f.rates, err = engine.NewArray[rate](e, f.K, what); err != nil {
+	return float32((degree + 0.5) / (meanDegree + 0.5))
+}
+
+func (f *fit) allocate(e *engine.Engine, nodes uint32) (*engine.Rows[row], error) {
+	if err := f.allocateRates(e); err != nil {
 		return nil, err
 	}
 	return engine.NewRows(e, nodes, (*row).summary)
+}
+
+func (f *fit) allocateRates(e *engine.Engine) (err error) {
+	const what = "the communities that the start found"
+	if f.totals, err = engine.NewTable[int64](e, totalCells(f.K), what); err == nil {
+		f.rates, err = engine.NewArray[rate](e, f.K, what)
+	}
+	return err
 }
 
 // inherit takes over a node's row from an earlier fit.
@@ -93,10 +102,10 @@ func (r *row) inherit(was *model.Row, rests bool) {
 		r.change = nothingMoved
 	}
 	r.unscored = 1
-	r.total = was.Links
+	r.total = max(was.Links, leastLinks)
 	r.popularity = was.Out
 	r.length = uint16(was.Len)
 	for i, e := range was.Entries() {
-		r.entries[i] = entry{e.Community, e.Weight * was.Links}
+		r.entries[i] = entry{e.Community, e.Weight * r.total}
 	}
 }

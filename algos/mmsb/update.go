@@ -67,14 +67,15 @@ func (f *fit) Needs() engine.Needs {
 func (f *fit) Anonymous() {}
 
 // Worker implements engine.Kernel.
-func (f *fit) Worker(longest int) engine.Update[row] {
+func (f *fit) Worker(longest int) engine.Update[row] { return f.newUpdater(longest).update }
+
+func (f *fit) newUpdater(longest int) *updater {
 	terms := model.Slots * (longest + 1)
 	candidates := 2 + min(terms, f.K)
-	u := &updater{
+	return &updater{
 		fit: f, at: make([]uint32, f.K), candidates: make([]candidate, 1, candidates), live: make([]uint32, candidates),
 		order: make([]uint32, longest), links: make([]mixedLink, longest), terms: make([]entry, terms), linkOf: make([]uint32, terms),
 	}
-	return u.update
 }
 
 // update is one node's update.

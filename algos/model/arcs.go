@@ -86,8 +86,8 @@ func (l *Links) LoadArcs(choice ArcChoice) (a Arcs, err error) {
 	}
 	a.Graph, err = l.engine.Load(nodes, stored.Longest, func() engine.Reader {
 		r := &arcReader{ArcChoice: choice, positions: positions, sides: l.sides(a.Directed)}
-		if l.worth != nil {
-			r.worth = func(weight float32) float32 { return l.worth(weight) * choice.Scale }
+		if l.Worths != nil {
+			r.worth = func(weight float32) float32 { return l.Worths.Of(weight) * choice.Scale }
 		}
 		if len(a.Columns) > 0 {
 			r.attributes = stored.AttributeLists()

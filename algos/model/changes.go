@@ -9,9 +9,9 @@ import (
 	"github.com/kithdb/kithdb/internal/flat"
 )
 
-// reopenDrift is the share of a community's link ends that may change before its members are grouped anew. Finding
+// ReopenDrift is the share of a community's link ends that may change before its members are grouped anew. Finding
 // them thus costs at most ten times the change, and a community that has come apart waits for no more than this.
-const reopenDrift = 0.1
+const ReopenDrift = 0.1
 
 const changeMemory = "the changes since the earlier fit"
 
@@ -36,6 +36,7 @@ type Changes struct {
 type drift struct {
 	changed, ends float64
 	before        float32 // the share that had changed by the earlier fit
+	reopened      bool
 }
 
 func (d drift) share() float32 { return d.before + float32(d.changed/max(d.ends, 1)) }
@@ -48,7 +49,7 @@ func (c *Changes) Rests(node uint32) bool { return c != nil && c.states.At(node)
 
 // IsReopened reports whether an earlier community has changed so much that it is to be found anew.
 func (c *Changes) IsReopened(level int, k uint32) bool {
-	return c.drifts[level][k].share() >= reopenDrift
+	return c.drifts[level][k].reopened
 }
 
 // Drift returns the share of a community's link ends that has changed since it was last found.
@@ -76,6 +77,9 @@ func (p *Problem) FindChanges() (err error) {
 		return err
 	}
 	if err := c.addUp(p.Earlier.Fit); err != nil {
+		return err
+	}
+	if err := c.reopen(p.Earlier); err != nil {
 		return err
 	}
 	p.Changes = c
@@ -194,6 +198,22 @@ func (c *Changes) addUp(fit *membership.Fit) error {
 			above := &c.drifts[level][lineage[level]]
 			above.changed += d.changed
 			above.ends += d.ends
+		}
+	}
+	return nil
+}
+
+// reopen marks the communities that have drifted far enough, and their partners.
+func (c *Changes) reopen(e *Earlier) error {
+	for level, drifts := range c.drifts {
+		for k := range drifts {
+			if drifts[k].share() < ReopenDrift {
+				continue
+			}
+			drifts[k].reopened = true
+			if err := e.EachPartner(level, uint32(k), func(partner uint32) { drifts[partner].reopened = true }); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

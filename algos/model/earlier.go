@@ -3,6 +3,8 @@ package model
 // This file has the reading of an earlier fit, for a warm start.
 
 import (
+	"cmp"
+
 	"github.com/kithdb/kithdb/algos/multilevel"
 	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/index/membership"
@@ -24,6 +26,31 @@ func (e *Earlier) Weak() bool { return e.Fit.Weak }
 func (e *Earlier) IsCapped(level int) bool {
 	l := e.Fit.Hierarchy[level]
 	return l.Default && e.Fit.Asked > 0 && l.K >= e.Fit.Asked
+}
+
+// A partner of a community has this share of the link ends of both, at least. Such a pair may be growing together.
+const partnerShare = 0.05
+
+// EachPartner passes the communities that are to be reopened together with one, so that they can merge with it.
+func (e *Earlier) EachPartner(level int, k uint32, each func(partner uint32)) error {
+	fit := e.Fit.AtLevel(level)
+	own, err := fit.Community(k)
+	if err != nil || !fit.CountsBetween() {
+		return err
+	}
+	var failed error
+	err = fit.Between(k, func(other uint32, links int64) bool {
+		if float32(links) < partnerShare*own.CoreVolume {
+			return true
+		}
+		var partner *membership.Community
+		partner, failed = fit.Community(other)
+		if failed == nil && float32(links) >= partnerShare*(own.CoreVolume+partner.CoreVolume) {
+			each(other)
+		}
+		return failed == nil
+	})
+	return cmp.Or(err, failed)
 }
 
 // EarlierLabels returns each node's strongest community in the earlier fit, or None.

@@ -18,11 +18,12 @@ type Links struct {
 	Weighted bool
 	// FirstRight is the first node of the second kind in a bipartite graph, and otherwise 0.
 	FirstRight uint32
+	// Worths say what a stored weight counts for. They are set before anything is loaded.
+	Worths *Worths
 
 	engine     *engine.Engine
 	key        uint64
 	undirected *engine.Graph
-	worth      func(weight float32) float32 // nil if every link counts for 1
 }
 
 // NewLinks returns the view of g for one fit.
@@ -100,39 +101,40 @@ func (l *Links) Lister() index.Lists { return l.Hide(l.Graph.Links()) }
 // Undirected returns the undirected view, with the worth of each link as its weight. The first call loads it.
 func (l *Links) Undirected() (_ *engine.Graph, err error) {
 	if l.undirected == nil {
-		l.undirected, err = l.Weighed(l.worth)
+		l.undirected, err = l.Weighed(l.Worths)
 	}
 	return l.undirected, err
 }
 
 // Weighed loads the undirected view with other worths, or with none for nil. The caller closes it.
-func (l *Links) Weighed(worth func(float32) float32) (*engine.Graph, error) {
-	return l.load(l.Lister, worth)
+func (l *Links) Weighed(w *Worths) (*engine.Graph, error) {
+	return l.load(l.Lister, worthOf(w))
 }
 
 // Among loads the part of Undirected that lies between the nodes that keep accepts.
 func (l *Links) Among(keep func(node uint32) bool) (*engine.Graph, error) {
 	return l.load(func() index.Lists {
 		return &filter{from: l.Lister(), keep: func(a, b uint32) bool { return keep(a) && keep(b) }}
-	}, l.worth)
+	}, worthOf(l.Worths))
 }
 
 // Whole takes the place of Undirected, for describing a finished fit. It has the held-out links too, and any stored
-// weights, scaled to a mean of 1. The caller closes it.
-func (l *Links) Whole() (*engine.Graph, error) {
-	if g := l.undirected; g != nil && l.Holdout == 0 && !l.Graph.Weighted {
+// weights in units of their mean. The caller closes it.
+func (l *Links) Whole() (g *engine.Graph, unit float64, err error) {
+	if g = l.undirected; g != nil && l.Holdout == 0 && !l.Graph.Weighted {
 		l.undirected = nil
-		return g, nil
+		return g, 1, nil
 	}
 	l.Release()
 	if !l.Graph.Weighted {
-		return l.load(l.Graph.Links, nil)
+		g, err = l.load(l.Graph.Links, nil)
+		return g, 1, err
 	}
-	mean, err := l.meanWeight()
-	if err != nil {
-		return nil, err
+	if unit, err = l.meanWeight(); err != nil {
+		return nil, 0, err
 	}
-	return l.load(l.Graph.Links, func(weight float32) float32 { return float32(float64(weight) / mean) })
+	g, err = l.load(l.Graph.Links, func(weight float32) float32 { return float32(float64(weight) / unit) })
+	return g, unit, err
 }
 
 // Release frees Undirected.

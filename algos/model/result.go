@@ -17,6 +17,10 @@ type (
 	Entry = membership.Entry
 	// A Cell describes the links from one block to another.
 	Cell = membership.Cell
+	// A Level, the Summary of a community and the FitState are what a revision reads of a stored fit.
+	Level    = membership.Level
+	Summary  = membership.Summary
+	FitState = membership.State
 	// A Pass is one line of a fit's history.
 	Pass = membership.Pass
 )
@@ -77,12 +81,7 @@ func (r *Result) SetThreshold(least float64) {
 	rows := r.Rows
 	r.Rows = func(each func(uint32, *Row) error) error {
 		return rows(func(node uint32, row *Row) error {
-			row.Cover &= 1
-			for slot, e := range row.Entries() {
-				if float64(e.Weight) >= least {
-					row.Cover |= 1 << slot
-				}
-			}
+			row.CoverFrom(least)
 			return each(node, row)
 		})
 	}

@@ -4,15 +4,21 @@ package model
 
 import (
 	"github.com/kithdb/kithdb/index"
+	"github.com/kithdb/kithdb/index/membership"
 	"github.com/kithdb/kithdb/internal/keyed"
 	"github.com/kithdb/kithdb/internal/option"
 )
 
-// SetWorth says what a stored weight counts for, before anything is loaded. With nil every link counts for 1.
-func (l *Links) SetWorth(worth func(weight float32) float32) { l.worth = worth }
+// Worths say what a link counts for, by the bin of its weight. With nil every link counts for 1.
+type Worths = membership.Worths
 
-// HasWorths reports whether the links count for different amounts.
-func (l *Links) HasWorths() bool { return l.worth != nil }
+// worthOf returns nil if the links need no weights.
+func worthOf(w *Worths) func(float32) float32 {
+	if w == nil {
+		return nil
+	}
+	return w.Of
+}
 
 // eachLink passes the stored links that the fit may see, each from its source, or from both ends if it has no direction.
 // It refuses a graph whose links are all held out.
@@ -67,16 +73,16 @@ func (l *Links) SampleWeights() (sample []float32, err error) {
 	return sample, err
 }
 
-// Worths describe what the links count for, with each counted in its own direction.
-type Worths struct {
+// Moments describe what the links count for, with each counted in its own direction.
+type Moments struct {
 	Count        int64
 	Sum, Squares float64
 }
 
 // SumWorths reads all links, which must have worths.
-func (l *Links) SumWorths() (w Worths, err error) {
+func (l *Links) SumWorths() (w Moments, err error) {
 	err = l.eachLink(l.Hide(l.Graph.Out()), func(_, _ uint32, weight float32) {
-		y := float64(l.worth(weight))
+		y := float64(l.Worths.Of(weight))
 		w.Count++
 		w.Sum += y
 		w.Squares += y * y

@@ -21,7 +21,8 @@ func newCode(volume, size, naming float64) code {
 // description is the objective of the start: the length that a partition saves under a code.
 type description struct {
 	code
-	cautious bool // two groups join only if the pair by itself shows no sign of being two
+	hidden   float64 // see Optimiser.Hidden
+	cautious bool    // two groups join only if the pair by itself shows no sign of being two
 }
 
 // description returns the objective for the graph itself or a coarse graph. Single nodes move for the links alone,
@@ -32,6 +33,7 @@ func (o *Optimiser) description(coarse bool) *description {
 	}
 	d := &description{code: newCode(o.Volume, float64(o.Linked), 0)}
 	d.table = o.table
+	d.hidden = o.Hidden
 	if coarse {
 		d.naming = 1
 		d.cautious = true
@@ -47,7 +49,7 @@ func (d *description) resistance(to, self totals, x, lnGroups float64) float64 {
 	if !d.cautious {
 		return math.Inf(-1)
 	}
-	return separation(self, to, x, lnGroups)
+	return d.separation(self, to, x, lnGroups)
 }
 
 // bounds lets a candidate have half as many of a node's links as its own group. The most that a node of the graph
@@ -110,13 +112,13 @@ const (
 // separation is the evidence that a and b, with link weight x between them, are two communities. They are valued as if
 // the pair were the whole graph, which lifts the resolution limit (Fortunato and Barthélemy 2007): in a large graph,
 // any two linked groups are closer than chance.
-func separation(a, b totals, x, lnGroups float64) float64 {
+func (d *description) separation(a, b totals, x, lnGroups float64) float64 {
 	if b.size < a.size {
 		a, b = b, a
 	}
 	pair := newCode(a.inside+b.inside+2*x, a.size+b.size, 1)
 	both := pair.saving(totals{a.inside, a.inside + x, a.size}) + pair.saving(totals{b.inside, b.inside + x, b.size})
-	if 2/mainContact*x > a.volume-a.inside+b.volume-b.inside {
+	if 2/mainContact*x > (1+d.hidden)*(a.volume+b.volume)-a.inside-b.inside {
 		return both - mainMargin*(a.size+b.size)
 	}
 	return both + a.credit(lnGroups)

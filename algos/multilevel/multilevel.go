@@ -32,6 +32,9 @@ type sums struct {
 
 // An Optimiser works on one graph, and on the coarse graphs above it.
 type Optimiser struct {
+	// Hidden is for a graph that is part of a larger one. It is the weight of the links to the rest, for each unit of Volume.
+	Hidden float64
+
 	engine *engine.Engine
 	fine   *engine.Graph
 	sums

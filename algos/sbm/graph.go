@@ -49,7 +49,7 @@ const mostCounts = 100
 // mean over all pairs is 1. Where it is φ, one link of worth y carries the evidence of y/φ counts (the quasi-likelihood
 // of Wedderburn 1974). That matters in a dense graph, whose worths vary much less than their size.
 func scaleOf(links *model.Links) (float32, error) {
-	if !links.HasWorths() {
+	if links.Worths == nil {
 		return 1, nil
 	}
 	w, err := links.SumWorths()

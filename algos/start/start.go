@@ -96,7 +96,7 @@ func (s *search) run(checkpoints bool) (l *multilevel.Level, weak bool, err erro
 		return nil, false, err
 	}
 	grown := l.Judge()
-	if isPlain(grown) {
+	if s.Linked == 0 || isPlain(grown) {
 		return l, false, nil
 	}
 	clustered, err := isClustered(s.engine, s.graph)

@@ -9,9 +9,9 @@ import (
 	"github.com/kithdb/kithdb/internal/flat"
 )
 
-// adoptShare is the share of its links that must lead to labelled nodes for a new node to join them.
+// AdoptShare is the share of its links that must lead to labelled nodes for a new node to join them.
 // With less, a new community that touches an old one would be swallowed by it.
-const adoptShare = 1.0 / 3
+const AdoptShare = 1.0 / 3
 
 // inherit labels each node with its strongest community in the earlier fit. A new node whose links lead mostly to those
 // joins them. The other new nodes and the members of reopened communities get a start of their own, so communities
@@ -23,7 +23,7 @@ func inherit(p *model.Problem, g *engine.Graph) (part multilevel.Partition, err 
 		return part, err
 	}
 	p.Engine.Stage = "placing new nodes"
-	if _, err := multilevel.Spread(p.Engine, g, part.Labels, adoptShare); err != nil {
+	if _, err := multilevel.Spread(p.Engine, g, part.Labels, AdoptShare); err != nil {
 		return part, err
 	}
 	mayReopen := !p.Earlier.IsCapped(0)
@@ -34,12 +34,9 @@ func inherit(p *model.Problem, g *engine.Graph) (part multilevel.Partition, err 
 		}
 		return mayReopen && p.Changes.IsReopened(0, label)
 	}
-	open := 0
-	for node := range g.Nodes {
-		open += flat.Count(isOpen(node))
-	}
-	if open > 0 {
-		err = regroupAmong(p, &part, isOpen, 2*open > int(g.Nodes))
+	open, all, err := volumes(p.Engine, g, isOpen)
+	if err == nil && open > 0 {
+		err = regroupAmong(p, &part, isOpen, open, 2*open > all)
 	}
 	if err == nil {
 		err = multilevel.Complete(p.Engine, g, &part)
@@ -47,27 +44,33 @@ func inherit(p *model.Problem, g *engine.Graph) (part multilevel.Partition, err 
 	return part, err
 }
 
+// volumes returns the worth of the link ends at the open nodes, and at all.
+func volumes(e *engine.Engine, g *engine.Graph, isOpen func(node uint32) bool) (open, all float64, err error) {
+	err = e.Tally(g, engine.Needs{Cells: 2}, func(sums engine.Sums) func(*engine.Span) {
+		var l engine.List
+		return func(s *engine.Span) {
+			for i := range s.Len() {
+				s.At(i, &l)
+				sums.Add(flat.Count(isOpen(s.First+uint32(i))), l.Degree())
+			}
+		}
+	}, func(sums engine.Sums) { open, all = sums.At(1), sums.At(0)+sums.At(1) })
+	return open, all, err
+}
+
 // regroupAmong searches the links between the open nodes, and gives those the labels that it finds. If they are most of
 // the graph, its verdict is that of the fit.
-func regroupAmong(p *model.Problem, part *multilevel.Partition, isOpen func(node uint32) bool, most bool) error {
+func regroupAmong(p *model.Problem, part *multilevel.Partition, isOpen func(node uint32) bool, volume float64, most bool) error {
 	g, err := p.Links.Among(isOpen)
 	if err != nil {
 		return err
 	}
 	defer g.Close()
-	s, err := newSearch(p.Engine, g, 0)
+	found, err := Regroup(p.Engine, g, volume, part.Labels, part.K)
 	if err != nil {
 		return err
 	}
-	level, weak, err := s.run(false)
-	if err != nil {
-		return err
-	}
-	found := level.Partition()
 	defer found.Labels.Close()
-	if err := multilevel.Renumber(p.Engine, &found, part.Labels, part.K); err != nil {
-		return err
-	}
 	part.Labels.Update(func(node, label uint32) uint32 {
 		if isOpen(node) {
 			return found.Labels.At(node)
@@ -76,7 +79,24 @@ func regroupAmong(p *model.Problem, part *multilevel.Partition, isOpen func(node
 	})
 	part.K = found.K
 	if most {
-		part.Weak = weak
+		part.Weak = found.Weak
 	}
 	return nil
+}
+
+// Regroup searches a part of a graph, whose nodes have so much volume in the whole and had labels below earlier.
+// The groups that it finds keep those as far as they can.
+func Regroup(e *engine.Engine, g *engine.Graph, volume float64, was multilevel.Labels, earlier int) (found multilevel.Partition, err error) {
+	s, err := newSearch(e, g, 0)
+	if err != nil {
+		return found, err
+	}
+	s.Hidden = max(0, volume/max(s.Volume, 1)-1)
+	level, weak, err := s.run(false)
+	if err != nil {
+		return found, err
+	}
+	found = level.Partition()
+	found.Weak = weak
+	return found, multilevel.Renumber(e, &found, was, earlier)
 }

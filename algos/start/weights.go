@@ -44,7 +44,6 @@ func Weigh(p *model.Problem, blocks bool) error {
 	}
 	w := newWeigher(p, sample)
 	if len(w.shares) == 1 {
-		p.Links.SetWorth(nil)
 		return nil
 	}
 	best, err := w.bestTrial()
@@ -55,15 +54,14 @@ func Weigh(p *model.Problem, blocks bool) error {
 	switch {
 	case !structured && blocks:
 		p.Notef("the weights count by their rank, so neither their unit nor an outlier matters")
-		p.Links.SetWorth(w.worth(w.ranks(func(q float64) float64 { return q })))
+		p.Links.Worths = w.worth(w.ranks(func(q float64) float64 { return q }))
 	case !structured || w.variation(best.worths) < evenWorths:
 		p.Notef("the weights tell nothing about the groups that the links do not, so the fit ignores them")
-		p.Links.SetWorth(nil)
 	default:
 		worths := w.scaled(best.worths)
 		p.Notef("the weights tell about the groups, and count by their rank: the lightest links for %.2g of a link, and the heaviest for %.2g",
 			worths[0], worths[len(worths)-1])
-		p.Links.SetWorth(w.worth(best.worths))
+		p.Links.Worths = w.worth(best.worths)
 	}
 	return nil
 }
@@ -128,9 +126,8 @@ func (w *weigher) scaled(worths []float64) (scaled []float32) {
 	return scaled
 }
 
-func (w *weigher) worth(worths []float64) func(float32) float32 {
-	scaled := w.scaled(worths)
-	return func(weight float32) float32 { return scaled[w.bin(weight)] }
+func (w *weigher) worth(worths []float64) *model.Worths {
+	return &model.Worths{Tops: w.tops, Values: w.scaled(worths)}
 }
 
 // A trial is what one partition says about the weights.
@@ -143,7 +140,11 @@ type trial struct {
 // bestTrial tries the links alone, and then the exponential scores of the ranks (Savage 1956), which favour the top.
 // If those do better, what they have learned is tried once more.
 func (w *weigher) bestTrial() (trial, error) {
-	bins, err := w.Links.Weighed(func(weight float32) float32 { return float32(w.bin(weight)) })
+	numbers := &model.Worths{Tops: w.tops}
+	for bin := range w.shares {
+		numbers.Values = append(numbers.Values, float32(bin))
+	}
+	bins, err := w.Links.Weighed(numbers)
 	if err != nil {
 		return trial{}, err
 	}
@@ -164,7 +165,7 @@ func (w *weigher) bestTrial() (trial, error) {
 }
 
 // try partitions the graph under one worth by modularity, which does not depend on its scale.
-func (w *weigher) try(bins *engine.Graph, worth func(float32) float32) (t trial, err error) {
+func (w *weigher) try(bins *engine.Graph, worth *model.Worths) (t trial, err error) {
 	g, err := w.Links.Weighed(worth)
 	if err != nil {
 		return t, err

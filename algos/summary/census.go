@@ -151,9 +151,7 @@ func (c *census) read(sums engine.Sums, level int, balances []balance) {
 	}
 }
 
-// countLinks sets each community's links and conductance, and each level's modularity, on the whole graph.
-// Modularity is Σ I/V − (v/V)² (Newman and Girvan 2004), and conductance is (v − I)/min(v, V − v) (Kannan, Vempala and
-// Vetta 2004).
+// countLinks sets each community's links and totals, and each level's modularity, on the whole graph.
 func (d *describer) countLinks(whole *engine.Graph) error {
 	balances, total, err := d.takeCensus(whole)
 	if err != nil {
@@ -162,17 +160,21 @@ func (d *describer) countLinks(whole *engine.Graph) error {
 	if err := d.countBetween(whole, balances); err != nil {
 		return err
 	}
+	state := &d.draft.State
+	state.Volume = total
 	for level := range balances {
 		l := &d.draft.Levels[level]
-		modularity := 0.0
+		var inside, squares float64
 		for k, b := range balances[level] {
-			l.Communities[k].Links /= 2
-			if lesser := min(b.volume, total-b.volume); b.volume > b.inside && lesser > 0 {
-				l.Communities[k].Conductance = float32(min(1, (b.volume-b.inside)/lesser))
-			}
-			modularity += b.coreInside/total - b.coreVolume/total*b.coreVolume/total
+			c := &l.Communities[k]
+			c.Links /= 2
+			c.Volume, c.Inside, c.CoreVolume = float32(b.volume), float32(b.inside), float32(b.coreVolume)
+			inside += b.coreInside
+			squares += b.coreVolume * b.coreVolume
 		}
-		l.Modularity = &modularity
+		state.Inside = append(state.Inside, inside)
+		state.Squares = append(state.Squares, squares)
+		l.Modularity = new(state.Modularity(level))
 		engine.FreeTable(d.Engine, balances[level])
 	}
 	return nil

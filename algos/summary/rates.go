@@ -31,9 +31,12 @@ func (d *describer) setRates(counts [][]count, numbers [][]uint32) {
 		own := counts[0][k].mass
 		all.add(own)
 		if origin := d.origin(uint32(k)); number != multilevel.None && origin != multilevel.None {
-			d.draft.Levels[0].Communities[number].Strength = float32(float64(r.Strength(origin)) * perWorth * d.acrossKinds(own, own))
+			c := &d.draft.Levels[0].Communities[number]
+			c.Mass, c.Rate = float32(own.all), r.Strength(origin)
+			c.Strength = float32(float64(c.Rate) * perWorth * d.acrossKinds(own, own))
 		}
 	}
+	d.draft.State = membership.State{Background: r.Background, Popularity: all.all, PerWorth: perWorth, Worths: d.Links.Worths}
 	r.Background *= perWorth * d.acrossKinds(all, all)
 	top := len(d.tiers) - 1
 	if top == 0 {

@@ -70,33 +70,11 @@ func (d *describer) copyRows() (err error) {
 	})
 }
 
-// rename gives each entry the community that of returns. It drops those for which that is false, and their share goes
-// to the rest. Entries of one community add up. The first entry must be kept, and stays the strongest.
+// rename is membership.Row.Rename.
 func (r *row) rename(of func(slot int, community uint32) (uint32, bool)) {
-	kept := r.entries[:0]
-	cover := uint16(0)
-	total := float32(0)
-	for slot, e := range r.used() {
-		k, ok := of(slot, e.Community)
-		if !ok {
-			continue
-		}
-		at := slices.IndexFunc(kept, func(e membership.Entry) bool { return e.Community == k })
-		if at < 0 {
-			at = len(kept)
-			kept = append(kept, membership.Entry{Community: k})
-		}
-		kept[at].Weight += e.Weight
-		cover |= r.cover >> slot & 1 << at
-		total += e.Weight
-	}
-	if len(kept) < int(r.length) {
-		for i := range kept {
-			kept[i].Weight /= total
-		}
-		r.links *= total
-		clear(r.entries[len(kept):])
-	}
-	r.length = uint16(len(kept))
-	r.cover = cover
+	var stored membership.Row
+	r.store(&stored)
+	stored.Rename(of)
+	r.entries, r.links = stored.Slots, stored.Links
+	r.length, r.cover = uint16(stored.Len), uint16(stored.Cover)
 }

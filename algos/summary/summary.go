@@ -47,10 +47,11 @@ func Describe(s *work.Space, p *model.Problem, r *model.Result, published bool) 
 	if err := d.number(); err != nil {
 		return nil, err
 	}
-	whole, err := p.Links.Whole()
+	whole, unit, err := p.Links.Whole()
 	if err != nil {
 		return nil, err
 	}
+	d.draft.State.Unit = unit
 	defer whole.Close()
 	if err := d.countLinks(whole); err != nil {
 		return nil, err

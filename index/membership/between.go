@@ -70,6 +70,13 @@ func (i Info) CountsBetween() bool { return i.Modularity != nil }
 // Between passes each other community that k has links with, by rising number, for as long as each returns true.
 // A link counts once, between the strongest communities of its two ends, whatever its weight and direction.
 func (f *Fit) Between(k uint32, each func(other uint32, links int64) bool) error {
+	if f.patch != nil && len(f.patch.between.find(PlaceOf(f.Level, k))) > 0 {
+		return f.patchedBetween(k, each)
+	}
+	return f.sharedBetween(k, each)
+}
+
+func (f *Fit) sharedBetween(k uint32, each func(other uint32, links int64) bool) error {
 	c, err := f.Community(k)
 	if err != nil {
 		return err

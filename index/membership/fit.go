@@ -4,7 +4,6 @@ package membership
 
 import (
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"slices"
 
@@ -20,6 +19,8 @@ type Fit struct {
 	Info
 	Entry    storage.Entry
 	artefact *storage.Artefact
+	patch    *patch   // nil unless the fit is Revised
+	shared   []uint32 // the Numbers of each level, without those that a patch adds
 }
 
 // Open opens the fit that e describes, on its default level.
@@ -31,6 +32,18 @@ func Open(s *storage.Store, e storage.Entry) (*Fit, error) {
 		return nil, err
 	}
 	f.Fill()
+	if !f.Revised {
+		for _, l := range f.Hierarchy {
+			f.shared = append(f.shared, uint32(l.Numbers))
+		}
+		return f, nil
+	}
+	f.patch, err = loadPatch(f.artefact)
+	if err != nil {
+		f.Close()
+		return nil, err
+	}
+	f.shared = f.patch.numbers
 	return f, nil
 }
 
@@ -46,16 +59,19 @@ func (f *Fit) record(family byte, number uint32) ([]byte, error) {
 func (f *Fit) Community(k uint32) (*Community, error) { return f.communityOn(f.Level, k) }
 
 func (f *Fit) communityOn(level int, k uint32) (*Community, error) {
+	if c := f.patch.community(level, k); c != nil {
+		return c, nil
+	}
 	k += f.first(level)
 	number := k / summariesPerPage
 	page, err := storage.Cached(f.artefact, familySummaries, number, func() (*[]Community, int, error) {
 		page, err := f.readSummaries(number)
-		return &page, len(page) * (flat.Size[Community]() + 4*maxLeaders), err
+		return &page, len(page) * (flat.Size[Community]() + 4*MaxLeaders), err
 	})
 	if err != nil {
 		return nil, err
 	}
-	return &(*page)[k%summariesPerPage], nil
+	return f.patch.shifted(&(*page)[k%summariesPerPage]), nil
 }
 
 func (f *Fit) readSummaries(number uint32) ([]Community, error) {
@@ -75,12 +91,17 @@ func (f *Fit) readSummaries(number uint32) ([]Community, error) {
 }
 
 // Popular returns the nodes with the greatest In, from the top, with ties going to the lower number.
-func (f *Fit) Popular() ([]uint32, error) { return f.ranking(rankingPopular) }
+func (f *Fit) Popular() ([]uint32, error) {
+	return f.ranking(rankingPopular, func(row *Row) (float64, bool) { return float64(row.In), true })
+}
 
 // Bridges returns the nodes with the greatest bridgeness, from the top.
-func (f *Fit) Bridges() ([]uint32, error) { return f.ranking(rankingBridges + uint32(f.Level)) }
+func (f *Fit) Bridges() ([]uint32, error) {
+	return f.ranking(rankingBridges+uint32(f.Level), func(row *Row) (float64, bool) { return row.Bridgeness(f.K), row.Len > 1 })
+}
 
-func (f *Fit) ranking(number uint32) ([]uint32, error) {
+// ranking returns a stored ranking. Score returns what it goes by, and whether a row takes part.
+func (f *Fit) ranking(number uint32, score func(*Row) (float64, bool)) ([]uint32, error) {
 	value, err := f.record(familyRankings, number)
 	if err != nil {
 		return nil, err
@@ -88,6 +109,9 @@ func (f *Fit) ranking(number uint32) ([]uint32, error) {
 	nodes := make([]uint32, len(value)/4)
 	for i := range nodes {
 		nodes[i] = binary.LittleEndian.Uint32(value[4*i:])
+	}
+	if f.patch != nil {
+		return f.rerank(number, nodes, score)
 	}
 	return nodes, nil
 }
@@ -143,12 +167,7 @@ func (f *Fit) CachedList(graph string, node uint32, read func() ([]uint32, error
 }
 
 // Trace returns the fit's history, pass by pass.
-func (f *Fit) Trace() ([]Pass, error) {
-	value, err := f.record(familyTrace, 0)
-	if err != nil {
-		return nil, err
-	}
-	var trace []Pass
-	err = json.Unmarshal(value, &trace)
+func (f *Fit) Trace() (trace []Pass, err error) {
+	err = f.readJSON(familyTrace, &trace)
 	return trace, err
 }

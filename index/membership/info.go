@@ -17,7 +17,9 @@ const (
 	familyMembers   = 'R' // on level 0, list k has the cover of community k, and list Numbers+k the other rows that name it
 	familySummaries = 'S' // level after level
 	familyTrace     = 'T'
+	familyState     = 'U'
 	familyBlocks    = 'W' // level after level
+	familyPatch     = 'X' // in tables of its own
 )
 
 // The records of familyRankings.
@@ -61,7 +63,8 @@ type Info struct {
 	Delta       int      `json:"delta,omitempty"`
 	Threshold   float64  `json:"threshold,omitempty"` // the least share of a member, if one was given
 	From        string   `json:"from,omitempty"`
-	Resumed     bool     `json:"resumed"` // from a checkpoint
+	Revised     bool     `json:"revised,omitempty"` // only what changed since that fit was computed and stored
+	Resumed     bool     `json:"resumed"`           // from a checkpoint
 
 	Form       Form    `json:"form,omitempty"`
 	Background float64 `json:"background"`

@@ -10,7 +10,7 @@ import (
 )
 
 // leaders are the members of a community with the most links times weight, from the top. An unused place has score 0.
-type leaders [maxLeaders]struct {
+type leaders [MaxLeaders]struct {
 	node  uint32
 	score float32 // plus 1, so that a node without links has a place too
 }

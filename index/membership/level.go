@@ -56,16 +56,21 @@ func (i *Info) View(level int) {
 	i.Modularity = l.Modularity
 }
 
+// ViewDefault is View for the default level.
+func (i *Info) ViewDefault() {
+	i.View(slices.IndexFunc(i.Hierarchy, func(l Level) bool { return l.Default }))
+}
+
 // IsRemainder reports whether a community of the level holds the small components left over by a ceiling on K.
 func (i *Info) IsRemainder(k uint32) bool {
 	remainder := i.Hierarchy[i.Level].Remainder
 	return remainder != nil && *remainder == int(k)
 }
 
-// first returns the place of a level's community 0 among the communities of all levels.
-func (i *Info) first(level int) (place uint32) {
-	for _, l := range i.Hierarchy[:level] {
-		place += uint32(l.Numbers)
+// first returns the place of a level's community 0 among the stored communities of all levels.
+func (f *Fit) first(level int) (place uint32) {
+	for _, numbers := range f.shared[:level] {
+		place += numbers
 	}
 	return place
 }
@@ -82,6 +87,9 @@ func (f *Fit) Lineage(k uint32) (lineage Lineage, err error) {
 	lineage[0] = k
 	if f.Levels == 1 {
 		return lineage, nil
+	}
+	if k >= f.shared[0] && f.patch != nil {
+		return f.patch.lineage(k), nil
 	}
 	page, err := storage.Cached(f.artefact, familyLineages, k/lineagesPerPage, func() (*[]byte, int, error) {
 		page, err := f.record(familyLineages, k/lineagesPerPage)

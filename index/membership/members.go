@@ -16,13 +16,20 @@ func (f *Fit) children(parents *roaring.Bitmap) (*roaring.Bitmap, error) {
 	if f.Level == 0 {
 		return children, nil
 	}
-	return children, f.unite(children, familyChildren, f.first(f.Level)-f.first(1), parents)
+	err := f.unite(children, familyChildren, f.first(f.Level)-f.first(1), parents)
+	if f.patch != nil {
+		f.patch.fixChildren(f.Level, parents, children)
+	}
+	return children, err
 }
 
-// unite adds some lists of a family to a set. Their numbers count from first.
+// unite adds to a set the stored lists of some communities of the fit's level. Their numbers count from first.
 func (f *Fit) unite(set *roaring.Bitmap, family byte, first uint32, lists *roaring.Bitmap) error {
 	cursor := index.NewCursor(f.artefact, family)
 	for k := range roaring.Values(lists) {
+		if k >= f.shared[f.Level] {
+			break
+		}
 		err := cursor.Parts(first+k, func(items []uint32, _ []float32) bool {
 			set.AddMany(items)
 			return true
@@ -45,17 +52,34 @@ func (f *Fit) Sharers(k uint32) (*roaring.Bitmap, error) {
 		}
 	}
 	nodes := roaring.New()
-	if err := f.unite(nodes, familyMembers, 0, finest); err != nil {
-		return nil, err
+	for _, first := range []uint32{0, f.shared[0]} {
+		if err := f.AtLevel(0).unite(nodes, familyMembers, first, finest); err != nil {
+			return nil, err
+		}
 	}
-	return nodes, f.unite(nodes, familyMembers, uint32(f.Hierarchy[0].Numbers), finest)
+	if f.patch != nil {
+		nodes = f.patch.sharers(finest, nodes)
+	}
+	return nodes, nil
 }
+
+// A MemberSink takes some members of a community with their shares, and reports whether it wants more.
+type MemberSink = func(nodes []uint32, weights []float32) bool
 
 // Members passes the members of a community by rising number, in pieces, for as long as each returns true.
 // Above level 0 it reads their rows. To list all communities there, a scan of the rows is quicker.
-func (f *Fit) Members(k uint32, each func(nodes []uint32, weights []float32) bool) error {
-	if f.Level == 0 {
+func (f *Fit) Members(k uint32, each MemberSink) error {
+	stored := func(each MemberSink) error {
+		if k >= f.shared[0] {
+			return nil
+		}
 		return index.NewCursor(f.artefact, familyMembers).Parts(k, each)
+	}
+	switch {
+	case f.Level == 0 && f.patch != nil:
+		return f.patch.members(k, stored, each)
+	case f.Level == 0:
+		return stored(each)
 	}
 	sharers, err := f.Sharers(k)
 	if err != nil {

@@ -5,6 +5,7 @@ package membership
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"github.com/kithdb/kithdb/internal/wire"
 )
@@ -33,6 +34,47 @@ func (r *Row) Entries() []Entry { return r.Slots[:r.Len] }
 
 // InCover reports whether the node counts as a member of the community in a slot.
 func (r *Row) InCover(slot int) bool { return r.Cover>>slot&1 != 0 }
+
+// CoverFrom makes the node a member of its strongest community, and of each in which it has at least a share.
+func (r *Row) CoverFrom(least float64) {
+	r.Cover &= 1
+	for slot, e := range r.Entries() {
+		if float64(e.Weight) >= least {
+			r.Cover |= 1 << slot
+		}
+	}
+}
+
+// Rename gives each entry the community that of returns. It drops those for which that is false, and their share goes
+// to the rest. Entries of one community add up. The first entry must be kept, and stays the strongest.
+func (r *Row) Rename(of func(slot int, community uint32) (uint32, bool)) {
+	kept := r.Slots[:0]
+	cover := uint8(0)
+	total := float32(0)
+	for slot, e := range r.Entries() {
+		k, ok := of(slot, e.Community)
+		if !ok {
+			continue
+		}
+		at := slices.IndexFunc(kept, func(e Entry) bool { return e.Community == k })
+		if at < 0 {
+			at = len(kept)
+			kept = append(kept, Entry{Community: k})
+		}
+		kept[at].Weight += e.Weight
+		cover |= r.Cover >> slot & 1 << at
+		total += e.Weight
+	}
+	if len(kept) < r.Len {
+		for i := range kept {
+			kept[i].Weight /= total
+		}
+		r.Links *= total
+		clear(r.Slots[len(kept):])
+	}
+	r.Len = len(kept)
+	r.Cover = cover
+}
 
 // IsMember reports whether the node counts as a member of a community.
 func (r *Row) IsMember(community uint32) bool {

@@ -50,6 +50,10 @@ func (f *Fit) Row(node uint32, row *Row) error { return f.RowAndPath(node, row, 
 
 // RowAndPath reads the row of a node and, if that has an entry, its strongest community on each level.
 func (f *Fit) RowAndPath(node uint32, row *Row, path *Lineage) error {
+	node, patched := f.patch.row(node, row)
+	if patched {
+		return f.Lift(row, path)
+	}
 	p, err := storage.Cached(f.artefact, familyRows, node/rowsPerPage, func() (*rowPage, int, error) {
 		var buf []byte
 		p := new(rowPage)
@@ -79,6 +83,10 @@ func (s *RowScanner) Row(node uint32, row *Row) error { return s.RowAndPath(node
 
 // RowAndPath is like Fit.RowAndPath.
 func (s *RowScanner) RowAndPath(node uint32, row *Row, path *Lineage) error {
+	node, patched := s.fit.patch.row(node, row)
+	if patched {
+		return s.fit.Lift(row, path)
+	}
 	if number := node / rowsPerPage; !s.loaded || s.number != number {
 		s.loaded = false
 		if err := s.fit.readRows(&s.page, number, &s.buf); err != nil {

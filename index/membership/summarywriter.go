@@ -53,6 +53,7 @@ func (s *summaryWriter) addLevel(children, parents []Summary, leaders []leaders)
 
 func (s *summaryWriter) add(c *Summary, l *leaders) error {
 	s.nodes = l.nodes(s.nodes[:0])
+	c.Bar = max(0, l[len(l)-1].score-1)
 	s.page = c.encode(s.page, s.nodes)
 	s.count++
 	if s.count%summariesPerPage != 0 {

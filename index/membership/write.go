@@ -5,7 +5,6 @@ package membership
 
 import (
 	"encoding/binary"
-	"encoding/json"
 	"math"
 	"math/bits"
 
@@ -34,6 +33,7 @@ type Draft struct {
 	Lineages []Lineage // of each community of level 0
 	Between  *BetweenWriter
 	Trace    []Pass
+	State    State
 }
 
 // A DraftLevel is one level of a Draft. Write sets the Popularity of its communities.
@@ -93,7 +93,7 @@ func Write(s *work.Space, out *storage.Builder, d *Draft) error {
 		return err
 	}
 	defer w.postings.Close()
-	for _, write := range []func() error{w.writeLineages, w.writeChildren, w.writeBetween, w.writeRows, w.writeCommunities, w.writeTrace, w.writeBlocks} {
+	for _, write := range []func() error{w.writeLineages, w.writeChildren, w.writeBetween, w.writeRows, w.writeCommunities, w.writeTrace, w.writeState, w.writeBlocks} {
 		if err := write(); err != nil {
 			return err
 		}
@@ -250,13 +250,8 @@ func (w *writer) writeCommunities() error {
 	return summaries.write(w.out)
 }
 
-func (w *writer) writeTrace() error {
-	trace, err := json.Marshal(w.Trace)
-	if err != nil {
-		return err
-	}
-	return w.out.Add(storage.Key(familyTrace, 0), trace)
-}
+func (w *writer) writeTrace() error { return writeJSON(w.out, familyTrace, w.Trace) }
+func (w *writer) writeState() error { return writeJSON(w.out, familyState, w.State) }
 
 func (w *writer) writeBlocks() error {
 	var value []byte

@@ -123,3 +123,11 @@ func Rename(from, to string) error {
 func IsFull(err error) bool {
 	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG)
 }
+
+// Link gives a file a further name.
+func Link(from, to string) error {
+	if err := step("create", to); err != nil {
+		return err
+	}
+	return os.Link(from, to)
+}
