@@ -3,6 +3,8 @@ linters:
   default: standard
   enable: [copyloopvar, errorlint, gocritic, intrange, misspell, nilerr, unconvert, unparam, usestdlibvars, wastedassign]
   settings:
+    misspell:
+      ignore-rules: [teh] # Yee Whye Teh is cited
     gocritic:
       disabled-checks: [appendAssign, badCond, ifElseChain] # buffers are reused, and c == p && c == q is meant
     staticcheck:

@@ -225,7 +225,7 @@ func TestASmallBudgetChangesNoByte(t *testing.T) {
 		o.CheckpointEvery = 1
 		got := fitted(t, tight, o)
 		rowBytes := Must(o.options().Resolve(false)).Footprint(model.Size{K: 2}, false).RowBytes
-		if int64(rowBytes)*int64(Must(tight.Info()).Nodes) <= engine.RoomForRows(tightBudget) {
+		if int64(rowBytes)*Must(tight.Info()).Nodes <= engine.RoomForRows(tightBudget) {
 			t.Fatal("the rows would fit")
 		}
 		if digest(got) != digest(want) || exported(t, got, "cmty") != exported(t, want, "cmty") {

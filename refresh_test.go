@@ -48,7 +48,11 @@ func cliqueEdges(prefix string, size int) (edges []Edge) {
 	return edges
 }
 
-func between(a, b string, size, every int) (edges []Edge) {
+const cliqueSize = 12
+
+// between returns one in so many of the edges between two cliques.
+func between(a, b string, every int) (edges []Edge) {
+	const size = cliqueSize
 	for i := 0; i < size*size; i += every {
 		edges = append(edges, Edge{From: a + strconv.Itoa(i/size), To: b + strconv.Itoa(i%size)})
 	}
@@ -57,7 +61,7 @@ func between(a, b string, size, every int) (edges []Edge) {
 
 func TestCommunitiesAreBornSplitMergeAndEnd(t *testing.T) {
 	t.Parallel()
-	const size = 12
+	const size = cliqueSize
 	for i, model := range append([]string{"amp"}, Depth([]string{"amp", "vem"}, sparseModels)...) {
 		db := newDB(t)
 		if i == 0 {
@@ -67,13 +71,13 @@ func TestCommunitiesAreBornSplitMergeAndEnd(t *testing.T) {
 		for _, name := range []string{"a", "b", "c", "d", "e", "f"} {
 			first.Add = append(first.Add, cliqueEdges(name, size)...)
 		}
-		first.Add = slices.Concat(first.Add, between("a", "b", size, 1), between("e", "f", size, 50))
+		first.Add = slices.Concat(first.Add, between("a", "b", 1), between("e", "f", 50))
 		Must(db.Apply(ctx, first))
 		fit := Must(fitted(t, db, FitOptions{Model: model, Name: "live"}).Level(0))
 		of := func(id string) int { return Must(fit.Node(id)).Path[0] }
 		kept, joined, ended := of("f1"), of("a1"), of("e1")
 
-		change := Batch{Remove: between("a", "b", size, 1)[2:], Add: between("c", "d", size, 1)}
+		change := Batch{Remove: between("a", "b", 1)[2:], Add: between("c", "d", 1)}
 		for i := range size {
 			change.RemoveNodes = append(change.RemoveNodes, "e"+strconv.Itoa(i))
 		}

@@ -60,6 +60,22 @@ func TestRandomGraphsAreCalledWeak(t *testing.T) {
 	}
 }
 
+func TestPlainCutsAreReportedWhateverChanceGives(t *testing.T) {
+	t.Parallel()
+	var stars []Edge
+	for leaf := range 500 {
+		hub := leaf / 50
+		stars = append(stars, Edge{From: fmt.Sprint("hub", hub), To: fmt.Sprint(leaf)}, Edge{From: fmt.Sprint("hub", hub), To: fmt.Sprint("hub", (hub+1)%10)})
+	}
+	if k := fitted(t, storeOfEdges(t, stars, IngestOptions{}), FitOptions{}).Info().K; k != 10 {
+		t.Errorf("ten stars in a ring give %d communities", k)
+	}
+	toy := slices.Concat(cliqueEdges("a", 4), cliqueEdges("b", 4), []Edge{{From: "a0", To: "b0"}})
+	if info := fitted(t, storeOfEdges(t, toy, IngestOptions{}), FitOptions{}).Info(); info.K != 2 || info.Weak {
+		t.Errorf("two small cliques give %d communities, and weak is %v", info.K, info.Weak)
+	}
+}
+
 func TestAGridHasStructure(t *testing.T) {
 	t.Parallel()
 	const side = 60
@@ -110,6 +126,9 @@ func TestWeightsCountForWhatTheyTell(t *testing.T) {
 			}
 			return 1
 		}, "weights"},
+		"distances": {0, func(within bool) float64 {
+			return r.Float64() + map[bool]float64{false: 0.9}[within]
+		}, "tell about the groups"},
 		"weights alone": {0, func(within bool) float64 {
 			return 1e-9 * (r.Float64() + map[bool]float64{true: 0.9}[within])
 		}, "tell about the groups"},

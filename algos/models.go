@@ -126,8 +126,8 @@ func (m *Model) Fit(p *model.Problem, published bool) (*model.Result, error) {
 	return m.form(published).fit(p)
 }
 
-// Revise returns a revision of the problem's earlier fit by the sparse form, or revise.ErrWide.
-func (m *Model) Revise(s *work.Space, p *model.Problem) (*revise.Result, error) {
+// Revise returns a revision of the problem's earlier fit by the sparse form of m, or revise.ErrWide.
+func Revise(m *Model, s *work.Space, p *model.Problem) (*revise.Result, error) {
 	if m.sparse.revise == nil {
 		return nil, revise.ErrWide
 	}

@@ -28,7 +28,7 @@ func (j *Job) revise(m *algos.Model) (entry storage.Entry, info *membership.Info
 	}
 	e := engine.New(j.Space, j.Seed, nil)
 	e.Stage = "revising"
-	r, err := m.Revise(j.Space, &model.Problem{Settings: j.Settings, Engine: e, Links: model.NewLinks(e, j.Graph, 0, true), Earlier: j.Earlier})
+	r, err := algos.Revise(m, j.Space, &model.Problem{Settings: j.Settings, Engine: e, Links: model.NewLinks(e, j.Graph, 0, true), Earlier: j.Earlier})
 	if err != nil {
 		return entry, nil, err
 	}

@@ -137,7 +137,7 @@ func (p *proposer) findCandidates(s *engine.Span, i, copies int) {
 		return
 	}
 	before := len(p.candidates)
-	p.candidates = p.tally.count(p.candidates, around, p.list.Weight, own, float32(special.Above0(least)))
+	p.candidates = p.count(p.candidates, around, p.list.Weight, own, float32(special.Above0(least)))
 	if len(p.candidates) > before {
 		p.choices = append(p.choices, choice{uint32(i), uint32(copies), uint32(len(p.candidates)), stored, x, stay})
 	}

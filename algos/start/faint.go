@@ -52,7 +52,8 @@ func (s *search) resolve(l *multilevel.Level, clustered bool) (_ *multilevel.Lev
 		if spectrum != nil {
 			spectrum.Close()
 		}
-		return keep(grown, modular, !weak && grown.Groups < 2).Level, weak, nil
+		weak = weak && (grown.Nodes >= toyGraph || grown.Groups < 2)
+		return keep(grown, modular, grown.Groups < 2 && (!weak || modular.Judgement.Inside > easyCut)).Level, weak, nil
 	}
 	isSealed := modular.Judgement.Inside > sealed && !modular.isFaint()
 	best := keep(grown, modular, grown.Groups < 2 || modular.Saving > grown.Saving)
@@ -66,6 +67,14 @@ func (s *search) resolve(l *multilevel.Level, clustered bool) (_ *multilevel.Lev
 	}
 	return best.Level, false, nil
 }
+
+const (
+	// No groups could be proved in a graph of fewer nodes than this, so those that local moving finds are not called weak.
+	toyGraph = 20
+	// easyCut is a share of the links inside at which groups are worth reporting, though a random graph has them too.
+	// Paths and linked stars reach it.
+	easyCut = 0.8
+)
 
 // sealed is the share of the links inside groups above which too few nodes are in doubt for belief propagation to pay.
 // Grids and road maps reach it.

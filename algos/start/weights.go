@@ -59,7 +59,7 @@ func Weigh(p *model.Problem, blocks bool) error {
 		p.Notef("the weights tell nothing about the groups that the links do not, so the fit ignores them")
 	default:
 		worths := w.scaled(best.worths)
-		p.Notef("the weights tell about the groups, and count by their rank: the lightest links for %.2g of a link, and the heaviest for %.2g",
+		p.Notef("the weights tell about the groups, and count by their rank: where a plain link counts for 1, the lightest count for %.2g and the heaviest for %.2g",
 			worths[0], worths[len(worths)-1])
 		p.Links.Worths = w.worth(best.worths)
 	}
@@ -138,7 +138,8 @@ type trial struct {
 }
 
 // bestTrial tries the links alone, and then the exponential scores of the ranks (Savage 1956), which favour the top.
-// If those do better, what they have learned is tried once more.
+// If neither shows groups the weights may be distances, so it tries those scores from the bottom.
+// If ranks do better, what they have learned is tried once more.
 func (w *weigher) bestTrial() (trial, error) {
 	numbers := &model.Worths{Tops: w.tops}
 	for bin := range w.shares {
@@ -154,14 +155,22 @@ func (w *weigher) bestTrial() (trial, error) {
 		return plain, err
 	}
 	ranked, err := w.try(bins, w.worth(w.ranks(func(q float64) float64 { return -math.Log1p(-q) })))
+	if err == nil && max(plain.saving, ranked.saving) <= 0 {
+		ranked, err = w.tryBetter(bins, ranked, w.ranks(func(q float64) float64 { return -math.Log(q) }))
+	}
 	if err != nil || ranked.saving < plain.saving {
 		return plain, err
 	}
-	again, err := w.try(bins, w.worth(ranked.worths))
-	if again.saving < ranked.saving {
-		return ranked, err
+	return w.tryBetter(bins, ranked, ranked.worths)
+}
+
+// tryBetter returns the better of a trial and that of some worths.
+func (w *weigher) tryBetter(bins *engine.Graph, first trial, worths []float64) (trial, error) {
+	second, err := w.try(bins, w.worth(worths))
+	if second.saving < first.saving {
+		return first, err
 	}
-	return again, err
+	return second, err
 }
 
 // try partitions the graph under one worth by modularity, which does not depend on its scale.
