@@ -1,5 +1,7 @@
 package kithdb
 
+// This file compares a fit with true communities.
+
 import (
 	"cmp"
 	"context"

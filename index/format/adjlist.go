@@ -1,5 +1,7 @@
 package format
 
+// This file reads adjacency lists.
+
 import (
 	"bytes"
 	"strings"

@@ -1,5 +1,7 @@
 package format
 
+// This file charges the budget for what decompressors and Parquet hold.
+
 import (
 	"math/bits"
 

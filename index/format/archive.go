@@ -1,5 +1,7 @@
 package format
 
+// This file finds the one member of a zip or tar archive that holds the data.
+
 import (
 	"archive/tar"
 	"errors"

@@ -1,5 +1,7 @@
 package format
 
+// This file reads the node attributes that a block model takes as evidence.
+
 import (
 	"cmp"
 	"strconv"

@@ -1,5 +1,7 @@
 package format
 
+// This file recognises and undoes compression.
+
 import (
 	"bufio"
 	"bytes"

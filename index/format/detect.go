@@ -1,5 +1,7 @@
 package format
 
+// This file tells the format of a file from its first bytes and its name.
+
 import (
 	"bufio"
 	"bytes"

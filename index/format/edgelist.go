@@ -1,5 +1,7 @@
 package format
 
+// This file reads a table as edges, and chooses its columns.
+
 import (
 	"bytes"
 	"fmt"

@@ -1,5 +1,7 @@
 package format
 
+// This file turns text in other encodings into UTF-8.
+
 import (
 	"fmt"
 	"io"

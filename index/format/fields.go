@@ -1,5 +1,7 @@
 package format
 
+// This file cuts a line of delimited text into fields.
+
 import (
 	"bytes"
 	"errors"

@@ -1,5 +1,7 @@
 package format
 
+// This file is the scanner under the reader of GML.
+
 import (
 	"bytes"
 	"errors"

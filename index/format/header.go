@@ -1,5 +1,7 @@
 package format
 
+// This file decides whether delimited text has a header, and in which row.
+
 import (
 	"slices"
 	"strings"

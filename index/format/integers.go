@@ -1,5 +1,7 @@
 package format
 
+// This file is the fast path for lines of two plain integers.
+
 import (
 	"encoding/binary"
 	"math/bits"

@@ -1,5 +1,7 @@
 package format
 
+// This file cuts a stream into lines.
+
 import (
 	"bytes"
 	"errors"

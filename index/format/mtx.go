@@ -1,5 +1,7 @@
 package format
 
+// This file reads Matrix Market files.
+
 import (
 	"bytes"
 	"errors"

@@ -1,5 +1,7 @@
 package format
 
+// This file opens an input: a file, a folder of parts, or standard input.
+
 import (
 	"errors"
 	"fmt"

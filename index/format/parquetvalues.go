@@ -1,5 +1,7 @@
 package format
 
+// This file spells the values of a Parquet column as text.
+
 import (
 	"errors"
 	"fmt"

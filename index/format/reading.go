@@ -1,5 +1,7 @@
 package format
 
+// This file has what the readers of all formats share: the way to the sink, and the report.
+
 import (
 	"bytes"
 	"errors"

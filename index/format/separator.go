@@ -1,5 +1,7 @@
 package format
 
+// This file chooses the separator of delimited text.
+
 import (
 	"fmt"
 	"slices"

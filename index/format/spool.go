@@ -1,5 +1,7 @@
 package format
 
+// This file holds back edges until it is known whether they count.
+
 import (
 	"bufio"
 	"encoding/gob"

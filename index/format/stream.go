@@ -1,5 +1,7 @@
 package format
 
+// This file wraps the input, to report progress and to read ahead.
+
 import (
 	"cmp"
 	"io"

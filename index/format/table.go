@@ -1,5 +1,7 @@
 package format
 
+// This file has the view of rows and columns that delimited text and Parquet share.
+
 import (
 	"errors"
 	"fmt"

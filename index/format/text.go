@@ -1,5 +1,7 @@
 package format
 
+// This file reads delimited text as a table.
+
 import (
 	"bytes"
 	"cmp"

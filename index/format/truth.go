@@ -1,5 +1,7 @@
 package format
 
+// This file reads the true communities that a fit is scored against.
+
 import (
 	"errors"
 	"slices"

@@ -1,5 +1,7 @@
 package format
 
+// This file decides how a file of true communities is laid out.
+
 import (
 	"slices"
 	"strings"

@@ -1,5 +1,7 @@
 package format
 
+// This file takes off the layers of compression and archives around the data.
+
 import (
 	"bufio"
 	"bytes"

@@ -1,5 +1,7 @@
 package format
 
+// This file parses weights, and applies the options on negative ones.
+
 import (
 	"bytes"
 	"cmp"

@@ -1,5 +1,7 @@
 package format
 
+// This file is the scanner under the readers of GraphML and GEXF.
+
 import (
 	"bytes"
 	"errors"
