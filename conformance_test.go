@@ -240,44 +240,22 @@ func TestASmallBudgetChangesNoByte(t *testing.T) {
 	}
 }
 
-// A pipeRank is one of several goroutines that exchange their bytes through channels.
-type pipeRank struct {
-	rank  int
-	pipes [][]chan []byte // from, to
-}
-
-func (p pipeRank) Place() (rank, size int) { return p.rank, len(p.pipes) }
-
-func (p pipeRank) AllGather(mine []byte) (all [][]byte, _ error) {
-	for _, pipe := range p.pipes[p.rank] {
-		pipe <- slices.Clone(mine)
-	}
-	for _, from := range p.pipes {
-		all = append(all, <-from[p.rank])
-	}
-	return all, nil
-}
-
 // onRanks makes one fit on a rank for each store, and returns the first rank's result.
 // The even ranks have the tight budget.
 func onRanks(t *testing.T, o FitOptions, dirs ...string) (*Fit, error) {
-	pipes := make([][]chan []byte, len(dirs))
 	fits := make([]*Fit, len(dirs))
-	errs := make([]error, len(dirs))
-	for from := range pipes {
-		for range pipes {
-			pipes[from] = append(pipes[from], make(chan []byte, 2))
-		}
-	}
-	var ranks sync.WaitGroup
+	var dbs []*DB
 	for rank, dir := range dirs {
-		db := openAt(t, dir, []int64{tightBudget, 1 << 30}[rank%2], 1+rank)
-		o := o
-		o.Ranks = pipeRank{rank, pipes}
-		ranks.Go(func() { fits[rank], errs[rank] = db.Fit(ctx, o) })
+		dbs = append(dbs, openAt(t, dir, []int64{tightBudget, 1 << 30}[rank%2], 1+rank))
 	}
-	ranks.Wait()
-	return fits[0], errors.Join(errs...)
+	err := OnRanks(len(dirs), func(r *Rank) (err error) {
+		rank, _ := r.Place()
+		o := o
+		o.Ranks = r
+		fits[rank], err = dbs[rank].Fit(ctx, o)
+		return err
+	})
+	return fits[0], err
 }
 
 func TestRanksChangeNoByte(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/kithdb/kithdb"
+	"github.com/kithdb/kithdb/internal/flat"
 )
 
 // ranks times kithdb-mpi on one and two ranks, counts what the ranks exchange, and projects both to a cluster.
@@ -64,6 +65,20 @@ func (m *meter) AllGather(mine []byte) ([][]byte, error) {
 	m.bytes += float64(len(all[0]) + len(all[1]))
 	m.calls++
 	return all, nil
+}
+
+func (m *meter) AllToAll(to [][]byte) ([][]byte, error) {
+	all, err := m.AllGather(to[1-m.rank])
+	all[m.rank] = slices.Clone(to[m.rank])
+	return all, err
+}
+
+func (m *meter) AllSum(cells []int64) error {
+	all, err := m.AllGather(flat.Bytes(cells))
+	for i, v := range flat.Cast[int64](all[1-m.rank]) {
+		cells[i] += v
+	}
+	return err
 }
 
 func traffic(store string) *meter {

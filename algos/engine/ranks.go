@@ -13,18 +13,27 @@ import (
 
 // Ranks is all that the engine knows of a cluster. Every rank runs the same program and holds all rows and globals,
 // so ranks divide the reading and the work, and not the memory.
+//
+// All ranks make the same calls in the same order, from the goroutine that called Fit. The parts that a call returns
+// start on a multiple of eight bytes, and they and their list are valid until the next call.
 type Ranks interface {
 	// Place returns this process's rank, from 0, and the number of ranks.
 	Place() (rank, size int)
-	// AllGather returns every rank's bytes in rank order. They are valid until the next call.
+	// AllGather returns every rank's bytes in rank order.
 	AllGather(mine []byte) ([][]byte, error)
+	// AllToAll sends to[r] to rank r, and returns what each rank sent here, in rank order.
+	AllToAll(to [][]byte) ([][]byte, error)
+	// AllSum replaces each cell by its sum over all ranks, which give as many.
+	AllSum(cells []int64) error
 }
 
-// alone is the one rank of a lone process.
+// alone is the one rank of a lone process. It hands back the bytes that it is given.
 type alone struct{}
 
 func (alone) Place() (rank, size int)                 { return 0, 1 }
 func (alone) AllGather(mine []byte) ([][]byte, error) { return [][]byte{mine}, nil }
+func (alone) AllToAll(to [][]byte) ([][]byte, error)  { return to, nil }
+func (alone) AllSum([]int64) error                    { return nil }
 
 // leads reports whether this rank is the one that saves and publishes.
 func (e *Engine) leads() bool { return e.rank == 0 }

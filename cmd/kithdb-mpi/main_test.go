@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -28,21 +27,9 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// mpiexec returns a job that runs in a network namespace with only loopback, under the MPI that is first on PATH.
-// The ranks talk over TCP, as they would between machines.
 func mpiexec(t *testing.T, pids string, args ...string) *exec.Cmd {
-	launcher := Program(t, "mpiexec")
-	unshare := Program(t, "unshare")
-	Program(t, "ip")
-	if exec.Command(unshare, "-rn", "true").Run() != nil {
-		Skip(t, "the right to make a network namespace")
-	}
-	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
-	t.Cleanup(cancel)
-	job := exec.CommandContext(ctx, unshare, append([]string{"-rn", "sh", "-c", `ip link set lo up && exec "$@"`, "sh", launcher}, args...)...)
-	job.Env = append(os.Environ(), "KITHDB_RANK_PIDS="+pids, "LD_LIBRARY_PATH="+filepath.Join(filepath.Dir(launcher), "..", "lib"),
-		"MPIR_CVAR_NOLOCAL=1", "UCX_TLS=tcp,self", "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
-		"PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe")
+	job := MPIExec(t, args...)
+	job.Env = append(job.Env, "KITHDB_RANK_PIDS="+pids)
 	return job
 }
 
