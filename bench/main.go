@@ -19,13 +19,14 @@ var (
 	writeDocs = flag.Bool("docs", false, "also put the tables and the chart into docs/")
 	repeats   = flag.Int("repeats", 7, "runs of each short measurement, of which the median counts")
 	threads   = flag.Int("threads", 2, "threads of kithdb and of each rival that has them")
+	rowsFlag  = flag.String("rows", "", "a regular expression that chooses rows of the suites all and plm")
 
 	shared  = cmp.Or(os.Getenv("KITHDB_SHARED"), "../shared")
 	scratch string // a folder for this run's files
 )
 
 var suites = map[string]func(){
-	"own": own, "quality": suiteQuality, "mixing": mixing, "recommend": recommend, "peers": peers, "paper": paper, "models": models, "scale": scale, "names": names, "live": live, "ranks": ranks,
+	"own": own, "quality": suiteQuality, "mixing": mixing, "recommend": recommend, "peers": peers, "plm": plm, "paper": paper, "models": models, "scale": scale, "names": names, "live": live, "ranks": ranks,
 }
 
 func main() {
@@ -34,6 +35,9 @@ func main() {
 	measure := suites[flag.Arg(0)]
 	if measure == nil {
 		log.Fatal("usage: go run ./bench [-docs] ", strings.Join(slices.Sorted(maps.Keys(suites)), "|"))
+	}
+	if *writeDocs && *rowsFlag != "" {
+		log.Fatal("-docs writes whole tables, so leave out -rows")
 	}
 	if _, err := os.Stat(data("")); err != nil {
 		log.Fatalf("the public graphs are missing (%v); docs/development.md says where they go", err)
@@ -54,6 +58,9 @@ func must[T any](v T, err error) T {
 	check(err)
 	return v
 }
+
+// chosen reports whether -rows asks for a row.
+func chosen(row string) bool { return must(regexp.MatchString("(?i)"+*rowsFlag, row)) }
 
 func data(name string) string { return filepath.Join(shared, "data", name) }
 

@@ -4,12 +4,10 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/kithdb/kithdb"
 )
@@ -29,33 +27,6 @@ func rival(tool, edges string, k ...string) result {
 func python() string { return cmp.Or(os.Getenv("KITHDB_PEERS"), ".tools/peers") + "/bin/python" }
 
 func found(tool string) string { return temp(tool + ".cmty") }
-
-// plain writes a graph as the rivals read it fastest: unpacked, without a header, and with each edge once.
-// Beside it lies a copy with the nodes numbered from 0, for the loaders that take ids as positions.
-func plain(file string) string {
-	db := must(kithdb.Open(ingested(file), kithdb.Options{}))
-	defer db.Close()
-	g := must(db.OpenGraph())
-	var ids []string
-	for id, err := range g.IDs("") {
-		ids = append(ids, must(id, err))
-	}
-	var named, numbered []byte
-	for from := range int64(len(ids)) {
-		check(g.Links(from, kithdb.Both, func(to int64, _ float64) bool {
-			if from < to {
-				named = fmt.Appendf(named, "%s\t%s\n", ids[from], ids[to])
-				numbered = fmt.Appendf(numbered, "%d\t%d\n", from, to)
-			}
-			return true
-		}))
-	}
-	path := temp(filepath.Base(file) + ".plain")
-	for ending, content := range map[string][]byte{"": named, ".numbered": numbered, ".ids": []byte(strings.Join(ids, "\n"))} {
-		check(os.WriteFile(path+ending, content, 0o666))
-	}
-	return path
-}
 
 // agreement scores a file of communities with the independent scorer.
 func agreement(communities, truth string, flags ...string) map[string]float64 {
@@ -77,6 +48,7 @@ func discover(file string, flags ...string) func() result {
 }
 
 func peers() {
+	plm()
 	edges := plain(data(dblp))
 	peersOnDBLP(edges)
 	peersOnCovers()
@@ -87,10 +59,6 @@ func peers() {
 		t.row("%s | %s | %.2f | %.2f | %.2f | %.0f | %.0f", job, name, seconds(r[0]), seconds(r[1]), seconds(r[1])/seconds(r[0]), r[0].mebibytes(), r[1].mebibytes())
 	}
 	wall := func(r result) float64 { return r.Wall }
-	for _, g := range [][2]string{{"Slashdot", data("soc-Slashdot0902.txt.gz")}, {"cnr-2000", data("cnr-2000.txt.zst")}, {"10 million planted edges", generated(1_000_000)}} {
-		file := plain(g[1])
-		row("`discover`, "+g[0], "NetworKit load and PLM", inTurn(discover(g[1]), func() result { return rival("plm", file) }), wall)
-	}
 	store := temp("graph.kith")
 	row("`ingest`, com-dblp unpacked", "igraph `Read_Ncol`", inTurn(
 		func() result { return kith("ingest", fresh("graph"), edges) }, func() result { return rival("ncol", edges) }), wall)

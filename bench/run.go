@@ -84,6 +84,7 @@ func decode[T any](r result) (v T) {
 }
 
 // inTurn runs the contestants one after the other, several times, and returns each one's run of median wall time.
+// The time of a rival's fit is the median of its own.
 func inTurn(contestants ...func() result) []result {
 	runs := make([][]result, len(contestants))
 	for range *repeats {
@@ -95,6 +96,8 @@ func inTurn(contestants ...func() result) []result {
 	for i, all := range runs {
 		slices.SortFunc(all, func(a, b result) int { return cmp.Compare(a.Wall, b.Wall) })
 		medians[i] = all[len(all)/2]
+		slices.SortFunc(all, func(a, b result) int { return cmp.Compare(a.FitWall, b.FitWall) })
+		medians[i].FitWall = all[len(all)/2].FitWall
 	}
 	return medians
 }
