@@ -56,8 +56,12 @@ bench: build
 bench-peers bench-plm bench-mixing: bench-%: build .tools/peers
 	go run ./bench $(BENCHFLAGS) $*
 
-bench-quality bench-recommend bench-paper bench-models bench-scale bench-names bench-live bench-ranks: bench-%: build
+bench-quality bench-recommend bench-paper bench-models bench-scale bench-names bench-live: bench-%: build
 	go run ./bench $(BENCHFLAGS) $*
+
+# Here the benchmark is itself a rank, so it is built as the commands are.
+bench-ranks: build
+	CGO_ENABLED=0 go run -trimpath -pgo cmd/kithdb/default.pgo ./bench $(BENCHFLAGS) ranks
 
 .tools/peers:
 	micromamba create -y -q -p $(CURDIR)/$@ -c conda-forge python-igraph=1.0 networkit=11.2 graph-tool-base=2.98

@@ -26,14 +26,17 @@ var (
 )
 
 var suites = map[string]func(){
-	"own": own, "quality": suiteQuality, "mixing": mixing, "recommend": recommend, "peers": peers, "plm": plm, "paper": paper, "models": models, "scale": scale, "names": names, "live": live, "ranks": ranks,
+	"own": own, "quality": suiteQuality, "mixing": mixing, "recommend": recommend, "peers": peers, "plm": plm, "paper": paper, "models": models, "scale": scale, "names": names, "live": live, "ranks": ranks, "phases": phases,
 }
 
 func main() {
 	log.SetFlags(0)
 	flag.Parse()
-	measure := suites[flag.Arg(0)]
-	if measure == nil {
+	if flag.Arg(0) == "rank" {
+		meteredRank()
+	}
+	suite := suites[flag.Arg(0)]
+	if suite == nil {
 		log.Fatal("usage: go run ./bench [-docs] ", strings.Join(slices.Sorted(maps.Keys(suites)), "|"))
 	}
 	if *writeDocs && *rowsFlag != "" {
@@ -44,7 +47,7 @@ func main() {
 	}
 	scratch = must(os.MkdirTemp("", "kithdb-bench"))
 	defer os.RemoveAll(scratch)
-	measure()
+	suite()
 }
 
 func check(err error) {

@@ -39,12 +39,15 @@ func words(args []string) (all []string) {
 	return all
 }
 
+// resetPeak sets this process's peak of resident memory to what it holds now; see proc(5).
+func resetPeak() { check(os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)) }
+
 func run(args ...string) result { return runExactly(words(args)) }
 
 func runExactly(args []string) result {
 	// A child's peak memory starts from its parent's, so that is made small first.
 	debug.FreeOSMemory()
-	check(os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)) // 5 resets the peak; see proc(5)
+	resetPeak()
 	var out, messages bytes.Buffer
 	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Stdout = &out
