@@ -36,6 +36,9 @@ func forms() []FitOptions {
 	return all
 }
 
+// leadsFamily picks one sparse form of each family of models.
+func leadsFamily(o FitOptions) bool { return slices.Contains([]string{"amp", "ptm", "vem"}, o.name()) }
+
 // checkAnswers requires that all the ways of asking agree with each other and with the graph, on every level.
 func checkAnswers(t *testing.T, fit *Fit) {
 	t.Helper()
@@ -195,8 +198,10 @@ func TestEveryModelCopesWithOddGraphs(t *testing.T) {
 	} {
 		for _, directed := range Depth([]bool{name == "star"}, []bool{false, true}) {
 			db := ingested(t, writeFile(t, "edges", []byte(text)), IngestOptions{Directed: directed})
-			for _, o := range forms() {
-				for _, o.K = range []int{0, 1, int(Must(db.Info()).Nodes)} {
+			for i, o := range forms() {
+				counts := []int{0, 1, int(Must(db.Info()).Nodes)}
+				turn := (i + len(name)) % len(counts) // the quick depth gives each model each count on some graphs
+				for _, o.K = range Depth(counts[turn:turn+1], counts) {
 					fit, err := db.Fit(ctx, o)
 					if errors.Is(err, ErrUnsuitable) && (name == "one link" || name == "pairs") && strings.Contains(err.Error(), `Model: "amp"`) {
 						continue
@@ -220,7 +225,9 @@ func TestASmallBudgetChangesNoByte(t *testing.T) {
 	edges, truth := files(t, generate.Overlap{Nodes: 60_000, K: 12, Degree: 8, Noise: 0.05, Shared: 0.1, Memberships: 2}, generate.Scattered(2))
 	roomy, tight := ingested(t, edges, IngestOptions{}), openAt(t, t.TempDir(), tightBudget, 3)
 	Must(tight.IngestFile(ctx, edges, IngestOptions{}))
-	for _, o := range []FitOptions{{Holdout: 0.05}, {Model: "ptm", K: 12, Delta: 5, Passes: 2}, {Model: "saem", K: 2, RandomStart: true, Passes: 4}} {
+	for _, o := range Cases(1, []FitOptions{
+		{Holdout: 0.05, Passes: Depth(3, 0)}, {Model: "ptm", K: 12, Delta: 5, Passes: 2}, {Model: "saem", K: 2, RandomStart: true, Passes: 4},
+	}...) {
 		want := fitted(t, roomy, o)
 		o.CheckpointEvery = 1
 		got := fitted(t, tight, o)
@@ -233,6 +240,9 @@ func TestASmallBudgetChangesNoByte(t *testing.T) {
 		}
 		if a, b := Must(got.Score(ctx, truth, ScoreOptions{})), Must(want.Score(ctx, truth, ScoreOptions{})); !reflect.DeepEqual(a, b) {
 			t.Errorf("%s: the scores are %+v and %+v", o.name(), a, b)
+		}
+		if testing.Short() {
+			continue
 		}
 		if got, err := onRanks(t, o, roomy.Dir(), roomy.Dir(), tight.Dir()); err != nil || digest(got) != digest(want) {
 			t.Errorf("%s: the bytes differ on ranks whose rows lie on disk (%v)", o.name(), err)
@@ -263,7 +273,7 @@ func TestRanksChangeNoByte(t *testing.T) {
 	db, _ := planted(t, generate.Overlap{Nodes: 900, K: 6, Degree: 14, Noise: 0.1, Shared: 0.2, Memberships: 2}, IngestOptions{})
 	for _, o := range forms() {
 		o.K = 6
-		if o.Published {
+		if o.Published || testing.Short() && !leadsFamily(o) {
 			continue
 		}
 		want := digest(fitted(t, db, o))

@@ -113,8 +113,8 @@ func TestAFullDiskAtAnyStepLosesNothing(t *testing.T) {
 		dir := copyStore(t, s.dir)
 		steps := Must(apply(name, dir, s.edges, unhindered))
 		want := s.state(t, dir)
-		// The quick depth takes a dozen steps of each change.
-		for fail := int64(0); fail < steps; fail += Depth(1+steps/12, 1) {
+		// The quick depth takes six steps of each change.
+		for fail := int64(0); fail < steps; fail += Depth(1+steps/6, 1) {
 			dir := copyStore(t, s.dir)
 			_, err := apply(name, dir, s.edges, func(step int64) error { return map[bool]error{true: syscall.ENOSPC}[step == fail+1] })
 			if !errors.Is(err, syscall.ENOSPC) && (name != "drop" || err != nil) { // a drop makes its own room

@@ -67,7 +67,7 @@ func TestAWarmStartKeepsTheNumbers(t *testing.T) {
 		isNew := strings.Contains(line, "7\t") || strings.HasSuffix(line, "7\n")
 		map[bool]*bytes.Buffer{false: &old, true: &added}[isNew].WriteString(line)
 	}
-	for _, name := range []string{"amp", "vem", "ptm"} {
+	for _, name := range Cases(1, "amp", "vem", "ptm") {
 		db := ingested(t, writeFile(t, "old", old.Bytes()), IngestOptions{})
 		before := fitted(t, db, FitOptions{Model: name, K: 12})
 		answers := exported(t, before, "graphml")
@@ -181,9 +181,11 @@ func TestARefusedBudgetNamesOneThatWouldDo(t *testing.T) {
 		pairs = fmt.Appendf(pairs, "%d %d\n", 2*i, 2*i+1)
 	}
 	dense, _ := files(t, generate.Overlap{Nodes: 30_000, K: 100, Degree: 6}, generate.InOrder)
-	for edges, o := range map[string]FitOptions{
-		writeFile(t, "hub", hub): {}, writeFile(t, "pairs", pairs): {}, dense: {Model: "ammsb", Published: true, K: 100, Passes: 1},
-	} {
+	for _, edges := range Cases(1, dense, writeFile(t, "hub", hub), writeFile(t, "pairs", pairs)) {
+		var o FitOptions
+		if edges == dense {
+			o = FitOptions{Model: "ammsb", Published: true, K: 100, Passes: 1}
+		}
 		db := openAt(t, t.TempDir(), MinMemory-44<<20, 2)
 		Must(db.IngestFile(ctx, edges, IngestOptions{}))
 		_, err := db.Fit(ctx, o)

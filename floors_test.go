@@ -120,7 +120,7 @@ func repair(t *testing.T, db *DB, truth string, o FitOptions) *Fit {
 // isQuick picks the floors that make test holds: those of the sparse forms on the smallest graphs.
 func isQuick(graph, options string) bool {
 	g, isReal := realGraphs[graph]
-	return (isReal && g.edges < 1000 || graph == "A" || graph == "200") && !strings.Contains(options, "published")
+	return (isReal && g.edges < 200 || graph == "A" || graph == "200") && !strings.Contains(options, "published") && !strings.Contains(options, "seeds=8")
 }
 
 // The file has a line for each graph and set of models: the least mean scores over some seeds.

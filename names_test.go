@@ -96,7 +96,7 @@ func TestNamesFollowTheirIDsThroughAppendsAndFurtherTables(t *testing.T) {
 		db := openAt(t, t.TempDir(), budget, 2)
 		want := naming{}
 		var fits []string
-		for round := range 4 {
+		for round := range Depth(2, 4) {
 			var edges []Edge
 			for range ids / 5 {
 				edges = append(edges, Edge{From: id(r.IntN(ids)), To: id(r.IntN(ids))})

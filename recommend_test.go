@@ -231,6 +231,7 @@ func TestLikelyPairsAreLinkedAsOftenAsPredicted(t *testing.T) {
 }
 
 func TestALargeGraphsRecommendationsAreItsPredictions(t *testing.T) {
+	Deep(t)
 	t.Parallel()
 	const nodes = 90_000
 	links := teams(nodes)

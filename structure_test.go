@@ -134,7 +134,7 @@ func TestWeightsCountForWhatTheyTell(t *testing.T) {
 		}, "tell about the groups"},
 	} {
 		db, truth := sparseBlocks(t, enginetest.SparseBlocks(1, 1000, 4, 40, c.inside, false), 4, c.weight)
-		for _, model := range []string{"amp", "vem"} {
+		for _, model := range Cases(1, "amp", "vem") {
 			if fit := fitted(t, db, FitOptions{Model: model}); ari(fit, truth) < 0.97 || !hasNote(fit, c.note) {
 				t.Errorf("%s, %s: an ARI of %.3f, and the notes %q", name, model, ari(fit, truth), fit.Info().Notes)
 			}

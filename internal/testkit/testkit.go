@@ -49,6 +49,9 @@ func Depth[T any](quick, full T) T {
 	return full
 }
 
+// Cases returns all the cases of a test, or under -short the first few.
+func Cases[T any](few int, all ...T) []T { return all[:Depth(few, len(all))] }
+
 // Root returns the root of the repository.
 func Root() string {
 	_, file, _, _ := runtime.Caller(0)
