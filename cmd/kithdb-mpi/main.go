@@ -12,4 +12,6 @@ import (
 // MPI is called from the main thread alone.
 func init() { runtime.LockOSThread() }
 
-func main() { os.Exit(cli.MainOnRanks(os.Args[1:], func() (cli.Cluster, error) { return mpi.Init() })) }
+func main() {
+	os.Exit(cli.MainOnRanks(os.Args[1:], func() (cli.Cluster, error) { return mpi.Init() }, mpi.FirstOnMachine()))
+}

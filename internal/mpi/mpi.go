@@ -1,21 +1,14 @@
 // Package mpi is the collectives that a fit needs, from the MPI library that the loader finds. It uses no cgo.
-// MPICH, with the libraries that share its ABI, and Open MPI differ only in how they name their constants.
 package mpi
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
-	"os"
 	"runtime"
-	"slices"
-	"strings"
 	"unsafe"
 
 	"github.com/ebitengine/purego"
 )
-
-// constants are MPI_COMM_WORLD, MPI_BYTE, MPI_INT64_T, MPI_SUM and MPI_IN_PLACE.
-type constants struct{ world, byte, int64, sum, inPlace uintptr }
 
 // A function is one of the library's.
 type function struct {
@@ -25,8 +18,8 @@ type function struct {
 
 // A World is all ranks of a job. Its methods must be called from the thread that called Init.
 type World struct {
-	constants
-	rank, size int32
+	abi
+	rank, size, threadSupport int32
 
 	allToAll, allToAllV, allGatherV, allReduce, finalize, exit function
 
@@ -50,66 +43,32 @@ func (w *World) call(f function, args ...uintptr) error {
 
 func address[T any](s []T) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(s))) }
 
-// libraries returns the names to try, those of the launcher's own MPI first.
-func libraries() []string {
-	names := []string{"libmpi.so.12", "libmpich.so.12", "libmpi.so.40", "libmpi.so"}
-	if runtime.GOOS == "darwin" {
-		names = []string{"libmpi.12.dylib", "libmpich.12.dylib", "libmpi.40.dylib", "libmpi.dylib"}
-	}
-	if named := os.Getenv("KITHDB_MPI_LIBRARY"); named != "" {
-		return []string{named}
-	}
-	if os.Getenv("OMPI_COMM_WORLD_SIZE") != "" {
-		return names[2:]
-	}
-	return names
-}
-
-func load() (library uintptr, err error) {
-	for _, name := range libraries() {
-		library, err = purego.Dlopen(name, purego.RTLD_NOW|purego.RTLD_GLOBAL)
-		if err == nil {
-			return library, nil
-		}
-	}
-	return 0, fmt.Errorf("no MPI library was found (tried %s); install MPICH or Open MPI, and put its lib folder in LD_LIBRARY_PATH",
-		strings.Join(libraries(), ", "))
-}
-
 // Init loads the library and joins the job. The caller has locked its goroutine to the main thread.
 func Init() (*World, error) {
-	library, err := load()
+	l, err := load()
 	if err != nil {
 		return nil, err
 	}
-	w := &World{constants: constants{0x44000000, 0x4c00010d, 0x4c00083a, 0x58000003, ^uintptr(0)}}
-	symbol := func(name string) uintptr {
-		address, missing := purego.Dlsym(library, name)
-		err = errors.Join(err, missing)
-		return address
+	bind := func(name string) function { return function{name, l.need(name)} }
+	initThread := bind("MPI_Init_thread")
+	rank := bind("MPI_Comm_rank")
+	size := bind("MPI_Comm_size")
+	w := &World{
+		allToAll: bind("MPI_Alltoall"), allToAllV: bind("MPI_Alltoallv"), allGatherV: bind("MPI_Allgatherv"),
+		allReduce: bind("MPI_Allreduce"), finalize: bind("MPI_Finalize"), exit: bind("exit"),
 	}
-	if _, err := purego.Dlsym(library, "ompi_mpi_comm_world"); err == nil {
-		w.constants = constants{symbol("ompi_mpi_comm_world"), symbol("ompi_mpi_byte"), symbol("ompi_mpi_int64_t"), symbol("ompi_mpi_op_sum"), 1}
+	w.abi, err = l.identify()
+	if err != nil || l.missing != nil {
+		return nil, cmp.Or(err, l.missing)
 	}
-	var initThread, rank, size function
-	for name, f := range map[string]*function{
-		"MPI_Init_thread": &initThread, "MPI_Comm_rank": &rank, "MPI_Comm_size": &size, "MPI_Alltoall": &w.allToAll,
-		"MPI_Alltoallv": &w.allToAllV, "MPI_Allgatherv": &w.allGatherV, "MPI_Allreduce": &w.allReduce, "MPI_Finalize": &w.finalize, "exit": &w.exit,
-	} {
-		*f = function{name, symbol(name)}
-	}
-	if err != nil {
-		return nil, fmt.Errorf("the library that was found is not MPI: %w", err)
-	}
-	const funneled = 1 // MPI_THREAD_FUNNELED: there are other threads, and they make no MPI call
-	if w.call(initThread, 0, 0, funneled, uintptr(unsafe.Pointer(&w.rank))) != nil ||
+	if w.call(initThread, 0, 0, w.funneled, uintptr(unsafe.Pointer(&w.threadSupport))) != nil ||
 		w.call(rank, w.world, uintptr(unsafe.Pointer(&w.rank))) != nil || w.call(size, w.world, uintptr(unsafe.Pointer(&w.size))) != nil {
-		return nil, errors.New("MPI failed to start")
+		return nil, fmt.Errorf("%s failed to start", l.name())
 	}
-	// A library that the launcher does not know starts every process as a job of its own.
-	launched := []string{os.Getenv("PMI_SIZE"), os.Getenv("OMPI_COMM_WORLD_SIZE")}
-	if w.size == 1 && slices.ContainsFunc(launched, func(n string) bool { return n != "" && n != "1" }) {
-		return nil, errors.New("the MPI library that was found does not belong to this mpiexec; put its lib folder first in LD_LIBRARY_PATH")
+	if w.size == 1 {
+		if err := checkAlone(l); err != nil {
+			return nil, err
+		}
 	}
 	w.told = make([]header, w.size)
 	w.heard = make([]header, w.size)

@@ -9,9 +9,14 @@ import (
 	"time"
 )
 
-// MPIExec returns a job that runs in a network namespace with only loopback, under the MPI that is first on PATH.
-// The ranks talk over TCP, as they would between machines.
+// MPIExec returns an Isolated job under the mpiexec that is first on PATH.
 func MPIExec(t *testing.T, args ...string) *exec.Cmd {
+	return Isolated(t, append([]string{"mpiexec"}, args...)...)
+}
+
+// Isolated returns a command that runs in a network namespace with only loopback, and finds the library of mpiexec.
+// Ranks talk over TCP there, as they would between machines.
+func Isolated(t *testing.T, args ...string) *exec.Cmd {
 	launcher := Program(t, "mpiexec")
 	unshare := Program(t, "unshare")
 	Program(t, "ip")
@@ -20,9 +25,10 @@ func MPIExec(t *testing.T, args ...string) *exec.Cmd {
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	t.Cleanup(cancel)
-	job := exec.CommandContext(ctx, unshare, append([]string{"-rn", "sh", "-c", `ip link set lo up && exec "$@"`, "sh", launcher}, args...)...)
+	job := exec.CommandContext(ctx, unshare, append([]string{"-rn", "sh", "-c", `ip link set lo up && exec "$@"`, "sh"}, args...)...)
 	job.Env = append(os.Environ(), "LD_LIBRARY_PATH="+filepath.Join(filepath.Dir(launcher), "..", "lib"),
-		"MPIR_CVAR_NOLOCAL=1", "UCX_TLS=tcp,self", "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
+		"MPIR_CVAR_NOLOCAL=1", "MPIR_CVAR_CH4_PROGRESS_THROTTLE=1", "MPIR_CVAR_CH4_PROGRESS_THROTTLE_NO_PROGRESS_COUNT=64", // ranks outnumber cores
+		"UCX_TLS=tcp,self", "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
 		"PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe")
 	return job
 }

@@ -4,6 +4,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,6 +34,7 @@ const (
 type app struct {
 	memory      byteSize
 	threads     int
+	share       share // the defaults of a rank
 	json, quiet bool
 	fitName     string
 	store       string // that the first argument names
@@ -93,8 +95,9 @@ func (a *app) root(name, short string) *cobra.Command {
 			return fmt.Errorf("--threads %d: there must be at least 1", a.threads)
 		}
 		a.began = true
+		a.threads = cmp.Or(a.threads, a.share.threads)
 		if a.memory == 0 {
-			a.memory = byteSize(memory.DefaultLimit())
+			a.memory = byteSize(cmp.Or(a.share.memory, memory.DefaultLimit()))
 		}
 		if a.memory < kithdb.MinMemory {
 			return &kithdb.BudgetError{What: "kithdb", Need: kithdb.MinMemory, Have: int64(a.memory)}

@@ -5,9 +5,11 @@ package cli
 import (
 	"fmt"
 	"os"
+	"runtime"
 	"slices"
 
 	"github.com/kithdb/kithdb"
+	"github.com/kithdb/kithdb/internal/memory"
 )
 
 // A Cluster is the processes of one job.
@@ -20,16 +22,21 @@ type Cluster interface {
 }
 
 // MainOnRanks runs kithdb-mpi on the cluster that join enters, and returns its exit status.
-func MainOnRanks(args []string, join func() (Cluster, error)) int {
+// If it cannot enter, the ranks for which speaks is set say why.
+func MainOnRanks(args []string, join func() (Cluster, error), speaks bool) int {
 	a := newApp()
 	var cluster Cluster
 	rank := 0
 	if len(args) > 0 && args[0] != "help" && args[0] != "completion" && !slices.ContainsFunc(args, asksForText) {
 		var err error
+		here := findSeat()
 		cluster, err = join()
+		if err == nil {
+			a.share, err = here.share(cluster, memory.DefaultLimit(), runtime.GOMAXPROCS(0))
+		}
 		if err != nil {
-			if isFirstLaunched() {
-				fmt.Fprintf(os.Stderr, "kithdb-mpi: %v\n", err)
+			if speaks {
+				fmt.Fprintf(os.Stderr, "kithdb-mpi: on %s: %v\n", here.machine, err)
 			}
 			return exitFailure
 		}
@@ -37,6 +44,8 @@ func MainOnRanks(args []string, join func() (Cluster, error)) int {
 	}
 	root := a.root("kithdb-mpi", "Make one fit on several processes or machines")
 	root.Example = "  mpiexec -n 8 kithdb-mpi fit web.kith --memory 16GiB"
+	root.PersistentFlags().Lookup("memory").Usage = "limit on each rank's peak resident memory (default: a machine's ranks share half of it)"
+	root.PersistentFlags().Lookup("threads").Usage = "most threads of each rank (default: a machine's ranks share its cores)"
 	root.AddCommand(a.fit(cluster))
 	a.progress.muted = rank > 0
 	status, err := a.run(root, args)
@@ -54,14 +63,4 @@ func MainOnRanks(args []string, join func() (Cluster, error)) int {
 
 func asksForText(arg string) bool {
 	return arg == "-h" || arg == "--help" || arg == "--version" || arg == "__complete"
-}
-
-// isFirstLaunched reports whether the launcher calls this process rank 0, or there is no launcher.
-func isFirstLaunched() bool {
-	for _, name := range []string{"PMI_RANK", "PMIX_RANK", "OMPI_COMM_WORLD_RANK"} {
-		if rank := os.Getenv(name); rank != "" {
-			return rank == "0"
-		}
-	}
-	return true
 }
