@@ -44,10 +44,12 @@ generate: query/web/node_modules
 	go generate ./internal/vec
 	npm --prefix query/web run vendor
 
-# The compiler inlines what this profile shows to be hot.
+# The compiler inlines what this profile shows to be hot. go install looks for it beside each command, and a module
+# cannot hold a symbolic link, so kithdb-mpi has a copy.
 profile:
 	@folder=$$(mktemp -d); go test -c -trimpath -o $$folder . && \
-	KITHDB_SHARED=$${KITHDB_SHARED:-../shared} $$folder/kithdb.test -test.run '^$$' -test.bench Discover -test.benchtime 1x -test.cpuprofile cmd/kithdb/default.pgo; \
+	KITHDB_SHARED=$${KITHDB_SHARED:-../shared} $$folder/kithdb.test -test.run '^$$' -test.bench Discover -test.benchtime 1x -test.cpuprofile cmd/kithdb/default.pgo && \
+	cp cmd/kithdb/default.pgo cmd/kithdb-mpi/; \
 	status=$$?; rm -r $$folder; exit $$status
 
 bench: build

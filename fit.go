@@ -3,12 +3,12 @@ package kithdb
 // This file has the calls that make a fit or size one, with their options.
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/kithdb/kithdb/algos"
@@ -204,15 +204,22 @@ func (db *DB) prepare(job *fitting.Job, manifest *storage.Manifest, o *FitOption
 	return m, release, err
 }
 
-// agree makes sure that all ranks are about to make the same fit.
+// agree makes sure that all ranks are about to make the same fit, and round alike.
 func agree(ranks Ranks, job *fitting.Job) error {
-	keys, err := ranks.AllGather([]byte(job.Key()))
-	for rank := 1; err == nil && rank < len(keys); rank++ {
-		if !bytes.Equal(keys[rank], keys[0]) {
+	all, err := ranks.AllGather([]byte(job.Key() + " " + arithmetic()))
+	if err != nil {
+		return err
+	}
+	firstKey, first, _ := strings.Cut(string(all[0]), " ")
+	for rank, said := range all {
+		switch key, theirs, _ := strings.Cut(string(said), " "); {
+		case theirs != first:
+			return fmt.Errorf("rank 0 runs on %s and rank %d on %s, which round differently; give every rank the same build and kind of processor", first, rank, theirs)
+		case key != firstKey:
 			return fmt.Errorf("ranks 0 and %d see different stores, options or builds of kithdb; give every rank the same", rank)
 		}
 	}
-	return err
+	return nil
 }
 
 // An Estimate says what a fit will take: Memory, Disk and Seconds, and whether it Fits the budget.

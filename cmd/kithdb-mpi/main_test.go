@@ -7,11 +7,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
+
+	"golang.org/x/sys/cpu"
 
 	"github.com/kithdb/kithdb"
 	"github.com/kithdb/kithdb/algos/generate"
@@ -54,11 +57,11 @@ func exported(t *testing.T, fit *kithdb.Fit) string {
 
 func TestRanksGiveTheBytesOfOneProcess(t *testing.T) {
 	db := store(t, 300)
-	for _, model := range []string{"amp", "ahdpr", "ptm", "vem"} {
+	for _, model := range Cases(1, "amp", "ahdpr", "ptm", "vem") {
 		want := exported(t, Must(db.Fit(t.Context(), kithdb.FitOptions{Model: model, K: 3})))
-		for ranks := 1; ranks <= 3; ranks++ {
+		for i, ranks := range Cases(1, 2, 1, 3) {
 			out, err := fitOn(t, ranks, t.TempDir(), db.Dir(), "--model", model, "-k", "3").CombinedOutput()
-			if err != nil || exported(t, Must(db.OpenFit(fmt.Sprintf("%s-%d", model, ranks+1)))) != want || bytes.Count(out, []byte("Fit ")) != 1 {
+			if err != nil || exported(t, Must(db.OpenFit(fmt.Sprintf("%s-%d", model, i+2)))) != want || bytes.Count(out, []byte("Fit ")) != 1 {
 				t.Errorf("%s on %d ranks: %v\n%s", model, ranks, err, out)
 			}
 		}
@@ -66,6 +69,7 @@ func TestRanksGiveTheBytesOfOneProcess(t *testing.T) {
 }
 
 func TestAKilledRankLosesNothing(t *testing.T) {
+	Deep(t)
 	db := store(t, 60_000)
 	pids := t.TempDir()
 	want := exported(t, Must(db.Fit(t.Context(), kithdb.FitOptions{})))
@@ -103,5 +107,22 @@ func TestAFailureEndsTheJobWithOneMessage(t *testing.T) {
 		if exit, ok := errors.AsType[*exec.ExitError](err); !ok || !exit.Exited() || bytes.Count(out, []byte("kithdb-mpi:")) != 1 || !bytes.Contains(out, []byte(want)) {
 			t.Errorf("want %q once; got %v\n%s", want, err, out)
 		}
+	}
+}
+
+func TestRanksThatRoundDifferentlyAreRefused(t *testing.T) {
+	if !cpu.X86.HasFMA {
+		t.Skip("only amd64 can do with and without FMA")
+	}
+	fit := []string{os.Args[0], "fit", store(t, 300).Dir()}
+	out, err := mpiexec(t, t.TempDir(), slices.Concat([]string{"-n", "1"}, fit, []string{":", "-n", "1", "env", "GODEBUG=cpu.fma=off"}, fit)...).CombinedOutput()
+	if err == nil || !bytes.Contains(out, []byte("rank 1 on amd64 without FMA")) {
+		t.Errorf("got %v\n%s", err, out)
+	}
+}
+
+func TestBothCommandsHaveOneProfile(t *testing.T) {
+	if !bytes.Equal(Must(os.ReadFile("default.pgo")), Must(os.ReadFile("../kithdb/default.pgo"))) {
+		t.Error("default.pgo differs from that of kithdb; make profile records both")
 	}
 }
