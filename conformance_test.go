@@ -220,9 +220,18 @@ func TestEveryModelCopesWithOddGraphs(t *testing.T) {
 // tightBudget sends the ids, the sorts, the lists, the coarse graphs, the motifs and the rows of 60,000 nodes to disk.
 const tightBudget = 4 << 20
 
+var tooLarge = generate.Overlap{Nodes: 60_000, K: 12, Degree: 8, Noise: 0.05, Shared: 0.1, Memberships: 2}
+
+func requireSpilledRows(t *testing.T, o FitOptions) {
+	rowBytes := Must(o.options().Resolve(false)).Footprint(model.Size{K: 2}, false).RowBytes
+	if int64(rowBytes*tooLarge.Nodes) <= engine.RoomForRows(tightBudget) {
+		t.Fatalf("the rows of %s would fit", o.name())
+	}
+}
+
 func TestASmallBudgetChangesNoByte(t *testing.T) {
 	t.Parallel()
-	edges, truth := files(t, generate.Overlap{Nodes: 60_000, K: 12, Degree: 8, Noise: 0.05, Shared: 0.1, Memberships: 2}, generate.Scattered(2))
+	edges, truth := files(t, tooLarge, generate.Scattered(2))
 	roomy, tight := ingested(t, edges, IngestOptions{}), openAt(t, t.TempDir(), tightBudget, 3)
 	Must(tight.IngestFile(ctx, edges, IngestOptions{}))
 	for _, o := range Cases(1, []FitOptions{
@@ -231,63 +240,12 @@ func TestASmallBudgetChangesNoByte(t *testing.T) {
 		want := fitted(t, roomy, o)
 		o.CheckpointEvery = 1
 		got := fitted(t, tight, o)
-		rowBytes := Must(o.options().Resolve(false)).Footprint(model.Size{K: 2}, false).RowBytes
-		if int64(rowBytes)*Must(tight.Info()).Nodes <= engine.RoomForRows(tightBudget) {
-			t.Fatal("the rows would fit")
-		}
+		requireSpilledRows(t, o)
 		if digest(got) != digest(want) || exported(t, got, "cmty") != exported(t, want, "cmty") {
 			t.Errorf("%s: the bytes differ", o.name())
 		}
 		if a, b := Must(got.Score(ctx, truth, ScoreOptions{})), Must(want.Score(ctx, truth, ScoreOptions{})); !reflect.DeepEqual(a, b) {
 			t.Errorf("%s: the scores are %+v and %+v", o.name(), a, b)
 		}
-		if testing.Short() {
-			continue
-		}
-		if got, err := onRanks(t, o, roomy.Dir(), roomy.Dir(), tight.Dir()); err != nil || digest(got) != digest(want) {
-			t.Errorf("%s: the bytes differ on ranks whose rows lie on disk (%v)", o.name(), err)
-		}
-	}
-}
-
-// onRanks makes one fit on a rank for each store, and returns the first rank's result.
-// The even ranks have the tight budget.
-func onRanks(t *testing.T, o FitOptions, dirs ...string) (*Fit, error) {
-	fits := make([]*Fit, len(dirs))
-	var dbs []*DB
-	for rank, dir := range dirs {
-		dbs = append(dbs, openAt(t, dir, []int64{tightBudget, 1 << 30}[rank%2], 1+rank))
-	}
-	err := OnRanks(len(dirs), func(r *Rank) (err error) {
-		rank, _ := r.Place()
-		o := o
-		o.Ranks = r
-		fits[rank], err = dbs[rank].Fit(ctx, o)
-		return err
-	})
-	return fits[0], err
-}
-
-func TestRanksChangeNoByte(t *testing.T) {
-	t.Parallel()
-	db, _ := planted(t, generate.Overlap{Nodes: 900, K: 6, Degree: 14, Noise: 0.1, Shared: 0.2, Memberships: 2}, IngestOptions{})
-	for _, o := range forms() {
-		o.K = 6
-		if o.Published || testing.Short() && !leadsFamily(o) {
-			continue
-		}
-		want := digest(fitted(t, db, o))
-		if got, err := onRanks(t, o, db.Dir(), db.Dir(), copyStore(t, db.Dir())); err != nil || digest(got) != want {
-			t.Errorf("%s: the bytes differ on three ranks (%v)", o.name(), err)
-		}
-	}
-	want := digest(fitted(t, db, FitOptions{}))
-	_, _ = db.Fit(cancelledAt(db, 50), FitOptions{CheckpointEvery: 1})
-	if got, err := onRanks(t, FitOptions{}, db.Dir(), db.Dir()); err != nil || digest(got) != want || !got.Info().Resumed {
-		t.Errorf("resumed on two ranks, the bytes differ (%v)", err)
-	}
-	different := ingested(t, writeFile(t, "edges", []byte("1 2")), IngestOptions{})
-	if _, err := onRanks(t, FitOptions{}, db.Dir(), different.Dir()); err == nil || !strings.Contains(err.Error(), "different stores") {
-		t.Errorf("got %v", err)
 	}
 }

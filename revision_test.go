@@ -164,7 +164,7 @@ func TestARevisionHasTheSameBytesOnRanks(t *testing.T) {
 	fit := fitted(t, db, FitOptions{})
 	Must(db.Apply(ctx, randomBatch(t, rand.New(rand.NewPCG(2, 2)), fit, false)))
 	want := fitted(t, db, FitOptions{From: "amp-1"})
-	if got, err := onRanks(t, FitOptions{From: "amp-1"}, db.Dir(), db.Dir()); err != nil || digest(got) != digest(want) || !got.Info().Revised {
+	if got, err := newCluster(t, db.Dir(), db.Dir()).fit(FitOptions{From: "amp-1"}, nil); err != nil || digest(got) != digest(want) || !got.Info().Revised {
 		t.Errorf("the bytes differ, or it is no revision (%v)", err)
 	}
 }
