@@ -3,7 +3,7 @@ MODULES := . query/cayley internal/vec/gen
 FUZZTIME ?= 2m
 export PATH := $(PATH):$(CURDIR)/.tools/bin
 
-.PHONY: build test test-long fuzz lint generate profile bench bench-quality bench-recommend bench-mixing bench-peers bench-plm bench-paper bench-models bench-scale bench-names bench-live bench-ranks
+.PHONY: build test test-long fuzz lint generate profile bench bench-all bench-quality bench-recommend bench-mixing bench-peers bench-plm bench-paper bench-models bench-scale bench-names bench-live bench-ranks
 
 build:
 	CGO_ENABLED=0 go build -trimpath -pgo cmd/kithdb/default.pgo -o bin/ ./cmd/...
@@ -54,6 +54,10 @@ profile:
 
 bench: build
 	go run ./bench $(BENCHFLAGS) own
+
+bench-all: build .tools/peers
+	go -C query/cayley build -o ../../bin/ ./cmd/...
+	go run ./bench $(BENCHFLAGS) all
 
 bench-peers bench-plm bench-mixing: bench-%: build .tools/peers
 	go run ./bench $(BENCHFLAGS) $*

@@ -26,7 +26,7 @@ var (
 )
 
 var suites = map[string]func(){
-	"own": own, "quality": suiteQuality, "mixing": mixing, "recommend": recommend, "peers": peers, "plm": plm, "paper": paper, "models": models, "scale": scale, "names": names, "live": live, "ranks": ranks, "phases": phases,
+	"all": all, "own": own, "quality": suiteQuality, "mixing": mixing, "recommend": recommend, "peers": peers, "plm": plm, "paper": paper, "models": models, "scale": scale, "names": names, "live": live, "ranks": ranks, "phases": phases,
 }
 
 func main() {

@@ -1,8 +1,8 @@
 """Run one rival on one plain edge list: rivals.py TOOL EDGES OUT THREADS [K].
 
 Prints the seconds of the load and of the fit as JSON, without the start-up of Python and of the imports,
-and writes the communities to OUT, one a line. Each tool uses its fastest loader. All but ncol read EDGES.numbered,
-whose nodes are the line numbers of EDGES.ids, from 0.
+and writes the communities to OUT, one a line. Each tool uses its fastest loader. The loaders ncol, graphml and gml
+fit nothing. All others read EDGES.numbered, whose nodes are the line numbers of EDGES.ids, from 0.
 """
 
 import json
@@ -26,6 +26,8 @@ def igraph_rival(tool: str, edges: str) -> Rival:
     def load() -> Any:
         if tool == "ncol":
             return igraph.Graph.Read_Ncol(edges, directed=False)
+        if tool in ("graphml", "gml"):
+            return igraph.Graph.Read(edges, format=tool)
         return igraph.Graph.Read_Edgelist(edges, directed=False)
 
     def fit(graph: Any) -> Any:
@@ -84,7 +86,7 @@ def graph_tool_rival(edges: str, threads: int, k: int) -> Rival:
 def main() -> None:
     tool, edges, out, threads = sys.argv[1], sys.argv[2], sys.argv[3], int(sys.argv[4])
     random.seed(1)
-    ids_file, edges = edges + ".ids", edges if tool == "ncol" else edges + ".numbered"
+    ids_file, edges = edges + ".ids", edges + {"ncol": "", "graphml": ".graphml", "gml": ".gml"}.get(tool, ".numbered")
     if tool in ("plm", "triangles"):
         rival = networkit_rival(tool, edges, threads)
     elif tool == "graph-tool":
