@@ -64,7 +64,7 @@ func sortArcs[T extsort.Record](b *Builder, shift uint, reversed bool) (sorter *
 	rows := b.counts.Rows
 	largest := 0
 	for _, c := range t.chunks {
-		largest = max(largest, c.size)
+		largest = max(largest, c.hashed+c.directEnd)
 	}
 	numbers, err := arena.Alloc[uint32](b.space.Arena, largest, "the node numbers of a chunk")
 	if err != nil {

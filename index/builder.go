@@ -5,6 +5,7 @@ package index
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -147,6 +148,10 @@ func (b *Builder) row(from, to []byte, weight float32) error {
 			rows.ends = append(rows.ends, end{integer: v})
 			continue
 		}
+		if above := len(rows.ends) - 2; above >= 0 && len(id) > 0 && bytes.Equal(id, rows.textOf(above)) { // as in a list by source
+			rows.ends = append(rows.ends, rows.ends[above])
+			continue
+		}
 		if err := checkID(id); err != nil {
 			return err
 		}
@@ -166,10 +171,28 @@ func checkID(id []byte) error {
 		return errors.New("a node id is empty")
 	case len(id) > ident.MaxLen:
 		return fmt.Errorf("the id that starts %.30q has %d bytes, and the limit is %d", id, len(id), ident.MaxLen)
-	case bytes.IndexByte(id, 0) >= 0 || !utf8.Valid(id):
+	case !isPlainASCII(id) && (bytes.IndexByte(id, 0) >= 0 || !utf8.Valid(id)):
 		return fmt.Errorf("the id %.60q is not UTF-8 text", id)
 	}
 	return nil
+}
+
+// isPlainASCII reports whether every byte lies between 1 and 127. It looks at eight at a time: the high bit of a byte
+// or of that byte less 1 shows any other.
+func isPlainASCII(id []byte) bool {
+	const each = 0x0101010101010101
+	var seen uint64
+	if len(id) < 8 {
+		for _, c := range id {
+			seen |= uint64(c | (c - 1))
+		}
+		return seen < 0x80
+	}
+	for at := 0; at < len(id); at += 8 {
+		word := binary.LittleEndian.Uint64(id[min(at, len(id)-8):])
+		seen |= word | (word - each)
+	}
+	return seen&(0x80*each) == 0
 }
 
 // A BuildError is a failure of the build itself, such as a full disk, and not of the row that met it.

@@ -5,6 +5,7 @@ package index
 import (
 	"bytes"
 	"encoding/binary"
+	"hash/maphash"
 
 	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/extsort"
@@ -20,37 +21,51 @@ const (
 	mostSlots   = 1 << 31            // a slot's place and a local number have 32 bits
 	leastText   = 1 << 10
 	mostText    = 1 << 32 // and so has the offset of a text
-	mostDirect  = 1 << 24 // 64 MiB of direct table; a larger one misses the cache as often as the hash table does
-	directShare = 64      // the direct table takes one entry for so many bytes of room
+	mostDirect  = 1 << 24 // their node numbers take 64 MiB later, however few of them there are
+	directShare = 64      // one integer is direct for so many bytes of room
 	lengthBytes = 2       // before each text; they hold ident.MaxLen
-	// prefetchRun is how many slots are asked for at once, one such run before they are needed. It lets the cache
+	// prefetchRun is how many slots are asked for at once, two such runs before they are needed. It lets the cache
 	// misses of a large table overlap.
 	prefetchRun = 32
 )
 
-// An idTable numbers ids in the order in which it meets them. It is open addressing with linear probing, beside a
-// direct table for small integers, which need no hashing and later no sorting.
+// An idTable gives ids local numbers. A small integer is direct: it is its own number, and a bitmap notes it, so it needs
+// no hashing and later no sorting. The other ids count down from −1 as they come, in open addressing with linear probing.
 type idTable struct {
 	space *work.Space
-	size  int // ids in both tables
 
 	slots  []slot
 	hashed int    // ids in slots: at most half of them, or 7/8 of a wide table
 	wide   bool   // see widen
 	text   []byte // the texts, each after its length; offset 0 stays unused
 
-	direct    []uint32 // by integer: its local number plus 1, or 0
-	directEnd int      // no entry from here on is used
+	direct    []uint64
+	directEnd uint64 // no integer from here on is in it
+
+	places []uint32 // to prefetch
 }
 
-// A slot is a Pair so that the table can be radix-sorted in place. Its Key is the integer, or the hash of the text.
-// Its Value is 0 if it is empty, and otherwise textOffset<<32 | local number + 1.
+// A slot is a Pair so that the table can be radix-sorted in place. Its Key is the integer, or the textKey.
+// Its Value is 0 if it is empty, and otherwise textOffset<<32 | local number.
 type slot = extsort.Pair
 
 // textOffset is 0 for an integer.
 func textOffset(s slot) uint64 { return s.Value >> 32 }
 
-func localNumber(s slot) uint32 { return uint32(s.Value) - 1 }
+func localNumber(s slot) uint32 { return uint32(s.Value) }
+
+const (
+	keyBytes  = 8
+	hashedKey = 0xff // the low byte of a key that is a hash; UTF-8 has no such byte
+)
+
+// textKey returns a short text itself, so that finding it reads no text, and the hash of a longer one.
+func textKey(seed maphash.Seed, text []byte) uint64 {
+	if len(text) <= keyBytes {
+		return prefixOf(text)
+	}
+	return maphash.Bytes(seed, text) | hashedKey
+}
 
 func (t *idTable) textOf(s slot) []byte {
 	record := t.text[textOffset(s):]
@@ -62,38 +77,69 @@ func (t *idTable) home(key uint64) int {
 	return int(keyed.Below(keyed.Mix(key), uint64(len(t.slots))))
 }
 
-// appendNumbers appends the local number of each id, given its key and, unless all are integers, its text.
+// number sets the local number of each id, given its key and, unless all are integers, the batch that has its text.
 // The table must have room for all.
-func (t *idTable) appendNumbers(numbers []uint32, keys []uint64, textOf func(i int) []byte) []uint32 {
-	var homes [prefetchRun]uint32
-	for i, key := range keys {
-		var text []byte
-		if textOf != nil {
-			text = textOf(i)
-		}
-		if key < uint64(len(t.direct)) && len(text) == 0 {
-			numbers = append(numbers, t.directNumber(key))
+func (t *idTable) number(numbers []uint32, keys []uint64, texts *batch) {
+	for lo := 0; lo < len(keys); lo += prefetchRun {
+		run := keys[lo:min(lo+prefetchRun, len(keys))]
+		if texts == nil && t.numberDirect(numbers[lo:], run) {
 			continue
 		}
-		if i%prefetchRun == 0 {
-			next := keys[min(i+prefetchRun, len(keys)):min(i+2*prefetchRun, len(keys))]
-			for j, key := range next {
-				homes[j] = uint32(t.home(key))
-			}
-			vec.Prefetch(t.slots, homes[:len(next)])
+		ahead := keys[lo+len(run):]
+		t.prefetchSlots(ahead[min(prefetchRun, len(ahead)):])
+		if texts != nil {
+			t.prefetchTexts(ahead)
 		}
-		numbers = append(numbers, t.hashedNumber(key, text))
+		for i, key := range run {
+			var text []byte
+			if texts != nil {
+				text = texts.textOf(lo + i)
+			}
+			if len(text) > 0 || !t.isDirect(key) {
+				numbers[lo+i] = t.hashedNumber(key, text)
+			} else {
+				t.numberDirect(numbers[lo+i:], run[i:i+1])
+			}
+		}
 	}
-	return numbers
 }
 
-func (t *idTable) directNumber(integer uint64) uint32 {
-	if t.direct[integer] == 0 {
-		t.size++
-		t.direct[integer] = uint32(t.size)
-		t.directEnd = max(t.directEnd, int(integer)+1)
+func (t *idTable) isDirect(integer uint64) bool { return integer/64 < uint64(len(t.direct)) }
+
+// numberDirect numbers integers for as long as they are direct, and reports whether all were.
+func (t *idTable) numberDirect(numbers []uint32, integers []uint64) bool {
+	for i, integer := range integers {
+		if !t.isDirect(integer) {
+			return false
+		}
+		t.direct[integer/64] |= 1 << (integer % 64)
+		t.directEnd = max(t.directEnd, integer+1)
+		numbers[i] = uint32(integer)
 	}
-	return t.direct[integer] - 1
+	return true
+}
+
+// prefetchSlots asks for the homes of a run of keys.
+func (t *idTable) prefetchSlots(keys []uint64) {
+	var homes [prefetchRun]uint32
+	keys = keys[:min(len(keys), prefetchRun)]
+	for i, key := range keys {
+		homes[i] = uint32(t.home(key))
+	}
+	vec.Prefetch(t.slots, homes[:len(keys)])
+}
+
+// prefetchTexts asks for the long texts in the homes of a run of keys.
+func (t *idTable) prefetchTexts(keys []uint64) {
+	const line = 64 // bytes of the cache; most long ids reach into a second
+	t.places = t.places[:0]
+	for _, key := range keys[:min(len(keys), prefetchRun)] {
+		if key&hashedKey == hashedKey {
+			at := uint32(textOffset(t.slots[t.home(key)]))
+			t.places = append(t.places, at, at+line)
+		}
+	}
+	vec.Prefetch(t.text, t.places)
 }
 
 func (t *idTable) hashedNumber(key uint64, text []byte) uint32 {
@@ -103,9 +149,8 @@ func (t *idTable) hashedNumber(key uint64, text []byte) uint32 {
 		}
 		s := &t.slots[i]
 		if s.Value == 0 {
-			t.size++
 			t.hashed++
-			*s = slot{Key: key, Value: uint64(t.size)}
+			*s = slot{Key: key, Value: uint64(uint32(-t.hashed))}
 			if len(text) > 0 {
 				s.Value |= uint64(len(t.text)) << 32
 				t.text = binary.LittleEndian.AppendUint16(t.text, uint16(len(text)))
@@ -114,7 +159,7 @@ func (t *idTable) hashedNumber(key uint64, text []byte) uint32 {
 			return localNumber(*s)
 		}
 		isText := textOffset(*s) != 0
-		if s.Key == key && isText == (len(text) > 0) && (!isText || bytes.Equal(t.textOf(*s), text)) {
+		if s.Key == key && isText == (len(text) > 0) && (len(text) <= keyBytes || bytes.Equal(t.textOf(*s), text)) {
 			return localNumber(*s)
 		}
 	}
@@ -125,7 +170,7 @@ func (t *idTable) hashedNumber(key uint64, text []byte) uint32 {
 func (t *idTable) grow(ids, textBytes int) (bool, error) {
 	if t.direct == nil {
 		var err error
-		t.direct, err = arena.Alloc[uint32](t.space.Arena, int(min(t.space.Room()/directShare, mostDirect)), tableName)
+		t.direct, err = arena.Alloc[uint64](t.space.Arena, int(min(t.space.Room()/directShare, mostDirect)/64), tableName)
 		if err != nil {
 			return false, err
 		}
@@ -208,12 +253,13 @@ func (t *idTable) widen(ids int) error {
 // wideHolds reports whether a wide table has room for so many more integers. Beyond 7/8, linear probing stalls.
 func (t *idTable) wideHolds(ids int) bool { return 8*(t.hashed+ids) <= 7*len(t.slots) }
 
+func (t *idTable) directWords() []uint64 { return t.direct[:(t.directEnd+63)/64] }
+
 // forget empties the table but for its slots, which the caller clears or releases.
 func (t *idTable) forget() {
-	clear(t.direct[:t.directEnd])
+	clear(t.directWords())
 	t.directEnd = 0
 	t.text = t.text[:min(1, len(t.text))]
-	t.size = 0
 	t.hashed = 0
 }
 

@@ -20,7 +20,8 @@ type interner struct {
 	table  idTable
 	keys   []uint64 // of the ends of one batch
 	column []byte   // part of a run as it is written
-	words  []uint32 // one batch as it is written
+	locals []uint32 // of those ends
+	record []byte   // one batch as it is written
 
 	rows    *spill.Buffer // batches, each behind a batchHeader
 	ids     *spill.Buffer // the runs
@@ -31,13 +32,13 @@ type interner struct {
 	stored  *Graph // the graph that is appended to, whose nodes were interned first
 }
 
-// A batchHeader is followed by two local numbers a row, and then by the weights unless all are 1.
-type batchHeader struct{ rows, weights, chunk, file uint32 }
+// A batchHeader is followed by the weights unless all are 1, and then by the packed local numbers (rowcode.go).
+type batchHeader struct{ rows, weights, packedBytes, chunk, file uint32 }
 
-// A chunk is a stretch of the input whose ids share one set of local numbers.
+// A chunk is a stretch of the input whose ids share one set of local numbers, from −hashed up to directEnd.
 type chunk struct {
-	size int // its distinct ids
-	runs []*idRun
+	hashed, directEnd int
+	runs              []*idRun
 }
 
 func newInterner(s *work.Space) *interner {
@@ -55,15 +56,23 @@ func (t *interner) add(b *batch) error {
 	t.keys = flat.Resize(t.keys, len(b.ends))
 	for i, e := range b.ends {
 		t.keys[i] = uint64(e.integer)
-		if e.length > 0 {
-			t.keys[i] = maphash.Bytes(t.seed, b.textOf(i))
+		switch {
+		case e.length == 0:
+		case i >= 2 && e == b.ends[i-2]:
+			t.keys[i] = t.keys[i-2]
+		default:
+			t.keys[i] = textKey(t.seed, b.textOf(i))
 		}
 	}
 	weights := b.weights
 	if !slices.ContainsFunc(weights, func(w float32) bool { return w != 1 }) {
 		weights = nil
 	}
-	if err := t.write(b.file, t.keys, weights, b.textOf); err != nil {
+	texts := b
+	if len(b.text) == 0 {
+		texts = nil
+	}
+	if err := t.write(b.file, t.keys, weights, texts); err != nil {
 		return err
 	}
 	t.respellKeys(b)
@@ -77,16 +86,22 @@ func (t *interner) add(b *batch) error {
 	return nil
 }
 
-// write interns ids, given their keys and, unless all are integers, their text, and writes them as rows.
-func (t *interner) write(file int, keys []uint64, weights []float32, textOf func(i int) []byte) error {
+// write interns ids, given their keys and, unless all are integers, the batch with their text, and writes them as rows.
+func (t *interner) write(file int, keys []uint64, weights []float32, texts *batch) error {
 	if len(keys) == 0 {
 		return nil
 	}
-	header := batchHeader{rows: uint32(len(keys) / 2), weights: uint32(len(weights)), chunk: uint32(len(t.chunks)), file: uint32(file)}
-	t.words = append(t.words[:0], flat.Words(&header)...)
-	t.words = t.table.appendNumbers(t.words, keys, textOf)
-	t.words = append(t.words, flat.Cast[uint32](weights)...)
-	_, err := t.rows.Append(flat.Bytes(t.words))
+	t.locals = flat.Resize(t.locals, len(keys))
+	t.table.number(t.locals, keys, texts)
+	t.record = append(flat.Resize(t.record, flat.Size[batchHeader]()), flat.Bytes(weights)...)
+	start := len(t.record)
+	t.record = appendEnds(t.record, t.locals)
+	header := batchHeader{
+		rows: uint32(len(keys) / 2), weights: uint32(len(weights)), packedBytes: uint32(len(t.record) - start),
+		chunk: uint32(len(t.chunks)), file: uint32(file),
+	}
+	copy(t.record, flat.Bytes(flat.Words(&header)))
+	_, err := t.rows.Append(t.record)
 	return err
 }
 

@@ -182,7 +182,7 @@ func (b *Builder) newNode(w *dictionaryWriter, integer int64, text []byte) error
 	return b.attributes.addNode(text, node)
 }
 
-// loadNumbers fills numbers with the node number of each local number of a chunk.
+// loadNumbers fills numbers with the node number of each local number of a chunk, from the lowest on.
 func (t *interner) loadNumbers(c chunk, numbers []uint32) error {
 	var bufs [2][]byte
 	for _, run := range c.runs {
@@ -197,7 +197,7 @@ func (t *interner) loadNumbers(c chunk, numbers []uint32) error {
 				return err
 			}
 			for i := 0; i < len(nodes); i += 4 {
-				numbers[binary.NativeEndian.Uint32(locals[i:])] = binary.NativeEndian.Uint32(nodes[i:])
+				numbers[binary.NativeEndian.Uint32(locals[i:])+uint32(c.hashed)] = binary.NativeEndian.Uint32(nodes[i:])
 			}
 			off += piece.Len
 		}

@@ -20,14 +20,14 @@ type batchRef struct {
 
 func (r *batchRef) end() int64 { return r.Off + r.Len }
 
-// A batchFunc takes the rows of a batch as pairs of local numbers, which it may overwrite.
+// A batchFunc takes the rows of a batch as pairs of places among the numbers of its chunk, which it may overwrite.
 type batchFunc func(thread int, r *batchRef, ends []uint32, weights []float32) error
 
 // batchAfter reads the header of the batch that follows another.
 func (t *interner) batchAfter(previous *batchRef) (batchRef, error) {
 	r := batchRef{firstRow: previous.firstRow + int64(previous.rows)}
 	n, err := t.rows.ReadAt(flat.Bytes(flat.Words(&r.batchHeader)), previous.end())
-	r.Extent = spill.Extent{Off: previous.end() + int64(n), Len: 4 * int64(2*r.rows+r.weights)}
+	r.Extent = spill.Extent{Off: previous.end() + int64(n), Len: int64(4*r.weights + r.packedBytes)}
 	return r, err
 }
 
@@ -36,7 +36,7 @@ func (t *interner) batchAfter(previous *batchRef) (batchRef, error) {
 func (t *interner) eachBatch(numbers []uint32, last bool, each batchFunc) error {
 	var (
 		waiting []batchRef // of the chunk that is loaded
-		bufs    [mostThreads][]byte
+		bufs    [mostThreads]batchBuffer
 		next    batchRef
 		err     error
 	)
@@ -66,14 +66,22 @@ func (t *interner) eachBatch(numbers []uint32, last bool, each batchFunc) error 
 	return t.passBatches(waiting, &bufs, each)
 }
 
-func (t *interner) passBatches(refs []batchRef, bufs *[mostThreads][]byte, each batchFunc) error {
+// A batchBuffer is the scratch of one thread.
+type batchBuffer struct {
+	record []byte
+	ends   []uint32
+}
+
+func (t *interner) passBatches(refs []batchRef, bufs *[mostThreads]batchBuffer, each batchFunc) error {
 	return parallel.For(min(t.space.Threads, mostThreads), len(refs), func(thread, i int) error {
 		r := &refs[i]
-		bufs[thread] = flat.Resize(bufs[thread], int(r.Len))
-		if _, err := t.rows.ReadAt(bufs[thread], r.Off); err != nil {
+		buf := &bufs[thread]
+		buf.record = flat.Resize(buf.record, int(r.Len))
+		if _, err := t.rows.ReadAt(buf.record, r.Off); err != nil {
 			return err
 		}
-		words := flat.Cast[uint32](bufs[thread])
-		return each(thread, r, words[:2*r.rows], flat.Cast[float32](words[2*r.rows:]))
+		buf.ends = flat.Resize(buf.ends, int(2*r.rows))
+		unpackEnds(buf.ends, buf.record[4*r.weights:], uint32(t.chunks[r.chunk].hashed))
+		return each(thread, r, buf.ends, flat.Cast[float32](buf.record[:4*r.weights]))
 	})
 }

@@ -6,12 +6,14 @@ import (
 	"bytes"
 	"encoding/binary"
 	"iter"
+	"math/bits"
 	"slices"
 
 	"github.com/kithdb/kithdb/internal/extsort"
 	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/ident"
 	"github.com/kithdb/kithdb/internal/spill"
+	"github.com/kithdb/kithdb/internal/vec"
 )
 
 // Whether 3.0 is the node 3 is known only after the last row, so a chunk writes such ids twice, once each way,
@@ -46,7 +48,7 @@ func (t *interner) endChunk() error {
 		return textOffset(*s) == 0
 	})
 	floats, texts := divide(texts, t.keyAsFloat)
-	c := chunk{size: t.table.size}
+	c := chunk{hashed: t.table.hashed, directEnd: int(t.table.directEnd)}
 	for kind, all := range [...][]slot{integerRun: integers, textRun: texts, floatAsIntegerRun: floats, floatAsTextRun: floats} {
 		for ids := range slices.Chunk(all, max(1, len(spare))) { // a wide table has little room left to sort in
 			if runKind(kind).isText() {
@@ -54,7 +56,7 @@ func (t *interner) endChunk() error {
 			} else {
 				extsort.Radix(ids, spare, t.space.Threads)
 			}
-			run, err := t.writeRun(runKind(kind), slices.Values(ids))
+			run, err := t.writeRun(runKind(kind), t.table.withTexts(ids))
 			if err != nil {
 				return err
 			}
@@ -98,9 +100,12 @@ func (t *idTable) compact() (used, spare []slot) {
 
 // directSlots yields the integers of the direct table as sorted slots.
 func (t *idTable) directSlots(yield func(slot) bool) {
-	for id, value := range t.direct[:t.directEnd] {
-		if value != 0 && !yield(slot{Key: uint64(id) ^ signBit, Value: uint64(value)}) {
-			return
+	for i, word := range t.directWords() {
+		for ; word != 0; word &= word - 1 {
+			id := uint64(64*i + bits.TrailingZeros64(word))
+			if !yield(slot{Key: id ^ signBit, Value: id}) {
+				return
+			}
 		}
 	}
 }
@@ -119,9 +124,42 @@ func divide(slots []slot, match func(*slot) bool) (yes, no []slot) {
 
 // prefixOf returns the first eight bytes of an id as a key. No id holds a zero byte, so the padding sorts first.
 func prefixOf(id []byte) uint64 {
-	var prefix [8]byte
-	copy(prefix[:], id)
-	return binary.BigEndian.Uint64(prefix[:])
+	const half = keyBytes / 2
+	switch n := len(id); {
+	case n >= keyBytes:
+		return binary.BigEndian.Uint64(id)
+	case n >= half: // the first half and the last, which overlap
+		return uint64(binary.BigEndian.Uint32(id))<<32 | uint64(binary.BigEndian.Uint32(id[n-half:]))<<(8*(keyBytes-n))
+	}
+	prefix := uint64(0)
+	for i, c := range id {
+		prefix |= uint64(c) << (8 * (keyBytes - 1 - i))
+	}
+	return prefix
+}
+
+// prefetchAfter asks, at the start of each run of slots, for the texts of the next run from an offset on.
+func (t *idTable) prefetchAfter(slots []slot, i, offset int) {
+	if i%prefetchRun != 0 || len(t.text) <= 1 {
+		return
+	}
+	t.places = t.places[:0]
+	for _, s := range slots[min(i+prefetchRun, len(slots)):min(i+2*prefetchRun, len(slots))] {
+		t.places = append(t.places, uint32(textOffset(s))+uint32(offset))
+	}
+	vec.Prefetch(t.text, t.places)
+}
+
+// withTexts yields slots, whose texts are then in the cache.
+func (t *idTable) withTexts(slots []slot) iter.Seq[slot] {
+	return func(yield func(slot) bool) {
+		for i, s := range slots {
+			t.prefetchAfter(slots, i, 0)
+			if !yield(s) {
+				return
+			}
+		}
+	}
 }
 
 // sortText sorts distinct ids that agree in their first depth bytes, by a radix sort on eight bytes at a time.
@@ -132,6 +170,7 @@ func (t *interner) sortText(ids, tmp []slot, depth int) {
 		return
 	}
 	for i := range ids {
+		t.table.prefetchAfter(ids, i, depth)
 		id := t.table.textOf(ids[i])
 		ids[i].Key = prefixOf(id[min(depth, len(id)):])
 	}
@@ -141,7 +180,9 @@ func (t *interner) sortText(ids, tmp []slot, depth int) {
 		for n < len(ids) && ids[n].Key == ids[0].Key {
 			n++
 		}
-		t.sortText(ids[:n], tmp, depth+8)
+		if n > 1 {
+			t.sortText(ids[:n], tmp, depth+keyBytes)
+		}
 		ids = ids[n:]
 	}
 }

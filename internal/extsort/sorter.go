@@ -27,7 +27,7 @@ const (
 
 // A Sorter orders records by key. Records with equal keys come back in an order that depends on budget and threads.
 //
-// It sorts by distribution. Each run of records is split into buckets by the top digit of the key, and spilled.
+// It sorts by distribution. Each run of records is split into buckets by the top digit of the key, and packed.
 // In the end a few buckets at a time are collected from all runs and sorted, so there is no merge.
 type Sorter[T Record] struct {
 	space  *work.Space
@@ -45,7 +45,10 @@ type Sorter[T Record] struct {
 }
 
 // A run is an offset into each of the two spill buffers.
-type run struct{ records, starts int64 }
+type run struct {
+	records, starts int64
+	packing
+}
 
 // A lane is the memory of one thread.
 type lane[T Record] struct {
@@ -62,7 +65,8 @@ func NewSorter[T Record](s *work.Space, maxKey uint64, expect, limit int64) (*So
 	// A second lane must have work, and must not make the runs short.
 	lanes := max(1, min(int64(s.Threads), mostLanes, expect/inCache, room/(64*inCache)))
 	n := min(room/buffersPerLane/lanes, mostRun)
-	onDisk := expect > room/4*3
+	packed := flat.Size[T]() - 8 + bytesFor(max(0, bits.Len64(maxKey)-digitBits))
+	onDisk := expect*int64(packed) > limit/4*3
 	if !onDisk { // short runs stay in the processor's cache
 		n = min(n, expect, max(4*inCache, expect/256))
 	}
@@ -137,11 +141,12 @@ func (s *Sorter[T]) distribute(l *lane[T]) error {
 		to[next[b]] = from[i]
 		next[b]++
 	}
-	records, err := s.records.Append(flat.Bytes(to))
+	packed, form := pack(flat.Bytes(from[:cap(from)]), to, least, shift)
+	records, err := s.records.Append(packed)
 	starts, failed := s.starts.Append(flat.Bytes(l.starts[:]))
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.runs = append(s.runs, run{records, starts})
+	s.runs = append(s.runs, run{records, starts, form})
 	return errors.Join(err, failed, s.space.Err())
 }
 
@@ -158,10 +163,7 @@ func (s *Sorter[T]) Drain(each func(sorted []T) error) error {
 			if job == 0 {
 				return s.passOn(each)
 			}
-			l := &s.lanes[job-1]
-			err := s.collect(l, bounds[job-1], bounds[job], nil)
-			Radix(l.buf, l.tmp, 1)
-			return errors.Join(err, s.space.Err())
+			return s.sortBuckets(&s.lanes[job-1], bounds[job-1], bounds[job])
 		})
 		for i := range s.lanes {
 			l := &s.lanes[i]
@@ -211,48 +213,78 @@ func (s *Sorter[T]) divide(bounds []int) []int {
 	return bounds
 }
 
-// collect reads the buckets from lo up to hi of every run into a lane, and calls makeRoom if that is full too soon.
-func (s *Sorter[T]) collect(l *lane[T], lo, hi int, makeRoom func() error) error {
+// eachPiece reads the buckets from lo up to hi of every run into a lane's tmp, and passes them with their starts.
+// The first start is 0.
+func (s *Sorter[T]) eachPiece(l *lane[T], lo, hi int, each func(packed []byte, form packing, starts []uint32) error) error {
 	starts := make([]uint32, hi-lo+1)
+	packed := flat.Bytes(l.tmp)
 	for _, r := range s.runs {
 		if _, err := s.starts.ReadAt(flat.Bytes(starts), r.starts+4*int64(lo)); err != nil {
 			return err
 		}
-		n := int(starts[hi-lo] - starts[0])
-		held := len(l.buf)
-		if held+n > cap(l.buf) {
-			if err := makeRoom(); err != nil {
-				return err
-			}
-			held = 0
+		first := starts[0]
+		for i := range starts {
+			starts[i] -= first
 		}
-		l.buf = l.buf[:held+n]
-		if _, err := s.records.ReadAt(flat.Bytes(l.buf[held:]), r.records+int64(starts[0])*int64(flat.Size[T]())); err != nil {
+		if _, err := s.records.ReadAt(packed[:int(starts[hi-lo])*r.size()], r.records+int64(first)*int64(r.size())); err != nil {
+			return err
+		}
+		if err := each(packed, r.packing, starts); err != nil {
 			return err
 		}
 	}
-	return nil
+	return s.space.Err()
+}
+
+func (s *Sorter[T]) leastOf(bucket int) uint64 { return s.least + uint64(bucket)<<s.shift }
+
+// sortBuckets fills a lane with the buckets from lo up to hi. It gathers each in a place of its own, and sorts it there.
+func (s *Sorter[T]) sortBuckets(l *lane[T], lo, hi int) error {
+	ends := make([]int, hi-lo) // of what each bucket has so far
+	total := 0
+	for i := range ends {
+		ends[i] = total
+		total += int(s.sizes[lo+i])
+	}
+	l.buf = l.buf[:total]
+	err := s.eachPiece(l, lo, hi, func(packed []byte, form packing, starts []uint32) error {
+		for i, end := range ends {
+			if n := int(starts[i+1] - starts[i]); n > 0 {
+				unpack(l.buf[end:end+n], packed[int(starts[i])*form.size():], form, s.leastOf(lo+i), s.shift)
+				ends[i] += n
+			}
+		}
+		return nil
+	})
+	for i := 0; err == nil && i < len(ends); i++ {
+		Radix(l.buf[ends[i]-int(s.sizes[lo+i]):ends[i]], l.tmp, 1)
+	}
+	return err
 }
 
 // drainLarge passes a bucket that no lane can hold through a sorter on the next digit, if its keys differ at all.
 func (s *Sorter[T]) drainLarge(bucket int, each func([]T) error) error {
 	l := &s.lanes[0]
-	if s.shift == 0 {
-		pass := func() error {
+	feed := func(take func() error) error {
+		return s.eachPiece(l, bucket, bucket+1, func(packed []byte, form packing, starts []uint32) error {
+			l.buf = l.buf[:starts[1]]
 			defer func() { l.buf = l.buf[:0] }()
-			return each(l.buf)
-		}
-		if err := s.collect(l, bucket, bucket+1, pass); err != nil {
-			return err
-		}
-		return pass()
+			unpack(l.buf, packed, form, s.leastOf(bucket), s.shift)
+			if len(l.buf) == 0 {
+				return nil
+			}
+			return take()
+		})
 	}
-	inner := &Sorter[T]{space: s.space, lanes: s.lanes, onDisk: s.onDisk, least: s.least + uint64(bucket)<<s.shift}
+	if s.shift == 0 {
+		return feed(func() error { return each(l.buf) })
+	}
+	inner := &Sorter[T]{space: s.space, lanes: s.lanes, onDisk: s.onDisk, least: s.leastOf(bucket)}
 	defer inner.Close()
 	if err := inner.open(int(s.shift)); err != nil {
 		return err
 	}
-	if err := s.collect(l, bucket, bucket+1, func() error { return inner.distribute(l) }); err != nil {
+	if err := feed(func() error { return inner.distribute(l) }); err != nil {
 		return err
 	}
 	return inner.Drain(each)
