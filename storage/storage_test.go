@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/dgraph-io/badger/v4"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/kithdb/kithdb/internal/memory"
 	. "github.com/kithdb/kithdb/internal/testkit"
@@ -64,6 +65,28 @@ func TestAnArtefactIsABadgerDirectory(t *testing.T) {
 		}
 		return nil
 	}))
+}
+
+func TestMoreReadersThanMappedTablesGetTheirRecords(t *testing.T) {
+	const records, size, readers = 1000, 9000, 12
+	s := openStore(t, t.TempDir())
+	a := Must(s.Artefact(publish(t, s, records, size)))
+	var group errgroup.Group
+	for reader := range readers {
+		group.Go(func() error {
+			for step := range 100 {
+				i := (reader*83 + step*131) % records
+				if got, err := a.Get(Key('A', uint32(i)), new([]byte)); err != nil || !bytes.Equal(got, payload(i, size)) {
+					return fmt.Errorf("record %d differs: %w", i, err)
+				}
+			}
+			return nil
+		})
+	}
+	Check(t, group.Wait())
+	if len(s.tables.mapped) != s.tables.limit {
+		t.Errorf("%d tables are mapped, and the limit is %d", len(s.tables.mapped), s.tables.limit)
+	}
 }
 
 func TestEveryFlippedByteIsAnErrorOrHarmless(t *testing.T) {

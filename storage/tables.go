@@ -28,41 +28,51 @@ const (
 var mmap = z.Mmap
 
 // A tablePool keeps a bounded number of Badger tables mapped, because touched pages count as resident memory.
+// Its lock covers only the list, so threads map, read and unmap side by side.
 type tablePool struct {
 	mu     sync.Mutex
+	idle   sync.Cond // a table has lost its last reader
 	limit  int
-	mapped []mappedTable // least recently used first
+	mapped []*mappedTable // least recently used first
 }
 
 type mappedTable struct {
-	of     *Artefact
-	number int
-	file   *z.MmapFile
-	table  *table.Table
+	of      *Artefact
+	number  int
+	readers int // under the pool's lock
+
+	opening sync.Mutex
+	file    *z.MmapFile
+	table   *table.Table
 }
 
 func newTablePool(b *memory.Budget) *tablePool {
 	extra := min(b.Size()/memory.MappedShare/tableSize, mostTables-freeTables)
 	b.TryTake(extra*tableSize, 0)
-	return &tablePool{limit: freeTables + int(extra)}
+	p := &tablePool{limit: freeTables + int(extra)}
+	p.idle.L = &p.mu
+	return p
 }
 
 // seek passes the first record at or after key. Badger trusts its bytes, so damage can show as a panic or,
 // in a file cut short while mapped, as a fault. Both become errors here.
 func (p *tablePool) seek(a *Artefact, number int, key []byte, use func(key, value []byte)) (err error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
+	m, evicted, err := p.borrow(a, number)
+	if err != nil {
+		return err
+	}
+	defer p.giveBack(m)
+	evicted.unmap()
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if recover() != nil {
 			err = errors.New("the table cannot be read")
 		}
 	}()
-	t, err := p.get(a, number)
-	if err != nil {
+	if err := m.open(); err != nil {
 		return err
 	}
-	it := t.NewIterator(table.NOCACHE)
+	it := m.table.NewIterator(table.NOCACHE)
 	defer it.Close() // never the last reference: at zero Badger would delete the file
 	it.Seek(y.KeyWithTs(key, badgerVersion))
 	if !it.Valid() {
@@ -72,29 +82,50 @@ func (p *tablePool) seek(a *Artefact, number int, key []byte, use func(key, valu
 	return nil
 }
 
-func (p *tablePool) get(a *Artefact, number int) (*table.Table, error) {
-	if a.closed.Load() {
-		return nil, fs.ErrClosed
-	}
-	for i, m := range slices.Backward(p.mapped) {
-		if m.of == a && m.number == number {
-			p.mapped = append(slices.Delete(p.mapped, i, i+1), m)
-			return m.table, nil
+// borrow returns the place of a table in the pool, and any table that had to leave for it. It waits if all have readers.
+func (p *tablePool) borrow(a *Artefact, number int) (m, evicted *mappedTable, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for !a.closed.Load() {
+		for i, m := range slices.Backward(p.mapped) {
+			if m.of == a && m.number == number {
+				p.mapped = append(slices.Delete(p.mapped, i, i+1), m)
+				m.readers++
+				return m, nil, nil
+			}
 		}
+		if len(p.mapped) == p.limit {
+			i := slices.IndexFunc(p.mapped, func(m *mappedTable) bool { return m.readers == 0 })
+			if i < 0 {
+				p.idle.Wait()
+				continue
+			}
+			evicted = p.mapped[i]
+			p.mapped = slices.Delete(p.mapped, i, i+1)
+		}
+		m = &mappedTable{of: a, number: number, readers: 1}
+		p.mapped = append(p.mapped, m)
+		return m, evicted, nil
 	}
-	if len(p.mapped) == p.limit {
-		p.mapped[0].unmap()
-		p.mapped = slices.Delete(p.mapped, 0, 1)
-	}
-	m := mappedTable{of: a, number: number}
-	if err := m.open(); err != nil {
-		return nil, err
-	}
-	p.mapped = append(p.mapped, m)
-	return m.table, nil
+	return nil, nil, fs.ErrClosed
 }
 
+func (p *tablePool) giveBack(m *mappedTable) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	m.readers--
+	if m.readers == 0 {
+		p.idle.Broadcast()
+	}
+}
+
+// open maps the table, unless an earlier reader has.
 func (m *mappedTable) open() error {
+	m.opening.Lock()
+	defer m.opening.Unlock()
+	if m.table != nil {
+		return nil
+	}
 	f, err := os.Open(filepath.Join(m.of.path, tableName(m.number)))
 	if err != nil {
 		return err
@@ -121,13 +152,22 @@ func (m *mappedTable) open() error {
 	return err
 }
 
-func (m mappedTable) unmap() { _ = z.Munmap(m.file.Data) } // it fails only on what was never mapped
+// unmap does nothing with nil.
+func (m *mappedTable) unmap() {
+	if m != nil && m.file != nil {
+		_ = z.Munmap(m.file.Data) // it fails only on what was never mapped
+		m.file = nil
+	}
+}
 
-// forget unmaps the tables of an artefact.
+// forget unmaps the tables of a closed artefact, once their readers have left.
 func (p *tablePool) forget(a *Artefact) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.mapped = slices.DeleteFunc(p.mapped, func(m mappedTable) bool {
+	for slices.ContainsFunc(p.mapped, func(m *mappedTable) bool { return m.of == a && m.readers > 0 }) {
+		p.idle.Wait()
+	}
+	p.mapped = slices.DeleteFunc(p.mapped, func(m *mappedTable) bool {
 		if m.of == a {
 			m.unmap()
 		}
