@@ -170,7 +170,7 @@ func TestAnExportThatCannotBeMadeWritesNothing(t *testing.T) {
 	}
 }
 
-func TestGraphMLHasEachEdgeInOrderWhenItsSortsSpill(t *testing.T) {
+func TestGraphMLHasEachEdgeInOrderWhenItsSortSpills(t *testing.T) {
 	t.Parallel()
 	const nodes = 20_000
 	var rows, want []byte

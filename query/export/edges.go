@@ -1,7 +1,7 @@
 package export
 
 // This file gives edges the ids of their ends. The dictionary may be far larger than the cache, so it is only ever read
-// in order: the edges are sorted by target, take that id along, and are sorted back.
+// in order: each target sends its id to its sources, through a sort.
 
 import (
 	"encoding/binary"
@@ -11,63 +11,54 @@ import (
 
 	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/internal/extsort"
+	"github.com/kithdb/kithdb/internal/wire"
 )
 
-// A message starts with the weight. On its way to the target the source follows, and on its way back the target's id.
-const (
-	wordBytes = 4
-	usualID   = 32 // a guess at its bytes, which only sizes the buffer
-)
+const weightBytes = 4 // which come first in a message
 
-// eachEdge passes each edge between two chosen nodes once, by source and then by target. The ids are valid for one call.
-func (s *Source) eachEdge(each func(source, target []byte, weight float32) error) error {
-	edges := s.Graph.Edges
-	byTarget, err := extsort.NewMailbox(s.Space, edges, 2*wordBytes*edges, s.Space.Room()/3)
-	if err != nil {
-		return err
-	}
-	defer byTarget.Close()
-	bySource, err := extsort.NewMailbox(s.Space, edges, (wordBytes+usualID)*edges, s.Space.Room()/2)
+// eachEdge passes each edge between two chosen nodes once, by source and then by target. Its ids are as spell appends
+// them, which takes about idBytes for one, and are valid for one call.
+func (s *Source) eachEdge(spell func(b, id []byte) []byte, idBytes int64, each func(source, target []byte, weight float32) error) error {
+	bySource, err := extsort.NewMailbox(s.Space, s.Graph.Edges, (weightBytes+idBytes)*s.Graph.Edges, s.Space.Room()/4*3)
 	if err != nil {
 		return err
 	}
 	defer bySource.Close()
-	if err := s.sendEdges(byTarget); err != nil {
+	if err := s.sendTargets(spell, bySource); err != nil {
 		return err
 	}
 	ids := s.Graph.ScanIDs()
-	var reply []byte
-	err = byTarget.Drain(func(to uint32, message []byte) error {
-		target, err := ids.ID(to)
-		if err != nil {
-			return err
-		}
-		reply = append(append(reply[:0], message[:wordBytes]...), target...)
-		return bySource.Send(binary.LittleEndian.Uint32(message[wordBytes:]), reply)
-	})
-	if err != nil {
-		return err
-	}
+	var source []byte
+	last := int64(-1)
 	return bySource.Drain(func(from uint32, message []byte) error {
-		source, err := ids.ID(from)
-		if err != nil {
-			return err
+		if int64(from) != last {
+			id, err := ids.ID(from)
+			if err != nil {
+				return err
+			}
+			source = spell(source[:0], id)
+			last = int64(from)
 		}
-		return each(source, message[wordBytes:], math.Float32frombits(binary.LittleEndian.Uint32(message)))
+		return each(source, message[weightBytes:], math.Float32frombits(binary.LittleEndian.Uint32(message)))
 	})
 }
 
-func (s *Source) sendEdges(byTarget *extsort.Mailbox) error {
-	out := s.Graph.Out()
+func (s *Source) sendTargets(spell func(b, id []byte) []byte, bySource *extsort.Mailbox) error {
+	in := s.Graph.In()
+	ids := s.Graph.ScanIDs()
 	var message []byte
-	for from := range roaring.Values(s.chosen) {
-		err := index.EachLink(out, from, func(to uint32, weight float32) error {
-			if !s.Graph.Directed && to < from || !s.chosen.Contains(to) {
+	for to := range roaring.Values(s.chosen) {
+		id, err := ids.ID(to)
+		if err != nil {
+			return err
+		}
+		message = spell(wire.AppendFloat32(message[:0], 0), id)
+		err = index.EachLink(in, to, func(from uint32, weight float32) error {
+			if !s.Graph.Directed && to < from || s.Community != nil && !s.chosen.Contains(from) {
 				return nil
 			}
-			message = binary.LittleEndian.AppendUint32(message[:0], math.Float32bits(weight))
-			message = binary.LittleEndian.AppendUint32(message, from)
-			return byTarget.Send(to, message)
+			binary.LittleEndian.PutUint32(message, math.Float32bits(weight))
+			return bySource.Send(from, message)
 		})
 		if err != nil {
 			return err

@@ -4,6 +4,7 @@ package export
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/xml"
 	"fmt"
 	"strconv"
@@ -30,11 +31,13 @@ func outsideXML(c rune) bool {
 
 // writeGraphML writes the graph, with each node's name and properties, its strongest community, its weight there, and
 // all of its cover. Errors stick to w, so only the last write of each element is checked.
-func writeGraphML(s *Source, w *bufio.Writer, _ *Report) error {
+func writeGraphML(s *Source, w *bufio.Writer, r *Report) error {
 	if s.Summary {
 		return writeSummaryGraph(s, w)
 	}
+	idBytes := int64(0)
 	err := s.scan(false, func(n *node) error {
+		idBytes += int64(len(n.ID))
 		if strings.ContainsFunc(n.ID, outsideXML) {
 			return unwritable(n.ID, "GraphML", "a control character")
 		}
@@ -47,7 +50,7 @@ func writeGraphML(s *Source, w *bufio.Writer, _ *Report) error {
 	if err := s.scan(true, func(n *node) error { return s.writeNode(w, n) }); err != nil {
 		return err
 	}
-	if err := s.writeEdges(w); err != nil {
+	if err := s.writeEdges(w, idBytes/max(1, r.Nodes)); err != nil {
 		return err
 	}
 	_, err = fmt.Fprint(w, graphMLEnd)
@@ -76,47 +79,68 @@ func (s *Source) writeKeys(w *bufio.Writer) {
 	fmt.Fprintf(w, "<graph edgedefault=%q>\n", direction)
 }
 
-// escaped returns text for XML, with U+FFFD for each character that XML cannot hold.
-func escaped(text string) string {
-	var out strings.Builder
-	_ = xml.EscapeText(&out, []byte(text)) // a builder takes everything
-	return out.String()
+// appendEscaped appends text for XML, with U+FFFD for each character that XML cannot hold.
+func appendEscaped(b, text []byte) []byte {
+	out := bytes.NewBuffer(b)
+	_ = xml.EscapeText(out, text) // a buffer takes everything
+	return out.Bytes()
+}
+
+func escaped(text string) string { return string(appendEscaped(nil, []byte(text))) }
+
+func appendWeight(b []byte, weight float32) []byte {
+	return strconv.AppendFloat(b, float64(weight), 'g', -1, 32)
+}
+
+// write writes some pieces of text. An error sticks to w, and the last piece meets it.
+func write(w *bufio.Writer, pieces ...string) (err error) {
+	for _, piece := range pieces {
+		_, err = w.WriteString(piece)
+	}
+	return err
 }
 
 func writeData(w *bufio.Writer, key, text string) {
 	if text != "" {
-		fmt.Fprintf(w, `<data key="%s">%s</data>`, key, escaped(text))
+		_ = write(w, `<data key="`, key, `">`, escaped(text), "</data>")
 	}
 }
 
 func (s *Source) writeNode(w *bufio.Writer, n *node) error {
-	fmt.Fprintf(w, `<node id="%s"><data key="name">%[1]s</data>`, escaped(n.ID))
+	id := escaped(n.ID)
+	_ = write(w, `<node id="`, id, `"><data key="name">`, id, "</data>")
 	if shares := s.shares(n); len(shares) > 0 {
-		fmt.Fprintf(w, `<data key="community">%d</data><data key="membership">%v</data><data key="communities">%[1]d`,
-			shares[0].Community, shares[0].Weight)
+		strongest := strconv.Itoa(int(shares[0].Community))
+		_ = write(w, `<data key="community">`, strongest, `</data><data key="membership">`, string(appendWeight(nil, shares[0].Weight)),
+			`</data><data key="communities">`, strongest)
 		for slot := 1; slot < len(shares); slot++ {
 			if n.row.InCover(slot) {
-				fmt.Fprintf(w, " %d", shares[slot].Community)
+				_ = write(w, " ", strconv.Itoa(int(shares[slot].Community)))
 			}
 		}
-		fmt.Fprint(w, "</data>")
+		_ = write(w, "</data>")
 	}
 	writeData(w, "label", n.Name)
 	for column, property := range s.Names.Columns() {
 		writeData(w, propertyKey(column), n.Properties[property])
 	}
-	_, err := fmt.Fprintln(w, "</node>")
-	return err
+	return write(w, "</node>\n")
 }
 
-// writeEdges writes each edge between two chosen nodes once.
-func (s *Source) writeEdges(w *bufio.Writer) error {
-	return s.eachEdge(func(source, target []byte, weight float32) error {
-		fmt.Fprintf(w, `<edge source="%s" target="%s">`, escaped(string(source)), escaped(string(target)))
+// writeEdges writes each edge between two chosen nodes once. The ids have about idBytes each.
+func (s *Source) writeEdges(w *bufio.Writer, idBytes int64) error {
+	const spare = 2 // the mailbox touches only what it fills, and the ids of hubs may be longer than the mean
+	var line []byte
+	return s.eachEdge(appendEscaped, spare*idBytes, func(source, target []byte, weight float32) error {
+		line = append(append(line[:0], `<edge source="`...), source...)
+		line = append(append(line, `" target="`...), target...)
+		line = append(line, `">`...)
 		if s.Graph.Weighted {
-			fmt.Fprintf(w, `<data key="weight">%v</data>`, weight)
+			line = appendWeight(append(line, `<data key="weight">`...), weight)
+			line = append(line, "</data>"...)
 		}
-		_, err := fmt.Fprintln(w, "</edge>")
+		line = append(line, "</edge>\n"...)
+		_, err := w.Write(line)
 		return err
 	})
 }

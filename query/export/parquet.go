@@ -9,6 +9,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/kithdb/kithdb/internal/flat"
+	"github.com/kithdb/kithdb/query"
 )
 
 // groupBytes is about how much of the table one row group holds, and so how much the writer keeps in memory.
@@ -52,7 +53,7 @@ func (c cell) parquet(k kind) parquet.Value {
 	case k == integer:
 		return parquet.Int64Value(int64(c.number))
 	case k == fraction:
-		return parquet.DoubleValue(c.number)
+		return parquet.DoubleValue(query.Shortest(float32(c.number)))
 	case k == boolean:
 		return parquet.BooleanValue(c.number != 0)
 	}

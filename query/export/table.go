@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/kithdb/kithdb/internal/option"
-	"github.com/kithdb/kithdb/query"
 )
 
 // A kind is the type of a column.
@@ -18,7 +17,7 @@ type kind int
 const (
 	text kind = iota
 	integer
-	fraction
+	fraction // which was a float32
 	boolean
 )
 
@@ -119,7 +118,7 @@ func (s *Source) table() table {
 			}
 			for slot, e := range s.shares(n) {
 				cells[1] = numberCell(float64(e.Community))
-				cells[2] = numberCell(query.Shortest(e.Weight))
+				cells[2] = numberCell(float64(e.Weight))
 				if member >= 0 {
 					further[member] = numberCell(float64(n.row.Cover >> slot & 1))
 				}
