@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -70,14 +71,14 @@ func reading() (rows []feature) {
 }
 
 func ingestEdges(in *input) float64 {
-	list := in.list()
+	lines := string(must(os.ReadFile(in.as(asIntegers))))
 	db := must(kithdb.Open(fresh("graph"), kithdb.Options{Threads: *threads}))
 	defer db.Close()
 	return cpuOf(func() {
 		must(db.IngestEdges(context.Background(), func(yield func(kithdb.Edge, error) bool) {
-			for _, edge := range list.edges {
-				from, to := unpackEdge(edge)
-				if !yield(kithdb.Edge{From: list.ids[from], To: list.ids[to]}, nil) {
+			for line := range strings.Lines(lines) {
+				from, to, _ := strings.Cut(strings.TrimSpace(line), "\t")
+				if !yield(kithdb.Edge{From: from, To: to}, nil) {
 					return
 				}
 			}

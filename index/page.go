@@ -82,18 +82,21 @@ func (c *pageCodec) encode(p *page, out []byte) ([]byte, error) {
 	indexes := out[at:]
 	c.order = flat.Resize(c.order, len(p.to))
 	c.tmp = flat.Resize(c.tmp, len(p.to))
-	c.columns = c.columns[:0]
+	c.columns = flat.Resize(c.columns, len(p.to))
 	// Sorting the entries with their places gives the column set and every index in one pass.
 	for i, to := range p.to {
 		c.order[i] = uint64(to)<<arcBits | uint64(i)
 	}
 	extsort.RadixAbove(c.order, c.tmp, arcBits)
-	for _, o := range c.order {
-		if to := uint32(o >> arcBits); len(c.columns) == 0 || c.columns[len(c.columns)-1] != to {
-			c.columns = append(c.columns, to)
-		}
-		binary.LittleEndian.PutUint16(indexes[2*(o%pageArcs):], uint16(len(c.columns)-1))
+	index := -1
+	last := uint64(math.MaxUint64)
+	for _, o := range c.order { // without a branch, since repeats come at random
+		index += flat.Count(o>>arcBits != last)
+		last = o >> arcBits
+		c.columns[index] = uint32(last)
+		binary.LittleEndian.PutUint16(indexes[2*(o%pageArcs):], uint16(index))
 	}
+	c.columns = c.columns[:index+1]
 	for _, w := range p.weight {
 		out = binary.LittleEndian.AppendUint32(out, math.Float32bits(w))
 	}

@@ -4,8 +4,10 @@ package format
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"math/bits"
 	"slices"
 )
 
@@ -71,13 +73,13 @@ func (s *splitter) split(line []byte) ([][]byte, error) {
 		case line[i] == '{' && len(fields) == 2 && sep != '\t' && isDictionary(line[i:]):
 			i = len(line)
 		case sep == spaces:
-			for i < len(line) && !isBlank(line[i]) {
-				i++
-			}
+			i += wordLength(line[i:])
 		default:
-			for i < len(line) && line[i] != sep {
-				i++
+			n := bytes.IndexByte(line[i:], sep)
+			if n < 0 {
+				n = len(line) - i
 			}
+			i += n
 		}
 		field := line[start:i]
 		if n := len(field); n > 0 && (field[n-1] <= ' ' || field[n-1] == noBreakSpace[1] || field[0] == noBreakSpace[0]) {
@@ -93,6 +95,23 @@ func (s *splitter) split(line []byte) ([][]byte, error) {
 }
 
 func isBlank(c byte) bool { return c == ' ' || c == '\t' }
+
+// wordLength returns the bytes before the first blank. It passes eight at a time up to one that is a space or less, which
+// is where subtracting 0x21 from each first borrows.
+func wordLength(text []byte) (n int) {
+	const each = 0x0101010101010101
+	for ; n+8 <= len(text); n += 8 {
+		word := binary.LittleEndian.Uint64(text[n:])
+		if low := (word - 0x21*each) &^ word & (0x80 * each); low != 0 {
+			n += bits.TrailingZeros64(low) / 8
+			break
+		}
+	}
+	for n < len(text) && !isBlank(text[n]) {
+		n++
+	}
+	return n
+}
 
 // isDictionary reports whether text is an edge's data as networkx writes it, unquoted whatever it holds.
 func isDictionary(text []byte) bool {

@@ -236,6 +236,7 @@ func TestAnyTableIsReadOrRefused(t *testing.T) {
 // FuzzIntegerPairs compares the shortcut for plain rows with the general reader, which a swap of columns forces.
 func FuzzIntegerPairs(f *testing.F) {
 	f.Add("1 2\r\n12345678 1234567890123456\n12345678901234567 0\n07 1\r3 4\n5  6\n7\t8 9\n-1 2\n")
+	f.Add(`"1" "2"` + "\n" + `"1234567890123456" 3` + "\n" + `4 "12345678901234567"` + "\n" + `"07" "8"9` + "\n" + `"1""2" "3` + "\n" + `4"` + "\n")
 	f.Fuzz(func(t *testing.T, rows string) {
 		text := "from to\n" + strings.Repeat("1 2\n", sampleRows) + rows + strings.Repeat("\n", 50)
 		var got [2]recorder

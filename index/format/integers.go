@@ -7,23 +7,23 @@ import (
 	"math/bits"
 )
 
-// integerPairs takes the lines ahead for as long as they are two plain integers with one separator between them,
-// which nearly all lines of a large dump are, and appends the integers.
+// integerPairs takes the lines ahead for as long as they are two integers, plain or in quotes, with one separator
+// between them, which nearly all lines of a large dump are, and appends the integers.
 func (l *lineReader) integerPairs(ids []int64, sep byte) []int64 {
 	const (
 		most   = 4096 // 32 KiB of ids stay in the first cache
-		margin = 48   // two integers of 16 digits and a line end can be read without a look at the length
+		margin = 48   // two quoted integers of 16 digits and a line end can be read without a look at the length
 	)
 	rest := l.rest
 	if l.afterCR && len(rest) > 0 && rest[0] == '\n' {
 		rest = rest[1:]
 	}
 	for len(ids) < most && len(rest) >= margin {
-		from, n := leadingInteger(rest)
+		from, n := leadingInteger((*[integerRoom]byte)(rest))
 		if n == 0 || rest[n] != sep && (sep != spaces || rest[n] != '\t') {
 			break
 		}
-		to, m := leadingInteger(rest[n+1:])
+		to, m := leadingInteger((*[integerRoom]byte)(rest[n+1:]))
 		n += 1 + m
 		if rest[n] == '\r' {
 			n++
@@ -42,20 +42,32 @@ func (l *lineReader) integerPairs(ids []int64, sep byte) []int64 {
 	return ids
 }
 
+const integerRoom = 1 + 16 + 1
+
 var powersOfTen = [...]int64{1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
 
-// leadingInteger reads up to 16 digits without a leading zero, eight at a time, and returns how many there were.
-func leadingInteger(text []byte) (value int64, digits int) {
-	value, digits = eightDigits(text)
-	if digits == 8 {
-		low, more := eightDigits(text[8:])
+// leadingInteger reads up to 16 digits without a leading zero, eight at a time, and any quotes around them. It returns how
+// many bytes that was.
+func leadingInteger(text *[integerRoom]byte) (value int64, length int) {
+	digits := text[:integerRoom-1]
+	quoted := text[0] == '"'
+	if quoted {
+		digits = text[1:]
+	}
+	value, length = eightDigits(digits)
+	if length == 8 {
+		low, more := eightDigits(digits[8:])
 		value = value*powersOfTen[more] + low
-		digits += more
+		length += more
 	}
-	if text[0] == '0' && digits > 1 {
-		return 0, 0
+	switch {
+	case digits[0] == '0' && length > 1:
+	case !quoted:
+		return value, length
+	case length > 0 && digits[length] == '"':
+		return value, length + len(`""`)
 	}
-	return value, digits
+	return 0, 0
 }
 
 // eightDigits reads the digits among the first eight bytes. It treats one word as a vector of bytes (SWAR), which

@@ -20,6 +20,7 @@ import (
 	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/ident"
 	"github.com/kithdb/kithdb/internal/keyed"
+	"github.com/kithdb/kithdb/internal/vec"
 	"github.com/kithdb/kithdb/internal/wire"
 	"github.com/kithdb/kithdb/internal/work"
 	"github.com/kithdb/kithdb/storage"
@@ -65,7 +66,14 @@ type gramWriter struct {
 	used   int
 	mail   *extsort.Mailbox
 	folded []byte
-	lists  []uint32 // of one text
+	above  [2]foldedText // the last name and the last id
+	lists  []uint32      // of one text
+	homes  []uint32      // of those lists
+}
+
+type foldedText struct {
+	text  []byte
+	block uint32
 }
 
 // A listPiece is the end of a list: a block, and the gaps to those after it. It is half a cache line.
@@ -104,20 +112,28 @@ func (w *gramWriter) addText(block uint32, text []byte, of uint32, whole bool) e
 	if whole {
 		lists = append(lists, listOfWhole(w.folded))
 	}
-	last := uint32(0) // bytes, the newest lowest
+	known := w.above[of/ofID].replace(w.folded, block) // ids come in order, so few of their grams are new to the block
+	last := uint32(0)                                  // bytes, the newest lowest
 	for i, c := range w.folded {
 		last = last<<8 | uint32(c)
-		lists = append(lists, last&0xff<<fourthBits, last&0xffff<<fourthBits)
-		if i >= 3 {
+		if i >= known {
+			lists = append(lists, last&0xff<<fourthBits, last&0xffff<<fourthBits)
+		}
+		if i >= max(3, known) {
 			lists = append(lists, listOfFour(last))
 		}
-		if list, ok := listOfWordStart(w.folded[i:]); ok {
+		if list, ok := listOfWordStart(w.folded[i:]); ok && i+wordStart > known {
 			lists = append(lists, list)
 		}
 	}
 	w.lists = append(lists, listOfFour(last<<8)) // so that the last three bytes start a gram too
+	w.homes = w.homes[:0]
 	for _, list := range w.lists {
-		if p := w.pieceOf(of | list); p.after <= block {
+		w.homes = append(w.homes, uint32(keyed.Spread(uint64(of|list), w.width)))
+	}
+	vec.Prefetch(w.pieces, w.homes)
+	for i, list := range w.lists {
+		if p := w.pieceOf(of|list, int(w.homes[i])); p.after <= block {
 			if err := w.note(p, of|list, block); err != nil {
 				return err
 			}
@@ -126,9 +142,18 @@ func (w *gramWriter) addText(block uint32, text []byte, of uint32, whole bool) e
 	return nil
 }
 
-// pieceOf returns the slot that has a list, or the free one that would.
-func (w *gramWriter) pieceOf(list uint32) *listPiece {
-	at := int(keyed.Spread(uint64(list), w.width))
+// replace takes the next text, and returns the length of the start that it shares with the last one of its block.
+func (f *foldedText) replace(text []byte, block uint32) (shared int) {
+	for block == f.block && shared < min(len(text), len(f.text)) && text[shared] == f.text[shared] {
+		shared++
+	}
+	f.text = append(f.text[:0], text...)
+	f.block = block
+	return shared
+}
+
+// pieceOf returns the slot that has a list, or the free one that would, from its home on.
+func (w *gramWriter) pieceOf(list uint32, at int) *listPiece {
 	for w.pieces[at].list != list && w.pieces[at].list != 0 {
 		at = (at + 1) & (len(w.pieces) - 1)
 	}
