@@ -39,6 +39,12 @@ func NewCursor(from *storage.Artefact, family byte) *Cursor {
 	return &Cursor{from: from, family: family}
 }
 
+// NewCachedCursor returns a cursor for a few lists here and there, in a family of so many. It shares its pages through the
+// cache, so its lists must not be changed.
+func NewCachedCursor(from *storage.Artefact, family byte, lists uint32) *Cursor {
+	return &Cursor{from: from, family: family, cached: &base{Info: Info{Nodes: lists}, artefact: from}}
+}
+
 // load makes c.page the given part of the list of node.
 func (c *Cursor) load(node, part uint32) (err error) {
 	p := c.page

@@ -117,17 +117,13 @@ func (c *pageCodec) decode(p *page, last uint32, value []byte) error {
 	flags := value[0]
 	r := wire.Reader{Data: value[1:]}
 	nodes := r.Uvarint()
-	arcs := uint64(0)
 	if nodes == 0 || nodes > pageNodes {
 		return errPage
 	}
 	p.first = last + 1 - uint32(nodes)
-	p.ends = slices.Grow(p.ends[:0], int(nodes))
+	p.ends = flat.Resize(p.ends, int(nodes))
 	p.continues = flags&pageContinues != 0
-	for range nodes {
-		arcs += r.Uvarint()
-		p.ends = append(p.ends, uint32(arcs))
-	}
+	arcs := r.Totals(p.ends)
 	indexes := r.Take(2 * arcs)
 	var weights []byte
 	if flags&pageWeighted != 0 {
@@ -143,15 +139,28 @@ func (c *pageCodec) decode(p *page, last uint32, value []byte) error {
 	c.set.ToExistingArray(&c.columns)
 	p.to = flat.Resize(p.to, int(arcs))
 	p.weight = flat.Resize(p.weight, len(weights)/4)
-	for i := range p.to {
-		index := int(binary.LittleEndian.Uint16(indexes[2*i:]))
-		if index >= len(c.columns) {
-			return errPage
-		}
-		p.to[i] = c.columns[index]
-	}
 	for i := range p.weight {
 		p.weight[i] = math.Float32frombits(binary.LittleEndian.Uint32(weights[4*i:]))
+	}
+	return lookUp(p.to, c.columns, indexes)
+}
+
+// lookUp fills to with the columns at some 16-bit indexes. It reads four of those at a time.
+func lookUp(to, columns []uint32, indexes []byte) error {
+	for ; len(to) >= 4; to, indexes = to[4:], indexes[8:] {
+		four := binary.LittleEndian.Uint64(indexes)
+		a, b, c, d := int(uint16(four)), int(uint16(four>>16)), int(uint16(four>>32)), int(four>>48)
+		if a >= len(columns) || b >= len(columns) || c >= len(columns) || d >= len(columns) {
+			return errPage
+		}
+		to[0], to[1], to[2], to[3] = columns[a], columns[b], columns[c], columns[d]
+	}
+	for i := range to {
+		index := int(binary.LittleEndian.Uint16(indexes[2*i:]))
+		if index >= len(columns) {
+			return errPage
+		}
+		to[i] = columns[index]
 	}
 	return nil
 }

@@ -6,6 +6,12 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"github.com/kithdb/kithdb/index"
+	"github.com/kithdb/kithdb/storage"
+)
+
+const (
+	cachedSharers  = 's' // a family that is never stored
+	containerBytes = 64  // that a roaring container takes beside its values
 )
 
 // Children returns the communities with members, on the level below, whose parent is k.
@@ -43,6 +49,21 @@ func (f *Fit) unite(set *roaring.Bitmap, family byte, first uint32, lists *roari
 
 // Sharers returns the nodes that have a share in a community, as members or not.
 func (f *Fit) Sharers(k uint32) (*roaring.Bitmap, error) {
+	nodes, err := storage.Cached(f.artefact, cachedSharers, uint64(f.Level)<<32|uint64(k), func() (*roaring.Bitmap, int, error) {
+		nodes, err := f.readSharers(k)
+		if err != nil {
+			return nil, 0, err
+		}
+		nodes = nodes.Clone() // which has no spare room
+		return nodes, int(nodes.GetSizeInBytes()) + containerBytes*int(nodes.Stats().Containers), nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return nodes.Clone(), nil
+}
+
+func (f *Fit) readSharers(k uint32) (*roaring.Bitmap, error) {
 	finest := roaring.BitmapOf(k)
 	for level := f.Level; level > 0; level-- {
 		var err error
@@ -73,7 +94,7 @@ func (f *Fit) Members(k uint32, each MemberSink) error {
 		if k >= f.shared[0] {
 			return nil
 		}
-		return index.NewCursor(f.artefact, familyMembers).Parts(k, each)
+		return index.NewCachedCursor(f.artefact, familyMembers, f.shared[0]).Parts(k, each)
 	}
 	switch {
 	case f.Level == 0 && f.patch != nil:

@@ -6,8 +6,10 @@ import (
 	"bytes"
 	"encoding/binary"
 	"iter"
+	"slices"
 
 	"github.com/kithdb/kithdb/index/format"
+	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/wire"
 	"github.com/kithdb/kithdb/storage"
 )
@@ -44,47 +46,74 @@ func (w *cellWriter) flush() error {
 	return w.store(storage.Key(w.family, w.cells-1), page)
 }
 
+// A cellPage is a decoded page.
+type cellPage struct {
+	first uint32
+	cells [][]byte
+	buf   []byte
+}
+
+func (p *cellPage) has(number uint32) bool { return number-p.first < uint32(len(p.cells)) } // one below the first wraps round
+
 // A cellCursor reads what a cellWriter stored.
 type cellCursor struct {
 	from   *storage.Artefact
 	family byte
-	first  uint32
-	cells  [][]byte
-	buf    []byte
+	cached bool
+	shared *cellPage // from the cache, or nil
+	own    cellPage
 }
 
+// cells returns a cursor for a scan.
 func (t *Table) cells(family byte) cellCursor { return cellCursor{from: t.artefact, family: family} }
 
-// at returns a cell, which is valid until the next call.
-func (c *cellCursor) at(number uint32) ([]byte, error) {
-	if number-c.first >= uint32(len(c.cells)) { // a number below the first wraps round
-		if err := c.load(number); err != nil {
-			c.cells = nil
+// cachedCells returns a cursor for look-ups. The cache keeps the first page of a block, which is mostly all of it.
+func (t *Table) cachedCells(family byte) cellCursor {
+	return cellCursor{from: t.artefact, family: family, cached: true}
+}
+
+// at returns a cell, which is valid until the next call and must not be changed.
+func (c *cellCursor) at(number uint32) (cell []byte, err error) {
+	if c.cached && (c.shared == nil || !c.shared.has(number)) {
+		c.shared, err = storage.Cached(c.from, c.family, number/blockRows, func() (*cellPage, int, error) {
+			p := new(cellPage)
+			err := c.load(p, number/blockRows*blockRows)
+			return p, cap(p.buf) + cap(p.cells)*flat.Size[[]byte](), err
+		})
+		if err != nil {
+			c.shared = nil
 			return nil, err
 		}
 	}
-	return c.cells[number-c.first], nil
+	if c.shared != nil && c.shared.has(number) {
+		return c.shared.cells[number-c.shared.first], nil
+	}
+	if !c.own.has(number) {
+		if err := c.load(&c.own, number); err != nil {
+			c.own.cells = nil
+			return nil, err
+		}
+	}
+	return c.own.cells[number-c.own.first], nil
 }
 
-func (c *cellCursor) load(number uint32) error {
+// load fills p with the page that has a cell.
+func (c *cellCursor) load(p *cellPage, number uint32) error {
 	wanted := storage.Key(c.family, number)
-	key, page, err := c.from.Seek(wanted, &c.buf)
+	key, page, err := c.from.Seek(wanted, &p.buf)
 	if err != nil {
 		return err
 	}
-	if c.cells == nil {
-		c.cells = make([][]byte, 0, blockRows)
-	}
-	c.cells = c.cells[:0]
+	p.cells = slices.Grow(p.cells[:0], blockRows)
 	r := wire.Reader{Data: page}
 	for len(r.Data) > 0 && !r.Short {
-		c.cells = append(c.cells, takeText(&r))
+		p.cells = append(p.cells, takeText(&r))
 	}
 	if r.Short || len(key) != len(wanted) || key[0] != c.family {
 		return c.from.Damaged(errRecord)
 	}
-	c.first = binary.BigEndian.Uint32(key[1:]) + 1 - uint32(len(c.cells))
-	if number < c.first {
+	p.first = binary.BigEndian.Uint32(key[1:]) + 1 - uint32(len(p.cells))
+	if !p.has(number) {
 		return c.from.Damaged(errRecord)
 	}
 	return nil

@@ -92,12 +92,17 @@ type Reader struct {
 	ahead             uint32 // by which the last row that was found exceeds its node, perhaps wrapped round
 }
 
-// Reader returns a reader for the nodes of g.
-func (t *Table) Reader(g *index.Graph) Reader {
+// Reader returns a reader for some nodes of g here and there, which shares its pages through the cache.
+func (t *Table) Reader(g *index.Graph) Reader { return t.reader(g, t.cachedCells) }
+
+// Scanner returns a reader for many nodes of g in rising order, which passes the cache by.
+func (t *Table) Scanner(g *index.Graph) Reader { return t.reader(g, t.cells) }
+
+func (t *Table) reader(g *index.Graph, cells func(family byte) cellCursor) Reader {
 	if t == nil {
 		return Reader{}
 	}
-	return Reader{table: t, graph: g, names: t.cells(familyNames), properties: t.cells(familyProperties)}
+	return Reader{table: t, graph: g, names: cells(familyNames), properties: cells(familyProperties)}
 }
 
 // row returns the row of a node, if it has one.

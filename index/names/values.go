@@ -137,7 +137,7 @@ func (r *Reader) Count(nodes []uint32, share float64) ([]Count, error) {
 	t := r.table
 	var group [2]int // by kind
 	had := map[uint32]int{}
-	lists := index.NewCursor(t.artefact, familyValueLists)
+	lists := index.NewCachedCursor(t.artefact, familyValueLists, t.Rows)
 	for _, node := range nodes {
 		row, found, err := r.row(node)
 		var list []uint32
@@ -154,7 +154,7 @@ func (r *Reader) Count(nodes []uint32, share float64) ([]Count, error) {
 	}
 	maps.DeleteFunc(had, func(_ uint32, within int) bool { return within < LeastCount })
 	var counts []Count
-	cells := t.cells(familyValues)
+	cells := t.cachedCells(familyValues)
 	for _, value := range slices.Sorted(maps.Keys(had)) {
 		cell, err := cells.at(value)
 		if err != nil {

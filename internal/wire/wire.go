@@ -23,6 +23,24 @@ func (r *Reader) Uvarint() uint64 {
 	return v
 }
 
+// Totals fills totals with the running sums of as many unsigned varints, and returns the last sum in full.
+func (r *Reader) Totals(totals []uint32) (sum uint64) {
+	data := r.Data
+	for i := range totals {
+		if len(data) > 0 && data[0] < 0x80 { // most take one byte
+			sum += uint64(data[0])
+			data = data[1:]
+		} else {
+			r.Data = data
+			sum += r.Uvarint()
+			data = r.Data
+		}
+		totals[i] = uint32(sum)
+	}
+	r.Data = data
+	return sum
+}
+
 // Varint reads a signed varint, which is an unsigned one in zigzag order: 0, −1, 1, −2 and so on.
 func (r *Reader) Varint() int64 {
 	v := r.Uvarint()

@@ -151,7 +151,7 @@ func (s *Source) scan(whole bool, each func(*node) error) error {
 	var texts names.Reader
 	if whole {
 		path = &n.path
-		texts = s.Names.Reader(s.Graph)
+		texts = s.Names.Scanner(s.Graph)
 	}
 	for number := range roaring.Values(s.chosen) {
 		id, err := ids.ID(number)
