@@ -1,7 +1,7 @@
 # The modules of the repository: the product, the Cayley backend, and the generator of the vector kernels.
 MODULES := . query/cayley internal/vec/gen
 FUZZTIME ?= 2m
-export PATH := $(PATH):$(CURDIR)/.tools/bin
+export PATH := $(PATH):$(CURDIR)/.tools/lint/bin
 
 .PHONY: build test test-long fuzz lint generate profile bench bench-all bench-quality bench-recommend bench-mixing bench-peers bench-plm bench-paper bench-models bench-scale bench-names bench-live bench-ranks
 
