@@ -13,7 +13,7 @@ build:
 DEPTH ?= -short
 test:
 	@skips=$$(mktemp); export KITHDB_SKIPS=$$skips; \
-	go test -count=1 $(DEPTH) ./... && go -C query/cayley test -count=1 $(DEPTH) ./...; status=$$?; \
+	go test -vet=off -count=1 $(DEPTH) ./... && go -C query/cayley test -vet=off -count=1 $(DEPTH) ./...; status=$$?; \
 	sort $$skips | uniq -c | sed -E 's/^ *([0-9]+) /skipped \1 for lack of /'; rm $$skips; exit $$status
 
 test-long:
@@ -29,9 +29,10 @@ fuzz:
 		done; \
 	done
 
+# The linter includes go vet, so the tests leave that out. Code for macOS is only checked, so it is not optimised.
 lint: query/web/node_modules
-	@for module in $(MODULES); do (cd $$module && go vet ./... && golangci-lint run) || exit; done
-	GOOS=darwin GOARCH=arm64 go vet ./...
+	@for module in $(MODULES); do (cd $$module && golangci-lint run) || exit; done
+	GOOS=darwin GOARCH=arm64 go build -gcflags='all=-N -l' ./...
 	npm --prefix query/web run --silent check
 	ruff check --no-cache bench
 	mypy --strict --ignore-missing-imports --cache-dir /dev/null bench

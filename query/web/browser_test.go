@@ -1,6 +1,9 @@
+//go:build !race
+
 package web
 
-// This file drives Chromium for the tests of the explorer.
+// This file drives Chromium for the tests of the explorer. They are left out under the race detector, for which the
+// driver would take minutes to compile.
 
 import (
 	"context"

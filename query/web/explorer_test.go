@@ -1,3 +1,5 @@
+//go:build !race
+
 package web
 
 // These tests use the explorer in a browser, as a reader does. Every store is served under a prefix.
