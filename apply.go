@@ -36,6 +36,7 @@ type ApplyReport struct {
 // durable and every later reader sees it. After an error or a crash it is there whole or not at all, and its ID makes a
 // retry safe. Without a stored graph, Apply makes an undirected one.
 //
+// Small batches that goroutines send at the same time share one write to the disk, each with its own outcome.
 // Now and then a call takes longer, because it goes on to compact the store. Other goroutines apply theirs meanwhile.
 func (db *DB) Apply(ctx context.Context, b Batch) (ApplyReport, error) {
 	in := newIngestion(IngestOptions{Append: true, Batch: b.ID}, false)

@@ -39,6 +39,28 @@ func (db *DB) changeGraph(ctx context.Context, in *ingestion, shape *index.Graph
 	if err := feed(); err != nil {
 		return IngestReport{}, err
 	}
+	if in.joinsGroup() {
+		if report, err := db.commitInGroup(ctx, in, shape); !errors.Is(err, ErrBudget) {
+			return report, err
+		}
+	}
+	return db.commitAlone(ctx, in, shape)
+}
+
+// isSmall reports whether the change works in smallBudget.
+func (in *ingestion) isSmall() bool {
+	rows, bytes := in.change.Size()
+	return rows <= smallRows && bytes <= smallBytes
+}
+
+// joinsGroup reports whether the change is a few arcs and nodes, with nothing else to store.
+func (in *ingestion) joinsGroup() bool {
+	hasNames := in.naming.rows.Len() > 0 || in.Nodes != "" || in.Attributes != ""
+	return in.isSmall() && !in.change.RemovesNodes() && !hasNames && !in.owesFit
+}
+
+// commitAlone stores any change, as a layer or with a new base.
+func (db *DB) commitAlone(ctx context.Context, in *ingestion, shape *index.Graph) (IngestReport, error) {
 	w, err := db.store.Write(ctx, "change", false)
 	if err != nil {
 		return IngestReport{}, err
@@ -56,8 +78,7 @@ func (db *DB) changeGraph(ctx context.Context, in *ingestion, shape *index.Graph
 	case err != nil:
 		return IngestReport{}, err
 	case repeated: // the earlier call may have failed at its last sync, so this one syncs
-		report := IngestReport{GraphInfo: query.DescribeGraph(&in.old.Info), Files: in.files, Repeated: true}
-		return report, w.Publish(func(*storage.Manifest) {})
+		return in.repeatedReport(), w.Publish(func(*storage.Manifest) {})
 	}
 	if !in.isLarge() {
 		if in.isOwed(w.Manifest()) {
@@ -72,6 +93,10 @@ func (db *DB) changeGraph(ctx context.Context, in *ingestion, shape *index.Graph
 		}
 	}
 	return in.rebuild(w, func() error { return in.builder.AddChange(in.change) })
+}
+
+func (in *ingestion) repeatedReport() IngestReport {
+	return IngestReport{GraphInfo: query.DescribeGraph(&in.old.Info), Files: in.files, Repeated: true}
 }
 
 // checkShape refuses rows that were read for another kind of graph.
@@ -95,23 +120,33 @@ func (in *ingestion) isLarge() bool {
 // writeLayer stores the change, and returns the lineage of the graph with it.
 func (in *ingestion) writeLayer(ctx context.Context, w *storage.Writer) (report IngestReport, lineage []storage.Entry, err error) {
 	s := work.NewSpace(ctx, in.space.Budget, in.space.Threads, in.space.Dir)
-	if rows, bytes := in.change.Size(); rows <= smallRows && bytes <= smallBytes {
+	if in.isSmall() {
 		s = smallSpace(ctx, w)
 	} else if err := in.space.MakeRoom(in.space.Budget.Size() / 2); err != nil { // the rows may hold most of it
 		return report, nil, err
 	}
-	s.Progress = in.space.Progress
 	defer s.Close()
-	r, err := index.Resolve(s, in.old, in.change)
-	if err == nil {
-		err = in.complete(&r.Info)
-	}
+	r, err := in.resolve(s)
 	if err != nil {
 		return report, nil, err
 	}
 	lineage, err = r.Write(w)
+	return in.reportOf(r), lineage, err
+}
+
+// resolve works out what the change does to in.old.
+func (in *ingestion) resolve(s *work.Space) (*index.Resolution, error) {
+	s.Progress = in.space.Progress
+	r, err := index.Resolve(s, in.old, in.change)
+	if err != nil {
+		return nil, err
+	}
 	in.outcome = r.Outcome
-	return IngestReport{GraphInfo: query.DescribeGraph(&r.Info), Counts: r.Counts, Files: in.files}, lineage, err
+	return r, in.complete(&r.Info)
+}
+
+func (in *ingestion) reportOf(r *index.Resolution) IngestReport {
+	return IngestReport{GraphInfo: query.DescribeGraph(&r.Info), Counts: r.Counts, Files: in.files}
 }
 
 func smallSpace(ctx context.Context, w *storage.Writer) *work.Space {

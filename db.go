@@ -49,6 +49,7 @@ type DB struct {
 	budget  *memory.Budget
 	threads int
 	newest  *tracker[*Graph] // for the nodes that came after a fit
+	changes changeQueue
 
 	folding    sync.Mutex // is held during a compaction that nobody asked for
 	foldFailed time.Time  // when the last of those failed

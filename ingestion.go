@@ -145,14 +145,8 @@ func (in *ingestion) publish(w *storage.Writer, report IngestReport, lineage ...
 	if err := in.space.Err(); err != nil { // a pipe that is interrupted ends as if it were whole
 		return IngestReport{}, err
 	}
-	top := lineage[len(lineage)-1]
-	changed := in.old == nil || top.Dir != in.old.Entry.Dir
-	err = w.PublishBatch(in.Batch, func(m *storage.Manifest) {
-		if changed {
-			m.Artefacts = append(m.Artefacts, top)
-		}
+	err = publishGraph(w, in.old, lineage, []string{in.Batch}, func(m *storage.Manifest) {
 		putNames(m)
-		settleGraphs(m)
 		if in.old == nil {
 			m.Unfitted = nil
 			m.ForgetBatches()
@@ -164,10 +158,24 @@ func (in *ingestion) publish(w *storage.Writer, report IngestReport, lineage ...
 	if err != nil {
 		return IngestReport{}, err
 	}
-	if changed {
+	return report, nil
+}
+
+// publishGraph makes a lineage the store's graph in place of old, which may be nil or the same.
+func publishGraph(w *storage.Writer, old *index.Graph, lineage []storage.Entry, batches []string, also func(*storage.Manifest)) error {
+	top := lineage[len(lineage)-1]
+	changed := old == nil || top.Dir != old.Entry.Dir
+	err := w.PublishBatches(batches, func(m *storage.Manifest) {
+		if changed {
+			m.Artefacts = append(m.Artefacts, top)
+		}
+		also(m)
+		settleGraphs(m)
+	})
+	if err == nil && changed {
 		w.DropCheckpoints("")
 	}
-	return report, nil
+	return err
 }
 
 // fill gives the builder the stored graph, the new rows, and then the attributes of both.

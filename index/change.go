@@ -93,6 +93,9 @@ func (c *Change) RemoveNode(id []byte) error { return c.removedNodes.addText(id,
 // Removes reports whether the change has anything to remove.
 func (c *Change) Removes() bool { return c.removedEdges.rows+c.removedNodes.rows > 0 }
 
+// RemovesNodes reports whether it has nodes to remove, whose links may be any number.
+func (c *Change) RemovesNodes() bool { return c.removedNodes.rows > 0 }
+
 // Size returns the rows of all kinds, and the bytes that they take.
 func (c *Change) Size() (rows, bytes int64) {
 	for _, l := range []*rowLog{&c.added, &c.removedEdges, &c.removedNodes} {
@@ -103,7 +106,7 @@ func (c *Change) Size() (rows, bytes int64) {
 }
 
 // eachAdded passes the added rows, and then the end, of each file.
-func (c *Change) eachAdded(each func(file int, r *row) error, end func(changeFile) error) error {
+func (c *Change) eachAdded(prepare func([]row) error, each func(file int, r *row) error, end func(changeFile) error) error {
 	file := 0
 	done := int64(0)
 	endFiles := func() (err error) {
@@ -112,7 +115,7 @@ func (c *Change) eachAdded(each func(file int, r *row) error, end func(changeFil
 		}
 		return err
 	}
-	err := c.added.each(func(r *row) error {
+	err := c.added.each(prepare, func(r *row) error {
 		if err := endFiles(); err != nil {
 			return err
 		}
@@ -128,7 +131,7 @@ func (c *Change) eachAdded(each func(file int, r *row) error, end func(changeFil
 // AddChange adds the rows of a change that removes nothing, and frees them. It follows AddGraph.
 func (b *Builder) AddChange(c *Change) error {
 	var from, to []byte
-	err := c.eachAdded(func(_ int, r *row) error {
+	err := c.eachAdded(func([]row) error { return nil }, func(_ int, r *row) error {
 		if r.ends[0].text == nil && r.ends[1].text == nil && r.weight == 1 && !c.weighted {
 			return b.Pairs([]int64{r.ends[0].integer, r.ends[1].integer})
 		}

@@ -138,7 +138,7 @@ func (b *base) readIDs(p *idPage, number uint32, buf *[]byte) error {
 }
 
 func (b *base) cachedIDs(number uint32) (*idPage, error) {
-	return storage.Cached(b.artefact, familyIDs, number, func() (*idPage, int, error) {
+	return b.ids.Page(int(number), func() (*idPage, int, error) {
 		p := new(idPage)
 		err := b.readIDs(p, number, new([]byte))
 		return p, 8*cap(p.integers) + cap(p.text) + 4*cap(p.ends), err

@@ -104,10 +104,17 @@ type base struct {
 	Info
 	artefact *storage.Artefact
 	fences   func() (*fences, error)
+	ids      storage.Shelf[idPage]
+	out, in  pageShelves
 }
 
 func newBase(info Info, a *storage.Artefact) *base {
 	b := &base{Info: info, artefact: a}
+	b.ids = storage.NewShelf[idPage](a, familyIDs, int(info.Nodes/idsPerPage)+1)
+	b.out = newPageShelves(b, familyOut)
+	if info.Directed {
+		b.in = newPageShelves(b, familyIn)
+	}
 	b.fences = sync.OnceValues(b.loadFences)
 	return b
 }
@@ -121,6 +128,7 @@ type Graph struct {
 
 	base       *base
 	layers     []*layer
+	top        *storage.Artefact // of Entry
 	numbering  func() (*numbering, error)
 	attributes func() (*attributesInUse, error)
 	release    []func()
@@ -150,6 +158,7 @@ func (g *Graph) open(s *storage.Store) (err error) {
 	for _, a := range artefacts {
 		g.release = append(g.release, a.Close)
 	}
+	g.top = artefacts[len(artefacts)-1]
 	for i, a := range artefacts {
 		g.Info, err = Describe(g.Lineage[i])
 		switch {
@@ -158,7 +167,7 @@ func (g *Graph) open(s *storage.Store) (err error) {
 		case i == 0:
 			g.base = newBase(g.Info, a)
 		default:
-			g.layers = append(g.layers, &layer{*g.Layer, a})
+			g.layers = append(g.layers, &layer{*g.Layer, storedLayer{a}})
 		}
 	}
 	give, err := s.Take(max(0, g.nodeBytes()-freeNodeBytes), "the nodes that were added or removed since the last compaction")

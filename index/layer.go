@@ -24,6 +24,7 @@ const (
 
 	// arcsPerPage take about as long to decode as to find.
 	arcsPerPage = 512
+	arcBytes    = 8 + 4 // of a decoded key and weight
 )
 
 // LayerInfo describes a layer. The Info around it describes the whole graph up to that layer.
@@ -35,11 +36,26 @@ type LayerInfo struct {
 	NodeBytes int64  `json:"node_bytes"`
 }
 
-// A layer reads one artefact of changes.
+// A layer is one set of changes.
 type layer struct {
 	LayerInfo
-	artefact *storage.Artefact
+	layerContent
 }
+
+// A layerContent is a storedLayer or a heldLayer. What it returns is shared and must not be changed.
+type layerContent interface {
+	arcs(family byte) (arcPages, error)
+	nodes() (*nodeChanges, error)
+}
+
+// arcPages are one family of a layer.
+type arcPages struct {
+	lasts []uint64 // the last key of each page
+	page  func(number int) (*arcPage, error)
+}
+
+// A storedLayer reads an artefact of changes.
+type storedLayer struct{ artefact *storage.Artefact }
 
 func arcKey(from, to uint32) uint64 { return uint64(from)<<32 | uint64(to) }
 
@@ -119,22 +135,31 @@ func (p *arcPage) decode(value []byte) error {
 	return nil
 }
 
-func (l *layer) page(family byte, number int) (*arcPage, error) {
-	return storage.Cached(l.artefact, family, uint32(number), func() (*arcPage, int, error) {
-		value, err := l.artefact.Get(storage.Key(family, uint32(number)), new([]byte))
-		if err != nil {
-			return nil, 0, err
-		}
-		p := new(arcPage)
-		if err := p.decode(value); err != nil {
-			return nil, 0, l.artefact.Damaged(err)
-		}
-		return p, (8 + 4) * len(p.keys), nil
-	})
+func (l storedLayer) arcs(family byte) (arcPages, error) {
+	lasts, err := l.directory(family)
+	if err != nil {
+		return arcPages{}, err
+	}
+	shelf := storage.NewShelf[arcPage](l.artefact, family, len(*lasts))
+	return arcPages{*lasts, func(number int) (*arcPage, error) {
+		return shelf.Page(number, func() (*arcPage, int, error) { return l.readPage(family, number) })
+	}}, nil
+}
+
+func (l storedLayer) readPage(family byte, number int) (p *arcPage, bytes int, err error) {
+	value, err := l.artefact.Get(storage.Key(family, uint32(number)), new([]byte))
+	if err != nil {
+		return nil, 0, err
+	}
+	p = new(arcPage)
+	if err := p.decode(value); err != nil {
+		return nil, 0, l.artefact.Damaged(err)
+	}
+	return p, arcBytes * len(p.keys), nil
 }
 
 // directory returns the last key of each page of a family.
-func (l *layer) directory(family byte) (*[]uint64, error) {
+func (l storedLayer) directory(family byte) (*[]uint64, error) {
 	return storage.Cached(l.artefact, family+toDirectory, 0, func() (*[]uint64, int, error) {
 		data, err := l.artefact.Long(family + toDirectory)
 		lasts := make([]uint64, len(data)/8)
@@ -237,8 +262,7 @@ func (c *nodeChanges) decode(data []byte) error {
 	return nil
 }
 
-// nodes returns what the layer does to nodes. It is shared and must not be changed.
-func (l *layer) nodes() (*nodeChanges, error) {
+func (l storedLayer) nodes() (*nodeChanges, error) {
 	return storage.Cached(l.artefact, familyNodes, 0, func() (*nodeChanges, int, error) {
 		data, err := l.artefact.Long(familyNodes)
 		if err != nil {

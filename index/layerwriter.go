@@ -8,6 +8,7 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"math"
+	"slices"
 
 	"github.com/kithdb/kithdb/internal/extsort"
 	"github.com/kithdb/kithdb/internal/work"
@@ -47,6 +48,38 @@ func (d *layerDraft) addEdge(key uint64, weight float32) error {
 
 func (d *layerDraft) records() int64 { return d.arcs + d.nodes.len() }
 
+// keptUnder returns how many of the lowest n layers stay under a new one of so many records. That takes in those below
+// it that are not more than twice as large as it has become, so that their count, and the times that an arc is
+// rewritten, stay logarithmic.
+func (g *Graph) keptUnder(n int, records int64) int {
+	for ; n > 0 && g.layers[n-1].Records <= 2*records; n-- {
+		records += g.layers[n-1].Records
+	}
+	return n
+}
+
+// recordsWith counts the records of the draft and of some layers.
+func (d *layerDraft) recordsWith(layers []*layer) int64 {
+	records := d.records()
+	for _, l := range layers {
+		records += l.Records
+	}
+	return records
+}
+
+// writeOver stores the draft and what g holds, if there is anything, and returns the lineage of the graph with that.
+func (d *layerDraft) writeOver(w *storage.Writer, g *Graph, info Info) ([]storage.Entry, error) {
+	records := d.recordsWith(g.layers[g.storedLayers():])
+	if records == 0 {
+		return g.Lineage, nil
+	}
+	kept := g.keptUnder(g.storedLayers(), records)
+	info.Source = ""
+	info.Stamp = ""
+	entry, err := d.write(w, g, kept, &info)
+	return append(slices.Clone(g.Lineage[:kept+1]), entry), err
+}
+
 // write stores the draft over the first so many layers of g, together with the rest of them. It completes info, which
 // describes the graph afterwards, and gives it the stamps that it lacks.
 func (d *layerDraft) write(w *storage.Writer, g *Graph, kept int, info *Info) (storage.Entry, error) {
@@ -55,19 +88,13 @@ func (d *layerDraft) write(w *storage.Writer, g *Graph, kept int, info *Info) (s
 		return storage.Entry{}, err
 	}
 	defer out.Close()
-	info.Layer, err = d.fill(out, g, g.layers[kept:])
-	if err != nil {
+	if err := d.fill(out, g, kept, info); err != nil {
 		return storage.Entry{}, err
 	}
 	entry, err := out.Finish()
 	if err != nil {
 		return entry, err
 	}
-	info.Longest = g.base.Longest + info.Layer.Longest
-	for _, l := range g.layers[:kept] {
-		info.Longest += l.Longest
-	}
-	info.Cliques = g.base.Cliques + int64(d.numbers-g.base.Nodes)/2 // a node with links counts for at most ½
 	stamp := sha256.Sum256([]byte(g.Stamp + entry.Digest))
 	info.Stamp = cmp.Or(info.Stamp, hex.EncodeToString(stamp[:]))
 	info.NodeStamp = cmp.Or(info.NodeStamp, info.Stamp)
@@ -75,50 +102,65 @@ func (d *layerDraft) write(w *storage.Writer, g *Graph, kept int, info *Info) (s
 	return entry, err
 }
 
-func (d *layerDraft) fill(out *storage.Builder, g *Graph, under []*layer) (*LayerInfo, error) {
-	info := &LayerInfo{Numbers: d.numbers, NodeBytes: g.nodeBytes() + d.nodes.bytes()}
-	records := d.records()
-	for _, l := range under {
-		records += l.Records
-	}
+func (d *layerDraft) fill(out *storage.Builder, g *Graph, kept int, info *Info) error {
 	const usualRecord = 10 // bytes, or fewer
-	out.Expect(usualRecord * records)
-	var families []*arcWriter
+	out.Expect(usualRecord * d.recordsWith(g.layers[kept:]))
+	directories := map[byte][]byte{}
+	var value []byte
+	nodes, err := d.merge(g, kept, info, func(family byte, p *arcPage) error {
+		number := uint32(len(directories[family]) / 8)
+		directories[family] = binary.LittleEndian.AppendUint64(directories[family], p.keys[len(p.keys)-1])
+		value = p.encode(value[:0])
+		return out.Add(storage.Key(family, number), value)
+	})
+	if err != nil {
+		return err
+	}
+	for _, family := range g.families() {
+		if err := out.AddLong(family+toDirectory, directories[family]); err != nil {
+			return err
+		}
+	}
+	return out.AddLong(familyNodes, nodes.encode(nil))
+}
+
+// merge joins the draft with the layers of g above the first so many. It passes the pages of arcs, each valid for one
+// call, returns the nodes, and puts the counts into info.
+func (d *layerDraft) merge(g *Graph, kept int, info *Info, each func(family byte, p *arcPage) error) (*nodeChanges, error) {
+	under := g.layers[kept:]
+	info.Layer = &LayerInfo{Numbers: d.numbers, NodeBytes: g.nodeBytes() + d.nodes.bytes()}
 	for _, family := range g.families() {
 		arcs := d.out
 		if family == familyIn {
 			arcs = d.in
 		}
-		w := &arcWriter{space: d.space, out: out, family: family}
+		w := &arcWriter{space: d.space, family: family, each: each}
 		if err := w.merge(arcs, newOverlay(under, family)); err != nil {
 			return nil, err
 		}
-		info.Records += w.arcs
-		info.Longest += w.longest
-		families = append(families, w)
-	}
-	for _, w := range families {
-		if err := out.AddLong(w.family+toDirectory, w.directory); err != nil {
-			return nil, err
-		}
+		info.Layer.Records += w.arcs
+		info.Layer.Longest += w.longest
 	}
 	nodes, err := nodesOf(under)
 	if err != nil {
 		return nil, err
 	}
 	nodes = nodes.join(d.nodes)
-	info.Records += nodes.len()
-	return info, out.AddLong(familyNodes, nodes.encode(nil))
+	info.Layer.Records += nodes.len()
+	info.Longest = g.base.Longest + info.Layer.Longest
+	for _, l := range g.layers[:kept] {
+		info.Longest += l.Longest
+	}
+	info.Cliques = g.base.Cliques + int64(d.numbers-g.base.Nodes)/2 // a node with links counts for at most ½
+	return nodes, nil
 }
 
-// An arcWriter stores one family of a layer.
+// An arcWriter cuts one family of a layer into pages.
 type arcWriter struct {
-	space     *work.Space
-	out       *storage.Builder
-	family    byte
-	page      arcPage
-	value     []byte
-	directory []byte
+	space  *work.Space
+	family byte
+	each   func(family byte, p *arcPage) error
+	page   arcPage
 
 	arcs            int64
 	from            uint32
@@ -176,13 +218,10 @@ func (w *arcWriter) add(key uint64, weight float32) error {
 }
 
 func (w *arcWriter) flush() error {
-	keys := w.page.keys
-	if len(keys) == 0 {
+	if len(w.page.keys) == 0 {
 		return nil
 	}
-	number := uint32(len(w.directory) / 8)
-	w.directory = binary.LittleEndian.AppendUint64(w.directory, keys[len(keys)-1])
-	w.value = w.page.encode(w.value[:0])
-	w.page = arcPage{keys[:0], w.page.weights[:0]}
-	return cmp.Or(w.out.Add(storage.Key(w.family, number), w.value), w.space.Err())
+	err := w.each(w.family, &w.page)
+	w.page = arcPage{w.page.keys[:0], w.page.weights[:0]}
+	return cmp.Or(err, w.space.Err())
 }

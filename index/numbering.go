@@ -43,7 +43,7 @@ func (g *Graph) loadNumbering() (*numbering, error) {
 	for _, e := range g.Lineage {
 		_, _ = lineage.Write([]byte(e.Digest)) // a hash takes everything
 	}
-	return storage.Cached(g.layers[len(g.layers)-1].artefact, family, lineage.Sum64(), func() (*numbering, int, error) {
+	return storage.Cached(g.top, family, lineage.Sum64(), func() (*numbering, int, error) {
 		nodes, err := nodesOf(g.layers)
 		if err != nil {
 			return nil, 0, err

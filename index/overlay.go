@@ -61,7 +61,7 @@ func (o *overlay) settle() {
 type layerCursor struct {
 	layer  *layer
 	family byte
-	lasts  *[]uint64 // the layer's directory
+	arcs   arcPages // once the cursor was placed
 	page   *arcPage
 	number int // of the page
 	at     int
@@ -71,13 +71,13 @@ type layerCursor struct {
 // locate loads the page that would have key, or returns nil after the last, and guesses where in it.
 // It does not read the page.
 func (c *layerCursor) locate(key uint64) (page *arcPage, guess int, err error) {
-	if c.lasts == nil {
-		c.lasts, err = c.layer.directory(c.family)
+	if c.arcs.page == nil {
+		c.arcs, err = c.layer.arcs(c.family)
 		if err != nil {
 			return nil, 0, err
 		}
 	}
-	lasts := *c.lasts
+	lasts := c.arcs.lasts
 	if len(lasts) == 0 || key > lasts[len(lasts)-1] {
 		return nil, 0, nil
 	}
@@ -93,7 +93,7 @@ func (c *layerCursor) locate(key uint64) (page *arcPage, guess int, err error) {
 func (c *layerCursor) load(number int) (err error) {
 	if c.page == nil || c.number != number {
 		c.number = number
-		c.page, err = c.layer.page(c.family, number)
+		c.page, err = c.arcs.page(number)
 	}
 	return err
 }

@@ -59,7 +59,7 @@ func Resolve(s *work.Space, g *Graph, c *Change) (r *Resolution, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := c.removedEdges.each(r.removeEdge); err != nil {
+	if err := c.removedEdges.each(r.nodes.locate, r.removeEdge); err != nil {
 		return nil, err
 	}
 	if err := r.removeNodes(&c.removedNodes); err != nil {
@@ -73,6 +73,9 @@ func Resolve(s *work.Space, g *Graph, c *Change) (r *Resolution, err error) {
 		return nil, err
 	}
 	r.draft.nodes = r.nodes.changes()
+	if r.draft.nodes.len() > 0 {
+		r.Info.NodeStamp = ""
+	}
 	return r, r.settle()
 }
 
@@ -86,24 +89,21 @@ func (r *Resolution) request(from, to uint32, value uint64) error {
 }
 
 func (r *Resolution) removeEdge(edge *row) error {
-	from, _, err := r.nodes.find(edge.ends[0])
-	if err != nil {
-		return err
-	}
-	to, _, err := r.nodes.find(edge.ends[1])
-	if err != nil || from == noNode || to == noNode {
+	from := r.nodes.find(edge.ends[0], edge.places[0])
+	to := r.nodes.find(edge.ends[1], edge.places[1])
+	if from == noNode || to == noNode {
 		r.Absent++
-		return err
+		return nil
 	}
 	return r.request(from, to, removal)
 }
 
 func (r *Resolution) removeNodes(ids *rowLog) error {
-	err := ids.each(func(id *row) error {
-		number, _, err := r.nodes.find(id.ends[0])
-		if err != nil || number == noNode {
+	err := ids.each(r.nodes.locate, func(id *row) error {
+		number := r.nodes.find(id.ends[0], id.places[0])
+		if number == noNode {
 			r.AbsentNodes++
-			return err
+			return nil
 		}
 		return r.nodes.remove(number)
 	})
@@ -141,12 +141,12 @@ func (r *Resolution) addRows(c *Change) error {
 	}
 	r.nodes.respell = r.Info.WholeIDs
 	mirror := uint64(0) // see mirrorSums
-	return c.eachAdded(func(file int, edge *row) error {
-		from, err := r.nodes.admit(edge.ends[0])
+	return c.eachAdded(r.nodes.locate, func(file int, edge *row) error {
+		from, err := r.nodes.admit(edge.ends[0], edge.places[0])
 		if err != nil {
 			return err
 		}
-		to, err := r.nodes.admit(edge.ends[1])
+		to, err := r.nodes.admit(edge.ends[1], edge.places[1])
 		switch {
 		case err != nil || edge.weight == 0:
 			return err
@@ -250,22 +250,6 @@ func (r *Resolution) settleEdge(edge *edgeRequests) error {
 }
 
 // Write stores the change as a layer, unless it changes nothing, and returns the lineage of the graph with it.
-// The layer takes in those below it that are not more than twice as large as it has become, so that their count, and
-// the times that an arc is rewritten, stay logarithmic.
 func (r *Resolution) Write(w *storage.Writer) ([]storage.Entry, error) {
-	g := r.graph
-	if r.draft.records() == 0 {
-		return g.Lineage, nil
-	}
-	kept := len(g.layers)
-	for records := r.draft.records(); kept > 0 && g.layers[kept-1].Records <= 2*records; kept-- {
-		records += g.layers[kept-1].Records
-	}
-	r.Info.Source = ""
-	r.Info.Stamp = ""
-	if r.draft.nodes.len() > 0 {
-		r.Info.NodeStamp = ""
-	}
-	entry, err := r.draft.write(w, g, kept, &r.Info)
-	return append(slices.Clone(g.Lineage[:kept+1]), entry), err
+	return r.draft.writeOver(w, r.graph, r.Info)
 }

@@ -15,10 +15,11 @@ import (
 type row struct {
 	ends   [2]nodeID
 	weight float32
+	places [2]basePlace // of the ends, once they were located
 }
 
 func parseRow(from, to []byte, weight float32) (row, error) {
-	r := row{[2]nodeID{parseID(from), parseID(to)}, weight}
+	r := row{ends: [2]nodeID{parseID(from), parseID(to)}, weight: weight}
 	for _, id := range r.ends {
 		if id.text == nil {
 			continue
@@ -52,7 +53,7 @@ func (l *rowLog) addText(from, to []byte) error {
 
 func (l *rowLog) addPairs(ids []int64) (err error) {
 	for i := 0; err == nil && i < len(ids); i += 2 {
-		err = l.add(row{[2]nodeID{{integer: ids[i]}, {integer: ids[i+1]}}, 1})
+		err = l.add(row{ends: [2]nodeID{{integer: ids[i]}, {integer: ids[i+1]}}, weight: 1})
 	}
 	return err
 }
@@ -82,27 +83,35 @@ func (l *rowLog) add(r row) error {
 	return nil
 }
 
-// each passes the rows. One is valid for one call.
-func (l *rowLog) each(each func(*row) error) error {
+// rowsAtOnce have probesAtOnce ends.
+const rowsAtOnce = probesAtOnce / 2
+
+// each passes the rows. One is valid for one call. Prepare sees them first, up to rowsAtOnce at a time.
+func (l *rowLog) each(prepare func([]row) error, each func(*row) error) error {
 	var buf []byte
 	for _, chunk := range l.chunks {
 		buf = flat.Resize(buf, int(chunk.Len))
 		if _, err := l.full.ReadAt(buf, chunk.Off); err != nil {
 			return err
 		}
-		if err := cmp.Or(eachRow(buf, each), l.space.Err()); err != nil {
+		if err := cmp.Or(eachRow(buf, prepare, each), l.space.Err()); err != nil {
 			return err
 		}
 	}
-	return eachRow(l.tail, each)
+	return eachRow(l.tail, prepare, each)
 }
 
-func eachRow(chunk []byte, each func(*row) error) (err error) {
+func eachRow(chunk []byte, prepare func([]row) error, each func(*row) error) (err error) {
 	from := wire.Reader{Data: chunk}
-	var r row
+	rows := make([]row, 0, rowsAtOnce)
 	for err == nil && len(from.Data) > 0 {
-		r = row{[2]nodeID{decodeID(&from), decodeID(&from)}, from.Float32()}
-		err = each(&r)
+		for rows = rows[:0]; len(rows) < rowsAtOnce && len(from.Data) > 0; {
+			rows = append(rows, row{ends: [2]nodeID{decodeID(&from), decodeID(&from)}, weight: from.Float32()})
+		}
+		err = prepare(rows)
+		for i := 0; err == nil && i < len(rows); i++ {
+			err = each(&rows[i])
+		}
 	}
 	return err
 }

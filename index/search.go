@@ -28,26 +28,61 @@ func (b *base) loadFences() (*fences, error) {
 	})
 }
 
+// A basePlace is the first node of a base whose id does not sort before some id, and whether the two are equal.
+type basePlace struct {
+	number uint32
+	found  bool
+}
+
+// An idSearch is a search that has got as far as the page of its id, without reading that.
+type idSearch struct {
+	page  *idPage // nil if the id sorts before all
+	first uint32  // node of the page
+	guess int     // within a full page
+}
+
 // search is Graph.Search in the base alone.
 func (b *base) search(id nodeID) (number uint32, found bool, err error) {
+	s, err := b.beginSearch(id)
+	place := s.finish(id)
+	return place.number, place.found, err
+}
+
+func (b *base) beginSearch(id nodeID) (s idSearch, err error) {
 	known, err := b.fences()
 	if err != nil {
-		return 0, false, err
+		return s, err
 	}
 	page, err := b.pageOf(*known, id)
 	if page < 0 || err != nil {
-		return 0, false, err
+		return s, err
 	}
 	p, err := b.cachedIDs(uint32(page))
 	if err != nil {
-		return 0, false, err
+		return s, err
 	}
-	guess := p.len() / 2
+	guess := idsPerPage / 2
 	if page+1 < len(*known) {
-		guess = interpolate((*known)[page].Load(), id.rank(), (*known)[page+1].Load(), p.len())
+		guess = interpolate((*known)[page].Load(), id.rank(), (*known)[page+1].Load(), idsPerPage)
 	}
-	i := searchFrom(guess, p.len(), func(i int) bool { return p.at(i).compare(id) >= 0 })
-	return uint32(page*idsPerPage + i), i < p.len() && p.at(i).compare(id) == 0, nil
+	return idSearch{p, uint32(page * idsPerPage), guess}, nil
+}
+
+// fetch loads what finish will read first, and returns some of it.
+func (s *idSearch) fetch() uint64 {
+	if s.page == nil {
+		return 0
+	}
+	return s.page.at(min(s.guess, s.page.len()-1)).rank()
+}
+
+func (s *idSearch) finish(id nodeID) basePlace {
+	p := s.page
+	if p == nil {
+		return basePlace{}
+	}
+	i := searchFrom(min(s.guess, p.len()-1), p.len(), func(i int) bool { return p.at(i).compare(id) >= 0 })
+	return basePlace{s.first + uint32(i), i < p.len() && p.at(i).compare(id) == 0}
 }
 
 // pageOf returns the last page whose first id does not sort after id, or −1. It reads a page only where the fences leave a doubt.

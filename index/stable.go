@@ -28,6 +28,7 @@ type registry struct {
 	numbers map[string]uint32 // of those, by their encoded id
 	room    int64             // for more of them, in bytes
 	key     []byte
+	touched uint64 // as in a prober
 }
 
 func newRegistry(s *work.Space, g *Graph, room int64) (*registry, error) {
@@ -51,22 +52,42 @@ func (r *registry) spell(id nodeID) nodeID {
 	return id
 }
 
-// find returns the number of an id in the stored graph, or noNode, and the id's place in the base.
-func (r *registry) find(id nodeID) (number, place uint32, err error) {
-	id = r.spell(id)
-	place, inBase, err := r.graph.base.search(id)
-	if err != nil || inBase && !r.wasRemoved(place) {
-		return place, place, err
+// locate gives the ends of some rows their stored spelling and their places in the base. As a prober does, it takes
+// them a step at a time, so that their cache misses overlap.
+func (r *registry) locate(rows []row) (err error) {
+	var searches [2 * rowsAtOnce]idSearch
+	ends := 2 * len(rows)
+	for i := range ends {
+		id := &rows[i/2].ends[i%2]
+		*id = r.spell(*id)
+		searches[i], err = r.graph.base.beginSearch(*id)
+		if err != nil {
+			return err
+		}
+	}
+	for i := range ends {
+		r.touched += searches[i].fetch()
+	}
+	for i := range ends {
+		rows[i/2].places[i%2] = searches[i].finish(rows[i/2].ends[i%2])
+	}
+	return nil
+}
+
+// find returns the number of a located id in the stored graph, or noNode.
+func (r *registry) find(id nodeID, place basePlace) uint32 {
+	if place.found && !r.wasRemoved(place.number) {
+		return place.number
 	}
 	for _, nodes := range r.stored {
 		i, _ := slices.BinarySearchFunc(nodes.added, newNode{id: id}, compareNew)
 		for ; i < len(nodes.added) && nodes.added[i].id.compare(id) == 0; i++ { // it may have come and gone before
 			if !r.wasRemoved(nodes.added[i].number) {
-				return nodes.added[i].number, place, nil
+				return nodes.added[i].number
 			}
 		}
 	}
-	return noNode, place, nil
+	return noNode
 }
 
 func (r *registry) wasRemoved(number uint32) bool {
@@ -83,18 +104,16 @@ func (r *registry) remove(number uint32) error {
 	return r.space.Take(removedNodeBytes, "the nodes to remove")
 }
 
-// admit returns the number of an id, which is a new one if the graph lacks the id or the change has removed it.
-func (r *registry) admit(id nodeID) (uint32, error) {
-	id = r.spell(id)
+// admit returns the number of a located id, which is a new one if the graph lacks the id or the change has removed it.
+func (r *registry) admit(id nodeID, place basePlace) (uint32, error) {
+	if number := r.find(id, place); number != noNode && !r.removed.Contains(number) {
+		return number, nil
+	}
 	r.key = id.encode(r.key[:0])
 	if number, ok := r.numbers[string(r.key)]; ok {
 		return number, nil
 	}
-	number, place, err := r.find(id)
-	if err != nil || number != noNode && !r.removed.Contains(number) {
-		return number, err
-	}
-	node := newNode{nodeID{id.integer, bytes.Clone(id.text)}, r.count(), place}
+	node := newNode{nodeID{id.integer, bytes.Clone(id.text)}, r.count(), place.number}
 	r.room -= node.bytes()
 	switch {
 	case r.room < 0:

@@ -59,9 +59,15 @@ func (w *Writer) HasBatch(id string) (bool, error) {
 	return bytes.Contains(w.manifest.Batches, hash) || bytes.Contains(earlier, hash), err
 }
 
-// PublishBatch is Publish for a change that is remembered by an id, unless that is empty. The writer must hold the lock.
-func (w *Writer) PublishBatch(id string, change func(m *Manifest)) error {
-	if id == "" {
+// PublishBatches is Publish for changes that are remembered by their ids, but for empty ones. The writer must hold the lock.
+func (w *Writer) PublishBatches(ids []string, change func(m *Manifest)) error {
+	var hashes []byte
+	for _, id := range ids {
+		if id != "" {
+			hashes = append(hashes, hashBatch(id)...)
+		}
+	}
+	if hashes == nil {
 		return w.Publish(change)
 	}
 	var moved []Entry
@@ -78,7 +84,7 @@ func (w *Writer) PublishBatch(id string, change func(m *Manifest)) error {
 			m.Artefacts = append(m.Artefacts, moved...)
 		}
 		change(m)
-		m.Batches = slices.Concat(m.Batches, hashBatch(id))
+		m.Batches = slices.Concat(m.Batches, hashes)
 	})
 }
 

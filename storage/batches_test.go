@@ -18,7 +18,7 @@ func TestBatchesAreRememberedForTheirWindow(t *testing.T) {
 				m.Batches = append(m.Batches, hashBatch(fmt.Sprint(round*perRound+i))...)
 			}
 		}))
-		Check(t, w.PublishBatch(fmt.Sprint((round+1)*perRound-1), func(*Manifest) {}))
+		Check(t, w.PublishBatches([]string{"", fmt.Sprint((round+1)*perRound - 1)}, func(*Manifest) {}))
 	}
 	const last = rounds*perRound - 1
 	for id, want := range map[int]bool{0: false, last - BatchWindow - 1: false, last - BatchWindow + 1: true, last - 1: true, last: true, last + 1: false} {

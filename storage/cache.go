@@ -15,11 +15,12 @@ const freeCache = 1 << 20
 
 // A cache keeps decoded pages for look-ups. It holds only memory that no job wants, and evicts at random.
 type cache struct {
-	budget *memory.Budget
-	mu     sync.RWMutex
-	pages  map[pageKey]cachedPage
-	bytes  int64
-	taken  int64
+	budget  *memory.Budget
+	mu      sync.RWMutex
+	pages   map[pageKey]cachedPage
+	shelves map[uint64]slotter // by source
+	bytes   int64
+	taken   int64
 }
 
 type pageKey struct {
@@ -29,13 +30,15 @@ type pageKey struct {
 
 const familyBits = 8
 
+func (a *Artefact) sourceOf(family byte) uint64 { return a.serial<<familyBits | uint64(family) }
+
 type cachedPage struct {
 	page  any
 	bytes int64
 }
 
 func newCache(b *memory.Budget) *cache {
-	c := &cache{budget: b, pages: map[pageKey]cachedPage{}}
+	c := &cache{budget: b, pages: map[pageKey]cachedPage{}, shelves: map[uint64]slotter{}}
 	b.SetCache(c)
 	return c
 }
@@ -47,7 +50,7 @@ func Cached[P any, N int | uint32 | uint64](a *Artefact, family byte, number N, 
 		return nil, fs.ErrClosed
 	}
 	c := a.store.cache
-	key := pageKey{a.serial<<familyBits | uint64(family), uint64(number)}
+	key := pageKey{a.sourceOf(family), uint64(number)}
 	c.mu.RLock()
 	page, ok := c.pages[key].page.(*P)
 	c.mu.RUnlock()
@@ -65,7 +68,10 @@ func Cached[P any, N int | uint32 | uint64](a *Artefact, family byte, number N, 
 func (c *cache) put(key pageKey, p cachedPage) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.bytes += p.bytes - c.pages[key].bytes
+	if _, ok := c.pages[key]; ok { // another reader came first
+		return
+	}
+	c.bytes += p.bytes
 	c.pages[key] = p
 	// Evicted pages linger until they are collected, so the cache leaves half of the budget alone.
 	short := c.bytes - c.taken - freeCache
@@ -82,6 +88,9 @@ func (c *cache) evict() {
 		}
 		c.bytes -= p.bytes
 		delete(c.pages, key)
+		if shelf, ok := c.shelves[key.source]; ok {
+			shelf.empty(key.number)
+		}
 	}
 }
 
@@ -123,6 +132,7 @@ func (c *cache) keepOnly(serials map[uint64]bool) {
 			delete(c.pages, key)
 		}
 	}
+	maps.DeleteFunc(c.shelves, func(source uint64, _ slotter) bool { return !serials[source>>familyBits] })
 	spare := c.taken - min(c.taken, max(0, c.bytes-freeCache))
 	c.budget.Give(spare)
 	c.taken -= spare
