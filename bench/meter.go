@@ -11,9 +11,6 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
-	"time"
-
-	"golang.org/x/sys/unix"
 
 	"github.com/kithdb/kithdb"
 	"github.com/kithdb/kithdb/internal/arena"
@@ -46,12 +43,6 @@ type meter struct {
 	idle  float64 // resident bytes before the fit
 }
 
-func clock(id int32) float64 {
-	var t unix.Timespec
-	check(unix.ClockGettime(id, &t))
-	return time.Duration(t.Nano()).Seconds()
-}
-
 var peakLine = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
 
 // takePeak returns the most resident bytes since the last call.
@@ -62,7 +53,7 @@ func takePeak() float64 {
 }
 
 func (m *meter) endStretch() {
-	at := clock(unix.CLOCK_PROCESS_CPUTIME_ID)
+	at := cpuSeconds()
 	m.now.CPU = at - m.began
 	last := &m.Steps[len(m.Steps)-1]
 	*last = append(*last, m.now)
@@ -83,11 +74,11 @@ func (m *meter) report(p kithdb.Progress) {
 	}
 }
 
-// collective leaves out the time of the thread that waits in MPI, but not what the collector does meanwhile.
+// collective leaves out the CPU time of the call, most of which is polling for other ranks.
 func (m *meter) collective(call func() ([][]byte, error)) ([][]byte, error) {
-	entered := clock(unix.CLOCK_THREAD_CPUTIME_ID)
+	entered := cpuSeconds()
 	parts, err := call()
-	m.began += clock(unix.CLOCK_THREAD_CPUTIME_ID) - entered
+	m.began += cpuSeconds() - entered
 	rank, _ := m.Place()
 	for from, part := range parts {
 		if from != rank {
@@ -130,7 +121,7 @@ func meteredRank() {
 	must(world.AllGather(nil))
 	resetPeak()
 	m.idle = takePeak()
-	m.began = clock(unix.CLOCK_PROCESS_CPUTIME_ID)
+	m.began = cpuSeconds()
 	must(db.Fit(context.Background(), o))
 	m.endPhase()
 	check(db.Close())

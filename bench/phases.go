@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 
@@ -23,7 +24,7 @@ var fitModel = flag.String("model", "amp", "the model of the suites ranks and ph
 func onRanks(n int, args ...string) result {
 	launcher := must(exec.LookPath("mpiexec"))
 	job := []string{"env", "LD_LIBRARY_PATH=" + filepath.Join(filepath.Dir(launcher), "..", "lib") + ":" + os.Getenv("LD_LIBRARY_PATH")}
-	if n > *threads { // a rank that waits must sleep, and leave its core to one that works
+	if n > runtime.NumCPU() { // a rank that waits must sleep, and leave its core to one that works
 		job = append(job, "MPIR_CVAR_CH4_PROGRESS_THROTTLE=1", "MPIR_CVAR_CH4_PROGRESS_THROTTLE_NO_PROGRESS_COUNT=64", "MPIR_CVAR_ENABLE_HEAVY_YIELD=1")
 	}
 	return run(slices.Concat(job, []string{launcher, "-n", strconv.Itoa(n)}, args)...)
