@@ -26,7 +26,7 @@ type Lists interface {
 type Cursor struct {
 	from    *storage.Artefact
 	family  byte
-	cached  *base // whose pages it takes from the cache, or nil
+	cached  *pageCache // or nil
 	decoder pageDecoder
 	own     page
 	page    *page    // that is loaded, or nil
@@ -42,7 +42,7 @@ func NewCursor(from *storage.Artefact, family byte) *Cursor {
 // NewCachedCursor returns a cursor for a few lists here and there, in a family of so many. It shares its pages through the
 // cache, so its lists must not be changed.
 func NewCachedCursor(from *storage.Artefact, family byte, lists uint32) *Cursor {
-	return &Cursor{from: from, family: family, cached: &base{Info: Info{Nodes: lists}, artefact: from}}
+	return &Cursor{from: from, family: family, cached: newPageCache(from, family, lists, 0)}
 }
 
 // load makes c.page the given part of the list of node.
@@ -52,7 +52,7 @@ func (c *Cursor) load(node, part uint32) (err error) {
 	case p != nil && p.part == part && p.has(node):
 		return nil
 	case c.cached != nil:
-		p, err = c.cached.cachedPage(c.family, node, part)
+		p, err = c.cached.page(node, part)
 	default:
 		p = &c.own
 		err = c.decoder.read(p, c.from, c.family, node, part)

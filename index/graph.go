@@ -105,15 +105,15 @@ type base struct {
 	artefact *storage.Artefact
 	fences   func() (*fences, error)
 	ids      storage.Shelf[idPage]
-	out, in  pageShelves
+	out, in  *pageCache
 }
 
 func newBase(info Info, a *storage.Artefact) *base {
 	b := &base{Info: info, artefact: a}
 	b.ids = storage.NewShelf[idPage](a, familyIDs, int(info.Nodes/idsPerPage)+1)
-	b.out = newPageShelves(b, familyOut)
+	b.out = newPageCache(a, familyOut, info.Nodes, info.Arcs())
 	if info.Directed {
-		b.in = newPageShelves(b, familyIn)
+		b.in = newPageCache(a, familyIn, info.Nodes, info.Arcs())
 	}
 	b.fences = sync.OnceValues(b.loadFences)
 	return b
@@ -198,7 +198,10 @@ func (g *Graph) stableLists(family byte) Lists { return g.AtRandom().listsBy(noN
 func (g *Graph) listsBy(numbering func() (*numbering, error), family byte) Lists {
 	base := NewCursor(g.base.artefact, family)
 	if g.atRandom {
-		base.cached = g.base
+		base.cached = g.base.out
+		if family == familyIn {
+			base.cached = g.base.in
+		}
 	}
 	if len(g.layers) == 0 {
 		return base

@@ -113,7 +113,7 @@ func (p *prober) pageWith(from, to uint32) (*page, error) {
 		p.part = 0
 	}
 	for ; ; p.part++ {
-		lists, err := p.graph.base.cachedPage(familyOut, from, p.part)
+		lists, err := p.graph.base.out.page(from, p.part)
 		if err != nil || !lists.continues || to <= lists.to[len(lists.to)-1] {
 			return lists, err
 		}

@@ -30,14 +30,23 @@ func (s slots[P]) empty(number uint64) {
 func NewShelf[P any](a *Artefact, family byte, pages int) Shelf[P] {
 	c := a.store.cache
 	source := a.sourceOf(family)
+	c.mu.RLock()
+	shared := c.shelves[source]
+	c.mu.RUnlock()
+	if shared == nil {
+		shared = c.addShelf(source, make(slots[P], min(pages, mostShelved)))
+	}
+	return Shelf[P]{a, family, shared.(slots[P])}
+}
+
+// addShelf keeps the slots of a source, unless another reader came first, and returns those that count.
+func (c *cache) addShelf(source uint64, fresh slotter) slotter {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	shared, ok := c.shelves[source].(slots[P])
-	if !ok {
-		shared = make(slots[P], min(pages, mostShelved))
-		c.shelves[source] = shared
+	if c.shelves[source] == nil {
+		c.shelves[source] = fresh
 	}
-	return Shelf[P]{a, family, shared}
+	return c.shelves[source]
 }
 
 // Page is as Cached.
