@@ -17,7 +17,7 @@ import (
 // The best moment is the end of a fit. Its snapshot is then folded and the fit moves to the new base, so the old one
 // goes at once. A change that compacts by itself leaves the old base to the fits that were made on it.
 const (
-	foldAfterFit    = 8
+	foldAfterFit    = 16
 	foldAfterChange = 2
 )
 

@@ -48,11 +48,18 @@ func (d *layerDraft) addEdge(key uint64, weight float32) error {
 
 func (d *layerDraft) records() int64 { return d.arcs + d.nodes.len() }
 
+// A layer is large above one part in so many of its base. Compaction comes before there are more than eight such.
+const largeLayerShare = 16
+
 // keptUnder returns how many of the lowest n layers stay under a new one of so many records. That takes in those below
 // it that are not more than twice as large as it has become, so that their count, and the times that an arc is
-// rewritten, stay logarithmic.
+// rewritten, stay logarithmic. It leaves a large one alone, since a running fit or compaction would keep that on the
+// disk beside its copy.
 func (g *Graph) keptUnder(n int, records int64) int {
-	for ; n > 0 && g.layers[n-1].Records <= 2*records; n-- {
+	isLarge := func(n int) bool {
+		return n <= g.storedLayers() && g.Lineage[n].Bytes > max(leastFolded, g.Lineage[0].Bytes/largeLayerShare)
+	}
+	for ; n > 0 && g.layers[n-1].Records <= 2*records && !isLarge(n); n-- {
 		records += g.layers[n-1].Records
 	}
 	return n
