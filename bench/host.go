@@ -6,11 +6,14 @@ import (
 	"context"
 	"flag"
 	"runtime"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/kithdb/kithdb"
 )
@@ -24,41 +27,50 @@ const (
 	batchEvery   = 10 * time.Millisecond
 	roundBatches = 1000
 	absentEdges  = roundBatches * batchSize / 2
+	// senders is how many batches may be under way, as they are in a service with a goroutine for each request.
+	senders = 64
 )
 
 type liveHost struct {
 	*socialGraph
-	db      *kithdb.DB
-	due     chan struct{} // a refresh is
-	batches int
-	lookups atomic.Int64
-	peak    atomic.Int64 // bytes in the store
+	db         *kithdb.DB
+	due        chan struct{} // a refresh is
+	batches    int
+	lookups    atomic.Int64
+	refreshing []float64    // the seconds of each refresh
+	peak       atomic.Int64 // bytes in the store
 }
 
 func host(g *socialGraph, store string) {
 	h := &liveHost{socialGraph: g, db: must(kithdb.Open(store, kithdb.Options{Threads: *threads}))}
 	defer h.db.Close()
 	must(h.db.Apply(context.Background(), kithdb.Batch{Remove: g.some(0, absentEdges)}))
-	t := newTable("host", 1, "Load | Changed edges a second | Look-ups a second | Cores busy | CPU per batch, ms | Peak ÷ compact size")
+	t := newTable("host", 1, "Load | Changed edges a second | Look-ups a second | Cores busy | CPU per batch, ms | Slowest refresh, s | Peak ÷ compact size")
 	for _, load := range []struct {
 		name   string
 		main   func()
 		beside []func(context.Context)
 	}{
 		{"The reader alone", func() { time.Sleep(5 * time.Second) }, []func(context.Context){h.read}},
-		{"The writer alone, as fast as it can", func() { h.write(roundBatches, 0) }, nil},
-		{"Writer, reader and refreshes", func() { h.write((*rounds+1)*roundBatches, batchEvery) }, []func(context.Context){h.read, h.refreshWhenDue}},
+		{"One sender alone, as fast as it can", func() { h.write(roundBatches, 0, 1) }, nil},
+		{"All senders alone, as fast as they can", func() { h.write(roundBatches, 0, senders) }, nil},
+		{"Senders, reader and refreshes", func() { h.write((*rounds+1)*roundBatches, batchEvery, senders) }, []func(context.Context){h.read, h.refreshWhenDue}},
 	} {
 		compact := h.settle()
 		before := h.batches
+		h.refreshing = nil
 		seconds, cpu := h.run(load.main, append(load.beside, h.watchSize))
 		batches := float64(h.batches - before)
 		perBatch := "–"
 		if load.beside == nil {
 			perBatch = strconv.FormatFloat(1e3*cpu/batches, 'f', 1, 64)
 		}
-		t.row("%s | %.0f | %.0f | %.2f | %s | %.2f", load.name, batches*batchSize/seconds, float64(h.lookups.Swap(0))/seconds,
-			cpu/seconds, perBatch, float64(h.peak.Swap(0))/float64(compact))
+		slowest := "–"
+		if h.refreshing != nil {
+			slowest = strconv.FormatFloat(slices.Max(h.refreshing), 'f', 1, 64)
+		}
+		t.row("%s | %.0f | %.0f | %.2f | %s | %s | %.2f", load.name, batches*batchSize/seconds, float64(h.lookups.Swap(0))/seconds,
+			cpu/seconds, perBatch, slowest, float64(h.peak.Swap(0))/float64(compact))
 	}
 	t.done()
 }
@@ -113,8 +125,10 @@ func (h *liveHost) read(ctx context.Context) {
 	}
 }
 
-// write applies a batch at each interval, and catches up if it falls behind.
-func (h *liveHost) write(batches int, interval time.Duration) {
+// write sends a batch at each interval, with up to so many under way, and catches up if it falls behind.
+func (h *liveHost) write(batches int, interval time.Duration, senders int) {
+	var sending errgroup.Group
+	sending.SetLimit(senders)
 	began := time.Now()
 	for i := range batches {
 		time.Sleep(time.Until(began.Add(time.Duration(i) * interval)))
@@ -122,11 +136,14 @@ func (h *liveHost) write(batches int, interval time.Duration) {
 			h.due <- struct{}{}
 		}
 		first := h.batches * batchSize / 2
-		must(h.db.Apply(context.Background(), kithdb.Batch{
-			ID: strconv.Itoa(h.batches), Add: h.some(first, batchSize/2), Remove: h.some(first+absentEdges, batchSize/2),
-		}))
+		batch := kithdb.Batch{ID: strconv.Itoa(h.batches), Add: h.some(first, batchSize/2), Remove: h.some(first+absentEdges, batchSize/2)}
+		sending.Go(func() error {
+			_, err := h.db.Apply(context.Background(), batch)
+			return err
+		})
 		h.batches++
 	}
+	check(sending.Wait())
 }
 
 func (h *liveHost) refreshWhenDue(ctx context.Context) {
@@ -141,9 +158,11 @@ func (h *liveHost) refreshWhenDue(ctx context.Context) {
 }
 
 func (h *liveHost) refresh(ctx context.Context) {
+	began := time.Now()
 	fit, err := h.db.Fit(ctx, kithdb.FitOptions{From: "live", Name: "live", Replace: true})
 	switch {
 	case err == nil:
+		h.refreshing = append(h.refreshing, time.Since(began).Seconds())
 		check(fit.Close())
 	case ctx.Err() == nil:
 		check(err)
