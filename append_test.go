@@ -145,6 +145,17 @@ func TestAppendingKeepsTheKindsOfNode(t *testing.T) {
 	}
 }
 
+func TestAnEmptyFileCanBeAppendedToAWeightedGraph(t *testing.T) {
+	t.Parallel()
+	db := newDB(t)
+	Check(t, addEdges(db, IngestOptions{}, Edge{From: "a", To: "b", Weight: 5}))
+	files := []string{writeFile(t, "empty", nil), writeFile(t, "more", []byte("source,target,weight\na,b,2\n")), writeFile(t, "empty", nil)}
+	Must(db.IngestFiles(ctx, files, IngestOptions{Append: true}))
+	if got := neighborsOf(t, db, "a"); got != "[{b 7}]" {
+		t.Errorf("a has %s", got)
+	}
+}
+
 func TestAHostsWeightsDoNotDependOnItsBatches(t *testing.T) {
 	t.Parallel()
 	edges := []Edge{{From: "a", To: "b", Weight: 5}, {From: "b", To: "a", Weight: 5}, {From: "x", To: "y", Weight: 1}}

@@ -77,7 +77,11 @@ func (c *Change) EndFile(weighted bool) error { return c.endPart(weighted, true)
 func (c *Change) EndEdges(weighted bool) error { return c.endPart(weighted, false) }
 
 func (c *Change) endPart(weighted, mayMirror bool) error {
+	isEmpty := c.added.rows == 0 || len(c.files) > 0 && c.files[len(c.files)-1].end == c.added.rows
 	c.files = append(c.files, changeFile{c.added.rows, mayMirror})
+	if isEmpty { // it has no weights to agree on
+		return nil
+	}
 	return checkWeighted(c.weighted, weighted)
 }
 

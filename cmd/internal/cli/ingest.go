@@ -26,7 +26,7 @@ one table, and - is standard input. A file that leaves its layout in doubt is re
 	return a.onStore(c, func(ctx context.Context, db *kithdb.DB, files []string) error {
 		o := options()
 		o.Replace = *replace
-		_, before := db.Fits()
+		fits, before := db.Fits()
 		report, err := db.IngestFiles(ctx, files, o)
 		if err != nil {
 			return err
@@ -37,7 +37,11 @@ one table, and - is standard input. A file that leaves its layout in doubt is re
 		a.wordIngest(&report)
 		return a.show(report, func() {
 			a.printIngest(db, &report)
-			a.printf("\nNext: kithdb fit %s\n", quoted(db.Dir()))
+			from := ""
+			if o.Append && len(fits) > 0 {
+				from = " --from " + quoted(fits[len(fits)-1].Name)
+			}
+			a.printf("\nNext: kithdb fit %s%s\n", quoted(db.Dir()), from)
 		})
 	})
 }
