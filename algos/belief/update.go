@@ -75,8 +75,8 @@ func (u *updater) update(n *engine.Node[row], next *row, sums engine.Sums) bool 
 	}
 	u.begin(n.Row)
 	var lnUnnamed, lnLinks, slope, curvature, feedback float64
-	for _, j := range n.To {
-		terms := u.pair(&n.Rows[j])
+	for i := range n.To {
+		terms := u.pair(n.Neighbour(i))
 		agreement := u.recoverMessages(terms)
 		unnamed := 1 - u.inside + u.inside*terms[0].to
 		for _, t := range terms[1:] {

@@ -3,7 +3,6 @@ package engine
 import (
 	"io"
 	"iter"
-	"slices"
 
 	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/flat"
@@ -117,23 +116,22 @@ func Map[T any](e *Engine, g *Graph, a Array[T], needs Needs, worker func() func
 		return err
 	}
 	defer workers.release()
-	return e.pass(g, &plan{
+	return e.pass(g.Sampled(), &plan{
 		threads:  workers.threads,
 		together: true,
 		work: workers.lazily(func(int) spanWork {
 			rewrite := worker()
 			return func(s *Span, out []uint32) []uint32 {
 				words := (s.Len()*flat.Size[T]() + 3) / 4
-				out = append(slices.Grow(out, 2+words), s.First, uint32(s.Len()))[:2+words]
-				values := flat.Cast[T](out[2:])[:s.Len()]
+				out = flat.Resize(out, words)
+				values := flat.Cast[T](out)[:s.Len()]
 				copy(values, a.values[s.First:])
 				rewrite(s, values)
 				return out
 			}
 		}),
-		commit: func(_ int, out []uint32) error {
-			first, count := out[0], out[1]
-			copy(a.values[first:][:count], flat.Cast[T](out[2:]))
+		commit: func(_ int, p *piece, out []uint32) error {
+			copy(a.values[p.first:][:p.count], flat.Cast[T](out))
 			return nil
 		},
 	})

@@ -72,11 +72,10 @@ func (e *Engine) UseCheckpoint(path string, every time.Duration) (found bool, er
 			content = verified(f)
 		}
 	}
-	if err := e.gatherStreams(content); err != nil {
+	buffer, err := e.broadcast(content)
+	if err != nil {
 		return false, err
 	}
-	buffer := e.inboxes[0]
-	e.inboxes = nil
 	if buffer.Len() == 0 {
 		return false, nil
 	}
@@ -84,6 +83,26 @@ func (e *Engine) UseCheckpoint(path string, every time.Duration) (found bool, er
 	s.decoder = gob.NewDecoder(s.r)
 	e.checkpoint.found = s
 	return true, s.decoder.Decode(&s.header)
+}
+
+// broadcast returns the leader's content on every rank. The others give none.
+func (e *Engine) broadcast(content io.Reader) (*spill.Buffer, error) {
+	buffer := spill.NewBuffer(e.space)
+	if _, err := io.Copy(buffer, content); err != nil {
+		return nil, err
+	}
+	rest := io.NewSectionReader(buffer, 0, buffer.Len())
+	words := make([]uint32, blockWords)
+	return buffer, e.deliver(true, func(int) (blockLabel, []uint32, error) {
+		n, err := rest.Read(flat.Bytes(words))
+		if errors.Is(err, io.EOF) {
+			return blockLabel{}, nil, nil
+		}
+		return blockLabel{count: uint32(n)}, words, err
+	}, func(label blockLabel, words []uint32) error {
+		_, err := buffer.Append(flat.Bytes(words)[:label.count])
+		return err
+	})
 }
 
 // verified returns the content of f if it ends in its checksum, and otherwise nothing.
@@ -107,21 +126,22 @@ func verified(f *os.File) io.Reader {
 func (e *Engine) Save(step string, state any, parts ...Part) error {
 	c := &e.checkpoint
 	began := time.Now()
-	if c.path == "" || !e.leads() || began.Before(c.due) {
-		return nil
+	due, err := e.anyRank(c.path != "" && e.leads() && !began.Before(c.due))
+	if err != nil || !due {
+		return err
+	}
+	if !e.leads() {
+		return saveAll(io.Discard, parts) // the leader needs this rank's rows
 	}
 	if err := disk.Mkdir(filepath.Dir(c.path)); err != nil {
 		return err
 	}
-	err := disk.Replace(c.path, c.path+".new", func(f io.Writer) error {
+	err = disk.Replace(c.path, c.path+".new", func(f io.Writer) error {
 		sum := crc32.NewIEEE()
 		w := bufio.NewWriterSize(io.MultiWriter(f, sum), 256<<10)
 		encoder := gob.NewEncoder(w)
 		err := errors.Join(encoder.Encode(checkpointHeader{step, e.draws}), encoder.Encode(state))
-		for i := 0; err == nil && i < len(parts); i++ {
-			err = parts[i].save(w)
-		}
-		if err = errors.Join(err, w.Flush()); err != nil {
+		if err = errors.Join(err, saveAll(w, parts), w.Flush()); err != nil {
 			return err
 		}
 		return binary.Write(f, binary.LittleEndian, sum.Sum32())
@@ -129,6 +149,15 @@ func (e *Engine) Save(step string, state any, parts ...Part) error {
 	// Slow saves come less often, so that they take about a thirtieth of the time.
 	c.due = time.Now().Add(max(c.every, 10*min(3*time.Since(began), c.every)))
 	return err
+}
+
+func saveAll(w io.Writer, parts []Part) error {
+	for _, p := range parts {
+		if err := p.save(w); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Resuming reports whether a checkpoint waits to be resumed.

@@ -1,80 +1,14 @@
 package engine
 
+// This file makes a coarse graph. Each node sends its links, by label, to its own label, and there they are added up.
+
 import (
-	"math/bits"
+	"math"
 	"slices"
 
-	"github.com/kithdb/kithdb/internal/extsort"
 	"github.com/kithdb/kithdb/internal/flat"
-	"github.com/kithdb/kithdb/internal/keyed"
+	"github.com/kithdb/kithdb/internal/parallel"
 )
-
-const (
-	// arcUnit is the fixed point in which the weights of repeated arcs add, so that their order does not matter.
-	arcUnit = 1 << 24
-	// arcSlotBits keeps a combiner's table within the processor's cache.
-	arcSlotBits = 12
-)
-
-// A combiner adds up the repeats among arcs that come close together. An arc goes on to the sorter when another
-// takes its slot.
-type combiner struct {
-	slots  [1 << arcSlotBits]extsort.Pair // from<<shift | to, and the weight, which is 0 in an empty slot
-	out    []extsort.Pair
-	shift  uint
-	labels []uint32
-	list   List
-}
-
-// combinerNeeds allows for the table, and for the label, the arc and the merged arc of each entry.
-var combinerNeeds = Needs{BytesPerThread: flat.Size[combiner]() + 16*spanEntries, BytesPerEntry: 24}
-
-// span returns the arcs between labels that a span has pushed out of the table.
-func (c *combiner) span(s *Span, by *Contraction) []uint32 {
-	labels := by.Labels
-	c.out = c.out[:0]
-	c.labels = flat.Resize(c.labels, len(s.To))
-	labels.Gather(c.labels, s.To)
-	for i := range s.Len() {
-		own := labels.At(s.First + uint32(i))
-		around := c.labels[s.Off[i]:s.Off[i+1]]
-		if slices.ContainsFunc(around, func(label uint32) bool { return label != own }) {
-			s.At(i, &c.list)
-			if by.Counting {
-				c.list.Weight = nil
-			}
-			c.add(own, around, c.list.Weight)
-		}
-	}
-	return flat.Cast[uint32](c.out)
-}
-
-// add adds an arc from one label to each of the others. Weights is empty if all are 1.
-func (c *combiner) add(from uint32, to []uint32, weights []float32) {
-	n := len(c.out)
-	high := uint64(from) << (c.shift % 64)
-	weight := uint64(arcUnit)
-	out := slices.Grow(c.out, len(to))[:n+len(to)]
-	for i, j := range to {
-		if i < len(weights) {
-			weight = uint64(int64(float64(weights[i])*arcUnit + 0.5))
-		}
-		key := high | uint64(j)
-		// Hits and misses alternate at random, so the old arc is always written out, and only counted on a miss.
-		slot := &c.slots[keyed.Spread(key, arcSlotBits)]
-		old := *slot
-		stays := old.Value * uint64(flat.Count(old.Key == key))
-		out[n] = old
-		*slot = extsort.Pair{Key: key, Value: stays + weight}
-		n += flat.Count(stays != old.Value)
-	}
-	c.out = out[:n]
-}
-
-// rest returns the arcs that are still in the table.
-func (c *combiner) rest() []uint32 {
-	return flat.Cast[uint32](slices.DeleteFunc(c.slots[:], func(p extsort.Pair) bool { return p.Value == 0 }))
-}
 
 // A Contraction says which nodes become one. Every node with links has a label below Count.
 type Contraction struct {
@@ -82,138 +16,247 @@ type Contraction struct {
 	Count    int
 	Counting bool // every link weighs 1
 	// Tag appends the tag of a new node. It may be nil.
-	Tag func(label uint32, to []uint32) []uint32
+	Tag func(label uint32, m Members, to []uint32) []uint32
+}
+
+// Members are the nodes with one label that have links.
+type Members struct {
+	Count          int
+	Inside, Volume float64 // the weight of their link ends that lead to each other, and of all
+}
+
+// An arcRecord is what a node sends. The labels that it has links to follow, and then their weights unless all are 1.
+// A weight is a word: the number itself if all are whole, which compresses, and otherwise the bits of a float32.
+type arcRecord struct {
+	label, words uint32
+	flags        uint32 // and above them the high bits of a whole inside
+	inside       uint32 // a weight
+}
+
+const (
+	firstPart = 1 << iota // unless it is a later part of a hub
+	hasWeights
+	flagBits = iota
+)
+
+var arcRecordWords = flat.Size[arcRecord]() / 4
+
+func wordOf(weight float32, whole bool) uint32 {
+	if whole {
+		return uint32(weight)
+	}
+	return math.Float32bits(weight)
+}
+
+// unitsOf returns at least one unit, so that no link is lost.
+func unitsOf(word uint32, whole bool) int64 {
+	if whole {
+		return max(1, int64(word)*arcUnit)
+	}
+	return max(1, int64(float64(math.Float32frombits(word))*arcUnit+0.5))
+}
+
+// ContractNeeds returns the memory of the two halves of a contraction of so many entries into so many labels.
+func ContractNeeds(entries int64, labels int) (sending, adding Needs) {
+	sending = Needs{BytesPerThread: senderBytes(bucketsFor(entries)), BytesPerEntry: 24}
+	adding = Needs{BytesPerThread: arcSumsBytes(labels) + 8*labels/bucketsFor(entries) + 4*bucketWords}
+	return sending, adding
 }
 
 // Contract returns the graph with one node for each label, and between two of them the summed weight of their members'
-// links. A sum too large for a float32 to count by ones takes several entries.
+// links.
 func (e *Engine) Contract(g *Graph, by Contraction) (*Graph, error) {
-	w := &listWriter{GraphWriter: e.NewGraphWriter(uint32(by.Count)), tag: by.Tag}
-	if err := e.sumArcs(g, &by, w.Owns, w.add); err != nil {
+	if by.Count <= fewLabels && float64(by.Count*by.Count) <= g.Arcs {
+		return e.contractFew(g, by)
+	}
+	entries := int64(g.Arcs) + int64(arcRecordWords*g.Linked)
+	c := &contraction{Contraction: by, shuffle: e.newShuffle(uint32(by.Count), entries), whole: g.whole || by.Counting}
+	defer c.close()
+	sending, adding := ContractNeeds(entries, by.Count)
+	sending.BytesPerThread += senderBytes(len(c.buckets)) - senderBytes(bucketsFor(entries))
+	if err := c.sendArcs(g, sending); err != nil {
 		return nil, err
 	}
-	if err := w.endListsBefore(uint32(by.Count)); err != nil {
+	if err := c.route(); err != nil {
 		return nil, err
 	}
-	return w.Finish()
+	return c.addArcs(adding, int(entries)/len(c.buckets))
 }
 
-// SumArcs passes the arcs that Contract would make, in order and on every rank. The calls may come from any goroutine.
-func (e *Engine) SumArcs(g *Graph, by Contraction, each func(from, to uint32, weight float64) error) error {
-	return e.sumArcs(g, &by, func(uint32) bool { return true }, each)
+type contraction struct {
+	Contraction
+	*shuffle
+	whole bool
 }
 
-// sumArcs sorts the arcs within the budget, since a coarse graph need not be small. A rank keeps those from the labels
-// that it wants.
-func (e *Engine) sumArcs(g *Graph, by *Contraction, wants func(uint32) bool, each func(from, to uint32, weight float64) error) error {
-	workers, err := e.newWorkers(combinerNeeds, g.Longest)
+func (c *contraction) sendArcs(g *Graph, needs Needs) error {
+	workers, err := c.engine.newWorkers(needs, g.Longest)
 	if err != nil {
 		return err
 	}
 	defer workers.release()
-	m := &arcMerger{each: each, shift: uint(bits.Len32(uint32(by.Count)))}
-	expect := g.Entries + int64(g.Nodes)/int64(e.size) + 1
-	sorter, err := extsort.NewSorter[extsort.Pair](e.space, uint64(by.Count)<<m.shift, expect, e.space.Room()/2)
-	if err != nil {
-		return err
-	}
-	defer sorter.Close()
-	combiners := make([]*combiner, workers.threads)
-	steps := &plan{threads: workers.threads, together: true, atOnce: true}
-	steps.work = workers.lazily(func(thread int) spanWork {
-		combiners[thread] = &combiner{shift: m.shift}
-		return func(s *Span, _ []uint32) []uint32 { return combiners[thread].span(s, by) }
-	})
-	steps.commit = func(thread int, out []uint32) error {
-		arcs := flat.Cast[extsort.Pair](out)
-		if e.size > 1 {
-			arcs = slices.DeleteFunc(arcs, func(a extsort.Pair) bool { return !wants(uint32(a.Key >> m.shift)) })
+	senders := make([]*sender, workers.threads)
+	err = c.engine.pass(g, &plan{threads: workers.threads, work: workers.lazily(func(thread int) spanWork {
+		senders[thread] = c.newSender()
+		return (&arcSender{contraction: c, to: senders[thread]}).span
+	})})
+	for _, s := range senders {
+		if err == nil && s != nil {
+			err = s.finish()
 		}
-		return sorter.Add(thread, arcs)
 	}
-	if err := e.pass(g, steps); err != nil {
-		return err
-	}
-	var rest []piece
-	for _, c := range slices.DeleteFunc(combiners, func(c *combiner) bool { return c == nil }) {
-		p, err := e.post(0, 0, c.rest())
-		if err != nil {
-			return err
-		}
-		rest = append(rest, p)
-	}
-	if err := e.commit(rest, 1, steps); err != nil {
-		return err
-	}
-	if err := sorter.Drain(m.add); err != nil {
-		return err
-	}
-	return m.flush()
+	return err
 }
 
-// An arcMerger adds up the repeats among sorted arcs, and drops the loops.
-type arcMerger struct {
-	each  func(from, to uint32, weight float64) error
-	shift uint
-	last  extsort.Pair
+// An arcSender is one thread's part of the first half.
+type arcSender struct {
+	*contraction
+	to             *sender
+	around, record []uint32
+	weights        []uint32
 }
 
-func (m *arcMerger) add(sorted []extsort.Pair) error {
-	for _, a := range sorted {
-		if a.Key == m.last.Key {
-			m.last.Value += a.Value
+func (a *arcSender) span(s *Span, out []uint32) []uint32 {
+	a.around = flat.Resize(a.around, len(s.To))
+	a.Labels.Gather(a.around, s.To)
+	a.record = flat.Resize(a.record, arcRecordWords+2*len(s.To))
+	a.weights = flat.Resize(a.weights, len(s.Weight))
+	for i := range s.Len() {
+		lo, hi := s.Off[i], s.Off[i+1]
+		if lo == hi {
 			continue
 		}
-		if err := m.flush(); err != nil {
+		r, to := flat.Next[arcRecord](a.record)
+		r.label = a.Labels.At(s.First + uint32(i))
+		r.flags = firstPart * uint32(flat.Count(s.Part == 0))
+		var weights []uint32
+		if len(s.Weight) == 0 || a.Counting {
+			to = leaving(to, a.around[lo:hi], r.label)
+			r.inside = hi - lo - uint32(len(to))
+		} else {
+			var inside uint64
+			to, weights, inside = a.leavingWeighted(to, a.around[lo:hi], s.Weight[lo:hi], r.label)
+			r.inside = uint32(inside)
+			r.flags |= hasWeights | uint32(inside>>32)<<flagBits
+		}
+		r.words = uint32(arcRecordWords + len(to) + copy(a.record[arcRecordWords+len(to):], weights))
+		a.to.send(a.bucket(r.label), a.record[:r.words])
+	}
+	s.Fail(a.to.err)
+	return out
+}
+
+// leaving returns the labels other than own, in the memory of to.
+func leaving(to, labels []uint32, own uint32) []uint32 {
+	n := 0
+	for _, label := range labels {
+		to[n] = label
+		n += flat.Count(label != own)
+	}
+	return to[:n]
+}
+
+// leavingWeighted also returns their weights, and that of the links to own.
+func (a *arcSender) leavingWeighted(to, labels []uint32, weights []float32, own uint32) (_, words []uint32, inside uint64) {
+	n, sum := 0, 0.0
+	words = a.weights
+	for i, label := range labels {
+		to[n] = label
+		words[n] = wordOf(weights[i], a.whole)
+		n += flat.Count(label != own)
+		sum += float64(weights[i] * float32(flat.Count(label == own)))
+	}
+	if a.whole {
+		return to[:n], words[:n], uint64(int64(sum))
+	}
+	return to[:n], words[:n], uint64(math.Float32bits(float32(sum)))
+}
+
+// addArcs is the second half, for buckets of about so many words.
+func (c *contraction) addArcs(needs Needs, words int) (*Graph, error) {
+	e := c.engine
+	room := int(min(int64(2*words), e.space.Room()/4/4/int64(e.space.Threads)))
+	needs.BytesPerThread += 4 * room
+	workers, err := e.newWorkers(needs, spanEntries)
+	if err != nil {
+		return nil, err
+	}
+	defer workers.release()
+	coarse := e.newGraph(uint32(c.Count))
+	sorters := make([]*bucketSorter, workers.threads)
+	err = parallel.For(workers.threads, c.perRank, func(thread, bucket int) error {
+		if sorters[thread] == nil {
+			adder := &arcAdder{contraction: c, sums: newArcSums(c.Count), writer: e.writerOf(coarse)}
+			sorters[thread] = &bucketSorter{shuffle: c.shuffle, reducer: adder, room: room + bucketWords}
+		}
+		return sorters[thread].reduce(bucket)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return e.finish(coarse)
+}
+
+// An arcAdder is one thread's part of the second half. It is a reducer.
+type arcAdder struct {
+	*contraction
+	sums            *arcSums
+	writer          *GraphWriter
+	nodes           int
+	inside, outside int64
+	list            List
+	tag             []uint32
+}
+
+func (a *arcAdder) begin(label uint32) {
+	if label != a.writer.next {
+		a.writer.seek(label)
+	}
+	a.nodes, a.inside, a.outside = 0, 0, 0
+}
+
+func (a *arcAdder) add(records []uint32) {
+	for len(records) > 0 {
+		r, _ := flat.Next[arcRecord](records)
+		rest := records[arcRecordWords:r.words]
+		arcs := len(rest) >> (r.flags / hasWeights & 1)
+		a.outside += a.sums.add(rest[:arcs], rest[arcs:], a.whole)
+		a.nodes += int(r.flags & firstPart)
+		a.inside += unitsOf(r.inside, a.whole)*int64(flat.Count(r.inside != 0)) + int64(r.flags>>flagBits)<<32*arcUnit
+		records = records[r.words:]
+	}
+}
+
+func (a *arcAdder) end(label uint32) error {
+	if a.Tag != nil {
+		a.tag = a.Tag(label, Members{a.nodes, float64(a.inside) / arcUnit, float64(a.inside+a.outside) / arcUnit}, a.tag[:0])
+	}
+	a.sums.order()
+	err := a.writer.addSums(a.sums.touched, a.sums.sums, a.tag, &a.list)
+	a.sums.touched = a.sums.touched[:0]
+	return err
+}
+
+// addSums writes the next list from the sums of some labels, and clears those. L is scratch.
+// A sum too large for a float32 to count by ones takes several entries.
+func (w *GraphWriter) addSums(labels []uint32, sums []int64, tag []uint32, l *List) error {
+	w.tag = tag
+	for some := range slices.Chunk(labels, spanEntries) {
+		to, weights := l.To[:0], l.Weight[:0]
+		for _, label := range some {
+			sum := sums[label]
+			sums[label] = 0
+			for ; sum > mostExact*arcUnit; sum -= mostExact * arcUnit {
+				to = append(to, label)
+				weights = append(weights, mostExact)
+			}
+			to = append(to, label)
+			weights = append(weights, float32(sum)/arcUnit)
+		}
+		l.To, l.Weight = to, weights
+		if err := w.Append(l); err != nil {
 			return err
 		}
-		m.last = a
 	}
-	return nil
-}
-
-func (m *arcMerger) flush() error {
-	from := uint32(m.last.Key >> (m.shift % 64))
-	to := uint32(m.last.Key & (1<<(m.shift%64) - 1))
-	if from == to {
-		return nil
-	}
-	return m.each(from, to, float64(int64(m.last.Value))/arcUnit)
-}
-
-// A listWriter turns sorted arcs into lists.
-type listWriter struct {
-	*GraphWriter
-	tag  func(uint32, []uint32) []uint32
-	node uint32
-	list List
-}
-
-// mostExact is the greatest weight up to which a float32 holds every whole number.
-const mostExact = 1 << 24
-
-func (w *listWriter) add(from, to uint32, weight float64) error {
-	if from != w.node {
-		if err := w.endListsBefore(from); err != nil {
-			return err
-		}
-	}
-	for ; weight > 0; weight -= mostExact {
-		w.list.To = append(w.list.To, to)
-		w.list.Weight = append(w.list.Weight, float32(min(weight, mostExact)))
-	}
-	return nil
-}
-
-func (w *listWriter) endListsBefore(end uint32) error {
-	for l := &w.list; w.node < end; w.node++ {
-		if w.tag != nil {
-			l.Tag = w.tag(w.node, l.Tag)
-		}
-		if err := w.Add(w.node, l); err != nil {
-			return err
-		}
-		*l = List{l.To[:0], l.Weight[:0], l.Tag[:0]}
-	}
-	return nil
+	return w.endList()
 }

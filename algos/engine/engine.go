@@ -29,9 +29,10 @@ type Engine struct {
 	ranks         Ranks
 	rank, size    int
 	outboxes      []*spill.Buffer // by thread
-	inboxes       []*spill.Buffer // by rank
 	buffers       []*buffers      // by thread
-	message       []byte
+	messages      [][]byte        // by rank
+	block         []uint32        // the last that has arrived
+	pieces        []piece
 	checkpoint    checkpoint
 	reported      time.Time
 	reportedStage string

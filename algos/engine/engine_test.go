@@ -8,6 +8,12 @@ import (
 	. "github.com/kithdb/kithdb/internal/testkit"
 )
 
+func load(e *Engine, nodes uint32, list func(node uint32) List) *Graph {
+	return Must(e.Load(nodes, 0, func() Reader {
+		return func(node uint32, w *GraphWriter) error { return w.Append(new(list(node))) }
+	}))
+}
+
 type testRow [24]uint32
 
 // mixing is a kernel in which every row depends on the order of the waves, on every neighbour, and on the totals.
@@ -21,9 +27,9 @@ func (k *mixing) EndWave()                               {}
 func (k *mixing) Worker(int) Update[testRow] {
 	return func(n *Node[testRow], next *testRow, sums Sums) bool {
 		around := make([]testRow, len(n.To))
-		for i, j := range n.To {
+		for i := range n.To {
 			if n.Summaries == nil || n.Summaries[i] >= Mixed {
-				around[i] = n.Rows[j]
+				around[i] = *n.Neighbour(i)
 			} else {
 				around[i][0] = n.Summaries[i]
 			}
@@ -57,7 +63,7 @@ func TestAPassEqualsThePlainSchedule(t *testing.T) {
 	const nodes = 40_000
 	r, lists := rand.New(rand.NewPCG(1, 1)), make([][]uint32, nodes)
 	for i := range lists {
-		for range r.IntN(12) + i%20_000/19_999*spanEntries {
+		for range r.IntN(12) + i%20_000/19_999*(spanEntries-12) {
 			lists[i] = append(lists[i], r.Uint32N(nodes))
 		}
 	}
@@ -65,7 +71,7 @@ func TestAPassEqualsThePlainSchedule(t *testing.T) {
 	for pass := range 2 * Waves {
 		before, totalBefore := slices.Clone(want), total
 		for i := range want {
-			if i/(nodes/128)%Waves == pass%Waves {
+			if i/(nodes/512)%Waves == pass%Waves {
 				var around []testRow
 				for _, j := range lists[i] {
 					around = append(around, before[j])
@@ -77,36 +83,33 @@ func TestAPassEqualsThePlainSchedule(t *testing.T) {
 		}
 	}
 	for _, c := range []struct {
-		budget        int64
-		threads       int
-		spill, onDisk bool
-		summary       func(*testRow) uint32
+		budget           int64
+		threads          int
+		spill, scattered bool
+		summary          func(*testRow) uint32
 	}{
 		{1 << 30, 1, false, false, nil},
 		{1 << 30, 5, false, false, (*testRow).summary},
-		{4800 << 10, 1, false, true, nil},
-		{4900 << 10, 1, false, true, (*testRow).summary},
+		{4900 << 10, 1, false, true, nil},
+		{3400 << 10, 1, false, true, (*testRow).summary},
 		{1 << 30, 3, true, true, nil},
-		{1 << 30, 3, true, true, (*testRow).summary},
+		{1 << 30, 3, true, false, (*testRow).summary},
 	} {
 		e := New(Space(t, c.budget, c.threads), 1, nil)
-		g := Must(e.Load(nodes, spanEntries+12, func() Reader {
-			return func(node uint32, l *List) error {
-				l.To = lists[node]
-				return nil
-			}
-		}))
+		g := load(e, nodes, func(node uint32) List { return List{To: lists[node]} })
 		rows, k, sum := Must(NewRows(e, nodes, c.summary)), &mixing{make(Sums, 1)}, 0.0
+		scattered := false
 		for range 2 {
 			pass := Must(NewRowPass(rows, g, k))
 			sum += Must(pass.Run()).At(0)
 			pass.Close()
+			scattered = rows.board.scatter != nil
 			if c.spill {
 				Check(t, e.space.MakeRoom(c.budget))
 			}
 		}
-		if (rows.scatter != nil) != c.onDisk || sum != wantSum {
-			t.Errorf("%+v: on disk is %v, and the sum is %v, want %v", c, rows.scatter != nil, sum, wantSum)
+		if scattered != c.scattered || sum != wantSum {
+			t.Errorf("%+v: scattered is %v, and the sum is %v, want %v", c, scattered, sum, wantSum)
 		}
 		Check(t, rows.Each(func(node uint32, row *testRow) error {
 			if *row != want[node] {
@@ -114,42 +117,5 @@ func TestAPassEqualsThePlainSchedule(t *testing.T) {
 			}
 			return nil
 		}))
-	}
-}
-
-func TestContractAddsRepeatedArcs(t *testing.T) {
-	const nodes, groups = 30_000, 300
-	neighbour := func(node, i uint32) uint32 { return (node*node + 977*i) % nodes }
-	var want [groups][groups]float32
-	for node := range uint32(nodes) {
-		for i := range uint32(8) {
-			want[node%groups][neighbour(node, i)%groups] += 0.25
-		}
-		want[node%groups][node%groups] = -float32(node % groups) // loops are dropped, and the tag takes their place
-	}
-	for _, budget := range []int64{3 << 20, 1 << 30} {
-		e := New(Space(t, budget, 2), 1, nil)
-		g := Must(e.Load(nodes, 8, func() Reader {
-			return func(node uint32, l *List) error {
-				*l = List{}
-				for i := range uint32(8) {
-					l.To = append(l.To, neighbour(node, i))
-					l.Weight = append(l.Weight, 0.25)
-				}
-				return nil
-			}
-		}))
-		labels := Must(Measure(e, g, "labels", func(node uint32, _ *List) uint32 { return node % groups }))
-		coarse := Must(e.Contract(g, Contraction{Labels: labels, Count: groups, Tag: func(label uint32, tag []uint32) []uint32 { return append(tag, label) }}))
-		got := Must(Measure(e, coarse, "the matrix", func(node uint32, l *List) (row [groups]float32) {
-			row[node] = -float32(l.Tag[0])
-			for i, j := range l.To {
-				row[j] = l.Weight[i]
-			}
-			return row
-		}))
-		if !slices.Equal(got.values, want[:]) {
-			t.Errorf("budget %d: the coarse graph differs", budget)
-		}
 	}
 }

@@ -56,7 +56,7 @@ func NewExchange[H, T any](e *Engine, g *Graph, p Protocol[H, T]) (*Exchange, er
 	if err != nil {
 		return nil, err
 	}
-	return &Exchange{graph: g, workers: workers, plan: plan{
+	return &Exchange{graph: g.Sampled(), workers: workers, plan: plan{
 		threads: workers.threads,
 		work: workers.lazily(func(int) spanWork {
 			send := p.Sender()
@@ -67,7 +67,7 @@ func NewExchange[H, T any](e *Engine, g *Graph, p Protocol[H, T]) (*Exchange, er
 				return box.words
 			}
 		}),
-		commit: func(_ int, out []uint32) error {
+		commit: func(_ int, _ *piece, out []uint32) error {
 			p.Receive(Inbox[H, T]{out})
 			return nil
 		},

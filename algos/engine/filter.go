@@ -1,10 +1,10 @@
 package engine
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/kithdb/kithdb/internal/flat"
+	"github.com/kithdb/kithdb/internal/spill"
 )
 
 // filterNeeds allows for the label and the copy of each entry, and for the span as it is written.
@@ -18,45 +18,53 @@ func (e *Engine) Inside(g *Graph, labels Array[uint32]) (*Graph, error) {
 	}
 	defer workers.release()
 	inside := e.newGraph(g.Nodes)
-	scratch := make([]struct {
-		span          Span
-		around, words []uint32
-	}, workers.threads)
-	err = e.pass(g, &plan{threads: workers.threads, work: func(thread int, s *Span, out []uint32) (_ []uint32, err error) {
-		t := &scratch[thread]
-		t.around = flat.Resize(t.around, len(s.To))
-		labels.Gather(t.around, s.To)
-		t.span.keepInside(s, labels, t.around)
-		t.words, err = inside.write(&t.span, g.Longest, t.words)
-		return out, err
-	}})
-	inside.sortSpans()
-	return inside, err
+	err = e.pass(g.withSamples(), &plan{threads: workers.threads, work: workers.lazily(func(int) spanWork {
+		var (
+			kept    Span
+			around  []uint32
+			scratch spill.Scratch
+		)
+		return func(s *Span, out []uint32) []uint32 {
+			around = flat.Resize(around, len(s.To))
+			labels.Gather(around, s.To)
+			kept.keepInside(s, labels, around)
+			s.Fail(inside.write(&kept, g.Longest, &scratch))
+			return out
+		}
+	})})
+	if err != nil {
+		return nil, err
+	}
+	return e.finish(inside)
+}
+
+// withSamples returns the view of g that has both the parts and the sample of each hub.
+func (g *Graph) withSamples() *Graph {
+	view := g.Sampled().only(func(r spanRef) bool { return r.part == samplePart })
+	for wave, spans := range g.spans {
+		view.spans[wave] = slices.Concat(spans, view.spans[wave])
+	}
+	return view
 }
 
 // keepInside sets s to the entries of a span whose label, as around has it, is that of their node.
 func (s *Span) keepInside(from *Span, labels Array[uint32], around []uint32) {
 	s.First, s.TagOff, s.Tag = from.First, from.TagOff, from.Tag
+	s.Part, s.Hub = from.Part, from.Hub
 	s.Off = append(s.Off[:0], 0)
-	s.To, s.Weight = s.To[:0], s.Weight[:0]
+	to := flat.Resize(s.To, len(from.To))
+	weight := flat.Resize(s.Weight, len(from.Weight))
+	n := 0
 	for i := range from.Len() {
 		own := labels.At(from.First + uint32(i))
 		for at := from.Off[i]; at < from.Off[i+1]; at++ {
-			if around[at] != own {
-				continue
+			to[n] = from.To[at]
+			if len(weight) > 0 {
+				weight[n] = from.Weight[at]
 			}
-			s.To = append(s.To, from.To[at])
-			if len(from.Weight) > 0 {
-				s.Weight = append(s.Weight, from.Weight[at])
-			}
+			n += flat.Count(around[at] == own)
 		}
-		s.Off = append(s.Off, uint32(len(s.To)))
+		s.Off = append(s.Off, uint32(n))
 	}
-}
-
-// sortSpans puts in order the spans that several threads have written.
-func (g *Graph) sortSpans() {
-	for _, spans := range g.spans {
-		slices.SortFunc(spans, func(a, b spanRef) int { return cmp.Compare(a.first, b.first) })
-	}
+	s.To, s.Weight = to[:n], weight[:min(n, len(weight))]
 }

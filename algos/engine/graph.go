@@ -1,89 +1,245 @@
 package engine
 
 import (
+	"cmp"
+	"math"
+	"slices"
 	"sync"
 
 	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/spill"
 )
 
-// A Graph holds this rank's share of the lists, flat and ready to read: in memory as far as the budget has room,
-// and otherwise in scratch files, one a wave, which each pass reads from end to end.
+// A Graph holds this rank's share of the lists: flat and ready to read as far as the budget has room, and otherwise
+// compressed in scratch files, one a wave, which each pass reads from end to end.
+//
+// A hub's list is there twice, in parts and as a sample (see hub.go). [Engine.Tally], [Engine.Contract] and
+// [Collect] add up over links, and get the parts. The other passes decide something for each node, and get the sample.
 type Graph struct {
 	Schedule
-	Longest int   // entries and tags of the longest list on this rank
+	Totals
+	Longest int   // entries and tags of the longest list, part or sample on this rank
 	Entries int64 // on this rank
 
-	mu    sync.Mutex
-	lists [Waves]*spill.Buffer
-	spans [Waves][]spanRef
-	words [Waves]int64
+	spans   [Waves][]spanRef
+	sampled *Graph // or nil, if each node has one span here
+	outline bool
+	*shelves
 }
 
-// A spanRef places a span in its wave's buffer, where the arrays lie in the order of their lengths here.
+// Totals describe all lists of a graph, on all ranks.
+type Totals struct {
+	Linked   int     // the nodes with entries
+	Volume   float64 // the weight of the entries
+	Arcs     float64 // their number
+	Weighted bool    // some weight is not 1
+	whole    bool    // every weight is a whole number that a float32 counts exactly
+}
+
+// shelves are what the views of one graph share.
+type shelves struct {
+	heads, bodies [Waves]*spill.Shelf
+	mu            sync.Mutex
+	sums          [graphCells]int64
+}
+
+// The cells from which the Totals come.
+const (
+	cellLinked = iota
+	cellVolume
+	cellArcs
+	cellUneven
+	cellFractions
+	graphCells
+)
+
+// A spanRef places a span on the shelves of its wave. Its head has the offsets, and its body the lists.
 type spanRef struct {
-	off                            int64
-	first                          uint32
-	offs, tagOffs, to, weight, tag uint32
+	first, count uint32
+	part         int32 // as in a Span, or samplePart
+	head, body   int32
+	words        int32
 }
 
-func (r *spanRef) words() int {
-	return int(r.offs) + int(r.tagOffs) + int(r.to) + int(r.weight) + int(r.tag)
-}
+const samplePart = -1
+
+// A spanHead begins a head, and a spanBody a body. The arrays follow in the order of a Span's fields.
+type (
+	spanHead struct{ hub uint32 }
+	spanBody struct{ to, weights uint32 }
+)
 
 func (e *Engine) newGraph(nodes uint32) *Graph {
-	g := &Graph{Schedule: newSchedule(nodes)}
-	for wave := range g.lists {
-		g.lists[wave] = spill.NewBuffer(e.space)
+	g := &Graph{Schedule: newSchedule(nodes), shelves: new(shelves)}
+	for wave := range Waves {
+		g.heads[wave] = spill.NewShelf(e.space, spill.Packed{})
+		g.bodies[wave] = spill.NewShelf(e.space, listCodec{nodes})
 	}
 	return g
 }
 
-// read points s at a span, which it first reads into *buf if it lies on disk.
-func (g *Graph) read(wave, index int, s *Span, buf *[]byte) error {
+// Nodes returns a graph without links, for passes that need only the nodes.
+func (e *Engine) Nodes(count uint32) *Graph {
+	g := &Graph{Schedule: newSchedule(count)}
+	for first := uint32(0); first < count; first = g.chunkEnd(first) {
+		if wave := g.Wave(first); e.owns(&g.Schedule, first) {
+			nodes := g.chunkEnd(first) - first
+			g.spans[wave] = append(g.spans[wave], spanRef{first: first, count: nodes, words: 4 * int32(nodes)})
+		}
+	}
+	return g
+}
+
+// Sampled returns the view of g that has each hub's sample in place of its parts.
+func (g *Graph) Sampled() *Graph { return cmp.Or(g.sampled, g) }
+
+// Outline returns the view of g in which a span has only its offsets. It is far quicker to read from disk.
+func (g *Graph) Outline() *Graph {
+	view := *g.Sampled()
+	view.outline = true
+	return &view
+}
+
+// Where returns the view of g with only the spans that have a chosen node.
+func (g *Graph) Where(chosen func(node uint32) bool) *Graph {
+	view := g.only(func(r spanRef) bool {
+		for i := range r.count {
+			if chosen(r.first + i) {
+				return true
+			}
+		}
+		return false
+	})
+	if g.sampled != nil {
+		view.sampled = g.sampled.Where(chosen)
+	}
+	return view
+}
+
+func (g *Graph) only(keep func(spanRef) bool) *Graph {
+	view := *g
+	view.sampled = nil
+	for wave, spans := range g.spans {
+		view.spans[wave] = slices.DeleteFunc(slices.Clone(spans), func(r spanRef) bool { return !keep(r) })
+	}
+	return &view
+}
+
+// noLinks are the offsets of a chunk without links.
+var noLinks [mostInChunk + 1]uint32
+
+// A spanScratch is where a span lies that has been read from disk.
+type spanScratch struct{ head, body spill.Scratch }
+
+// read points s at a span.
+func (g *Graph) read(wave, index int, s *Span, scratch *spanScratch) error {
 	ref := &g.spans[wave][index]
-	data, err := g.lists[wave].View(ref.off, 4*ref.words(), buf)
+	*s = Span{First: ref.first, Part: max(0, int(ref.part)), Off: noLinks[:ref.count+1], index: index}
+	if g.shelves == nil {
+		return nil
+	}
+	words, err := g.heads[wave].Get(int(ref.head), &scratch.head)
 	if err != nil {
 		return err
 	}
-	words := flat.Cast[uint32](data)
-	take := func(n uint32) []uint32 {
-		part := words[:n:n]
-		words = words[n:]
-		return part
+	head, words := flat.Next[spanHead](words)
+	s.Off, s.TagOff = words[:ref.count+1], words[ref.count+1:]
+	if ref.part == samplePart {
+		s.Hub = int(head.hub)
 	}
-	s.First = ref.first
-	s.index = index
-	s.Off = take(ref.offs)
-	s.TagOff = take(ref.tagOffs)
-	s.To = take(ref.to)
-	s.Weight = flat.Cast[float32](take(ref.weight))
-	s.Tag = take(ref.tag)
+	if g.outline {
+		return nil
+	}
+	if words, err = g.bodies[wave].Get(int(ref.body), &scratch.body); err != nil {
+		return err
+	}
+	body, words := flat.Next[spanBody](words)
+	s.To, words = words[:body.to], words[body.to:]
+	s.Weight, s.Tag = flat.Cast[float32](words[:body.weights]), words[body.weights:]
 	return nil
 }
 
-// write adds a span. Words is scratch, which it returns. Threads may call it at once.
-func (g *Graph) write(s *Span, longest int, words []uint32) ([]uint32, error) {
-	words = words[:0]
-	for _, part := range [...][]uint32{s.Off, s.TagOff, s.To, flat.Cast[uint32](s.Weight), s.Tag} {
-		words = append(words, part...)
-	}
+// write adds a span. Threads may call it at once.
+func (g *Graph) write(s *Span, longest int, scratch *spill.Scratch) error {
 	wave := g.Wave(s.First)
-	off, err := g.lists[wave].Append(flat.Bytes(words))
+	head, err := g.heads[wave].Put(scratch, flat.Words(&spanHead{uint32(s.Hub)}), s.Off, s.TagOff)
+	if err != nil {
+		return err
+	}
+	lengths := spanBody{uint32(len(s.To)), uint32(len(s.Weight))}
+	body, err := g.bodies[wave].Put(scratch, flat.Words(&lengths), s.To, flat.Cast[uint32](s.Weight), s.Tag)
+	ref := spanRef{s.First, uint32(s.Len()), int32(s.Part), int32(head), int32(body), int32(len(s.Off) + len(s.To) + len(s.Weight) + len(s.Tag))}
+	var sums [graphCells]int64
+	if s.Hub > 0 {
+		ref.part = samplePart
+	} else {
+		s.addTotals(sums[:])
+	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.spans[wave] = append(g.spans[wave], spanRef{
-		off, s.First, uint32(len(s.Off)), uint32(len(s.TagOff)), uint32(len(s.To)), uint32(len(s.Weight)), uint32(len(s.Tag)),
-	})
+	g.spans[wave] = append(g.spans[wave], ref)
 	g.Longest = max(g.Longest, longest)
-	g.Entries += int64(len(s.To))
-	g.words[wave] += int64(len(words))
-	return words, err
+	for cell, sum := range sums {
+		g.sums[cell] += sum
+	}
+	return err
 }
 
-// Close frees the graph.
+// mostExact is the greatest weight up to which a float32 holds every whole number.
+const mostExact = 1 << 24
+
+func isWhole(weight float32) bool { return float32(int32(weight)&(2*mostExact-1)) == weight }
+
+func (s *Span) addTotals(sums Sums) {
+	linked, uneven, fractions := 0, 0, 0
+	for i := range s.Len() {
+		linked += flat.Count(s.Off[i] < s.Off[i+1])
+	}
+	for _, y := range s.Weight {
+		uneven += flat.Count(math.Float32bits(y) != math.Float32bits(1))
+		fractions += flat.Count(!isWhole(y))
+	}
+	sums[cellLinked] += int64(linked * flat.Count(s.Part == 0))
+	sums[cellArcs] += int64(len(s.To))
+	sums[cellUneven] += int64(uneven)
+	sums[cellFractions] += int64(fractions)
+	sums.Add(cellVolume, s.Degree())
+}
+
+// finish puts in order the spans that several threads have written, and takes the totals of all ranks.
+func (e *Engine) finish(g *Graph) (*Graph, error) {
+	hubs := map[uint32]bool{}
+	for _, spans := range g.spans {
+		slices.SortFunc(spans, func(a, b spanRef) int { return cmp.Or(cmp.Compare(a.first, b.first), cmp.Compare(a.part, b.part)) })
+		for _, r := range spans {
+			if r.part == samplePart {
+				hubs[r.first] = true
+			}
+		}
+	}
+	sums := Sums(g.sums[:])
+	g.Entries = sums[cellArcs]
+	err := e.ranks.AllSum(sums)
+	g.Totals = Totals{int(sums[cellLinked]), sums.At(cellVolume), float64(sums[cellArcs]), sums[cellUneven] > 0, sums[cellFractions] == 0}
+	if len(hubs) == 0 {
+		return g, err
+	}
+	parts := g.only(func(r spanRef) bool { return r.part != samplePart })
+	parts.sampled = g.only(func(r spanRef) bool { return r.part == samplePart || !hubs[r.first] })
+	return parts, err
+}
+
+// CloseLists frees all but the Outline.
+func (g *Graph) CloseLists() {
+	for _, shelf := range g.bodies {
+		shelf.Close()
+	}
+}
+
+// Close frees the graph and its views.
 func (g *Graph) Close() {
-	for _, b := range g.lists {
-		b.Close()
+	g.CloseLists()
+	for _, shelf := range g.heads {
+		shelf.Close()
 	}
 }

@@ -1,18 +1,15 @@
 package engine
 
 import (
-	"bytes"
 	"cmp"
-	"errors"
-	"io"
 	"slices"
 
+	"github.com/kithdb/kithdb/internal/bitpack"
 	"github.com/kithdb/kithdb/internal/flat"
-	"github.com/kithdb/kithdb/internal/spill"
 )
 
-// Ranks is all that the engine knows of a cluster. Every rank runs the same program and holds all rows and globals,
-// so ranks divide the reading and the work, and not the memory.
+// Ranks is all that the engine knows of a cluster. Every rank runs the same program. It holds the lists and rows of its
+// own nodes, and a copy of the arrays and of what it reads of its neighbours.
 //
 // All ranks make the same calls in the same order, from the goroutine that called Fit. The parts that a call returns
 // start on a multiple of eight bytes, and they and their list are valid until the next call.
@@ -38,30 +35,38 @@ func (alone) AllSum([]int64) error                    { return nil }
 // leads reports whether this rank is the one that saves and publishes.
 func (e *Engine) leads() bool { return e.rank == 0 }
 
-// gatherStreams sends mine to all ranks, and leaves each rank's stream in its inbox. A round carries at most 2 MiB in all.
-func (e *Engine) gatherStreams(mine io.Reader) error {
-	for len(e.inboxes) < e.size {
-		e.inboxes = append(e.inboxes, spill.NewBuffer(e.space))
-	}
-	for _, inbox := range e.inboxes {
-		inbox.Reset()
-	}
-	if e.message == nil {
-		e.message = make([]byte, max(16<<10, min(256<<10, 2<<20/e.size)))
-	}
-	for more := true; more; {
-		n, err := io.ReadFull(mine, e.message)
-		if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
-			return err
-		}
-		all, err := e.ranks.AllGather(e.message[:n])
+// A frame comes before each block of words in a message. The words follow, packed.
+type frame struct {
+	blockLabel
+	words uint32
+}
+
+// A blockLabel tells the receiver what a block is.
+type blockLabel struct{ first, count uint32 }
+
+// A blockSource returns the next block for a rank, or nil words after the last.
+type blockSource func(rank int) (blockLabel, []uint32, error)
+
+// everyone stands for all other ranks at once.
+const everyone = -1
+
+// roundBytes is about what a rank receives in one collective, which bounds its memory.
+const roundBytes = 2 << 20
+
+// deliver sends blocks to each other rank, or with toAll the same ones to everyone, and passes on those that arrive.
+func (e *Engine) deliver(toAll bool, next blockSource, take func(blockLabel, []uint32) error) error {
+	for more := e.size > 1; more; {
+		received, err := e.sendRound(toAll, next)
 		if err != nil {
 			return err
 		}
 		more = false
-		for rank, part := range all {
-			more = more || len(part) == len(e.message)
-			if _, err := e.inboxes[rank].Append(part); err != nil {
+		for rank, message := range received {
+			more = more || message[0] != 0
+			if rank == e.rank {
+				continue
+			}
+			if err := e.readMessage(message[1:], take); err != nil {
 				return err
 			}
 		}
@@ -69,62 +74,94 @@ func (e *Engine) gatherStreams(mine io.Reader) error {
 	return nil
 }
 
-type pieceHeader struct{ first, words uint32 }
+// sendRound makes one collective. The first byte of a message says whether its sender has more for any rank.
+func (e *Engine) sendRound(toAll bool, next blockSource) (_ [][]byte, err error) {
+	e.messages = flat.Resize(e.messages, e.size)
+	if toAll {
+		if e.messages[0], err = e.fillMessage(e.messages[0], everyone, next); err != nil {
+			return nil, err
+		}
+		return e.ranks.AllGather(e.messages[0])
+	}
+	more := byte(0)
+	for rank := range e.messages {
+		if e.messages[rank], err = e.fillMessage(e.messages[rank], rank, next); err != nil {
+			return nil, err
+		}
+		more |= e.messages[rank][0]
+	}
+	for _, message := range e.messages {
+		message[0] = more
+	}
+	return e.ranks.AllToAll(e.messages)
+}
 
-// gatherPieces returns the pieces of all ranks in node order.
-func (e *Engine) gatherPieces(mine []piece) ([]piece, error) {
-	var stream []io.Reader
-	for _, p := range mine {
-		if p.Len > 0 {
-			header := flat.Bytes([]pieceHeader{{p.first, uint32(p.Len / 4)}})
-			stream = append(stream, bytes.NewReader(header), io.NewSectionReader(p.buffer, p.Off, p.Len))
+func (e *Engine) fillMessage(message []byte, rank int, next blockSource) ([]byte, error) {
+	message = append(message[:0], 0)
+	for rank != e.rank {
+		label, words, err := next(rank)
+		if words == nil || err != nil {
+			return message, err
+		}
+		message = append(message, flat.Bytes([]frame{{label, uint32(len(words))}})...)
+		message = bitpack.Append(message, words)
+		if len(message) >= max(16<<10, roundBytes/max(4, e.size)) {
+			message[0] = 1
+			break
 		}
 	}
-	if err := e.gatherStreams(io.MultiReader(stream...)); err != nil {
+	return message, nil
+}
+
+func (e *Engine) readMessage(message []byte, take func(blockLabel, []uint32) error) error {
+	var f [1]frame
+	for len(message) > 0 {
+		message = message[copy(flat.Bytes(f[:]), message):]
+		e.block = flat.Resize(e.block, int(f[0].words))
+		message = bitpack.Unpack(e.block, message)
+		if err := take(f[0].blockLabel, e.block); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// gatherPieces returns the pieces of all ranks in node order: on every rank, or else on the leader alone.
+func (e *Engine) gatherPieces(pieces []piece, toAll bool) ([]piece, error) {
+	pieces = slices.DeleteFunc(pieces, func(p piece) bool { return p.Len == 0 })
+	mine := pieces
+	err := e.deliver(toAll, func(rank int) (label blockLabel, words []uint32, err error) {
+		if len(mine) > 0 && rank <= 0 {
+			label = mine[0].blockLabel
+			words, err = mine[0].words(&e.buffers[0].read)
+			mine = mine[1:]
+		}
+		return label, words, err
+	}, func(label blockLabel, words []uint32) error {
+		p, err := e.post(0, label, words)
+		pieces = append(pieces, p)
+		return err
+	})
+	if !toAll && !e.leads() {
 		return nil, err
 	}
-	var all []piece
-	header := make([]pieceHeader, 1)
-	for _, inbox := range e.inboxes {
-		for off := int64(0); off < inbox.Len(); {
-			n, err := inbox.ReadAt(flat.Bytes(header), off)
-			if err != nil {
-				return nil, err
-			}
-			p := piece{header[0].first, inbox, spill.Extent{Off: off + int64(n), Len: 4 * int64(header[0].words)}}
-			all = append(all, p)
-			off = p.Off + p.Len
-		}
-	}
-	slices.SortFunc(all, func(a, b piece) int { return cmp.Compare(a.first, b.first) })
-	return all, nil
+	slices.SortStableFunc(pieces, func(a, b piece) int { return cmp.Compare(a.first, b.first) })
+	return pieces, err
 }
 
 // addAcrossRanks turns each rank's sums into those of all ranks.
 func (e *Engine) addAcrossRanks(sums Sums) error {
-	if e.size == 1 || len(sums) == 0 {
-		return nil
-	}
-	const stretch = 1 << 14 // cells in one collective, which bounds its memory
-	var cells []int64       // pairs of a cell and its value, for those that are not zero
-	for lo := 0; lo < len(sums); lo += stretch {
-		part := sums[lo:min(lo+stretch, len(sums))]
-		cells = cells[:0]
-		for i, v := range part {
-			if v != 0 {
-				cells = append(cells, int64(i), v)
-			}
-		}
-		all, err := e.ranks.AllGather(flat.Bytes(cells))
-		if err != nil {
+	for some := range slices.Chunk(sums, roundBytes/8) {
+		if err := e.ranks.AllSum(some); err != nil {
 			return err
-		}
-		clear(part)
-		for _, theirs := range all {
-			for pair := range slices.Chunk(flat.Cast[int64](theirs), 2) {
-				part[pair[0]] += pair[1]
-			}
 		}
 	}
 	return nil
+}
+
+// anyRank reports whether something is true on any rank.
+func (e *Engine) anyRank(here bool) (bool, error) {
+	count := []int64{int64(flat.Count(here))}
+	err := e.ranks.AllSum(count)
+	return count[0] > 0, err
 }

@@ -7,10 +7,12 @@ import "math/bits"
 const Waves = 16
 
 const (
-	// mostInChunk keeps a chunk's rows within the processor's cache.
-	mostInChunk = 1024
+	// mostInChunk leaves a wave of a middling graph enough chunks for many threads and ranks.
+	mostInChunk = 256
 	// leastChunks is what a wave of a small graph still has, so that a community is spread over several waves.
 	leastChunks = 8
+	// From usualChunk nodes on, a chunk is long enough to be worth a thread's while, and a wave gets usualChunks first.
+	usualChunk, usualChunks = 32, 32
 )
 
 // A Schedule cuts the nodes into chunks of consecutive numbers, and puts chunk c in wave c mod 16.
@@ -22,7 +24,7 @@ type Schedule struct {
 }
 
 func newSchedule(nodes uint32) Schedule {
-	chunk := max(1, min(mostInChunk, nodes/(leastChunks*Waves)))
+	chunk := max(1, min(usualChunk, nodes/(leastChunks*Waves)), min(mostInChunk, nodes/(usualChunks*Waves)))
 	return Schedule{nodes, chunk, (1<<63-1)/uint64(chunk) + 1}
 }
 
@@ -48,7 +50,12 @@ func (s *Schedule) chunkEnd(node uint32) uint32 {
 	return uint32(min(uint64(s.chunkOf(node)+1)*uint64(s.chunk), uint64(s.Nodes)))
 }
 
-// owns reports whether this rank reads and updates node.
+// stretch returns the number of consecutive nodes that have one chunk in each wave. Ranks own them in turn.
+func (s *Schedule) stretch() uint32 { return Waves * s.chunk }
+
+// owner returns the rank that reads and updates node.
+func (e *Engine) owner(s *Schedule, node uint32) int { return int(s.chunkOf(node)/Waves) % e.size }
+
 func (e *Engine) owns(s *Schedule, node uint32) bool {
-	return e.size == 1 || int(s.chunkOf(node)/Waves)%e.size == e.rank
+	return e.size == 1 || e.owner(s, node) == e.rank
 }

@@ -36,6 +36,9 @@ func (s *Sets) find(node uint32) uint32 {
 // Join makes one set of those of two nodes, and returns a node of it from which the next join is quickest.
 // Workers may call it at once.
 func (s *Sets) Join(a, b uint32) uint32 {
+	if atomic.LoadUint32(&s.parents.values[b]) == a {
+		return a
+	}
 	for {
 		a, b = s.find(a), s.find(b)
 		low, high := min(a, b), max(a, b)
@@ -45,42 +48,66 @@ func (s *Sets) Join(a, b uint32) uint32 {
 	}
 }
 
-// Roots ends the joining, and returns the least node of each node's set. The caller closes it.
-func (s *Sets) Roots() (Array[uint32], error) {
-	if err := s.joinAcrossRanks(); err != nil {
-		return s.parents, err
+// JoinAll makes one set of those of some nodes.
+func (s *Sets) JoinAll(nodes []uint32) {
+	if len(nodes) < 2 {
+		return
 	}
+	root := s.find(nodes[0])
+	for _, node := range nodes[1:] {
+		root = s.Join(root, node)
+	}
+}
+
+// Prefetch says that some nodes will be joined soon.
+func (s *Sets) Prefetch(nodes []uint32) {
+	if s.parents.Far() {
+		s.parents.Prefetch(nodes)
+	}
+}
+
+// Roots ends the joining, and returns the least node of each node's set. The caller closes it.
+// Two nodes of a set must have the same home, by which ranks divide the work.
+func (s *Sets) Roots(home func(node uint32) uint32) (Array[uint32], error) {
+	e := s.parents.engine
+	for _, toAll := range []bool{false, true} {
+		if err := s.share(toAll, func(node uint32) int { return int(home(node) % uint32(e.size)) }); err != nil {
+			return s.parents, err
+		}
+	}
+	s.flatten()
+	return s.parents, nil
+}
+
+func (s *Sets) flatten() {
 	parents := s.parents.values
 	for node, parent := range parents { // a parent comes before its children
 		parents[node] = parents[parent]
 	}
-	return s.parents, nil
 }
 
-// joinAcrossRanks adds the joins that the other ranks have made.
-func (s *Sets) joinAcrossRanks() error {
+// share sends this rank's joins to their homes, or with toAll those whose home it is to everyone.
+func (s *Sets) share(toAll bool, home func(node uint32) int) error {
 	e := s.parents.engine
 	if e.size == 1 {
 		return nil
 	}
-	const stretch = 1 << 14 // nodes in one exchange, which bounds its memory
-	var joins [][2]uint32
-	for lo := 0; lo < s.parents.Len(); lo += stretch {
-		joins = joins[:0]
-		for node := uint32(lo); int(node) < min(lo+stretch, s.parents.Len()); node++ {
-			if root := s.find(node); root != node {
-				joins = append(joins, [2]uint32{node, root})
-			}
-		}
-		all, err := e.ranks.AllGather(flat.Bytes(joins))
-		if err != nil {
-			return err
-		}
-		for _, theirs := range all {
-			for _, join := range flat.Cast[[2]uint32](theirs) {
-				s.Join(join[0], join[1])
-			}
+	s.flatten()
+	joins := e.newMail(1)
+	defer joins.close()
+	sender := joins.newSender()
+	for node, root := range s.parents.All() {
+		if root != node && toAll == (home(node) == e.rank) {
+			sender.send(home(node), []uint32{node, root})
 		}
 	}
-	return nil
+	if err := sender.finish(); err != nil {
+		return err
+	}
+	return joins.deliver(toAll, func(_ blockLabel, words []uint32) error {
+		for _, join := range flat.Cast[[2]uint32](words) {
+			s.Join(join[0], join[1])
+		}
+		return nil
+	})
 }

@@ -37,7 +37,7 @@ func TestSetsJoinedAtOnceEqualARelaxation(t *testing.T) {
 			least[j[0]], least[j[1]] = low, low
 		}
 	}
-	roots := Must(sets.Roots())
+	roots := Must(sets.Roots(func(uint32) uint32 { return 0 }))
 	for node, root := range roots.All() {
 		if root != least[node] {
 			t.Fatalf("node %d has the root %d, want %d", node, root, least[node])

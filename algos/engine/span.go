@@ -1,8 +1,11 @@
 package engine
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
-// spanEntries bounds the entries of a span, unless it is one node. So many stay in the processor's cache.
+// spanEntries bounds the entries of a span, unless it is one list with tags. So many stay in the processor's cache.
 const spanEntries = 1 << 13
 
 // spanLimit makes the spans of a small graph shorter, so that the threads of a wave end at about the same time.
@@ -41,8 +44,20 @@ type Span struct {
 	Off    []uint32 // into To and Weight
 	TagOff []uint32 // into Tag; empty if Tag is
 	List
-	index int // in its wave
+	// Part counts the parts of a hub's list. What belongs to the node and not to its links is added with part 0.
+	Part int
+	// Hub is the length of the list that this span is a sample of, or 0.
+	Hub int
+
+	index int   // in its wave
+	err   error // that a worker has met
 }
+
+// Fail makes the pass end with an error, unless that is nil.
+func (s *Span) Fail(err error) { s.err = cmp.Or(s.err, err) }
+
+// Links returns the length of the list of node First+i, which for a hub is not that of its sample.
+func (s *Span) Links(i int) int { return max(s.Hub, int(s.Off[i+1]-s.Off[i])) }
 
 // Len returns the number of nodes.
 func (s *Span) Len() int { return len(s.Off) - 1 }

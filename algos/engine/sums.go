@@ -15,16 +15,19 @@ func (s Sums) AddTimes(cell int, v float64, times int64) { s[cell] += times * in
 // At returns the value of a cell.
 func (s Sums) At(cell int) float64 { return float64(s[cell]) / sumUnit }
 
+// AddAll adds the cells of other sums.
+func (s Sums) AddAll(other Sums) {
+	for i, v := range other {
+		s[i] += v
+	}
+}
+
 // drain adds the tables to s, and leaves them zero.
 func (e *Engine) drain(s Sums, tables []Sums) {
 	e.ranges(len(s), func(lo, hi int) {
-		to := s[lo:hi]
 		for _, table := range tables {
-			from := table[lo:hi]
-			for i, v := range from {
-				to[i] += v
-			}
-			clear(from)
+			s[lo:hi].AddAll(table[lo:hi])
+			clear(table[lo:hi])
 		}
 	})
 }
@@ -46,9 +49,5 @@ func (e *Engine) Tally(g *Graph, needs Needs, worker func(Sums) func(*Span), rea
 	if err != nil {
 		return err
 	}
-	sums, err := workers.total()
-	if err == nil {
-		read(sums)
-	}
-	return err
+	return workers.report(read)
 }

@@ -13,44 +13,51 @@ const threadWords = 1 << 11
 
 // A plan is what every kind of pass comes down to: work on each span, and a commit of its output after the wave.
 type plan struct {
-	threads    int
-	work       func(thread int, s *Span, out []uint32) ([]uint32, error)
-	commit     func(thread int, out []uint32) error // on every rank, and in node order unless together is set
-	together   bool                                 // commits may run on all threads at once
-	atOnce     bool                                 // a commit need not wait, because workers do not see its effect
-	begin, end func(wave int) error
+	threads  int
+	work     func(thread int, s *Span, out []uint32) ([]uint32, error)
+	prepare  func(wave int, pieces []piece) error              // before the commits
+	commit   func(thread int, from *piece, out []uint32) error // on every rank, and in node order unless together is set
+	together bool                                              // commits may run on all threads at once
+	toLeader bool                                              // only the leader commits
+	end      func(wave int) error
 }
 
 // buffers are one thread's, padded so that two threads share no cache line.
 type buffers struct {
-	span Span
-	read []byte
-	out  []uint32
-	_    [64]byte
+	span    Span
+	scratch spanScratch
+	read    []byte
+	out     []uint32
+	_       [64]byte
 }
 
 // A piece is the output of one span, which waits in a buffer for the end of the wave.
 type piece struct {
-	first  uint32
-	buffer *spill.Buffer
+	blockLabel // the span's nodes
+	buffer     *spill.Buffer
 	spill.Extent
+	place int // for the plan's own use
 }
 
-// pass runs the waves of a plan.
+func (p *piece) words(buf *[]byte) ([]uint32, error) {
+	data, err := p.buffer.View(p.Off, int(p.Len), buf)
+	return flat.Cast[uint32](data), err
+}
+
+// A task is a span of a graph.
+type task struct{ wave, index int }
+
+// pass runs the waves of a plan. Without commits their order does not matter, so no thread waits for a wave to end.
 func (e *Engine) pass(g *Graph, p *plan) error {
-	for len(e.buffers) < p.threads {
-		e.buffers = append(e.buffers, new(buffers))
-		e.outboxes = append(e.outboxes, spill.NewBuffer(e.space))
-	}
-	defer e.shrinkBuffers()
+	var tasks []task
 	for wave := range Waves {
-		var err error
-		if p.begin != nil {
-			err = p.begin(wave)
+		for index := range g.spans[wave] {
+			tasks = append(tasks, task{wave, index})
 		}
-		if err == nil {
-			err = e.wave(g, wave, p)
+		if p.commit == nil && p.end == nil && len(tasks) < batchTasks && wave < Waves-1 {
+			continue
 		}
+		err := e.run(g, tasks, wave, p)
 		if err == nil && p.end != nil {
 			err = p.end(wave)
 		}
@@ -60,70 +67,69 @@ func (e *Engine) pass(g *Graph, p *plan) error {
 		if err != nil {
 			return err
 		}
+		tasks = tasks[:0]
 	}
 	return nil
 }
 
-func (e *Engine) wave(g *Graph, wave int, p *plan) error {
-	pieces := make([]piece, len(g.spans[wave]))
+// batchTasks is a few milliseconds of work, after which a pass looks whether it should stop.
+const batchTasks = 1 << 10
+
+// run works on some spans, and commits their output.
+func (e *Engine) run(g *Graph, tasks []task, wave int, p *plan) error {
+	for len(e.buffers) < p.threads {
+		e.buffers = append(e.buffers, new(buffers))
+		e.outboxes = append(e.outboxes, spill.NewBuffer(e.space))
+	}
 	for _, outbox := range e.outboxes {
 		outbox.Reset()
 	}
-	threads := min(p.threads, int(g.words[wave]/threadWords))
-	err := parallel.For(threads, len(pieces), func(thread, i int) (err error) {
+	words := 0
+	for _, t := range tasks {
+		words += int(g.spans[t.wave][t.index].words)
+	}
+	threads := min(p.threads, words/threadWords)
+	e.pieces = flat.Resize(e.pieces, len(tasks))
+	pieces := e.pieces
+	err := parallel.For(threads, len(tasks), func(thread, i int) (err error) {
 		b := e.buffers[thread]
-		if err = g.read(wave, i, &b.span, &b.read); err == nil {
+		pieces[i] = piece{}
+		if err = g.read(tasks[i].wave, tasks[i].index, &b.span, &b.scratch); err == nil {
 			b.out, err = p.work(thread, &b.span, b.out[:0])
 		}
-		switch {
-		case err != nil || len(b.out) == 0:
-		case p.atOnce && e.size == 1:
-			err = p.commit(thread, b.out)
-		default:
-			pieces[i], err = e.post(thread, b.span.First, b.out)
+		if err == nil && len(b.out) > 0 {
+			pieces[i], err = e.post(thread, blockLabel{b.span.First, uint32(b.span.Len())}, b.out)
 		}
 		return err
 	})
 	if err != nil || p.commit == nil {
 		return err
 	}
-	return e.commit(pieces, threads, p)
+	return e.commit(pieces, wave, threads, p)
 }
 
-// post puts the output of the span that starts at first in a thread's outbox.
-func (e *Engine) post(thread int, first uint32, out []uint32) (piece, error) {
+// post puts the output of a span in a thread's outbox.
+func (e *Engine) post(thread int, nodes blockLabel, out []uint32) (piece, error) {
 	off, err := e.outboxes[thread].Append(flat.Bytes(out))
-	return piece{first, e.outboxes[thread], spill.Extent{Off: off, Len: 4 * int64(len(out))}}, err
+	return piece{blockLabel: nodes, buffer: e.outboxes[thread], Extent: spill.Extent{Off: off, Len: 4 * int64(len(out))}}, err
 }
 
 // commit passes on the pieces of all ranks.
-func (e *Engine) commit(pieces []piece, threads int, p *plan) (err error) {
-	if e.size > 1 {
-		if pieces, err = e.gatherPieces(pieces); err != nil {
-			return err
-		}
+func (e *Engine) commit(pieces []piece, wave, threads int, p *plan) (err error) {
+	if pieces, err = e.gatherPieces(pieces, !p.toLeader); err == nil && p.prepare != nil {
+		err = p.prepare(wave, pieces)
+	}
+	if err != nil {
+		return err
 	}
 	if !p.together {
 		threads = 1
 	}
 	return parallel.For(threads, len(pieces), func(thread, i int) error {
-		if pieces[i].Len == 0 {
-			return nil
-		}
-		out, err := pieces[i].buffer.View(pieces[i].Off, int(pieces[i].Len), &e.buffers[thread].read)
+		out, err := pieces[i].words(&e.buffers[thread].read)
 		if err != nil {
 			return err
 		}
-		return p.commit(thread, flat.Cast[uint32](out))
+		return p.commit(thread, &pieces[i], out)
 	})
-}
-
-// shrinkBuffers lets go of what a hub has made large, since the pass that paid for it is over.
-func (e *Engine) shrinkBuffers() {
-	for _, b := range e.buffers {
-		b.span = Span{}
-		if cap(b.read)+4*cap(b.out) > threadBytes {
-			*b = buffers{}
-		}
-	}
 }

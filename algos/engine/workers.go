@@ -4,6 +4,7 @@ package engine
 type Needs struct {
 	Cells          int // the length of its Sums
 	Totals         int // the length of a kernel's totals
+	StaleWaves     int // the waves in a row after which those totals need not follow
 	BytesPerThread int
 	BytesPerEntry  int // of the longest list, on each thread
 }
@@ -63,7 +64,8 @@ func (w *workers) lazily(start func(thread int) spanWork) func(int, *Span, []uin
 		if started[thread] == nil {
 			started[thread] = start(thread)
 		}
-		return started[thread](s, out), nil
+		out = started[thread](s, out)
+		return out, s.err
 	}
 }
 
@@ -71,6 +73,15 @@ func (w *workers) lazily(start func(thread int) spanWork) func(int, *Span, []uin
 func (w *workers) total() (Sums, error) {
 	w.engine.drain(w.sums[0], w.sums[1:])
 	return w.sums[0], w.engine.addAcrossRanks(w.sums[0])
+}
+
+// report passes the total to read, unless that is nil.
+func (w *workers) report(read func(Sums)) error {
+	sums, err := w.total()
+	if err == nil && read != nil {
+		read(sums)
+	}
+	return err
 }
 
 func (w *workers) release() {

@@ -124,7 +124,7 @@ func (f *fit) stage(s *model.Footprint, longest int) int64 {
 	if s.Summaries {
 		held += engine.SummaryBytes * f.nodes()
 	}
-	return held + max(s.Between, s.Needs.OnDisk(s.RowBytes).PerThread(longest))
+	return held + max(s.Between, s.Needs.Packed(f.Nodes, s.RowBytes).PerThread(longest))
 }
 
 // What may go to disk, as measured on graphs of many kinds.

@@ -125,8 +125,11 @@ func (j *Job) fit(m *algos.Model) (entry storage.Entry, info *membership.Info, e
 		result.SetThreshold(j.Threshold)
 	}
 	draft, err := summary.Describe(j.Space, p, result, j.Published)
-	if err != nil || j.Writer == nil {
+	if err != nil {
 		return entry, nil, err
+	}
+	if j.Writer == nil {
+		return entry, nil, draft.Rows(nil)
 	}
 	info = j.info(p, result, draft)
 	info.Resumed = resumed

@@ -6,6 +6,7 @@ import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/algos/multilevel"
+	"github.com/kithdb/kithdb/internal/flat"
 )
 
 // leastLinks stands in for a count of 0 where a row must keep its community. Without it a leaf would send no message.
@@ -36,40 +37,59 @@ func (f *fit) begin(p *model.Problem, g *engine.Graph) (*engine.Rows[row], error
 
 // seed gives each node the community of its label, with n = its links to that label.
 func (f *fit) seed(p *model.Problem, g *engine.Graph, labels multilevel.Labels) (*engine.Rows[row], error) {
-	links, err := multilevel.CountLinks(p.Engine, g, labels)
-	if err != nil {
-		return nil, err
-	}
-	defer links.Close()
-	for _, l := range links.All() {
-		f.Volume += float64(l.All)
-	}
+	f.Volume = g.Volume
 	rows, err := f.allocate(p.Engine, g.Nodes)
 	if err != nil {
 		return nil, err
 	}
-	earlier := p.EarlierRows()
 	meanDegree := f.Volume / float64(g.Nodes)
-	err = rows.Update(func(node uint32, r *row) (err error) {
-		l := links.At(node)
-		r.popularity = f.variant.FirstPopularity(float64(l.All), meanDegree)
-		if label := labels.At(node); label != multilevel.None && l.All > 0 {
-			r.total = max(leastLinks, l.Inside)
-			r.length = 1
-			r.change = membershipsMoved
-			r.entries[0] = entry{label, r.total}
-			var was *model.Row
-			was, err = earlier(node)
-			if was.Len > 0 && was.Links > 0 && was.Slots[0].Community == label {
-				r.inherit(was, p.Changes.Rests(node))
+	err = rows.Rewrite(g, engine.Needs{Cells: len(f.totals), BytesPerEntry: 4}, func(totals engine.Sums) func(*engine.Span, []row) {
+		var (
+			l      engine.List
+			around []uint32
+		)
+		return func(s *engine.Span, rows []row) {
+			around = flat.Resize(around, len(s.To))
+			labels.Gather(around, s.To)
+			for i := range rows {
+				s.At(i, &l)
+				label := labels.At(s.First + uint32(i))
+				inside, all := multilevel.Links(&l, around[s.Off[i]:s.Off[i+1]], label)
+				r := &rows[i]
+				r.popularity = f.variant.FirstPopularity(all, meanDegree)
+				if label != multilevel.None && all > 0 {
+					r.total = max(leastLinks, float32(inside))
+					r.length = 1
+					r.change = membershipsMoved
+					r.entries[0] = entry{label, r.total}
+				}
+				f.Count(totals, r, 1)
 			}
 		}
-		f.Count(f.totals, r, 1)
-		return err
-	})
+	}, f.totals.AddAll)
+	if err == nil && p.Earlier != nil {
+		err = f.inherit(p, rows)
+	}
 	f.step = 1
 	f.EndWave()
 	return rows, err
+}
+
+// inherit gives the nodes that have kept their label their rows of the earlier fit.
+func (f *fit) inherit(p *model.Problem, rows *engine.Rows[row]) error {
+	earlier := p.EarlierRows()
+	return rows.Update(func(node uint32, r *row) error {
+		if r.length == 0 {
+			return nil
+		}
+		was, err := earlier(node)
+		if was.Len > 0 && was.Links > 0 && was.Slots[0].Community == r.entries[0].k {
+			f.Count(f.totals, r, -1)
+			r.inherit(was, p.Changes.Rests(node))
+			f.Count(f.totals, r, 1)
+		}
+		return err
+	})
 }
 
 // FirstPopularity returns the w that a node starts with, which in AMP is (d + ½)/(mean d + ½).

@@ -2,7 +2,6 @@ package mmsb
 
 import (
 	"github.com/kithdb/kithdb/algos/model"
-	"github.com/kithdb/kithdb/algos/multilevel"
 	"github.com/kithdb/kithdb/internal/flat"
 )
 
@@ -15,7 +14,6 @@ func Footprint(s model.Size, _ Variant) model.Footprint {
 	return model.Footprint{
 		K:             s.K,
 		Resident:      int64(flat.Size[int64]()*totalCells(s.K) + flat.Size[rate]()*s.K),
-		Between:       s.Nodes * int64(flat.Size[uint32]()+flat.Size[multilevel.Links]()), // what the rows are seeded from
 		Needs:         f.Needs(),
 		RowBytes:      flat.Size[row](),
 		Summaries:     true,

@@ -3,6 +3,8 @@ package mmsb
 // This file has the first half of an update: the candidates, and the neighbours' messages about them.
 
 import (
+	"math"
+
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/internal/flat"
@@ -18,32 +20,31 @@ const leastMessage = 0.05
 //
 //	e_k = y π_ik π_jk β_k / (z + ε)      p_jk = min(1, (max(0, n_jk − e_k) + 0.01 π_jk) / (max(0, n_j − Σ e_k) + 0.01))
 func (u *updater) gather(n *engine.Node[row]) (degree, lnRates float64) {
-	u.candidates = u.candidates[:1+n.Row.length]
-	perLink := 1 / float64(n.Row.total)
-	for i, e := range n.Row.used() {
+	own := n.Row.used()
+	u.votes = u.votes[:1+len(own)]
+	u.pulls = [len(u.pulls)]float32{}
+	for i, e := range own {
 		u.at[e.k] = uint32(i + 1)
-		c := &u.candidates[i+1]
-		c.k = e.k
-		c.old = float64(e.n)
-		c.pull = c.old * perLink * special.Above0(float64(u.rates.At(e.k).strength))
+		u.votes[i+1].k = e.k
+		u.pulls[i+1] = e.n / n.Row.total * max(0, u.rates.At(e.k).strength)
 	}
 	pure, mixed := sortLinks(u.order, n.Summaries)
-	rates := u.gatherPure(n, pure)
+	degree = u.gatherPure(n, pure)
+	stray := degree
+	for i := range own {
+		y := float64(u.votes[i+1].pure)
+		lnRates += y * special.Ln(float64(u.pulls[i+1])+u.Background)
+		stray -= y
+	}
+	lnRates += stray * special.Ln(u.Background)
 	u.links, u.terms = u.links[:0], u.terms[:0]
 	if len(mixed) > 0 {
-		u.fetch(n, mixed)
-		rates = u.takeCavities(rates)
-		u.gatherMixed()
+		weight, ln := u.gatherMixed(n, mixed)
+		degree += weight
+		lnRates += ln
 	}
-	for i := range u.candidates[1:] {
-		c := &u.candidates[i+1]
-		c.rate = u.rates.At(c.k)
-		degree += c.pure
-	}
-	for i := range u.links {
-		degree += float64(u.links[i].weight)
-	}
-	return degree, rates.Sum()
+	u.nominate(own)
+	return degree, lnRates
 }
 
 // sortLinks divides the links into those to neighbours with one community, and the others. The two kinds alternate at
@@ -60,107 +61,126 @@ func sortLinks(order, summaries []uint32) (pure, mixed []uint32) {
 	return order[:front], order[front:]
 }
 
-// offer returns the place of a community among so many candidates, and their new number. It has no branch, since
+// offer returns the place of a community among so many votes, and their new number. It has no branch, since
 // new and known communities alternate at random.
-func offer(at []uint32, k, candidates uint32) (place, now uint32) {
-	fresh := uint32(flat.Count(at[k] == 0))
-	at[k] += candidates * fresh
-	return at[k], candidates + fresh
+func offer(at []uint32, k, votes uint32) (place, now uint32) {
+	place = at[k]
+	fresh := uint32(flat.Count(place == 0))
+	place += votes * fresh
+	at[k] = place
+	return place, votes + fresh
 }
 
-// gatherPure takes the messages p = 1 of the neighbours that have one community, and returns the logs of their rates.
-func (u *updater) gatherPure(n *engine.Node[row], links []uint32) special.LogSum {
-	all := u.candidates[:cap(u.candidates)]
-	count := uint32(len(u.candidates))
-	at, summaries, list, background := u.at, n.Summaries, n.List, u.Background // read once, for the registers
-	rates := special.NewLogSum()
+// gatherPure takes the messages p = 1 of the neighbours that have one community, and returns the weight of those links.
+func (u *updater) gatherPure(n *engine.Node[row], links []uint32) (weight float64) {
+	all, count := u.votes[:cap(u.votes)], uint32(len(u.votes))
+	at, summaries, weights := u.at, n.Summaries, n.Weight // read once, for the registers
+	y := float32(1)
 	for _, i := range links {
+		if int(i) < len(weights) {
+			y = weights[i]
+		}
 		k := summaries[i] & summaryCommunity
-		y := float64(list.WeightAt(int(i)))
 		var place uint32
 		place, count = offer(at, k, count)
-		c := &all[place]
-		c.k = k
-		c.pure += y
-		rates.Add(c.pull+background, y)
+		all[place].k = k
+		all[place].pure += y
+		weight += float64(y)
 	}
-	u.candidates = all[:count]
-	return rates
+	u.votes = all[:count]
+	return weight
 }
 
-// fetch lays the entries of the other neighbours end to end, as terms that still hold k and n_jk, and sums z n_j.
-// It copies whole rows, unused entries too, because a copy of fixed length needs no loop.
-func (u *updater) fetch(n *engine.Node[row], mixed []uint32) {
-	links := u.links[:len(mixed)]
-	terms := u.terms[:cap(u.terms)]
-	link, end := uint32(0), 0
-	before := n.Row
-	for _, i := range mixed {
-		r := &n.Rows[n.To[i]]
-		y := n.WeightAt(int(i))
-		if r.total == before.total && link > 0 && y == links[link-1].each && r.entries == before.entries {
-			links[link-1].weight += y
-			continue
-		}
-		l := &links[link]
-		l.each, l.weight = y, y
-		l.total = r.total
-		l.z = 0
-		entries := r.entries // through a local, so that the compiler need not allow for overlap
-		*(*[model.Slots]entry)(terms[end:]) = entries
-		of := (*[model.Slots]uint32)(u.linkOf[end:])
-		for slot := range of {
-			of[slot] = link
-		}
-		end += int(r.length)
-		link++
-		before = r
+// gatherMixed takes the messages of the other neighbours, and returns Σ y and Σ y ln(z + ε) over them.
+func (u *updater) gatherMixed(n *engine.Node[row], links []uint32) (weight, ln float64) {
+	all, count, at := u.votes[:cap(u.votes)], uint32(len(u.votes)), u.at
+	terms, kept := flat.Resize(u.terms, model.Slots*len(links)+1), 0
+	u.links = flat.Resize(u.links, len(links))
+	background := float32(u.Background)
+	single := float32(1) // the share of an entry's weight that is its own link's
+	if n.Hub > 0 {
+		single = float32(len(n.To)) / float32(n.Hub)
 	}
-	u.links, u.terms = links[:link], terms[:end]
-	all, at, linkOf := u.candidates, u.at, u.linkOf[:end]
-	for t, e := range u.terms {
-		links[linkOf[t]].z += all[at[e.k]].pull * float64(e.n)
+	rates := special.NewLogSum()
+	const last = uint32(len(u.pulls) - 1)
+	for link, i := range links {
+		r, y := n.Peek(int(i)), n.WeightAt(int(i))
+		z := float32(0)
+		for _, e := range r.used() {
+			z += u.pulls[min(at[e.k], last)] * e.n
+		}
+		z /= r.total
+		own := y * single / (z + background) // the factor in what the link itself put into the neighbour's row
+		scale := 1 / (r.total * (above0(r.total-own*z) + leastLinks))
+		for _, e := range r.used() {
+			p := atMostOne(e.n * (above0(r.total-own*u.pulls[min(at[e.k], last)]) + leastLinks) * scale)
+			if p < leastMessage {
+				continue
+			}
+			var place uint32
+			place, count = offer(at, e.k, count)
+			v := &all[place]
+			v.k = e.k
+			v.links += y
+			v.a += y * p
+			terms[kept] = term{place, uint32(link), p}
+			kept++
+		}
+		u.links[link].weight = float64(y)
+		weight += float64(y)
+		rates.Add(float64(z)+u.Background, float64(y))
 	}
+	u.votes, u.terms = all[:count], terms[:kept]
+	return weight, rates.Sum()
 }
 
-// takeCavities turns each n_jk into p_jk, keeps the terms that reach leastMessage, and adds the logs of the links' rates.
-func (u *updater) takeCavities(rates special.LogSum) special.LogSum {
-	links, terms, linkOf, all, at := u.links, u.terms, u.linkOf[:len(u.terms)], u.candidates, u.at
-	for i := range links {
-		l := &links[i]
-		y, total := float64(l.weight), float64(l.total)
-		z := l.z / total
-		l.own = float64(l.each) / (z + u.Background)
-		l.scale = float32(1 / (total * (special.Above0(total-l.own*z) + leastLinks)))
-		rates.Add(z+u.Background, y)
+// above0 returns max(x, 0) without a branch.
+func above0(x float32) float32 {
+	b := math.Float32bits(x)
+	return math.Float32frombits(b &^ uint32(int32(b)>>31))
+}
+
+// backing is the vote for one community beside which another that a single link names cannot become the strongest.
+const backing = 3
+
+// nominate makes the candidates, and clears the votes. If some community has that backing, it leaves out the new ones that
+// a single link names, which the prior would starve anyway (see dropStrays).
+func (u *updater) nominate(own []entry) {
+	votes := u.votes[1:]
+	u.live = flat.Resize(u.live, len(votes)+1)
+	chosen, n := u.live, 0
+	backed := 0
+	for i := range votes {
+		v := &votes[i]
+		u.at[v.k] = 0
+		backed |= flat.Count(v.pure+v.a >= backing)
+		chosen[n] = uint32(i)
+		n += flat.Count(v.pure+v.links > 1) | flat.Count(i < len(own))
+	}
+	if backed == 0 {
+		for n = 0; n < len(votes); n++ {
+			chosen[n] = uint32(n)
+		}
+	}
+	u.candidates = flat.Resize(u.candidates, n)
+	for place, i := range chosen[:n] {
+		v := &votes[i]
+		c := &u.candidates[place]
+		c.k, c.rate = v.k, u.rates.At(v.k)
+		c.links, c.pure, c.a = v.pure+v.links, float64(v.pure), float64(v.pure+v.a)
+		c.old, c.n = 0, 0
+		v.links = -float32(place + 1)
+	}
+	for place, e := range own {
+		u.candidates[place].old = float64(e.n)
 	}
 	kept := 0
-	for t, e := range terms {
-		link := linkOf[t]
-		l := &links[link]
-		p := e.n * float32(special.Above0(float64(l.total)-l.own*all[at[e.k]].pull)+leastLinks) * l.scale
-		terms[kept] = entry{e.k, atMostOne(p)}
-		linkOf[kept] = link
-		kept += flat.Count(p >= leastMessage)
+	for _, t := range u.terms {
+		mark := u.votes[t.place].links
+		t.place = uint32(int32(-mark) - 1)
+		u.terms[kept] = t
+		kept += flat.Count(mark < 0)
 	}
-	u.terms = terms[:kept]
-	return rates
-}
-
-// gatherMixed makes a candidate of each term's community, and adds the term to its vote.
-func (u *updater) gatherMixed() {
-	all := u.candidates[:cap(u.candidates)]
-	count := uint32(len(u.candidates))
-	links, terms, linkOf, at := u.links, u.terms, u.linkOf[:len(u.terms)], u.at
-	for t, e := range terms {
-		var place uint32
-		place, count = offer(at, e.k, count)
-		terms[t].k = place
-		y := links[linkOf[t]].weight
-		c := &all[place]
-		c.k = e.k
-		c.links += y
-		c.a += float64(y * e.n)
-	}
-	u.candidates = all[:count]
+	u.terms = u.terms[:kept]
+	clear(votes)
 }

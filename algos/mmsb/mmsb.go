@@ -33,7 +33,7 @@ const (
 	settled = 0.01
 	// After the second pass each changes a third as much as the one before. On a large graph what then follows a pass
 	// under this share does not show in the result.
-	settledLarge = 0.05
+	settledLarge = 0.2
 	// fullSteps is the number of passes that replace the rows outright, before the step falls as 1/√t.
 	fullSteps = 4
 )

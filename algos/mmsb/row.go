@@ -36,7 +36,7 @@ func (r *row) used() []entry { return r.entries[:r.length] }
 
 // A summary has a row's first community, and above it a bit for membershipsMoved.
 const (
-	summaryMoved     = engine.Mixed >> 1
+	summaryMoved     = engine.Flag
 	summaryCommunity = summaryMoved - 1
 )
 

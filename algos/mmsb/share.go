@@ -21,15 +21,14 @@ const rounds = 3
 // without it. Without it, pairs of stray links become memberships and surplus communities never die. The papers'
 // exp ψ(n + 1/K) cannot take its place, since that is about e^−K at n = 0 and no node would ever join a community.
 func (u *updater) shareOut() {
-	all, live := u.candidates, u.live[:cap(u.live)]
+	all, live := u.candidates, u.live
 	n := 0
-	for i := range all[1:] {
-		c := &all[i+1]
-		c.a += c.pure
+	for i := range all {
+		c := &all[i]
 		if c.rate.strength <= 0 {
 			c.a, c.rate.strength = 0, 0
 		}
-		live[n] = uint32(i + 1)
+		live[n] = uint32(i)
 		n += flat.Count(c.a > 0)
 	}
 	u.live = live[:n]
@@ -73,24 +72,24 @@ func (u *updater) sharePure(last bool) (back float64) {
 
 // shareMixed shares out the other links.
 func (u *updater) shareMixed(back float64, last bool) {
-	all, links, terms, linkOf := u.candidates, u.links, u.terms, u.linkOf[:len(u.terms)]
+	all, links := u.candidates, u.links
 	for i := range links {
 		links[i].z = back
 	}
-	for t, e := range terms {
-		links[linkOf[t]].z += all[e.k].a * float64(e.n)
+	for _, t := range u.terms {
+		links[t.link].z += all[t.place].a * float64(t.p)
 	}
-	for t, e := range terms {
-		c, l := &all[e.k], &links[linkOf[t]]
-		phi := c.a * float64(e.n) / l.z
+	for _, t := range u.terms {
+		c, l := &all[t.place], &links[t.link]
+		phi := c.a * float64(t.p) / l.z
 		if l.weight == 1 {
 			c.n += phi
 			c.miss *= 1 - phi
 			continue
 		}
-		c.n += float64(l.weight) * phi
+		c.n += l.weight * phi
 		if !last {
-			c.ln += float64(l.weight) * special.Ln(special.Above0(1-phi))
+			c.ln += l.weight * special.Ln(special.Above0(1-phi))
 		}
 	}
 }
@@ -114,7 +113,7 @@ func (u *updater) dropStrays(top uint32, back float64) {
 	kept := 0
 	for _, place := range live {
 		c := &all[place]
-		stays := flat.Count(place == top) | flat.Count(c.pure+float64(c.links) > 1) |
+		stays := flat.Count(place == top) | flat.Count(c.links > 1) |
 			flat.Count(float64(c.rate.strength) >= float64(c.rate.odds)*float64(c.rate.load)*back)
 		c.n *= float64(stays)
 		c.a = 0
@@ -125,13 +124,12 @@ func (u *updater) dropStrays(top uint32, back float64) {
 	if kept == len(live) {
 		return
 	}
-	terms, linkOf := u.terms, u.linkOf[:len(u.terms)]
 	kept = 0
-	for t, e := range terms {
-		terms[kept], linkOf[kept] = e, linkOf[t]
-		kept += flat.Count(all[e.k].n > 0)
+	for _, t := range u.terms {
+		u.terms[kept] = t
+		kept += flat.Count(all[t.place].n > 0)
 	}
-	u.terms = terms[:kept]
+	u.terms = u.terms[:kept]
 }
 
 // applyPrior sets each a_k from n_k. The product of the 1 − φ is kept as it is for links of weight 1, which spares their logarithms.

@@ -48,20 +48,20 @@ type rate struct {
 func (f *fit) Totals() engine.Sums { return f.totals }
 
 // Count implements engine.Totalled.
-func (f *fit) Count(totals engine.Sums, r *row, sign int64) {
+func (f *fit) Count(totals engine.Sums, r *row, times int64) {
 	w := float64(r.popularity)
-	totals.AddTimes(popularity, w, sign)
-	totals.AddTimes(square, w*w/squareScale, sign)
-	totals.AddTimes(explained, float64(r.total), sign)
-	totals.AddTimes(likelihood, float64(r.likelihood), sign)
+	totals.AddTimes(popularity, w, times)
+	totals.AddTimes(square, w*w/squareScale, times)
+	totals.AddTimes(explained, float64(r.total), times)
+	totals.AddTimes(likelihood, float64(r.likelihood), times)
 	scale := w / float64(r.total)
 	for _, e := range r.used() {
 		c := totals[totalCells(int(e.k)):][:perCommunity]
 		n := float64(e.n)
-		c.AddTimes(ends, n, sign)
-		c.AddTimes(mass, n*scale, sign)
-		c.AddTimes(squares, n*scale*n*scale/squareScale, sign)
-		c.AddTimes(members, float64(atMostOne(e.n)), sign)
+		c.AddTimes(ends, n, times)
+		c.AddTimes(mass, n*scale, times)
+		c.AddTimes(squares, n*scale*n*scale/squareScale, times)
+		c.AddTimes(members, float64(atMostOne(e.n)), times)
 	}
 }
 

@@ -19,49 +19,64 @@ const (
 	cells
 )
 
-// A candidate is a community of the node's old row, or one that a neighbour offers.
+// A vote is what a node's neighbours say about one community.
+type vote struct {
+	k     uint32
+	pure  float32 // link weight to neighbours that have no other community; their messages are all alike
+	links float32 // the weight of the other links whose messages name it
+	a     float32 // Σ y p over those
+}
+
+// A candidate is a community of the node's old row, or one with enough votes.
 type candidate struct {
 	k        uint32
 	rate     rate
-	links    float32 // the weight of the links whose messages name it
+	links    float32 // the weight of all links that name it
 	old      float64 // n_ik before the update
-	pull     float64 // π_ik β_k before the update
-	pure     float64 // link weight to neighbours that have no other community; their messages are all alike
+	pure     float64
 	a, n     float64
 	miss, ln float64 // Π (1 − φ) over links of weight 1, and Σ y ln(1 − φ) over the others
 }
 
-// A mixedLink leads to a neighbour with several communities, or to some that follow each other and have one row.
-type mixedLink struct {
-	each, weight float32 // of one link, and of all
-	total        float32
-	scale        float32
-	z            float64
-	own          float64 // y/(z + ε), the factor in what the link itself put into the neighbour's row
+// A term is the message p about one community, along a link to a neighbour with several.
+type term struct {
+	place, link uint32 // of the vote, and later of the candidate; and of the mixedLink
+	p           float32
 }
 
-// An updater is one thread's scratch. Its loops run over all of a node's terms at once, and not link by link, because
+// A mixedLink leads to such a neighbour.
+type mixedLink struct{ weight, z float64 }
+
+// An updater is one thread's scratch. The rounds run over all of a node's terms at once, and not link by link, because
 // rows differ in length and a loop that ends unpredictably costs more than the arithmetic in it.
 type updater struct {
 	*fit
-	at         []uint32    // the place of each community among the candidates, or 0
-	candidates []candidate // the first is a blank, and those beyond the length are zero
-	live       []uint32    // the places of the candidates that may still get a share
-	order      []uint32    // the node's links, those to neighbours with one community first
+	at         []uint32                 // the place of each community among the votes, or 0
+	votes      []vote                   // the first is a blank, those of the old row follow, and those beyond the length are zero
+	pulls      [model.Slots + 2]float32 // π_ik β_k before the update, by place; 0 for the blank and beyond the old row
+	candidates []candidate
+	live       []uint32 // the places of the candidates that may still get a share
+	order      []uint32 // the node's links, those to neighbours with one community first
 	links      []mixedLink
-	// A term is the message p of a mixed link about one candidate. It is kept as an entry of the place and p.
-	terms  []entry
-	linkOf []uint32 // by term
-	_      [64]byte // so that two threads share no cache line
+	terms      []term
+	_          [64]byte // so that two threads share no cache line
 }
 
-// bytesPerEntry is the scratch for each link of a hub: its terms, itself, and a candidate.
-const bytesPerEntry = 12*model.Slots + 36 + 84
+// bytesPerEntry is the scratch for each link of a long list: its terms, itself, a vote and a candidate.
+const bytesPerEntry = 12*model.Slots + 20 + 20 + 72
 
-// Needs implements engine.Kernel.
+// Needs implements engine.Kernel. Where the communities are many, their rates change too little in one wave to be worth
+// a step after each.
 func (f *fit) Needs() engine.Needs {
-	return engine.Needs{Cells: cells, Totals: totalCells(f.K), BytesPerThread: 4 * f.K, BytesPerEntry: bytesPerEntry}
+	needs := engine.Needs{Cells: cells, Totals: totalCells(f.K), BytesPerThread: 4 * f.K, BytesPerEntry: bytesPerEntry}
+	if f.K > manyCommunities {
+		needs.StaleWaves = engine.Waves/2 - 1
+	}
+	return needs
 }
+
+// manyCommunities is where a step costs about as much as a wave of a small graph.
+const manyCommunities = 1 << 10
 
 // Anonymous implements engine.Anonymous.
 func (f *fit) Anonymous() {}
@@ -71,11 +86,7 @@ func (f *fit) Worker(longest int) engine.Update[row] { return f.newUpdater(longe
 
 func (f *fit) newUpdater(longest int) *updater {
 	terms := model.Slots * (longest + 1)
-	candidates := 2 + min(terms, f.K)
-	return &updater{
-		fit: f, at: make([]uint32, f.K), candidates: make([]candidate, 1, candidates), live: make([]uint32, candidates),
-		order: make([]uint32, longest), links: make([]mixedLink, longest), terms: make([]entry, terms), linkOf: make([]uint32, terms),
-	}
+	return &updater{fit: f, at: make([]uint32, f.K), votes: make([]vote, 1, 2+min(terms, f.K)), order: make([]uint32, longest)}
 }
 
 // update is one node's update.
@@ -91,17 +102,8 @@ func (u *updater) update(n *engine.Node[row], next *row, sums engine.Sums) bool 
 	default:
 		degree, lnRates := u.gather(n)
 		next.likelihood = float32(lnRates/2 + degree*special.Ln(float64(n.Row.popularity)))
-		u.forget()
 	}
 	return true
-}
-
-// forget clears the candidates.
-func (u *updater) forget() {
-	for i := range u.candidates[1:] {
-		u.at[u.candidates[i+1].k] = 0
-	}
-	clear(u.candidates)
 }
 
 // renew sets a node's next row, and returns the link ends that changed community.
@@ -143,28 +145,27 @@ func (u *updater) isSettled(n *engine.Node[row]) bool {
 // changed community, and Σ_k π_ik β_k (T_k − w_i π_ik(old)), the node's expected links in communities for w = 1.
 func (u *updater) rewrite(old, next *row) (change, expected float64) {
 	var room [model.Slots]model.Share[float32]
-	kept := room[:0]
-	for i := range u.candidates[1:] {
-		c := &u.candidates[i+1]
+	kept := room[:0] // with the places of the candidates
+	for place := range u.candidates {
+		c := &u.candidates[place]
 		if n := float32(u.step*c.n + (1-u.step)*c.old); n >= leastEntry {
-			kept = model.Insert(kept, model.Share[float32]{Community: c.k, Weight: n})
+			kept = model.Insert(kept, model.Share[float32]{Community: uint32(place), Weight: n})
 		}
 	}
 	if len(kept) == 0 {
-		kept = append(kept, model.Share[float32]{Community: old.entries[0].k, Weight: leastLinks})
+		kept = append(kept, model.Share[float32]{Weight: leastLinks})
 	}
 	next.entries = [model.Slots]entry{}
 	total := 0.0
 	oldShare := float64(old.popularity) / float64(old.total)
 	for slot, s := range kept {
-		next.entries[slot] = entry{s.Community, s.Weight}
-		c := &u.candidates[u.at[s.Community]]
+		c := &u.candidates[s.Community]
+		next.entries[slot] = entry{c.k, s.Weight}
 		n := float64(s.Weight)
 		total += n
 		change += special.Above0(n - c.old)
 		expected += n * float64(c.rate.strength) * special.Above0(float64(c.rate.mass)-c.old*oldShare)
 	}
-	u.forget()
 	next.total = float32(total)
 	next.length = uint16(len(kept))
 	return change, expected / total

@@ -50,6 +50,11 @@ func denseUpdate(f *fit, own [testK]float64, around [][testK]float64, y []float3
 			}
 		}
 	}
+	for k, most := 0, slices.Max(a[:]); k < testK; k++ {
+		if naming[k] <= 1 && own[k] == 0 && most >= 3 {
+			a[k] = 0
+		}
+	}
 	for round := range rounds {
 		var lost [testK]float64
 		n = lost

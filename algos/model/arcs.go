@@ -92,7 +92,13 @@ func (l *Links) LoadArcs(choice ArcChoice) (a Arcs, err error) {
 		if len(a.Columns) > 0 {
 			r.attributes = stored.AttributeLists()
 		}
-		return r.read
+		var list engine.List
+		return func(node uint32, w *engine.GraphWriter) error {
+			if err := r.read(node, &list); err != nil {
+				return err
+			}
+			return w.Append(&list)
+		}
 	})
 	return a, err
 }

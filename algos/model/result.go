@@ -45,8 +45,7 @@ type Result struct {
 	Converged bool
 	Weak      bool
 	Trace     []Pass
-	// Rows passes every node in order, once. The row is each's to change, and its Degree need not be set.
-	Rows func(each func(node uint32, row *Row) error) error
+	Rows      Rows
 
 	Form       membership.Form
 	Background float64
@@ -60,31 +59,51 @@ type Result struct {
 	SameBlocks bool
 }
 
-// RowsOf returns Result.Rows for rows on the engine. Convert is given an empty row whose factors are 1.
-func RowsOf[R any](rows *engine.Rows[R], convert func(from *R, to *Row)) func(func(uint32, *Row) error) error {
+// Rows are the rows of a Result, which are read in one pass.
+type Rows struct {
+	// Reader returns one thread's function that passes the nodes of a span. A row is each's to change, and its Degree
+	// need not be set.
+	Reader func() func(s *engine.Span, each func(node uint32, row *Row))
+	// Close, unless nil, frees them.
+	Close func()
+}
+
+// RowsOf returns the Rows for rows on the engine. Convert is given an empty row whose factors are 1.
+func RowsOf[R any](rows *engine.Rows[R], convert func(from *R, to *Row)) Rows {
 	rows.EndPasses()
-	return func(each func(uint32, *Row) error) error {
-		defer rows.Close()
+	return Rows{Close: rows.Close, Reader: func() func(*engine.Span, func(uint32, *Row)) {
+		reader := rows.Reader()
 		var to Row
-		return rows.Each(func(node uint32, from *R) error {
-			to.Len, to.Cover, to.Links = 0, 0, 0
-			to.Out, to.In = 1, 1
-			convert(from, &to)
-			return each(node, &to)
-		})
+		return func(s *engine.Span, each func(uint32, *Row)) {
+			from := reader.Of(s)
+			for i := range from {
+				to.Len, to.Cover, to.Links = 0, 0, 0
+				to.Out, to.In = 1, 1
+				convert(&from[i], &to)
+				each(s.First+uint32(i), &to)
+			}
+		}
+	}}
+}
+
+// Edit makes every row pass through a function, which threads may call at once.
+func (r *Rows) Edit(edit func(node uint32, row *Row)) {
+	plain := r.Reader
+	r.Reader = func() func(*engine.Span, func(uint32, *Row)) {
+		read := plain()
+		return func(s *engine.Span, each func(uint32, *Row)) {
+			read(s, func(node uint32, row *Row) {
+				edit(node, row)
+				each(node, row)
+			})
+		}
 	}
 }
 
 // SetThreshold replaces the model's rule for members: a node is a member of its strongest community, and of each in
 // which it has at least this share.
 func (r *Result) SetThreshold(least float64) {
-	rows := r.Rows
-	r.Rows = func(each func(uint32, *Row) error) error {
-		return rows(func(node uint32, row *Row) error {
-			row.CoverFrom(least)
-			return each(node, row)
-		})
-	}
+	r.Rows.Edit(func(_ uint32, row *Row) { row.CoverFrom(least) })
 }
 
 // PassName names a pass in reports of progress.

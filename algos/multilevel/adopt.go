@@ -8,6 +8,7 @@ const adoptPasses = 3
 // Spread gives labels to the linked nodes that have None and at least a share of their links to labelled ones.
 // It returns how many are left.
 func Spread(e *engine.Engine, g *engine.Graph, labels Labels, share float64) (left int, err error) {
+	g = g.Where(func(node uint32) bool { return labels.At(node) == None })
 	left, err = unlabelled(e, g, labels)
 	for pass := 0; err == nil && left > 0 && pass < adoptPasses; pass++ {
 		if err = adopt(e, g, labels, share); err == nil {
@@ -19,7 +20,7 @@ func Spread(e *engine.Engine, g *engine.Graph, labels Labels, share float64) (le
 
 // unlabelled counts the nodes that have links and no label.
 func unlabelled(e *engine.Engine, g *engine.Graph, labels Labels) (count int, err error) {
-	err = e.Tally(g, engine.Needs{Cells: 1}, func(sums engine.Sums) func(*engine.Span) {
+	err = e.Tally(g.Outline(), engine.Needs{Cells: 1}, func(sums engine.Sums) func(*engine.Span) {
 		return func(s *engine.Span) {
 			for i := range s.Len() {
 				if s.Off[i] < s.Off[i+1] && labels.At(s.First+uint32(i)) == None {

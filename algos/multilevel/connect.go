@@ -1,36 +1,82 @@
 package multilevel
 
-import "github.com/kithdb/kithdb/algos/engine"
+import (
+	"github.com/kithdb/kithdb/algos/engine"
+	"github.com/kithdb/kithdb/internal/flat"
+)
 
-// pieces returns for each node the least node that it reaches through the links that joins accepts.
-func pieces(e *engine.Engine, g *engine.Graph, joins func(a, b uint32) bool) (Labels, error) {
+// pieces returns for each node the least node that it reaches through links between nodes of one label.
+// Without labels, those are the components.
+func pieces(e *engine.Engine, g *engine.Graph, labels Labels) (Labels, error) {
 	sets, err := engine.NewSets(e, int(g.Nodes))
+	if err == nil {
+		err = e.Tally(g, JoinNeeds, func(engine.Sums) func(*engine.Span) { return NewJoiner(sets, labels).Join }, nil)
+	}
 	if err != nil {
 		return Labels{}, err
 	}
-	err = e.Tally(g, engine.Needs{}, func(engine.Sums) func(*engine.Span) {
-		return func(s *engine.Span) {
-			for i := range s.Len() {
-				node := s.First + uint32(i)
-				root := node
-				for _, j := range s.To[s.Off[i]:s.Off[i+1]] {
-					if j < node && joins(node, j) {
-						root = sets.Join(root, j)
-					}
-				}
-			}
+	return Roots(sets, labels)
+}
+
+// Roots returns those of sets that Joiners have made.
+func Roots(sets engine.Sets, labels Labels) (Labels, error) {
+	if labels.Len() == 0 {
+		return sets.Roots(func(uint32) uint32 { return 0 })
+	}
+	return sets.Roots(labels.At)
+}
+
+// A Joiner is one thread's part in finding pieces.
+type Joiner struct {
+	Around []uint32 // the label of each entry of the last span
+
+	sets        engine.Sets
+	labels      Labels
+	nodes, ends []uint32
+}
+
+// JoinNeeds is its memory.
+var JoinNeeds = engine.Needs{BytesPerEntry: 12}
+
+// NewJoiner returns a joiner of the nodes with one label, or of any if there are no labels.
+func NewJoiner(sets engine.Sets, labels Labels) *Joiner { return &Joiner{sets: sets, labels: labels} }
+
+// Join joins each node of a span with its lesser neighbours. It lists them all first, so that they can be prefetched.
+func (j *Joiner) Join(s *engine.Span) {
+	j.Around = flat.Resize(j.Around, len(s.To))
+	if j.labels.Len() > 0 {
+		j.labels.Gather(j.Around, s.To)
+	} else {
+		clear(j.Around)
+	}
+	nodes, n := flat.Resize(j.nodes, len(s.To)+s.Len()+1), 0
+	j.ends = j.ends[:0]
+	for i := range s.Len() {
+		node, own := s.First+uint32(i), uint32(0)
+		if j.labels.Len() > 0 {
+			own = j.labels.At(node)
 		}
-	}, func(engine.Sums) {})
-	if err != nil {
-		return Labels{}, err
+		nodes[n] = node
+		n++
+		for at := s.Off[i]; at < s.Off[i+1]; at++ {
+			nodes[n] = s.To[at]
+			n += flat.Count(j.Around[at] == own) & flat.Count(s.To[at] < node)
+		}
+		j.ends = append(j.ends, uint32(n))
 	}
-	return sets.Roots()
+	j.nodes = nodes
+	j.sets.Prefetch(nodes[:n])
+	begin := uint32(0)
+	for _, end := range j.ends {
+		j.sets.JoinAll(nodes[begin:end])
+		begin = end
+	}
 }
 
 // connect makes a group of each connected piece of a group, and numbers them from 0. Local moving can take away the
 // node that held a group together (Traag, Waltman and van Eck 2019).
 func (l *Level) connect() error {
-	roots, err := pieces(l.engine, l.graph, func(a, b uint32) bool { return l.labels.At(a) == l.labels.At(b) })
+	roots, err := pieces(l.engine, l.graph, l.labels)
 	if err != nil {
 		return err
 	}
@@ -58,16 +104,17 @@ func (l *Level) connect() error {
 // Complete labels the linked nodes that p leaves as None, so that every group that was connected stays so. They take
 // the label of most of their neighbours. Each connected piece that is too far from any label becomes a new group.
 func Complete(e *engine.Engine, g *engine.Graph, p *Partition) error {
+	g = g.Where(func(node uint32) bool { return p.Labels.At(node) == None })
 	if left, err := Spread(e, g, p.Labels, 0); err != nil || left == 0 {
 		return err
 	}
-	roots, err := pieces(e, g, func(a, b uint32) bool { return p.Labels.At(a) == None && p.Labels.At(b) == None })
+	roots, err := pieces(e, g, p.Labels)
 	if err != nil {
 		return err
 	}
 	defer roots.Close()
 	for node, root := range roots.All() {
-		if root == node {
+		if root == node || p.Labels.At(node) != None {
 			continue
 		}
 		if p.Labels.At(root) == None {

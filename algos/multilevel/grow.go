@@ -32,13 +32,19 @@ func (o *Optimiser) Grow(k int, checkpoints bool) (_ *Level, err error) {
 	if checkpoints {
 		saved, err = o.engine.Resume("start", &s.progress)
 	}
-	if err == nil && saved == nil {
+	move := s.moveNodes
+	switch {
+	case err != nil:
+	case s.Round == 0 && o.Volume >= Small:
+		s.Level = &Level{Optimiser: o, graph: o.fine}
+		move = s.propagate
+	case saved == nil:
 		s.Level, err = o.singletons(o.fine, false)
-	} else if err == nil {
+	default:
 		s.Level, err = o.newLevel(s.Groups, s.Filled)
 	}
-	for more := o.Linked > 0; more && err == nil; saved = nil {
-		if err = s.moveNodes(saved); err == nil {
+	for more := o.Linked > 0; more && err == nil; saved, move = nil, s.moveNodes {
+		if err = move(saved); err == nil {
 			more, err = s.mergeGroups()
 		}
 	}
@@ -73,9 +79,8 @@ func (s *starter) moveNodes(saved *engine.Saved) error {
 	m.number = uint8(s.Pass)
 	for s.Pass < movePasses {
 		if s.Round == 0 {
-			// A hub has no place in a tiny group, and would be the dearest node to find one for.
 			m.limit = float64(int(2) << s.Pass)
-			m.mostLinks = int(m.limit * s.Arcs / float64(s.Linked))
+			m.mostLinks = s.hubDegree(m.limit)
 		}
 		quiet, err := m.pass()
 		if err != nil {
@@ -96,8 +101,37 @@ func (s *starter) moveNodes(saved *engine.Saved) error {
 	return nil
 }
 
+// hubDegree returns the links above which a node sits out a pass that limits the groups to a size. A hub has no place in
+// a tiny group, and would be the dearest node to find one for.
+func (o *Optimiser) hubDegree(limit float64) int { return int(limit * o.Arcs / float64(o.Linked)) }
+
+// limits are the sizes that groups may reach in the passes of propagation.
+var limits = []uint32{8, 32, 64}
+
+// propagate takes the place of the first moveNodes on a large graph.
+func (s *starter) propagate(saved *engine.Saved) error {
+	p, err := s.newPropagation(s.k)
+	if err == nil && saved != nil {
+		s.count = s.Filled
+		err = saved.Load(s.labels, p.crowds)
+	}
+	for err == nil && s.Pass < len(limits) {
+		err = p.pass(limits[s.Pass], s.Pass == len(limits)-1)
+		s.Pass++
+		s.Filled = s.count
+		if err == nil && s.checkpoints {
+			err = s.engine.Save("start", s.progress, s.labels, p.crowds)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return p.finish()
+}
+
 // mergeGroups merges groups of up to N/8, N/4 or N/2 nodes, so that large noisy communities do not become one before
-// their nodes are sorted. When there is no more to gain from that, it merges without a limit and reports false.
+// their nodes are sorted. When there is no more to gain from that, as on a large graph whose groups are
+// plain at once, it merges without a limit and reports false.
 func (s *starter) mergeGroups() (more bool, err error) {
 	s.Round++
 	s.Pass = 0
@@ -111,7 +145,10 @@ func (s *starter) mergeGroups() (more bool, err error) {
 	if s.Round <= rounds {
 		r.limit = float64(s.Linked) / float64(int(2<<rounds)>>s.Round)
 		err = levels.climb(r)
-		more = s.Round == 1 || !stalled(before, levels.top().count)
+		more = !stalled(before, levels.top().count)
+		if s.Round == 1 {
+			more = s.Volume < Small || !levels.top().Judge().IsPlain()
+		}
 	}
 	if err == nil && !more {
 		r.limit = 0

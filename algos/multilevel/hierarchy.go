@@ -33,11 +33,7 @@ const (
 // NewHierarchy starts from communities that are numbered below k. A number need not be in use.
 func (o *Optimiser) NewHierarchy(labels Labels, k int) (*Hierarchy, error) {
 	fine := &Level{Optimiser: o, graph: o.fine, labels: labels}
-	if err := fine.recount(k); err != nil {
-		return nil, err
-	}
-	defer fine.groups.Close()
-	g, err := fine.contract()
+	g, err := fine.contract(k)
 	if err != nil {
 		return nil, err
 	}
@@ -214,7 +210,7 @@ func (h *Hierarchy) coarsen(next func(groups float64) (resolution, price float64
 
 // componentDiversity returns the diversity that is left when every component of a coarse graph is one group.
 func (l *Level) componentDiversity() (float64, error) {
-	roots, err := pieces(l.engine, l.graph, func(_, _ uint32) bool { return true })
+	roots, err := pieces(l.engine, l.graph, Labels{})
 	if err != nil {
 		return 0, err
 	}

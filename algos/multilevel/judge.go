@@ -28,6 +28,21 @@ const (
 	largeGroup = 200
 )
 
+// Savings for each node, in nats, above which groups are plain. Local moving errs mostly where it must build large
+// groups, so those have to be clearer. Both were set on planted graphs of many shapes, with a margin.
+const (
+	plainSmall = 4
+	plainLarge = 12
+)
+
+// IsPlain reports whether the groups leave no doubt.
+func (j Judgement) IsPlain() bool {
+	if j.Large > 0.5 {
+		return j.Saving > plainLarge*j.Nodes
+	}
+	return j.Saving > plainSmall*j.Nodes
+}
+
 // Judge judges the level's partition. Groups that are a small component by themselves do not count, unless most of
 // the graph is like that.
 func (l *Level) Judge() (j Judgement) {

@@ -1,8 +1,6 @@
 package multilevel
 
 import (
-	"math/bits"
-
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/internal/flat"
 )
@@ -52,9 +50,9 @@ func (l *Level) selfOf(list *engine.List, degree float64) group {
 }
 
 // singletons returns the level on which each node is a group of its own, unless it has no links and stands for none.
-func (o *Optimiser) singletons(g *engine.Graph, coarse bool) (l *Level, err error) {
-	l = &Level{Optimiser: o, graph: g, coarse: coarse}
-	l.groups, err = engine.Measure(o.engine, g, labelMemory, func(_ uint32, list *engine.List) group {
+func (o *Optimiser) singletons(g *engine.Graph, coarse bool) (*Level, error) {
+	l := &Level{Optimiser: o, graph: g, coarse: coarse}
+	groups, err := engine.Measure(o.engine, g, labelMemory, func(_ uint32, list *engine.List) group {
 		if coarse {
 			return l.selfOf(list, 0)
 		}
@@ -63,14 +61,20 @@ func (o *Optimiser) singletons(g *engine.Graph, coarse bool) (l *Level, err erro
 	if err != nil {
 		return nil, err
 	}
-	l.labels, err = NewLabels(o.engine, g.Nodes, func(node uint32) (uint32, error) {
-		if l.groups.At(node).size == 0 {
+	return l, l.labelSingletons(groups)
+}
+
+// labelSingletons takes over the totals of the nodes as those of the groups.
+func (l *Level) labelSingletons(groups groups) (err error) {
+	l.groups = groups
+	l.labels, err = NewLabels(l.engine, l.graph.Nodes, func(node uint32) (uint32, error) {
+		if groups.At(node).size == 0 {
 			return None, nil
 		}
 		l.count++
 		return node, nil
 	})
-	return l, err
+	return err
 }
 
 // Given returns the level of the graph itself with labels below k, which it takes over and numbers without gaps.
@@ -110,6 +114,9 @@ func (l *Level) recount(labels int) (err error) {
 				s.At(i, &list)
 				x, degree := weigh(around[s.Off[i]:s.Off[i+1]], list.Weight, own)
 				self := l.widen(l.selfOf(&list, degree))
+				if s.Part > 0 {
+					self = totals{volume: self.volume * float64(flat.Count(!l.coarse))}
+				}
 				sums.Add(cells*int(own)+inside, self.inside+x)
 				sums.Add(cells*int(own)+volume, self.volume)
 				sums.Add(cells*int(own)+size, self.size)
@@ -125,68 +132,64 @@ func (l *Level) recount(labels int) (err error) {
 	})
 }
 
-// A census says which of 32 consecutive labels are in use, and how many before them are. It numbers the labels in a
-// sixteenth of the memory that an array of new numbers would take.
-type census struct{ used, before uint32 }
-
 // compact numbers the groups that have members from 0, in the labels and in the totals.
 func (l *Level) compact() error {
 	if l.count == l.groups.Len() {
 		return nil
 	}
-	censuses, err := engine.NewArray[census](l.engine, l.groups.Len()/32+1, labelMemory)
-	if err != nil {
-		return err
-	}
-	defer censuses.Close()
-	var c census
 	next := uint32(0)
-	for label, g := range l.groups.All() {
-		if label%32 == 0 {
-			c = census{before: next}
-		}
-		if g.size > 0 {
-			c.used |= 1 << (label % 32)
-			censuses.Set(label/32, c)
-			l.groups.Set(next, g)
-			next++
-		}
-	}
-	l.groups.Truncate(l.count)
-	l.labels.Update(func(_, label uint32) uint32 {
-		if label == None {
-			return None
-		}
-		c := censuses.At(label / 32)
-		return c.before + uint32(bits.OnesCount32(c.used&(1<<(label%32)-1)))
+	defer l.groups.Truncate(l.count)
+	return compact(l.engine, l.labels, l.groups.Len(), func(label uint32) bool {
+		g := l.groups.At(label)
+		l.groups.Set(next, g)
+		next += min(1, g.size)
+		return g.size > 0
 	})
-	return nil
 }
 
-// aggregate numbers the groups from 0, and returns the coarse graph with one node for each.
-func (l *Level) aggregate() (*engine.Graph, error) {
-	if err := l.compact(); err != nil {
-		return nil, err
-	}
-	return l.contract()
-}
-
-func (l *Level) contract() (*engine.Graph, error) {
-	return l.engine.Contract(l.graph, engine.Contraction{Labels: l.labels, Count: l.groups.Len(), Tag: func(label uint32, tag []uint32) []uint32 {
-		self := l.groups.At(label)
-		return append(tag, flat.Words(&self)...)
+// contract returns the coarse graph with one node for each of so many labels. The totals of the groups of the graph
+// itself are counted on the way, so the level need not have them.
+func (l *Level) contract(labels int) (*engine.Graph, error) {
+	return l.engine.Contract(l.graph, engine.Contraction{Labels: l.labels, Count: labels, Tag: func(label uint32, m engine.Members, tag []uint32) []uint32 {
+		self := l.narrow(totals{m.Inside, m.Volume, float64(m.Count)})
+		if l.coarse {
+			self = l.groups.At(label)
+		}
+		return append(tag, self.inside, self.volume, self.size)
 	}})
 }
 
 // above returns the level on which each group is a node and a group of its own. It takes over the totals, which
 // descend brings back.
 func (l *Level) above() (*Level, error) {
-	g, err := l.aggregate()
+	if l.groups.Len() > 0 {
+		if err := l.compact(); err != nil {
+			return nil, err
+		}
+	}
+	if !l.coarse {
+		l.groups.Close()
+	}
+	g, err := l.contract(l.count)
 	if err != nil {
 		return nil, err
 	}
-	l.groups.Close()
-	return l.singletons(g, true)
+	if !l.coarse {
+		return l.singletons(g, true)
+	}
+	above := &Level{Optimiser: l.Optimiser, graph: g, coarse: true}
+	err = above.labelSingletons(l.groups)
+	l.groups = groups{}
+	return above, err
+}
+
+// isMerged reports whether some group has several nodes.
+func (l *Level) isMerged() bool {
+	nodes := 0
+	for _, label := range l.labels.All() {
+		nodes += flat.Count(label != None)
+	}
+	return l.count < nodes
 }
 
 // descend takes the partition of the level above, whose labels are the parents of this level's groups, and closes it.

@@ -9,58 +9,33 @@ package multilevel
 
 import (
 	"github.com/kithdb/kithdb/algos/engine"
-	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/keyed"
 )
 
 // None is the label of a node without links.
 const None = ^uint32(0)
 
-// BytesPerNode bounds the memory of the Optimiser: a label, the totals of a group and a mark, and a coarse graph's
-// share of the same.
-const BytesPerNode = 20
+// BytesPerNode bounds the memory of the Optimiser on a large graph. That is a label, and for the coarse graph, which has
+// about half as many nodes at most, a label, the totals of a group and a mark.
+const BytesPerNode = 4 + (4+12+1)/2.0
 
 const labelMemory = "the labels and totals of the start"
-
-// sums are what every objective needs to know of the graph itself.
-type sums struct {
-	Linked   int     // N: the nodes with links
-	Volume   float64 // V: their link ends
-	Arcs     float64 // their links, from both ends
-	Weighted bool
-}
 
 // An Optimiser works on one graph, and on the coarse graphs above it.
 type Optimiser struct {
 	// Hidden is for a graph that is part of a larger one. It is the weight of the links to the rest, for each unit of Volume.
 	Hidden float64
 
-	engine *engine.Engine
-	fine   *engine.Graph
-	sums
+	engine        *engine.Engine
+	fine          *engine.Graph
+	engine.Totals // N is its Linked, and V its Volume
 	unit
 	table *logTable
 }
 
 // New returns the optimiser of an undirected graph in which a weight of 1 is the evidence of one link.
-func New(e *engine.Engine, g *engine.Graph) (*Optimiser, error) {
-	const linked, volume, arcs, uneven, cells = 0, 1, 2, 3, 4
-	o := &Optimiser{engine: e, fine: g}
-	return o, e.Tally(g, engine.Needs{Cells: cells}, func(sums engine.Sums) func(*engine.Span) {
-		return func(s *engine.Span) {
-			for i := range s.Len() {
-				sums.Add(linked, float64(min(1, s.Off[i+1]-s.Off[i])))
-			}
-			sums.Add(volume, s.Degree())
-			sums.Add(arcs, float64(len(s.To)))
-			for _, y := range s.Weight {
-				sums.Add(uneven, float64(flat.Count(y != 1)))
-			}
-		}
-	}, func(s engine.Sums) {
-		o.sums = sums{int(s.At(linked)), s.At(volume), s.At(arcs), s[uneven] > 0}
-		o.unit = unitFor(o.Volume)
-	})
+func New(e *engine.Engine, g *engine.Graph) *Optimiser {
+	return &Optimiser{engine: e, fine: g, Totals: g.Totals, unit: unitFor(g.Volume)}
 }
 
 // Labels name the group of each node.

@@ -75,7 +75,7 @@ func TestMovesKeepTheTotalsExact(t *testing.T) {
 			}
 		}
 	}
-	o := Must(New(enginetest.Load(t, lists)))
+	o := New(enginetest.Load(t, lists))
 	l := Must(o.singletons(o.fine, false))
 	Check(t, l.settle(rule{objective: o.description(false), limit: 16}))
 	want := make([]totals, nodes)

@@ -119,6 +119,9 @@ func (m *mover) alike(a, b uint32) bool {
 	return a == b || m.groups.At(a).size == 1 && m.groups.At(a) == m.groups.At(b)
 }
 
+// leastSampled is how many entries of a hub's sample must name a group for their weight to be right within a quarter.
+const leastSampled = 16
+
 // findCandidates lists the groups that have enough of a node's links to beat its own.
 func (p *proposer) findCandidates(s *engine.Span, i, copies int) {
 	s.At(i, &p.list)
@@ -133,6 +136,9 @@ func (p *proposer) findCandidates(s *engine.Span, i, copies int) {
 	self := p.widen(stored)
 	stay := p.stay(p.widen(p.groups.At(own)).without(self, x), self, x)
 	least := max(p.ofOwn*x, stay/p.perLink)
+	if s.Hub > 0 {
+		least = max(least, leastSampled*degree/float64(len(around)))
+	}
 	if degree-x < least {
 		return
 	}

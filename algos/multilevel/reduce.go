@@ -12,7 +12,7 @@ import (
 
 // served says for each node of a coarse graph whether its component has one of the k largest, and counts those nodes.
 func (l *Level) served(k int) (served engine.Array[bool], count int, err error) {
-	roots, err := pieces(l.engine, l.graph, func(_, _ uint32) bool { return true })
+	roots, err := pieces(l.engine, l.graph, Labels{})
 	if err != nil {
 		return served, 0, err
 	}

@@ -11,10 +11,7 @@ func (l *Level) Split() (*Level, error) {
 		return nil, err
 	}
 	defer inside.Close()
-	within, err := New(l.engine, inside)
-	if err != nil {
-		return nil, err
-	}
+	within := New(l.engine, inside)
 	cut, err := within.singletons(inside, false)
 	if err != nil {
 		return nil, err

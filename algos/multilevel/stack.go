@@ -12,7 +12,7 @@ func stalled(before, after int) bool { return before-after <= before/20 }
 // climb moves the nodes of the top level and aggregates it, again and again, until a level stalls.
 func (s *stack) climb(r rule) error {
 	for s.top().count > max(r.floor, 1) {
-		if s.top().count < int(s.top().graph.Nodes) {
+		if s.top().isMerged() {
 			above, err := s.top().above()
 			if err != nil {
 				return err

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/internal/flat"
 )
 
@@ -111,6 +112,19 @@ func weigh(labels []uint32, weights []float32, own uint32) (inside, all float64)
 		all += float64(weights[i])
 	}
 	return inside, all
+}
+
+// Links returns a node's link weight to its own label and in all, from the label of each entry of its list.
+func Links(l *engine.List, around []uint32, own uint32) (inside, all float64) {
+	return weigh(around, l.Weight, own)
+}
+
+// LinksInside returns the first of those for every node.
+func LinksInside(e *engine.Engine, g *engine.Graph, labels Labels) (engine.Array[float32], error) {
+	return engine.Measure(e, g, labelMemory, func(node uint32, l *engine.List) float32 {
+		inside, _ := Links(l, gather(nil, labels, l.To), labels.At(node))
+		return float32(inside)
+	})
 }
 
 // gather looks up the label of each node, in the memory of buf.

@@ -211,13 +211,9 @@ func (m *popular[T]) result(r *run) *model.Result {
 	result.Form = model.FormLogit
 	result.Background = 1
 	result.Strength = func(k uint32) float32 { return float32(math.Expm1(float64(m.mu[k]))) }
-	plain := result.Rows
-	result.Rows = func(each func(uint32, *model.Row) error) error {
-		return plain(func(node uint32, row *model.Row) error {
-			row.Out = float32(math.Exp(m.t[node]))
-			row.In = row.Out
-			return each(node, row)
-		})
-	}
+	result.Rows.Edit(func(node uint32, row *model.Row) {
+		row.Out = float32(math.Exp(m.t[node]))
+		row.In = row.Out
+	})
 	return result
 }

@@ -2,30 +2,32 @@ package published
 
 // This file has the cutting of dense rows to stored ones.
 
-import "github.com/kithdb/kithdb/algos/model"
+import (
+	"github.com/kithdb/kithdb/algos/engine"
+	"github.com/kithdb/kithdb/algos/model"
+)
 
-// result returns the fit whose memberships are in proportion to what shares fills in. Member says whether a further
+// result returns the fit whose memberships are in proportion to what shares fills in, on any thread. Member says whether a further
 // entry of a row counts for the cover.
 func (r *run) result(shares func(node int, to []float64), member func(row *model.Row, slot int) bool) *model.Result {
-	rows := func(each func(uint32, *model.Row) error) error {
+	rows := model.Rows{Reader: func() func(*engine.Span, func(uint32, *model.Row)) {
 		all := make([]float64, r.K)
-		for node := range r.graph.nodes() {
-			row := model.Row{Out: 1, In: 1, Cover: 1, Links: float32(len(r.graph.of(node)))}
-			if row.Links > 0 {
-				shares(node, all)
-				truncate(all, &row)
-			}
-			for slot := range row.Entries() {
-				if member(&row, slot) {
-					row.Cover |= 1 << slot
+		return func(s *engine.Span, each func(uint32, *model.Row)) {
+			for node := int(s.First); node < int(s.First)+s.Len(); node++ {
+				row := model.Row{Out: 1, In: 1, Cover: 1, Links: float32(len(r.graph.of(node)))}
+				if row.Links > 0 {
+					shares(node, all)
+					truncate(all, &row)
 				}
-			}
-			if err := each(uint32(node), &row); err != nil {
-				return err
+				for slot := range row.Entries() {
+					if member(&row, slot) {
+						row.Cover |= 1 << slot
+					}
+				}
+				each(uint32(node), &row)
 			}
 		}
-		return nil
-	}
+	}}
 	return &model.Result{K: r.K, Converged: r.Converged, Weak: r.Weak, Trace: r.Trace, Rows: rows}
 }
 

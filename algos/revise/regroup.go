@@ -107,7 +107,7 @@ func (r *reviser) search(open []uint32) error {
 		return err
 	}
 	defer found.Labels.Close()
-	links, err := multilevel.CountLinks(r.Engine, g, found.Labels)
+	links, err := multilevel.LinksInside(r.Engine, g, found.Labels)
 	if err != nil {
 		return err
 	}
@@ -117,7 +117,7 @@ func (r *reviser) search(open []uint32) error {
 	}
 	for i, label := range found.Labels.All() {
 		if label != None && label != was.At(i) {
-			r.place(r.node(open[i]), label, float64(links.At(i).Inside))
+			r.place(r.node(open[i]), label, float64(links.At(i)))
 		}
 	}
 	for _, number := range open {

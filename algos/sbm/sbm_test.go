@@ -45,10 +45,7 @@ func labelled(t *testing.T, a matrix, law law, directed bool, k int) *fit {
 	g := newGraph(model.Arcs{Directed: directed}, "")
 	g.law = law
 	g.Graph = Must(e.Load(uint32(len(a)), 2*len(a), func() engine.Reader {
-		return func(node uint32, l *engine.List) error {
-			*l = a.list(int(node), directed)
-			return nil
-		}
+		return func(node uint32, w *engine.GraphWriter) error { return w.Append(new(a.list(int(node), directed))) }
 	}))
 	f := Must(newFit(e, g, VEM))
 	f.relabel(func(node uint32, _ uint16) uint16 { return uint16(int(node) % k) })

@@ -121,7 +121,7 @@ func (f *fit) counter(sums engine.Sums) func(*engine.Span) {
 					sums.Add(own*k+other, float64(out.WeightAt(x)))
 				}
 			}
-			sums.Add(at.sizes+own, 1)
+			sums.Add(at.sizes+own, float64(1-min(1, s.Part)))
 			for _, a := range model.AttributesOf(&l) {
 				sums.Add(at.attributes+int(a)*k+own, 1)
 			}

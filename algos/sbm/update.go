@@ -78,11 +78,12 @@ func (u *updater) gather(n *engine.Node[row]) {
 		p.reset()
 		to, weights := u.Side(&n.List, side)
 		y := float32(1)
-		for i, j := range to {
+		first := side * (len(n.To) - len(to))
+		for i := range to {
 			if len(weights) > 0 {
 				y = weights[i]
 			}
-			if m := &n.Rows[j].now; m[0].weight == unit {
+			if m := &n.Neighbour(first + i).now; m[0].weight == unit {
 				p.addBlock(m[0].block, y)
 			} else {
 				p.add(m, y)

@@ -100,7 +100,7 @@ func Cluster(e *engine.Engine, g *engine.Graph, counts func(node uint32) bool) (
 func (it *iteration) measureDegrees(e *engine.Engine, g *engine.Graph, counts func(uint32) bool) error {
 	const nodes, ends, pairs, cells = 0, 1, 2, 3
 	const scale = 1 << 20 // keeps the square of a hub's degree within the range of the sums
-	return e.Tally(g, engine.Needs{Cells: cells}, func(sums engine.Sums) func(*engine.Span) {
+	return e.Tally(g.Outline(), engine.Needs{Cells: cells}, func(sums engine.Sums) func(*engine.Span) {
 		return func(s *engine.Span) {
 			for i := range s.Len() {
 				if d := float64(s.Off[i+1] - s.Off[i]); counts(s.First + uint32(i)) {
@@ -166,8 +166,8 @@ func (it *iteration) Worker(int) engine.Update[row] {
 			return false
 		}
 		sum = vector{}
-		for _, j := range n.To {
-			x := &n.Rows[j].steps[now]
+		for i := range n.To {
+			x := &n.Neighbour(i).steps[now]
 			for l := range sum {
 				sum[l] += x[l]
 			}

@@ -13,7 +13,7 @@ const mostGuesses = 2
 
 // Footprints returns what the start takes where the groups are plain, and in each stage that doubt adds.
 func Footprints(s model.Size) (plain model.Footprint, doubtful []model.Footprint) {
-	plain.Between = multilevel.BytesPerNode*s.Nodes + multilevel.Needs.PerThread(s.Longest)
+	plain.Between = int64(multilevel.BytesPerNode*float64(s.Nodes)) + multilevel.Needs.PerThread(s.Longest)
 	labels := int64(flat.Size[uint32]()) * s.Nodes
 	moving := model.Footprint{Resident: mostGuesses * labels, Between: plain.Between}
 	// Each of these two also makes an array: of the labels found, and of the degrees.

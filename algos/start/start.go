@@ -23,11 +23,7 @@ func Labels(p *model.Problem, g *engine.Graph) (part multilevel.Partition, err e
 	case p.Earlier != nil:
 		return inherit(p, g)
 	}
-	s, err := newSearch(p.Engine, g, p.K)
-	if err != nil {
-		return part, err
-	}
-	level, weak, err := s.run(true)
+	level, weak, err := newSearch(p.Engine, g, p.K).run(true)
 	if err == nil {
 		level, err = limit(level, p.K, p.Dense)
 	}
@@ -70,23 +66,8 @@ type search struct {
 	k      int
 }
 
-func newSearch(e *engine.Engine, g *engine.Graph, k int) (*search, error) {
-	o, err := multilevel.New(e, g)
-	return &search{o, e, g, k}, err
-}
-
-// Savings for each node, in nats, above which groups are plain. Local moving errs mostly where it must build large
-// groups, so those have to be clearer. Both were set on planted graphs of many shapes, with a margin.
-const (
-	plainSmall = 4
-	plainLarge = 12
-)
-
-func isPlain(j multilevel.Judgement) bool {
-	if j.Large > 0.5 {
-		return j.Saving > plainLarge*j.Nodes
-	}
-	return j.Saving > plainSmall*j.Nodes
+func newSearch(e *engine.Engine, g *engine.Graph, k int) *search {
+	return &search{multilevel.New(e, g), e, g, k}
 }
 
 // run returns the groups, and whether a random graph would show as much.
@@ -96,7 +77,7 @@ func (s *search) run(checkpoints bool) (l *multilevel.Level, weak bool, err erro
 		return nil, false, err
 	}
 	grown := l.Judge()
-	if s.Linked == 0 || isPlain(grown) {
+	if s.Linked == 0 || grown.IsPlain() {
 		return l, false, nil
 	}
 	clustered, err := isClustered(s.engine, s.graph)

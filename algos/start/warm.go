@@ -87,10 +87,7 @@ func regroupAmong(p *model.Problem, part *multilevel.Partition, isOpen func(node
 // Regroup searches a part of a graph, whose nodes have so much volume in the whole and had labels below earlier.
 // The groups that it finds keep those as far as they can.
 func Regroup(e *engine.Engine, g *engine.Graph, volume float64, was multilevel.Labels, earlier int) (found multilevel.Partition, err error) {
-	s, err := newSearch(e, g, 0)
-	if err != nil {
-		return found, err
-	}
+	s := newSearch(e, g, 0)
 	s.Hidden = max(0, volume/max(s.Volume, 1)-1)
 	level, weak, err := s.run(false)
 	if err != nil {

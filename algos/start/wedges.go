@@ -83,10 +83,9 @@ func isClustered(e *engine.Engine, g *engine.Graph) (clustered bool, err error) 
 		ends = append(ends, end{w.a, w.b, 2 * i}, end{w.b, w.a, 2*i + 1})
 	}
 	slices.SortFunc(ends, func(x, y end) int { return cmp.Compare(x.node, y.node) })
-	volume, closed := len(ends), len(ends)+1 // the cells after the degrees of the ends
+	closed := len(ends) // the cell after the degrees of the ends
 	err = e.Tally(g, engine.Needs{Cells: closed + 1}, func(sums engine.Sums) func(*engine.Span) {
 		return func(s *engine.Span) {
-			sums.Add(volume, float64(len(s.To)))
 			at, _ := slices.BinarySearchFunc(ends, s.First, func(x end, first uint32) int { return cmp.Compare(x.node, first) })
 			for ; at < len(ends) && int(ends[at].node-s.First) < s.Len(); at++ {
 				i := ends[at].node - s.First
@@ -100,7 +99,7 @@ func isClustered(e *engine.Engine, g *engine.Graph) (clustered bool, err error) 
 	}, func(sums engine.Sums) {
 		excess := sums.At(closed)
 		for i := range sampler.wedges {
-			excess -= 1 - special.Exp(-(sums.At(2*i)-1)*(sums.At(2*i+1)-1)/sums.At(volume))
+			excess -= 1 - special.Exp(-(sums.At(2*i)-1)*(sums.At(2*i+1)-1)/g.Arcs)
 		}
 		clustered = excess > leastClustering*float64(len(sampler.wedges))
 	})

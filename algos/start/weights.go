@@ -180,11 +180,7 @@ func (w *weigher) try(bins *engine.Graph, worth *model.Worths) (t trial, err err
 		return t, err
 	}
 	defer g.Close()
-	o, err := multilevel.New(w.Engine, g)
-	if err != nil {
-		return t, err
-	}
-	l, err := o.Modular(0)
+	l, err := multilevel.New(w.Engine, g).Modular(0)
 	if err != nil {
 		return t, err
 	}

@@ -1,14 +1,14 @@
 package summary
 
-// This file counts the link ends of the communities of every level, in one pass. It takes all of a node's ends to lie
-// inside the groups of its path, and between.go then takes out those that leave. Only a node with further memberships
-// has to look at its neighbours.
+// This file counts what the members of a group add to its link ends, beyond its core: the nodes whose strongest it is.
+// Only a node with further memberships has to look at its neighbours.
 
 import (
 	"iter"
 	"math/bits"
 
 	"github.com/kithdb/kithdb/algos/engine"
+	"github.com/kithdb/kithdb/algos/multilevel"
 	"github.com/kithdb/kithdb/index/membership"
 )
 
@@ -20,89 +20,76 @@ func levelsOf(set uint) iter.Seq[int] {
 	}
 }
 
-// A balance has the weights of a group's link ends. Its core is the nodes whose strongest it is.
-type balance struct {
-	volume, inside         float64 // of its members, and of the links between them
-	coreVolume, coreInside float64
-}
-
-// leave takes out link ends that lead from the core to another's.
-func (b *balance) leave(weight float64) {
-	b.inside -= weight
-	b.coreInside -= weight
-}
-
-// The cells of a path, for the nodes that have it, and of a group, for its further members.
+// The cells of a group.
 const (
 	cellVolume = iota
 	cellEnds   // inside
 	cellInside // the weight of those
-	cells
+	perGroup
 )
 
-func censusNeeds(paths, groups int) engine.Needs {
-	return engine.Needs{Cells: 1 + cells*(paths+groups)}
+func censusNeeds(groups int) engine.Needs {
+	return engine.Needs{Cells: perGroup*groups + 1, BytesPerEntry: 4}
 }
 
-// A census is the kernel of the pass. It also gives each row its degree. The first cell has the weight of all ends.
+// A census is the kernel of the pass. Its last cell weighs the link ends whose nodes share a community of level 0, but
+// not their strongest.
 type census struct {
 	*describer
-	first []int // the place of each level's group 0, after the paths; and then the number of all
+	first []int // the place of each level's group 0; and then the number of all
 }
 
-func (c *census) Needs() engine.Needs {
-	return censusNeeds(c.paths(), c.first[len(c.first)-1]-c.paths())
-}
-func (*census) Anonymous() {}
+func (c *census) Needs() engine.Needs { return censusNeeds(c.first[len(c.first)-1]) }
+func (*census) Additive()             {}
 
-func (c *census) Worker(int) engine.Update[row] {
+func (c *census) Worker(longest int) engine.Update[row] {
 	var own [membership.Slots + 1]*membership.Lineage
-	return func(n *engine.Node[row], next *row, sums engine.Sums) bool {
-		if len(n.To) == 0 {
+	places := make([]uint32, longest)
+	return func(n *engine.Node[row], _ *row, sums engine.Sums) bool {
+		if n.Row.length == 0 {
 			return false
 		}
-		next.degree = uint32(len(n.To))
+		lineages := c.memberships(own[:0], c.labels.At(n.Number), n.Row.used(), uint(n.Row.cover))
+		if len(lineages) == 1 {
+			return false
+		}
+		c.labels.Gather(places, n.To)
 		volume := n.Degree()
-		sums.AddTimes(0, volume, n.Copies)
-		if n.Row.length == 0 { // all its links were held out
-			return true
-		}
-		add := func(place int, ends, inside float64) {
-			to := sums[1+cells*place:]
-			to.AddTimes(cellVolume, volume, n.Copies)
-			to.AddTimes(cellEnds, ends, n.Copies)
-			to.AddTimes(cellInside, inside, n.Copies)
-		}
-		add(int(n.Row.path), float64(len(n.To)), volume)
-		lineages := c.memberships(own[:0], n.Row)
 		for i := 1; i < len(lineages); i++ {
 			levels := c.novelty(lineages[:i+1])
-			ends, inside := c.meet(n, lineages[i], levels)
+			ends, inside := c.meet(n, places, lineages[i], levels)
 			for level := range levelsOf(levels) {
-				add(c.first[level]+int(lineages[i][level]), ends[level], inside[level])
+				to := sums[perGroup*(c.first[level]+int(lineages[i][level])):]
+				to.Add(cellVolume, volume)
+				to.Add(cellEnds, ends[level])
+				to.Add(cellInside, inside[level])
 			}
 		}
-		return true
+		if n.Row.overlaps() {
+			sums.Add(len(sums)-1, c.overlap(n, places))
+		}
+		return false
 	}
 }
 
 // meet returns, for some levels of a further lineage, the link ends that the node adds to that group, and their weight.
 // A link to the core adds both its ends. Another further member adds its own.
-func (c *census) meet(n *engine.Node[row], lineage *membership.Lineage, levels uint) (ends, inside [membership.MostLevels]float64) {
-	var room [membership.Slots + 1]*membership.Lineage
+func (c *census) meet(n *engine.Node[row], places []uint32, lineage *membership.Lineage, levels uint) (ends, inside [membership.MostLevels]float64) {
 	for i, summary := range n.Summaries {
-		var core, member uint
-		switch {
-		case summary < engine.Mixed:
-			core = agreement(lineage, &c.lineages[summary]) & levels
-			member = core
-		case n.Rows[n.To[i]].length > 0:
-			others := c.memberships(room[:0], &n.Rows[n.To[i]])
-			core = agreement(lineage, others[0]) & levels
-			member = core
-			for _, other := range others[1:] {
-				member |= agreement(lineage, other) & levels
+		place := places[i]
+		if place == multilevel.None {
+			continue
+		}
+		path := c.pathOf(place)
+		core := agreement(lineage, path, levels)
+		member := core
+		if summary >= engine.Mixed {
+			other := n.Peek(i)
+			for slot, e := range other.used() {
+				member |= agreement(lineage, &c.lineages[e.Community], levels*(uint(other.cover)>>slot&1))
 			}
+		} else if path[0] != place { // a stray is also a member of its first community's lineage
+			member |= agreement(lineage, &c.lineages[path[0]], levels)
 		}
 		for level := range levelsOf(member) {
 			times := float64(1 + core>>level&1)
@@ -113,69 +100,56 @@ func (c *census) meet(n *engine.Node[row], lineage *membership.Lineage, levels u
 	return ends, inside
 }
 
-// takeCensus returns the balance of every group and the weight of all link ends. It leaves the number of a group's
-// ends inside in its Links.
-func (d *describer) takeCensus(whole *engine.Graph) (balances [][]balance, total float64, err error) {
-	c := &census{describer: d, first: []int{d.paths()}}
+// overlap returns an overlapping node's part of the last cell. It counts for the other end too, unless that overlaps.
+func (c *census) overlap(n *engine.Node[row], places []uint32) (weight float64) {
+	for i, summary := range n.Summaries {
+		if places[i] == multilevel.None {
+			continue
+		}
+		switch first := c.pathOf(places[i])[0]; {
+		case first == n.Row.entries[0].Community:
+		case summary < engine.Mixed && n.Row.belongsTo(first):
+			weight += 2 * float64(n.WeightAt(i))
+		case summary >= engine.Mixed && share(n.Row, n.Peek(i)):
+			weight += float64(n.WeightAt(i))
+		}
+	}
+	return weight
+}
+
+// share reports whether two nodes are members of one community.
+func share(a, b *row) bool {
+	for slot, e := range a.used() {
+		if a.isMember(slot) && b.belongsTo(e.Community) {
+			return true
+		}
+	}
+	return false
+}
+
+// takeCensus sets each community's totals and the number of its link ends inside, as far as they are not those of its
+// core, and chooses the default level.
+func (d *describer) takeCensus(whole *engine.Graph) error {
+	c := &census{describer: d, first: []int{0}}
 	for level, l := range d.draft.Levels {
 		c.first = append(c.first, c.first[level]+l.Numbers)
-		table, err := engine.NewTable[balance](d.Engine, l.Numbers, summaryMemory)
-		if err != nil {
-			return nil, 0, err
-		}
-		balances = append(balances, table)
 	}
-	err = runPass(d.rows, whole, c, func(sums engine.Sums) {
-		total = sums.At(0)
-		for level := range balances {
-			c.read(sums[1:], level, balances[level])
-		}
-	})
-	return balances, total, err
-}
-
-func (c *census) read(sums engine.Sums, level int, balances []balance) {
-	communities := c.draft.Levels[level].Communities
-	for k := range balances {
-		from := sums[cells*(c.first[level]+k):]
-		balances[k] = balance{volume: from.At(cellVolume), inside: from.At(cellInside)}
-		communities[k].Links = int64(from.At(cellEnds))
-	}
-	for place := range c.paths() {
-		from := sums[cells*place:]
-		k := c.pathOf(uint32(place))[level]
-		volume := from.At(cellVolume)
-		b := &balances[k]
-		*b = balance{b.volume + volume, b.inside + volume, b.coreVolume + volume, b.coreInside + volume}
-		communities[k].Links += int64(from.At(cellEnds))
-	}
-}
-
-// countLinks sets each community's links and totals, and each level's modularity, on the whole graph.
-func (d *describer) countLinks(whole *engine.Graph) error {
-	balances, total, err := d.takeCensus(whole)
+	defer d.rows.EndPasses()
+	pass, err := engine.NewRowPass(d.rows, whole, c)
 	if err != nil {
 		return err
 	}
-	if err := d.countBetween(whole, balances); err != nil {
+	defer pass.Close()
+	sums, err := pass.Run()
+	if err != nil {
 		return err
 	}
-	state := &d.draft.State
-	state.Volume = total
-	for level := range balances {
-		l := &d.draft.Levels[level]
-		var inside, squares float64
-		for k, b := range balances[level] {
-			c := &l.Communities[k]
-			c.Links /= 2
-			c.Volume, c.Inside, c.CoreVolume = float32(b.volume), float32(b.inside), float32(b.coreVolume)
-			inside += b.coreInside
-			squares += b.coreVolume * b.coreVolume
+	for level, l := range d.draft.Levels {
+		for k := range l.Communities {
+			from, to := sums[perGroup*(c.first[level]+k):], &l.Communities[k]
+			to.Volume, to.Inside, to.Links = float32(from.At(cellVolume)), float32(from.At(cellInside)), int64(from.At(cellEnds))
 		}
-		state.Inside = append(state.Inside, inside)
-		state.Squares = append(state.Squares, squares)
-		l.Modularity = new(state.Modularity(level))
-		engine.FreeTable(d.Engine, balances[level])
 	}
+	d.draft.Levels[d.defaultLevel(sums.At(len(sums)-1)/whole.Volume)].Default = true
 	return nil
 }

@@ -13,112 +13,62 @@ import (
 
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/multilevel"
+	"github.com/kithdb/kithdb/internal/flat"
 )
 
 // A lesser piece becomes a community with at least leastPiece nodes and 1/pieceRatio of the largest's.
 const leastPiece, pieceRatio = 3, 10
 
-// connect returns the strongest community of each node.
-func (d *describer) connect(g *engine.Graph) (part multilevel.Partition, err error) {
-	if part.Labels, err = engine.NewArray[uint32](d.Engine, int(g.Nodes), summaryMemory); err != nil {
-		return part, err
-	}
-	err = d.rows.Each(func(node uint32, r *row) error {
-		part.Labels.Set(node, multilevel.None)
-		if r.length > 0 {
-			part.Labels.Set(node, r.entries[0].Community)
-		}
-		return nil
-	})
+// connect changes the labels and the rows to that end.
+func (d *describer) connect(g *engine.Graph) error {
+	roots, err := d.findPieces(g)
 	if err != nil {
-		return part, err
+		return err
 	}
-	roots, err := d.findPieces(g, part.Labels)
-	if err != nil {
-		return part, err
-	}
-	dissolved, err := d.keepPieces(part.Labels, roots)
+	dissolved, err := d.keepPieces(d.labels, roots)
 	roots.Close()
-	part.K = d.k
+	part := multilevel.Partition{Labels: d.labels, K: d.k}
 	if err == nil && dissolved {
 		err = multilevel.Complete(d.Engine, g, &part)
 	}
 	if err != nil {
-		return part, err
+		return err
 	}
 	for ; d.k < part.K; d.k++ {
 		d.origins = append(d.origins, multilevel.None)
 	}
-	return part, runPass(d.rows, g, &backer{describer: d, labels: part.Labels}, func(engine.Sums) {})
-}
-
-// runPass makes one pass of a kernel, and passes its sums to read.
-func runPass(rows *engine.Rows[row], g *engine.Graph, k engine.Kernel[row], read func(engine.Sums)) error {
-	pass, err := engine.NewRowPass(rows, g, k)
-	if err != nil {
-		return err
-	}
-	defer pass.Close()
-	sums, err := pass.Run()
-	if err == nil {
-		read(sums)
-	}
-	return err
+	return d.rows.Rewrite(g, engine.Needs{BytesPerEntry: 4}, d.newBacker, nil)
 }
 
 // findPieces returns the least node of each node's piece.
-func (d *describer) findPieces(g *engine.Graph, labels multilevel.Labels) (multilevel.Labels, error) {
+func (d *describer) findPieces(g *engine.Graph) (multilevel.Labels, error) {
 	sets, err := engine.NewSets(d.Engine, int(g.Nodes))
-	if err == nil {
-		err = runPass(d.rows, g, &joiner{sets: sets, labels: labels}, func(engine.Sums) {})
-	}
 	if err != nil {
 		return multilevel.Labels{}, err
 	}
-	return sets.Roots()
-}
-
-// A joiner is the kernel that finds the pieces.
-type joiner struct {
-	sets   engine.Sets
-	labels multilevel.Labels
-}
-
-func (*joiner) Needs() engine.Needs { return engine.Needs{} }
-func (*joiner) Local()              {}
-
-func (j *joiner) Worker(int) engine.Update[row] {
-	return func(n *engine.Node[row], _ *row, _ engine.Sums) bool {
-		root := n.Number
-		for _, other := range n.To {
-			if other > n.Number {
-				break
-			}
-			if j.labels.At(other) == n.Row.entries[0].Community {
-				root = j.sets.Join(root, other)
+	err = d.Engine.Tally(g, multilevel.JoinNeeds.WithRows(flat.Size[row]()), func(engine.Sums) func(*engine.Span) {
+		joiner, reader := multilevel.NewJoiner(sets, d.labels), d.rows.Reader()
+		var core []uint32
+		return func(s *engine.Span) {
+			joiner.Join(s)
+			rows := reader.Of(s)
+			for i := range rows {
+				for r, slot := &rows[i], 1; r.cover>>slot != 0; slot++ {
+					core = core[:0]
+					for at := s.Off[i]; at < s.Off[i+1] && r.isMember(slot); at++ {
+						if joiner.Around[at] == r.entries[slot].Community {
+							core = append(core, s.To[at])
+						}
+					}
+					sets.JoinAll(core)
+				}
 			}
 		}
-		for slot := 1; n.Row.cover>>slot != 0; slot++ {
-			if n.Row.isMember(slot) {
-				j.joinCore(n.To, n.Row.entries[slot].Community)
-			}
-		}
-		return false
+	}, nil)
+	if err != nil {
+		return multilevel.Labels{}, err
 	}
-}
-
-// joinCore puts in one piece those of some nodes that are in the core of a community.
-func (j *joiner) joinCore(nodes []uint32, community uint32) {
-	root := multilevel.None
-	for _, node := range nodes {
-		switch {
-		case j.labels.At(node) != community:
-		case root == multilevel.None:
-			root = node
-		default:
-			root = j.sets.Join(root, node)
-		}
-	}
+	return multilevel.Roots(sets, d.labels)
 }
 
 // keepPieces gives each piece its label, or None, and reports whether any has None. One node alone is never a community.
@@ -167,39 +117,32 @@ func (d *describer) origin(k uint32) uint32 {
 	return d.origins[int(k)-d.result.K]
 }
 
-// A backer is the kernel that keeps the shares which a link to the core backs.
-type backer struct {
-	*describer
-	labels multilevel.Labels
-}
-
-func (*backer) Needs() engine.Needs { return engine.Needs{BytesPerEntry: 4} }
-func (*backer) Local()              {}
-
-func (b *backer) Worker(longest int) engine.Update[row] {
-	around := make([]uint32, longest)
-	return func(n *engine.Node[row], next *row, _ engine.Sums) bool {
-		own := b.labels.At(n.Number)
-		if n.Row.length == 0 || n.Row.length == 1 && own == n.Row.entries[0].Community {
-			return false
-		}
-		if own == multilevel.None { // it has no link
-			*next = row{out: next.out, in: next.in}
-			return true
-		}
-		around := around[:len(n.To)]
-		b.labels.Gather(around, n.To)
-		next.rename(func(slot int, k uint32) (uint32, bool) {
-			if slot == 0 {
-				return own, true
+// newBacker returns the worker that keeps the shares which a link to the core backs.
+func (d *describer) newBacker(engine.Sums) func(*engine.Span, []row) {
+	var around []uint32
+	return func(s *engine.Span, rows []row) {
+		for i := range rows {
+			own := d.labels.At(s.First + uint32(i))
+			if rows[i].length == 0 {
+				continue
 			}
-			if slices.Contains(around, k) {
-				return k, true
+			if own == multilevel.None { // it has no link
+				rows[i] = row{}
+				continue
 			}
-			at := slices.IndexFunc(around, func(other uint32) bool { return b.origin(other) == k })
-			return around[max(at, 0)], at >= 0
-		})
-		next.path = own
-		return *next != *n.Row
+			to := s.To[s.Off[i]:s.Off[i+1]]
+			around = flat.Resize(around, len(to))
+			d.labels.Gather(around, to)
+			rows[i].rename(func(slot int, k uint32) (uint32, bool) {
+				if slot == 0 {
+					return own, true
+				}
+				if slices.Contains(around, k) {
+					return k, true
+				}
+				at := slices.IndexFunc(around, func(other uint32) bool { return d.origin(other) == k })
+				return around[max(at, 0)], at >= 0
+			})
+		}
 	}
 }

@@ -5,8 +5,6 @@ package summary
 import (
 	"slices"
 
-	"github.com/kithdb/kithdb/algos/engine"
-	"github.com/kithdb/kithdb/algos/multilevel"
 	"github.com/kithdb/kithdb/index/membership"
 )
 
@@ -21,62 +19,24 @@ const (
 // defaultLevel returns the level that was asked for, or the earlier fit's, or else follows this rule. Level 0 is the
 // default if it has 95% of the best level's modularity, or if its overlaps explain 1.4 times what it lacks. Otherwise
 // it is the coarsest level with 98%, since fewer groups that explain as much are the better summary.
-func (d *describer) defaultLevel(h *multilevel.Hierarchy, g *engine.Graph) (int, error) {
+//
+// Overlap is the share of the link ends whose nodes share a community, but not their strongest.
+func (d *describer) defaultLevel(overlap float64) int {
 	switch {
+	case d.modularities == nil: // of blocks, or of a published form
+		return 0
 	case d.Earlier != nil:
-		return slices.IndexFunc(d.Earlier.Fit.Hierarchy, func(l membership.Level) bool { return l.Default }), nil
+		return slices.IndexFunc(d.Earlier.Fit.Hierarchy, func(l membership.Level) bool { return l.Default })
 	case d.K > 0:
-		return h.Asked, nil
+		return d.asked
 	}
-	var modularities []float64
-	for _, l := range h.Levels {
-		modularities = append(modularities, l.Modularity())
+	best := slices.Max(d.modularities)
+	if finest := d.modularities[0]; finest >= finestKeeps*best || overlap >= overlapsOutweigh*(best-finest) {
+		return 0
 	}
-	best := slices.Max(modularities)
-	if modularities[0] >= finestKeeps*best {
-		return 0, nil
-	}
-	overlap := 0.0
-	err := runPass(d.rows, g, overlapCounter{}, func(sums engine.Sums) { overlap = sums.At(0) / d.volume })
-	if err != nil || overlap >= overlapsOutweigh*(best-modularities[0]) {
-		return 0, err
-	}
-	level := len(modularities) - 1
-	for level > 0 && modularities[level] < coarsestKeeps*best {
+	level := len(d.modularities) - 1
+	for level > 0 && d.modularities[level] < coarsestKeeps*best {
 		level--
 	}
-	return level, nil
-}
-
-// An overlapCounter is the kernel that weighs the link ends whose nodes share a community, but not their strongest.
-// Such a link has an end with several communities, which counts for the other end too unless that has several.
-type overlapCounter struct{}
-
-func (overlapCounter) Needs() engine.Needs { return engine.Needs{Cells: 1} }
-
-func (overlapCounter) Worker(int) engine.Update[row] {
-	return func(n *engine.Node[row], _ *row, sums engine.Sums) bool {
-		if n.Row.cover <= 1 {
-			return false
-		}
-		for i, summary := range n.Summaries {
-			switch {
-			case summary >= engine.Mixed && overlaps(n.Row, &n.Rows[n.To[i]]):
-				sums.Add(0, float64(n.WeightAt(i)))
-			case summary < engine.Mixed && summary != n.Row.path && n.Row.belongsTo(summary):
-				sums.Add(0, 2*float64(n.WeightAt(i)))
-			}
-		}
-		return false
-	}
-}
-
-// overlaps reports whether two nodes share a community, but not their strongest.
-func overlaps(a, b *row) bool {
-	for slot, e := range a.used() {
-		if a.isMember(slot) && b.belongsTo(e.Community) {
-			return a.path != b.path
-		}
-	}
-	return false
+	return level
 }

@@ -19,8 +19,8 @@ func Footprints(s model.Size, communities int) []model.Footprint {
 	connecting.Resident = 2 * word * s.Nodes // a label and a set
 	connecting.Between = word*s.Nodes + 2*word*int64(s.K) + multilevel.Needs.PerThread(s.Longest)
 
-	counting.Resident = int64((flat.Size[membership.Summary]()+flat.Size[balance]())*communities + flat.Size[membership.Lineage]()*s.K)
-	counting.Between = max(word*s.Nodes, int64(flat.Size[membership.Lineage]()*s.K+(flat.Size[count]()+int(word))*communities))
-	counting.Needs = censusNeeds(s.K, communities)
+	counting.Resident = word*s.Nodes + int64(flat.Size[membership.Summary]()*communities+flat.Size[membership.Lineage]()*s.K)
+	counting.Between = int64(flat.Size[count]()*communities) + countNeeds(s.K, communities).PerThread(0)
+	counting.Needs = censusNeeds(communities)
 	return []model.Footprint{connecting, counting}
 }

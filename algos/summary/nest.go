@@ -16,7 +16,6 @@ type tier struct {
 	resolution float64
 	price      float64
 	remainder  *uint32
-	isDefault  bool
 }
 
 // nestBlocks takes the levels from a block model's merges, or from the fit whose blocks it has kept.
@@ -55,16 +54,10 @@ func (d *describer) nestCommunities() error {
 	if err != nil {
 		return err
 	}
-	part, err := d.connect(g)
-	if err != nil {
+	if err := d.connect(g); err != nil {
 		return err
 	}
-	o, err := multilevel.New(d.Engine, g)
-	if err != nil {
-		return err
-	}
-	h, err := o.NewHierarchy(part.Labels, part.K)
-	part.Labels.Close()
+	h, err := multilevel.New(d.Engine, g).NewHierarchy(d.labels, d.k)
 	if err != nil {
 		return err
 	}
@@ -83,10 +76,9 @@ func (d *describer) nestCommunities() error {
 			return err
 		}
 	}
-	d.volume, d.arcs = o.Volume, o.Arcs
-	level, err := d.defaultLevel(h, g)
-	d.tiers[level].isDefault = true
-	return err
+	d.volume, d.arcs = g.Volume, g.Arcs
+	d.asked = h.Asked
+	return nil
 }
 
 func (d *describer) addTier(l *multilevel.Level) (err error) {
@@ -104,6 +96,7 @@ func (d *describer) addTier(l *multilevel.Level) (err error) {
 		t.inside[group] = l.Inside(uint32(group))
 	}
 	d.tiers = append(d.tiers, t)
+	d.modularities = append(d.modularities, l.Modularity())
 	return err
 }
 

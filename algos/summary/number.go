@@ -3,8 +3,6 @@ package summary
 // This file counts the members of every level, and gives the communities their final numbers.
 
 import (
-	"slices"
-
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/multilevel"
 	"github.com/kithdb/kithdb/index/membership"
@@ -21,6 +19,9 @@ type count struct {
 // number makes the levels of the draft, and gives the rows and the paths their final numbers.
 func (d *describer) number() (err error) {
 	if err := d.tracePaths(); err != nil {
+		return err
+	}
+	if err := d.findStrays(); err != nil {
 		return err
 	}
 	counts, err := d.countMembers()
@@ -42,132 +43,78 @@ func (d *describer) number() (err error) {
 	return d.setCells(counts[0], numbers[0])
 }
 
-// tracePaths sets the lineage of each community. An empty one gets group 0 on every level.
-func (d *describer) tracePaths() (err error) {
-	if d.lineages, err = engine.NewTable[membership.Lineage](d.Engine, d.k, summaryMemory); err != nil {
-		return err
-	}
-	for k := range d.lineages {
-		d.lineages[k][0] = uint32(k)
-	}
-	for level, t := range d.tiers {
-		for k, group := range t.groups {
-			if group != multilevel.None {
-				d.lineages[k][level] = group
-			}
-		}
-		if t.inside != nil {
-			engine.FreeTable(d.Engine, t.groups)
-		}
-	}
-	return nil
+// The cells of a community of level 0. After those of all, each group of every level has one for the other nodes.
+const (
+	cellPure = iota // the nodes that are members of its lineage alone
+	cellMass
+	cellLeftMass
+	perCommunity
+)
+
+// A cell of members has their number above that of the primary ones.
+const perMember = 1 << 32
+
+func countNeeds(communities, groups int) engine.Needs {
+	needs := rowNeeds
+	needs.Cells = perCommunity*communities + groups + 1
+	return needs
 }
 
-// paths returns the number of places that a row's path may have.
-func (d *describer) paths() int { return len(d.lineages) + len(d.strays) }
-
-// pathOf returns a node's path, from the place that its row gives.
-func (d *describer) pathOf(place uint32) *membership.Lineage {
-	if int(place) < len(d.lineages) {
-		return &d.lineages[place]
-	}
-	return &d.strays[int(place)-len(d.lineages)]
-}
-
-// memberships appends lineages that together have every group that a node is a member of. The first is its path.
-func (d *describer) memberships(to []*membership.Lineage, r *row) []*membership.Lineage {
-	to = append(to, d.pathOf(r.path))
-	for slot, e := range r.used() {
-		if r.isMember(slot) && e.Community != r.path {
-			to = append(to, &d.lineages[e.Community])
-		}
-	}
-	return to
-}
-
-// agreement has a bit for each level on which two lineages name the same group. The bits beyond the levels are set.
-func agreement(a, b *membership.Lineage) (levels uint) {
-	for level := range a {
-		levels |= uint(flat.Count(a[level] == b[level])) << level
-	}
-	return levels
-}
-
-// novelty has a bit for each level on which the last of some lineages names a group that none of the others does.
-func (d *describer) novelty(lineages []*membership.Lineage) uint {
-	levels := uint(1)<<len(d.tiers) - 1
-	last := len(lineages) - 1
-	for _, other := range lineages[:last] {
-		levels &^= agreement(lineages[last], other)
-	}
-	return levels
-}
-
-// countMembers finds each node's path, and counts the groups of every level.
+// countMembers counts the groups of every level.
 func (d *describer) countMembers() (counts [][]count, err error) {
 	counts = make([][]count, len(d.tiers))
+	first := []int{perCommunity * d.k} // the cell of each level's group 0
 	for level, t := range d.tiers {
+		first = append(first, first[level]+t.count)
 		if counts[level], err = engine.NewTable[count](d.Engine, t.count, summaryMemory); err != nil {
 			return nil, err
 		}
 	}
-	var room [membership.Slots + 1]*membership.Lineage
-	err = d.rows.Update(func(node uint32, r *row) error {
-		if r.length == 0 {
-			return nil
+	entries := first[len(d.tiers)]
+	return counts, d.Engine.Tally(d.Engine.Nodes(d.Links.Nodes()), countNeeds(d.k, entries-first[0]), func(sums engine.Sums) func(*engine.Span) {
+		reader := d.newRowReader()
+		count := func(node, place uint32, r *membership.Row) {
+			sums[entries] += int64(r.Len)
+			d.countNode(sums, first, node, place, r)
 		}
-		if err := d.findPath(r); err != nil {
-			return err
-		}
-		for _, e := range r.used() {
-			counts[0][e.Community].mass.add(d.massOf(node, r.in*e.Weight))
-		}
-		lineages := d.memberships(room[:0], r)
-		for i, lineage := range lineages {
-			for level := range levelsOf(d.novelty(lineages[:i+1])) {
-				c := &counts[level][lineage[level]]
-				c.size++
-				c.primary += uint32(flat.Count(i == 0))
+		return func(s *engine.Span) { reader.each(s, count) }
+	}, func(sums engine.Sums) {
+		d.draft.Entries = sums[entries]
+		for level := range counts {
+			for group := range counts[level] {
+				members := uint64(sums[first[level]+group])
+				counts[level][group] = count{size: uint32(members / perMember), primary: uint32(members % perMember)}
+			}
+			for k := range d.lineages {
+				c, from := &counts[level][d.lineages[k][level]], sums[perCommunity*k:]
+				c.size += uint32(from[cellPure])
+				c.primary += uint32(from[cellPure])
+				c.mass.add(mass{from.At(cellMass), from.At(cellLeftMass)})
 			}
 		}
-		return nil
 	})
-	for k, c := range counts[0] {
-		for level := 1; level < len(counts); level++ {
-			counts[level][d.lineages[k][level]].mass.add(c.mass)
-		}
-	}
-	return counts, err
 }
 
-// findPath sets the place of a node's path, and keeps the path if it strays from the lineage of its first community.
-func (d *describer) findPath(r *row) error {
-	r.path = r.entries[0].Community
-	if r.length == 1 || len(d.tiers) == 1 || r.entries[0].Weight >= membership.Majority {
-		return nil
+func (d *describer) countNode(sums engine.Sums, first []int, node, place uint32, r *membership.Row) {
+	for _, e := range r.Entries() {
+		m, to := d.massOf(node, r.In*e.Weight), sums[perCommunity*int(e.Community):]
+		to.Add(cellMass, m.all)
+		to.Add(cellLeftMass, m.left)
 	}
-	var stored membership.Row
-	var of membership.Lineages
-	r.store(&stored)
-	for slot, e := range r.used() {
-		of[slot] = d.lineages[e.Community]
+	if r.Len == 0 {
+		return
 	}
-	path := stored.Path(&of, len(d.tiers))
-	if path == of[0] {
-		return nil
+	if r.Cover == 1 && place == r.Slots[0].Community {
+		sums[perCommunity*int(place)+cellPure]++
+		return
 	}
-	if len(d.strays) == cap(d.strays) {
-		more, err := engine.NewTable[membership.Lineage](d.Engine, 2*len(d.strays)+1, summaryMemory)
-		if err != nil {
-			return err
+	var room [membership.Slots + 1]*membership.Lineage
+	lineages := d.memberships(room[:0], place, r.Entries(), uint(r.Cover))
+	for i, lineage := range lineages {
+		for level := range levelsOf(d.novelty(lineages[:i+1])) {
+			sums[first[level]+int(lineage[level])] += perMember + int64(flat.Count(i == 0))
 		}
-		more = more[:copy(more, d.strays)]
-		engine.FreeTable(d.Engine, d.strays)
-		d.strays = more
 	}
-	r.path = uint32(d.paths())
-	d.strays = append(d.strays, path)
-	return nil
 }
 
 // numberLevel adds a level to the draft, and returns the number of each of its groups that has members, or None.
@@ -201,7 +148,6 @@ func (d *describer) numberLevel(level int, counts [][]count) ([]uint32, error) {
 		numbers[uint32(key)] = uint32(taken + i)
 	}
 	l := membership.DraftLevel{Level: membership.Level{Level: level, Numbers: taken + len(bySize), Resolution: t.resolution, Price: t.price}}
-	l.Default = t.isDefault || level == 0 && !slices.ContainsFunc(d.tiers, func(t tier) bool { return t.isDefault })
 	if l.Communities, err = engine.NewTable[membership.Summary](d.Engine, l.Numbers, summaryMemory); err != nil {
 		return nil, err
 	}
@@ -284,17 +230,22 @@ func (d *describer) renumber(numbers [][]uint32) error {
 	engine.FreeTable(d.Engine, d.lineages)
 	d.lineages = lineages
 	d.draft.Lineages = lineages
-	return d.rows.Update(func(_ uint32, r *row) error {
-		if r.length == 0 {
-			return nil
+	d.labels.Update(func(_, place uint32) uint32 {
+		switch {
+		case place == multilevel.None:
+			return place
+		case int(place) < d.k:
+			return numbers[0][place]
 		}
-		if int(r.path) < d.k {
-			r.path = numbers[0][r.path]
-		} else {
-			r.path += uint32(len(lineages) - d.k)
-		}
-		r.rename(func(_ int, k uint32) (uint32, bool) { return numbers[0][k], numbers[0][k] != multilevel.None })
-		d.draft.Entries += int64(r.length)
-		return nil
+		return place + uint32(len(lineages)-d.k)
 	})
+	return d.rows.Rewrite(d.Engine.Nodes(d.Links.Nodes()), engine.Needs{}, func(engine.Sums) func(*engine.Span, []row) {
+		return func(_ *engine.Span, rows []row) {
+			for i := range rows {
+				if rows[i].length > 0 {
+					rows[i].rename(func(_ int, k uint32) (uint32, bool) { return numbers[0][k], numbers[0][k] != multilevel.None })
+				}
+			}
+		}
+	}, nil)
 }

@@ -1,73 +1,68 @@
 package summary
 
+// This file takes over the model's rows. They are kept in three parts, so that each step reads only what it needs:
+// a label for each node, the shares of the few nodes that have several, and the factors.
+
 import (
 	"slices"
 
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"
+	"github.com/kithdb/kithdb/algos/multilevel"
 	"github.com/kithdb/kithdb/index/membership"
+	"github.com/kithdb/kithdb/internal/flat"
 )
 
-// A row is a membership.Row in the form that the engine keeps.
+// A row has a node's shares. It is zero if the node's label says all: it is a member of one community, or of none.
 type row struct {
-	links, out, in float32
-	degree         uint32
-	path           uint32 // the place of its path
-	length, cover  uint16
-	entries        [membership.Slots]membership.Entry
+	length, cover uint16
+	links         float32 // in place of the factors'
+	entries       [membership.Slots]membership.Entry
+}
+
+// factors are the rest of a membership.Row. In is 0 where it equals out, as it does without directions.
+type factors struct{ links, out, in float32 }
+
+func (f *factors) into() float32 {
+	if f.in == 0 {
+		return f.out
+	}
+	return max(0, f.in)
+}
+
+func factorsOf(r *model.Row) factors {
+	switch r.In {
+	case r.Out:
+		return factors{r.Links, r.Out, 0}
+	case 0:
+		return factors{r.Links, r.Out, -1}
+	}
+	return factors{r.Links, r.Out, r.In}
 }
 
 func (r *row) used() []membership.Entry { return r.entries[:r.length] }
 
 func (r *row) isMember(slot int) bool { return r.cover>>slot&1 != 0 }
 
-// belongsTo reports whether the node is a member of a community.
+// overlaps reports whether the node is a member of more than its strongest community.
+func (r *row) overlaps() bool { return r.cover > 1 }
+
+// belongsTo reports whether the row makes its node a member of a community.
 func (r *row) belongsTo(community uint32) bool {
 	slot := slices.IndexFunc(r.used(), func(e membership.Entry) bool { return e.Community == community })
 	return slot >= 0 && r.isMember(slot)
 }
 
-// summary is the node's one community, if the lineage of that is all that it is a member of.
-func (r *row) summary() uint32 {
-	if r.cover != 1 || r.path != r.entries[0].Community {
-		return engine.Mixed
-	}
-	return min(r.path, engine.Mixed)
-}
+// summary is 0 unless the node overlaps, since neighbours read its label.
+func (r *row) summary() uint32 { return engine.Mixed * uint32(flat.Count(r.overlaps())) }
 
 func (r *row) store(to *membership.Row) {
-	*to = membership.Row{Len: int(r.length), Slots: r.entries, Cover: uint8(r.cover), Degree: r.degree, Links: r.links, Out: r.out, In: r.in}
+	to.Len, to.Slots, to.Cover, to.Links = int(r.length), r.entries, uint8(r.cover), r.links
 }
 
-// copyRows takes over the rows of the model, which frees them. A node that rests and has its earlier communities keeps
-// its earlier shares and memberships to the bit.
-func (d *describer) copyRows() (err error) {
-	if d.rows, err = engine.NewRows(d.Engine, d.Links.Nodes(), (*row).summary); err != nil {
-		return err
-	}
-	earlier := d.EarlierRows()
-	return d.rows.Fill(func(set func(uint32) (*row, error)) error {
-		return d.result.Rows(func(node uint32, from *model.Row) error {
-			to, err := set(node)
-			if err != nil {
-				return err
-			}
-			if d.Changes.Rests(node) && d.Threshold == d.Earlier.Fit.Threshold {
-				was, err := earlier(node)
-				if err != nil {
-					return err
-				}
-				if slices.EqualFunc(was.Entries(), from.Entries(), func(a, b membership.Entry) bool { return a.Community == b.Community }) {
-					from.Slots, from.Cover = was.Slots, was.Cover
-				}
-			}
-			to.links, to.out, to.in = from.Links, from.Out, from.In
-			to.length = uint16(copy(to.entries[:], from.Entries()))
-			to.cover = uint16(from.Cover) & (1<<from.Len - 1)
-			to.path = to.entries[0].Community
-			return nil
-		})
-	})
+func (r *row) take(from *membership.Row) {
+	*r = row{length: uint16(from.Len), cover: uint16(from.Cover) & (1<<from.Len - 1), links: from.Links}
+	copy(r.entries[:], from.Entries())
 }
 
 // rename is membership.Row.Rename.
@@ -75,6 +70,101 @@ func (r *row) rename(of func(slot int, community uint32) (uint32, bool)) {
 	var stored membership.Row
 	r.store(&stored)
 	stored.Rename(of)
-	r.entries, r.links = stored.Slots, stored.Links
-	r.length, r.cover = uint16(stored.Len), uint16(stored.Cover)
+	r.take(&stored)
+}
+
+// rowNeeds allows for the rows of a span, in all three parts and as the model has them.
+var rowNeeds = engine.Needs{}.WithRows(3 * flat.Size[row]())
+
+// copyRows takes over the rows of the model, and frees them.
+func (d *describer) copyRows() (err error) {
+	e, nodes := d.Engine, d.Links.Nodes()
+	if d.labels, err = engine.NewArray[uint32](e, int(nodes), summaryMemory); err != nil {
+		return err
+	}
+	d.rows = engine.NewPackedRows(e, nodes, (*row).summary)
+	d.factors = engine.NewPackedRows[factors](e, nodes, nil)
+	err = engine.Map(e, e.Nodes(nodes), d.labels, rowNeeds, d.newCopier)
+	d.rows.EndWriting()
+	d.factors.EndWriting()
+	if d.result.Rows.Close != nil {
+		d.result.Rows.Close()
+	}
+	if err != nil || d.Earlier == nil || d.Threshold != d.Earlier.Fit.Threshold {
+		return err
+	}
+	return d.keepEarlier()
+}
+
+func (d *describer) newCopier() func(*engine.Span, []uint32) {
+	read, rowWriter, factorWriter := d.result.Rows.Reader(), d.rows.Writer(), d.factors.Writer()
+	var (
+		rows []row
+		rest []factors
+	)
+	return func(s *engine.Span, labels []uint32) {
+		rows, rest = flat.Resize(rows, s.Len()), flat.Resize(rest, s.Len())
+		clear(rows)
+		read(s, func(node uint32, from *model.Row) {
+			i := node - s.First
+			labels[i] = multilevel.None
+			rest[i] = factorsOf(from)
+			if from.Len > 0 {
+				labels[i] = from.Slots[0].Community
+			}
+			if from.Len > 1 {
+				rows[i].take(from)
+			}
+		})
+		rowWriter.Put(s, rows)
+		factorWriter.Put(s, rest)
+	}
+}
+
+// keepEarlier lets a node that rests and has its earlier communities keep its earlier shares and memberships to the bit.
+func (d *describer) keepEarlier() error {
+	earlier := d.EarlierRows()
+	return d.rows.Update(func(node uint32, r *row) error {
+		if r.length == 0 || !d.Changes.Rests(node) {
+			return nil
+		}
+		was, err := earlier(node)
+		if slices.EqualFunc(was.Entries(), r.used(), func(a, b membership.Entry) bool { return a.Community == b.Community }) {
+			was.Links = r.links
+			r.take(was)
+		}
+		return err
+	})
+}
+
+// A rowReader puts the three parts together, on one thread.
+type rowReader struct {
+	*describer
+	rows    *engine.RowReader[row]
+	factors *engine.RowReader[factors]
+	row     membership.Row
+}
+
+func (d *describer) newRowReader() *rowReader {
+	return &rowReader{describer: d, rows: d.rows.Reader(), factors: d.factors.Reader()}
+}
+
+// each passes the row of each node of a span, with the place of its path unless it is empty.
+func (r *rowReader) each(s *engine.Span, f func(node, place uint32, row *membership.Row)) {
+	rows, factors, to := r.rows.Of(s), r.factors.Of(s), &r.row
+	for i := range rows {
+		node := s.First + uint32(i)
+		place := r.labels.At(node)
+		to.Degree, to.Out, to.In = uint32(s.Links(i)), factors[i].out, factors[i].into()
+		switch {
+		case place == multilevel.None:
+			to.Len, to.Cover, to.Links = 0, 0, 0
+		case rows[i].length == 0:
+			to.Len, to.Cover, to.Links = 1, 1, factors[i].links
+			to.Slots[0] = membership.Entry{Community: place, Weight: 1}
+		default:
+			rows[i].store(to)
+		}
+		f(node, place, to)
+	}
 }

@@ -6,6 +6,7 @@ package summary
 import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"
+	"github.com/kithdb/kithdb/algos/multilevel"
 	"github.com/kithdb/kithdb/index/membership"
 	"github.com/kithdb/kithdb/internal/work"
 )
@@ -16,15 +17,20 @@ const summaryMemory = "the summaries of the communities"
 type describer struct {
 	*model.Problem
 	result *model.Result
-	rows   *engine.Rows[row]
-	draft  *membership.Draft
+	// labels have each node's strongest community, and from number.go on the place of its path; or else None.
+	labels  multilevel.Labels
+	rows    *engine.Rows[row]
+	factors *engine.Rows[factors]
+	draft   *membership.Draft
 	// Until the communities are numbered, rows and tiers have the model's numbers, and those after them for new ones.
 	k       int
 	origins []uint32 // of each new community, the one that it is a piece of
 	tiers   []tier
 	// A node's path is the lineage of its first community, or else one of the strays, whose places follow the lineages.
 	lineages, strays []membership.Lineage
-	volume, arcs     float64 // the worth and the number of the link ends that the levels were found on
+	modularities     []float64 // of the levels, as they were found
+	asked            int       // the level with the number of groups that was asked for
+	volume, arcs     float64   // the worth and the number of the link ends that the levels were found on
 }
 
 // Describe returns the fit of a result. A published form is left as its algorithm made it, with one level.
@@ -52,10 +58,25 @@ func Describe(s *work.Space, p *model.Problem, r *model.Result, published bool) 
 		return nil, err
 	}
 	d.draft.State.Unit = unit
-	defer whole.Close()
 	if err := d.countLinks(whole); err != nil {
 		return nil, err
 	}
-	d.draft.Rows = model.RowsOf(d.rows, (*row).store)
+	whole.CloseLists()
+	d.draft.Rows = func(take func([]uint32) error) error { return d.encodeRows(whole, take) }
 	return d.draft, nil
+}
+
+// encodeRows implements membership.Draft.Rows. The graph gives the degrees.
+func (d *describer) encodeRows(whole *engine.Graph, take func([]uint32) error) error {
+	defer whole.Close()
+	d.Engine.Stage = "storing"
+	needs := rowNeeds
+	needs.BytesPerThread += d.draft.EncoderBytes()
+	return d.Engine.Collect(whole.Outline(), needs, func() func(*engine.Span, []uint32) []uint32 {
+		reader, encoder := d.newRowReader(), d.draft.NewEncoder()
+		return func(s *engine.Span, out []uint32) []uint32 {
+			reader.each(s, func(node, _ uint32, row *membership.Row) { encoder.Add(node, row) })
+			return encoder.Flush(out)
+		}
+	}, func(_ uint32, out []uint32) error { return take(out) })
 }

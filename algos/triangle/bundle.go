@@ -65,7 +65,7 @@ func (d *bundler) gather(n *engine.Node[row]) {
 	for i, summary := range n.Summaries {
 		if summary >= engine.Mixed {
 			d.rowOf[i] = uint32(len(d.rows))
-			d.rows = append(d.rows, n.Rows[n.To[i]])
+			d.rows = append(d.rows, *n.Neighbour(i))
 		}
 	}
 }

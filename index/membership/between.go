@@ -1,13 +1,15 @@
 package membership
 
 // This file has the exact counts of the links between communities. They are one stream of varints, cut into pages.
-// A community's part has the gap to each other community that it is linked with, and the count.
+// A community's part has the gap to each other community that it is linked with, and the count. A count over 2²⁴ takes
+// several entries, with a gap of 0.
 
 import (
 	"bufio"
 	"encoding/binary"
 	"io"
 
+	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/spill"
 	"github.com/kithdb/kithdb/internal/wire"
 	"github.com/kithdb/kithdb/internal/work"
@@ -31,18 +33,48 @@ func NewBetweenWriter(s *work.Space) *BetweenWriter {
 	return &BetweenWriter{held: held, w: bufio.NewWriterSize(held, betweenPage)}
 }
 
-// Add notes the links from a community to another of its level. One community's calls come together, by rising other.
-func (b *BetweenWriter) Add(from *Summary, other uint32, links int64) error {
-	if from.between.Len == 0 {
-		from.between.Off = b.size
-		b.last = 0
+// A BetweenEncoder does most of that work, on any thread.
+type BetweenEncoder struct{ stream []byte }
+
+// A betweenPart heads some of a community's stream, from its first count on. The gap before that is the writer's to add.
+type betweenPart struct{ from, first, last, bytes uint32 }
+
+// Append appends to a message the links from a community to some others of its level, which rise. Communities from a
+// number on are left out.
+func (e *BetweenEncoder) Append(message []uint32, from uint32, others []uint32, links []float32, numbers uint32) []uint32 {
+	for len(others) > 0 && others[len(others)-1] >= numbers {
+		others = others[:len(others)-1]
 	}
-	record := binary.AppendUvarint(b.w.AvailableBuffer(), uint64(other-b.last))
-	record = binary.AppendUvarint(record, uint64(links))
-	b.last = other
-	b.size += int64(len(record))
-	from.between.Len += int64(len(record))
-	_, err := b.w.Write(record)
+	if len(others) == 0 || from >= numbers {
+		return message
+	}
+	stream := binary.AppendUvarint(e.stream[:0], uint64(int64(links[0])))
+	for i := 1; i < len(others); i++ {
+		stream = binary.AppendUvarint(stream, uint64(others[i]-others[i-1]))
+		stream = binary.AppendUvarint(stream, uint64(int64(links[i])))
+	}
+	e.stream = stream
+	message = append(message, from, others[0], others[len(others)-1], uint32(len(stream)))
+	return appendBytes(message, stream)
+}
+
+// Add takes a message. Those of a level come in the order of their communities and others.
+func (b *BetweenWriter) Add(communities []Summary, message []uint32) (err error) {
+	for err == nil && len(message) > 0 {
+		part, rest := flat.Next[betweenPart](message)
+		var stream []byte
+		stream, message = takeBytes(rest, part.bytes)
+		from := &communities[part.from]
+		if from.between.Len == 0 {
+			from.between.Off = b.size
+			b.last = 0
+		}
+		record := append(binary.AppendUvarint(b.w.AvailableBuffer(), uint64(part.first-b.last)), stream...)
+		b.last = part.last
+		b.size += int64(len(record))
+		from.between.Len += int64(len(record))
+		_, err = b.w.Write(record)
+	}
 	return err
 }
 
@@ -102,6 +134,10 @@ func (f *Fit) sharedBetween(k uint32, each func(other uint32, links int64) bool)
 	for r := (wire.Reader{Data: part}); len(r.Data) > 0; {
 		other += uint32(r.Uvarint())
 		links := int64(r.Uvarint())
+		for len(r.Data) > 0 && r.Data[0] == 0 {
+			r.Take(1)
+			links += int64(r.Uvarint())
+		}
 		if r.Short {
 			return f.artefact.Damaged(errRecord)
 		}

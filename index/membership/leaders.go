@@ -3,9 +3,8 @@ package membership
 // This file ranks the nodes of every level while the rows are written: the leaders of each community, and the bridges.
 
 import (
-	"slices"
+	"math"
 
-	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/ranking"
 )
 
@@ -15,21 +14,27 @@ type leaders [MaxLeaders]struct {
 	score float32 // plus 1, so that a node without links has a place too
 }
 
-// add offers a node. Nodes come in rising order, so a tie goes to the lower.
-func (l *leaders) add(node uint32, score float32) {
-	at := len(l) - 1
-	if score+1 <= l[at].score {
-		return
+// isBelow reports whether a place would give way to a node. A tie goes to the lower node.
+func (l *leaders) isBelow(at int, node uint32, score float32) bool {
+	return score+1 > l[at].score || score+1 == l[at].score && node < l[at].node
+}
+
+// admits reports whether a node with this score would be a leader.
+func (l *leaders) admits(node uint32, score float32) bool { return l.isBelow(len(l)-1, node, score) }
+
+// add offers a node, and reports whether it has a place.
+func (l *leaders) add(node uint32, score float32) bool {
+	if !l.admits(node, score) {
+		return false
 	}
-	for ; at > 0 && score+1 > l[at-1].score; at-- {
+	at := len(l) - 1
+	for ; at > 0 && l.isBelow(at-1, node, score); at-- {
 		l[at] = l[at-1]
 	}
 	l[at].node = node
 	l[at].score = score + 1
+	return true
 }
-
-// admits reports whether a node with this score would be a leader.
-func (l *leaders) admits(score float32) bool { return score+1 > l[len(l)-1].score }
 
 func (l *leaders) nodes(nodes []uint32) []uint32 {
 	for _, leader := range l {
@@ -40,51 +45,97 @@ func (l *leaders) nodes(nodes []uint32) []uint32 {
 	return nodes
 }
 
-// A ranker sees the rows of level 0 in order.
+// An offer puts a node forward for one of a ranker's lists.
+type offer struct {
+	kind, list, node uint32
+	score            [2]uint32 // the bits of a float64
+}
+
+// The kinds of offer.
+const (
+	toRanking    = iota // the list is the number of a stored ranking
+	toPopularity        // a community of level 0
+	toLeaders           // a community of the level that is added to the kind, from 1 up
+)
+
+// A ranker keeps the best offers. Each Encoder has one, and sends on only what that accepts.
 type ranker struct {
-	*Draft
-	leaders [][]leaders // by level and community; level 0 learns its own from its member lists
-	bridges []*ranking.Top
-	of      Lineages
+	rankings   []*ranking.Top // the popular nodes, and then the bridges of each level
+	popularity []float32
+	leaders    [][]leaders // by level and community; level 0 learns its own from its member lists
 }
 
-func newRanker(a *arena.Arena, d *Draft) (*ranker, error) {
-	r := &ranker{Draft: d, leaders: make([][]leaders, len(d.Levels))}
+func newRanker(d *Draft) *ranker {
+	r := &ranker{rankings: []*ranking.Top{ranking.NewTop(Ranked)}, popularity: make([]float32, len(d.Levels[0].Communities))}
 	for level, l := range d.Levels {
-		r.bridges = append(r.bridges, ranking.NewTop(Ranked))
-		if level == 0 {
-			continue
-		}
-		var err error
-		r.leaders[level], err = arena.Alloc[leaders](a, len(l.Communities), "the leaders of the communities")
-		if err != nil {
-			return nil, err
-		}
+		r.rankings = append(r.rankings, ranking.NewTop(Ranked))
+		r.leaders = append(r.leaders, make([]leaders, len(l.Communities)*min(level, 1)))
 	}
-	return r, nil
+	return r
 }
 
-// add ranks a node on every level. Both scores are at most its degree, which spares most rows from being lifted.
-func (r *ranker) add(node uint32, row *Row) {
-	for slot, e := range row.Entries() {
-		r.of[slot] = r.Lineages[e.Community]
+func (r *ranker) accepts(kind, list, node uint32, score float64) bool {
+	switch kind {
+	case toRanking:
+		admitted := r.rankings[list].Admits(node, score)
+		r.rankings[list].Add(node, score)
+		return admitted
+	case toPopularity:
+		greater := float32(score) > r.popularity[list]
+		if greater {
+			r.popularity[list] = float32(score)
+		}
+		return greater
+	}
+	return r.leaders[kind-toLeaders][list].add(node, float32(score))
+}
+
+func (e *Encoder) offer(kind, list, node uint32, score float64) {
+	if e.accepts(kind, list, node, score) {
+		bits := math.Float64bits(score)
+		e.offers = append(e.offers, offer{kind, list, node, [2]uint32{uint32(bits), uint32(bits >> 32)}})
+	}
+}
+
+func (r *ranker) take(o *offer) {
+	r.accepts(o.kind, o.list, o.node, math.Float64frombits(uint64(o.score[0])|uint64(o.score[1])<<32))
+}
+
+// rank offers a node on every level. Its scores as a bridge and as a leader are at most its degree, which spares most
+// rows from being lifted.
+func (e *Encoder) rank(node uint32, row *Row) {
+	if e.rankings[rankingPopular].Admits(node, float64(row.In)) {
+		e.offer(toRanking, rankingPopular, node, float64(row.In))
+	}
+	for slot, entry := range row.Entries() {
+		if row.In > e.popularity[entry.Community] {
+			e.offer(toPopularity, entry.Community, node, float64(row.In))
+		}
+		e.of[slot] = e.Lineages[entry.Community]
 	}
 	degree := float32(row.Degree)
-	for level, l := range r.Levels {
-		mayBridge := row.Len > 1 && float64(degree) > r.bridges[level].Bar()
-		mayLead := level > 0 && slices.ContainsFunc(r.of[:row.Len], func(of Lineage) bool { return r.leaders[level][of[level]].admits(degree) })
-		if !mayBridge && !mayLead {
-			continue
+	for level := range e.Levels {
+		mayBridge := row.Len > 1 && e.rankings[1+level].Admits(node, float64(degree))
+		mayLead := false
+		for slot := 0; level > 0 && slot < row.Len; slot++ {
+			mayLead = mayLead || e.leaders[level][e.of[slot][level]].admits(node, degree)
 		}
-		lifted := *row
-		lifted.Lift(&r.of, level)
-		if lifted.Len > 1 {
-			r.bridges[level].Add(node, lifted.Bridgeness(l.K))
+		if mayBridge || mayLead {
+			e.rankLifted(node, *row, level)
+		} else if level > 0 && row.Len < 2 { // the leaders of a parent are at least as good
+			break
 		}
-		for slot := 0; mayLead && slot < lifted.Len; slot++ {
-			if e := lifted.Slots[slot]; lifted.InCover(slot) {
-				r.leaders[level][e.Community].add(node, e.Weight*degree)
-			}
+	}
+}
+
+func (e *Encoder) rankLifted(node uint32, row Row, level int) {
+	row.Lift(&e.of, level)
+	if row.Len > 1 {
+		e.offer(toRanking, uint32(1+level), node, row.Bridgeness(e.Levels[level].K))
+	}
+	for slot := 0; level > 0 && slot < row.Len; slot++ {
+		if entry := row.Slots[slot]; row.InCover(slot) {
+			e.offer(uint32(toLeaders+level), entry.Community, node, float64(entry.Weight*float32(row.Degree)))
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/extsort"
+	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/ranking"
 	"github.com/kithdb/kithdb/internal/spill"
 	"github.com/kithdb/kithdb/internal/work"
@@ -21,14 +22,13 @@ import (
 // communities, and as its greatest bridges. It is twice the longest answer, since a node may know many of them already.
 const Ranked = 2000
 
-// nodesPerReport makes a report of progress every few milliseconds.
-const nodesPerReport = 1 << 16
-
 // A Draft is a finished fit, before it is stored.
 type Draft struct {
-	Nodes    uint32
-	Entries  int64                                              // in all rows, or a bound
-	Rows     func(each func(node uint32, row *Row) error) error // passes every node in order, on level 0
+	Nodes   uint32
+	Entries int64 // in all rows, or a bound
+	// Rows passes the messages of some Encoders, which together have every node, in order. On a rank that stores nothing,
+	// it is called with nil.
+	Rows     func(take func(message []uint32) error) error
 	Levels   []DraftLevel
 	Lineages []Lineage // of each community of level 0
 	Between  *BetweenWriter
@@ -51,21 +51,24 @@ type writer struct {
 	postings *extsort.Sorter[extsort.Pair]
 	finest   []Summary
 	ranker   *ranker
+	page     []byte
+	pages    uint32
+	records  []extsort.Pair
 }
 
-// A posting is one entry of a row, on its way to a list of familyMembers.
+// A posting is one entry of a row, as the sorter returns it.
 type posting struct {
 	list, node uint32
 	weight     float32
 	degree     uint32
 }
 
-// pack returns a record that sorts by list and then by node. Its key has no unused bits, which would cost the radix
-// sort a pass.
-func (w *writer) pack(p posting) extsort.Pair {
+// pack returns the record of a message's posting, which sorts by list and then by node. Its key has no unused bits, which
+// would cost the radix sort a pass.
+func (w *writer) pack(fields *[postingWords][]uint32, i int) extsort.Pair {
 	return extsort.Pair{
-		Key:   uint64(p.list)<<w.nodeBits | uint64(p.node),
-		Value: uint64(math.Float32bits(p.weight))<<32 | uint64(p.degree),
+		Key:   uint64(fields[postingList][i])<<w.nodeBits | uint64(fields[postingNode][i]),
+		Value: uint64(fields[postingWeight][i]^one)<<32 | uint64(fields[postingDegree][i]),
 	}
 }
 
@@ -81,13 +84,13 @@ func (w *writer) unpack(record extsort.Pair) posting {
 // Write stores a fit within the budget.
 func Write(s *work.Space, out *storage.Builder, d *Draft) error {
 	w := &writer{Draft: d, space: s, out: out, nodeBits: uint(bits.Len32(d.Nodes)), finest: d.Levels[0].Communities}
-	var err error
-	w.ranker, err = newRanker(s.Arena, d)
-	if err != nil {
+	if err := s.Take(int64(d.EncoderBytes()), "the leaders of the communities"); err != nil {
 		return err
 	}
+	w.ranker = newRanker(d)
+	var err error
 	lists := 2 * uint64(len(w.finest))
-	room := s.Room() / 4 * 3 // the rest is for reading the rows
+	room := s.Room() / 2 // the rest is for reading the rows
 	w.postings, err = extsort.NewSorter[extsort.Pair](s, lists<<w.nodeBits, d.Entries, room)
 	if err != nil {
 		return err
@@ -148,28 +151,13 @@ func (w *writer) writeBetween() error { return w.Between.write(w.out) }
 
 // writeRows stores the rows and the rankings, and gives the postings to the sorter.
 func (w *writer) writeRows() error {
-	var (
-		page     []byte
-		postings []extsort.Pair
-	)
-	popular := ranking.NewTop(Ranked)
-	err := w.Rows(func(node uint32, row *Row) error {
-		page = row.encode(page)
-		postings = w.appendPostings(postings, node, row)
-		popular.Add(node, float64(row.In))
-		w.ranker.add(node, row)
-		if (node+1)%rowsPerPage != 0 && node+1 != w.Nodes {
-			return nil
-		}
-		err := w.endPage(node, page, postings)
-		page = page[:0]
-		postings = postings[:0]
-		return err
-	})
-	if err != nil {
+	if err := w.Rows(w.takeRows); err != nil {
 		return err
 	}
-	for number, top := range append([]*ranking.Top{rankingPopular: popular}, w.ranker.bridges...) {
+	for k, popularity := range w.ranker.popularity {
+		w.finest[k].Popularity = popularity
+	}
+	for number, top := range w.ranker.rankings {
 		if err := w.writeRanking(uint32(number), top); err != nil {
 			return err
 		}
@@ -177,32 +165,35 @@ func (w *writer) writeRows() error {
 	return nil
 }
 
-// appendPostings appends the postings of a row, and raises the popularity of its communities.
-func (w *writer) appendPostings(postings []extsort.Pair, node uint32, row *Row) []extsort.Pair {
-	for slot, e := range row.Entries() {
-		if c := &w.finest[e.Community]; row.In > c.Popularity {
-			c.Popularity = row.In
+// takeRows takes the message of an Encoder.
+func (w *writer) takeRows(message []uint32) error {
+	head, message := flat.Next[messageHead](message)
+	rows, message := takeBytes(message, head.rows)
+	begin := uint32(0)
+	for _, cut := range message[:head.cuts] {
+		w.page = append(w.page, rows[begin:cut]...)
+		if err := w.out.Add(storage.Key(familyRows, w.pages), w.page); err != nil {
+			return err
 		}
-		list := e.Community
-		if !row.InCover(slot) {
-			list += uint32(len(w.finest))
-		}
-		postings = append(postings, w.pack(posting{list, node, e.Weight, row.Degree}))
+		w.page = w.page[:0]
+		w.pages++
+		begin = cut
 	}
-	return postings
-}
-
-func (w *writer) endPage(last uint32, page []byte, postings []extsort.Pair) error {
-	if err := w.out.Add(storage.Key(familyRows, last/rowsPerPage), page); err != nil {
-		return err
+	w.page = append(w.page, rows[begin:]...)
+	message = message[head.cuts:]
+	var fields [postingWords][]uint32
+	for field := range fields {
+		fields[field], message = message[:head.postings], message[head.postings:]
 	}
-	if err := w.postings.Add(0, postings); err != nil {
-		return err
+	offers := flat.Cast[offer](message)
+	for i := range offers {
+		w.ranker.take(&offers[i])
 	}
-	if last%nodesPerReport >= rowsPerPage {
-		return nil
+	w.records = flat.Resize(w.records, int(head.postings))
+	for i := range w.records {
+		w.records[i] = w.pack(&fields, i)
 	}
-	return w.space.Report("storing", "nodes", int64(last), int64(w.Nodes))
+	return w.postings.Add(0, w.records)
 }
 
 func (w *writer) writeRanking(number uint32, top *ranking.Top) error {

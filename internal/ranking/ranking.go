@@ -54,7 +54,7 @@ func (t *Top) Add(node uint32, score float64) {
 // Bar returns a score below which no item can enter the ranking.
 func (t *Top) Bar() float64 { return t.bar.Score }
 
-// ExactBar is the highest such score, and costs a sort if an item has entered since the last.
+// ExactBar is the highest such score, and costs a selection if an item has entered since the last.
 func (t *Top) ExactBar() float64 {
 	t.cut()
 	return t.bar.Score
@@ -63,19 +63,46 @@ func (t *Top) ExactBar() float64 {
 // Items returns the ranking, best first. It is valid until the next call of Add or Reset.
 func (t *Top) Items() []Item {
 	t.cut()
+	slices.SortFunc(t.items, order)
 	return t.items
 }
 
-// cut sorts the items and drops those beyond the limit.
+// cut drops the items beyond the limit.
 func (t *Top) cut() {
 	if !t.added {
 		return
 	}
 	t.added = false
-	slices.SortFunc(t.items, order)
 	if len(t.items) >= t.limit {
+		place(t.items, t.limit-1)
 		t.items = t.items[:t.limit]
 		t.bar = t.items[t.limit-1]
+	}
+}
+
+// place moves an item to the index that it would have in order, with the better ones before it (Hoare 1961).
+func place(items []Item, index int) {
+	for lo, hi := 0, len(items)-1; lo < hi; {
+		pivot, i, j := items[(lo+hi)/2], lo, hi
+		for i <= j {
+			for order(items[i], pivot) < 0 {
+				i++
+			}
+			for order(pivot, items[j]) < 0 {
+				j--
+			}
+			if i <= j {
+				items[i], items[j] = items[j], items[i]
+				i++
+				j--
+			}
+		}
+		if j < index {
+			lo = i
+		}
+		if index < i {
+			hi = j
+		}
 	}
 }
 

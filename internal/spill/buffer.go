@@ -1,4 +1,4 @@
-// Package spill has the buffer that lies in memory while the budget has room, and otherwise in a scratch file.
+// Package spill has the buffer and the shelf, which lie in memory while the budget has room, and otherwise in a scratch file.
 package spill
 
 import (
@@ -75,7 +75,7 @@ func (b *Buffer) Append(p []byte) (int64, error) {
 func (b *Buffer) reserve(n int) ([]byte, error) {
 	for b.used == 0 || cap(b.segments[b.used-1].data)-len(b.segments[b.used-1].data) < n {
 		if b.used == len(b.segments) {
-			data, err := b.space.TryBytes(max(n, b.nextSegment()))
+			data, err := b.space.TryBytes(max(n, nextSegment(b.space, b.held)))
 			if data == nil {
 				return nil, err
 			}
@@ -92,8 +92,8 @@ func (b *Buffer) reserve(n int) ([]byte, error) {
 
 // nextSegment returns the size of the next segment. Segments double up to 4 MiB, and then grow by an eighth up to 32 MiB.
 // None exceeds 1/256 of the budget, since a fit has dozens of buffers, each with a segment that is partly empty.
-func (b *Buffer) nextSegment() int {
-	return int(max(1<<10, min(b.held, b.space.Budget.Size()/256, max(4<<20, b.held/8), 32<<20)))
+func nextSegment(s *work.Space, held int64) int {
+	return int(max(1<<10, min(held, s.Budget.Size()/256, max(4<<20, held/8), 32<<20))) &^ 7
 }
 
 func (b *Buffer) openFile() (err error) {

@@ -14,10 +14,7 @@ import (
 func Load(t testing.TB, lists [][]uint32) (*engine.Engine, *engine.Graph) {
 	e := engine.New(testkit.Space(t, 1<<30, 2), 1, nil)
 	return e, testkit.Must(e.Load(uint32(len(lists)), len(lists), func() engine.Reader {
-		return func(node uint32, l *engine.List) error {
-			l.To = lists[node]
-			return nil
-		}
+		return func(node uint32, w *engine.GraphWriter) error { return w.Append(&engine.List{To: lists[node]}) }
 	}))
 }
 

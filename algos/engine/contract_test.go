@@ -1,0 +1,113 @@
+package engine
+
+import (
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	. "github.com/kithdb/kithdb/internal/testkit"
+)
+
+// hubbed returns lists of which every 10,000th is a hub's, with weights that are multiples of a unit, or none for 0.
+func hubbed(nodes uint32, unit float32) []List {
+	r, lists := rand.New(rand.NewPCG(1, 1)), make([]List, nodes)
+	for i := range lists {
+		for range r.IntN(12) + i%10_000/9_999*5*spanEntries {
+			lists[i].To = append(lists[i].To, r.Uint32N(nodes))
+			if unit > 0 {
+				lists[i].Weight = append(lists[i].Weight, unit*float32(1+r.IntN(5)))
+			}
+		}
+	}
+	return lists
+}
+
+func TestContractAddsRepeatedArcs(t *testing.T) {
+	const nodes = 30_000
+	for _, c := range []struct {
+		groups uint32
+		unit   float32
+		budget int64
+	}{{50, 0, 1 << 30}, {50, 0.25, 1 << 30}, {300, 0, 2 << 20}, {3000, 0.25, 2 << 20}, {25_000, 0, 1 << 30}, {25_000, 1 << 20, 3 << 20}} {
+		labelOf := func(node uint32) uint32 { return node % c.groups * min(1, node%3) } // group 0 is a giant
+		lists := hubbed(nodes, c.unit)
+		want, wantMembers := map[[2]uint32]float64{}, make([]Members, c.groups)
+		for node, l := range lists {
+			own := labelOf(uint32(node))
+			wantMembers[own].Count += min(1, len(l.To))
+			wantMembers[own].Volume += l.Degree()
+			for i, j := range l.To {
+				if labelOf(j) == own {
+					wantMembers[own].Inside += float64(l.WeightAt(i))
+				} else {
+					want[[2]uint32{own, labelOf(j)}] += float64(l.WeightAt(i))
+				}
+			}
+		}
+		e := New(Space(t, c.budget, 2), 1, nil)
+		g := load(e, nodes, func(node uint32) List { return lists[node] })
+		labels := Must(Measure(e, g, "labels", func(node uint32, _ *List) uint32 { return labelOf(node) }))
+		members := make([]Members, c.groups)
+		coarse := Must(e.Contract(g, Contraction{Labels: labels, Count: int(c.groups), Tag: func(label uint32, m Members, tag []uint32) []uint32 {
+			members[label] = m
+			return append(tag, label)
+		}}))
+		got, last := map[[2]uint32]float64{}, []uint32{0, 0}
+		Check(t, e.Collect(coarse, Needs{}, func() func(*Span, []uint32) []uint32 {
+			var l List
+			return func(s *Span, out []uint32) []uint32 {
+				for i := range s.Len() {
+					s.At(i, &l)
+					for at, j := range l.To {
+						out = append(out, l.Tag[0], j, math.Float32bits(l.Weight[at]))
+					}
+				}
+				return out
+			}
+		}, func(_ uint32, out []uint32) error {
+			for arc := range slices.Chunk(out, 3) {
+				if slices.Compare(arc[:2], last) < 0 {
+					t.Fatalf("%+v: %v follows %v", c, arc[:2], last)
+				}
+				copy(last, arc)
+				got[[2]uint32(arc[:2])] += float64(math.Float32frombits(arc[2]))
+			}
+			return nil
+		}))
+		if !maps.Equal(got, want) || !slices.Equal(members, wantMembers) || coarse.Longest > spanEntries+1 {
+			t.Errorf("%+v: the coarse graph differs, or has a list of %d", c, coarse.Longest)
+		}
+	}
+}
+
+func TestAHubsSampleKeepsItsWeightAndItsProportions(t *testing.T) {
+	const nodes, heavy = 300_000, 123_456
+	hub := List{}
+	for j := range uint32(nodes) {
+		hub.To = append(hub.To, j)
+		hub.Weight = append(hub.Weight, float32(1+j%2*2))
+	}
+	hub.Weight[heavy] = 1000
+	e := New(Space(t, 1<<30, 2), 1, nil)
+	g := load(e, 1, func(uint32) List { return hub })
+	type seen struct{ entries, all, odd, heavy float64 }
+	sample := Must(Measure(e, g, "the sample", func(_ uint32, l *List) (s seen) {
+		for i, j := range l.To {
+			s.odd += float64(l.Weight[i] * float32(j%2))
+			if j == heavy {
+				s.heavy = float64(l.Weight[i])
+			}
+		}
+		s.entries, s.all = float64(len(l.To)), l.Degree()
+		return s
+	}))
+	s := sample.At(0)
+	if s.entries > spanEntries || s.entries < spanEntries/4 || s.all != hub.Degree() || s.heavy != 1000 || math.Abs(s.odd/s.all-0.75) > 0.02 {
+		t.Errorf("the sample has %+v", s)
+	}
+	if g.Volume != hub.Degree() || g.Arcs != nodes || g.Linked != 1 {
+		t.Errorf("the totals are %+v", g.Totals)
+	}
+}

@@ -1,0 +1,138 @@
+package summary
+
+// This file gives each node its path: its strongest community on every level. For most that is the lineage of their
+// first community. The others are strays.
+
+import (
+	"github.com/kithdb/kithdb/algos/engine"
+	"github.com/kithdb/kithdb/algos/multilevel"
+	"github.com/kithdb/kithdb/index/membership"
+	"github.com/kithdb/kithdb/internal/flat"
+)
+
+// tracePaths sets the lineage of each community. An empty one gets group 0 on every level.
+func (d *describer) tracePaths() (err error) {
+	if d.lineages, err = engine.NewTable[membership.Lineage](d.Engine, d.k, summaryMemory); err != nil {
+		return err
+	}
+	for k := range d.lineages {
+		d.lineages[k][0] = uint32(k)
+	}
+	for level, t := range d.tiers {
+		for k, group := range t.groups {
+			if group != multilevel.None {
+				d.lineages[k][level] = group
+			}
+		}
+		if t.inside != nil {
+			engine.FreeTable(d.Engine, t.groups)
+		}
+	}
+	return nil
+}
+
+// paths returns the number of places that a row's path may have.
+func (d *describer) paths() int { return len(d.lineages) + len(d.strays) }
+
+// pathOf returns a node's path, from the place that its row gives.
+func (d *describer) pathOf(place uint32) *membership.Lineage {
+	if int(place) < len(d.lineages) {
+		return &d.lineages[place]
+	}
+	return &d.strays[int(place)-len(d.lineages)]
+}
+
+// memberships appends lineages that together have every group that a node is a member of. The first is its path.
+func (d *describer) memberships(to []*membership.Lineage, place uint32, entries []membership.Entry, cover uint) []*membership.Lineage {
+	to = append(to, d.pathOf(place))
+	for slot, e := range entries {
+		if cover>>slot&1 != 0 && e.Community != place {
+			to = append(to, &d.lineages[e.Community])
+		}
+	}
+	return to
+}
+
+// agreement has a bit for each level on which two lineages name the same group, among some levels.
+func agreement(a, b *membership.Lineage, among uint) (levels uint) {
+	for level := range levelsOf(among) {
+		levels |= uint(flat.Count(a[level] == b[level])) << level
+	}
+	return levels
+}
+
+// novelty has a bit for each level on which the last of some lineages names a group that none of the others does.
+func (d *describer) novelty(lineages []*membership.Lineage) uint {
+	levels := uint(1)<<len(d.tiers) - 1
+	last := len(lineages) - 1
+	for _, other := range lineages[:last] {
+		levels &^= agreement(lineages[last], other, levels)
+	}
+	return levels
+}
+
+// A strayFinder is the protocol in which strays send their paths. The first pass counts them, and the second keeps them.
+type strayFinder struct {
+	*describer
+	count int
+}
+
+// findStrays gives each stray a place, as its label.
+func (d *describer) findStrays() error {
+	if len(d.tiers) == 1 {
+		return nil
+	}
+	f := &strayFinder{describer: d}
+	x, err := engine.NewExchange(d.Engine, d.Engine.Nodes(d.Links.Nodes()), f)
+	if err != nil {
+		return err
+	}
+	defer x.Close()
+	if err := x.Run(); err != nil || f.count == 0 {
+		return err
+	}
+	if d.strays, err = engine.NewTable[membership.Lineage](d.Engine, f.count, summaryMemory); err != nil {
+		return err
+	}
+	f.count = 0
+	return x.Run()
+}
+
+func (*strayFinder) Needs() engine.Needs { return rowNeeds }
+
+func (f *strayFinder) Sender() func(*engine.Span, *engine.Outbox[uint32, membership.Lineage]) {
+	reader := f.rows.Reader()
+	var (
+		node   uint32
+		stored membership.Row
+		of     membership.Lineages
+		path   [1]membership.Lineage
+	)
+	return func(s *engine.Span, out *engine.Outbox[uint32, membership.Lineage]) {
+		rows := reader.Of(s)
+		for i := range rows {
+			r := &rows[i]
+			if r.length < 2 || r.entries[0].Weight >= membership.Majority {
+				continue
+			}
+			r.store(&stored)
+			for slot, e := range r.used() {
+				of[slot] = f.lineages[e.Community]
+			}
+			if path[0] = stored.Path(&of, len(f.tiers)); path[0] != of[0] {
+				node = s.First + uint32(i)
+				out.Send(&node, path[:])
+			}
+		}
+	}
+}
+
+func (f *strayFinder) Receive(in engine.Inbox[uint32, membership.Lineage]) {
+	for node, path := range in.All() {
+		if f.strays != nil {
+			f.labels.Set(*node, uint32(len(f.lineages)+f.count))
+			f.strays[f.count] = path[0]
+		}
+		f.count++
+	}
+}
