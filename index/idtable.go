@@ -90,15 +90,18 @@ func (t *idTable) number(numbers []uint32, keys []uint64, texts *batch) {
 		if texts != nil {
 			t.prefetchTexts(ahead)
 		}
-		for i, key := range run {
+		for i := lo; i < lo+len(run); i++ {
 			var text []byte
 			if texts != nil {
-				text = texts.textOf(lo + i)
+				text = texts.textOf(i)
 			}
-			if len(text) > 0 || !t.isDirect(key) {
-				numbers[lo+i] = t.hashedNumber(key, text)
-			} else {
-				t.numberDirect(numbers[lo+i:], run[i:i+1])
+			switch {
+			case i >= 2 && keys[i] == keys[i-2] && (texts == nil || texts.ends[i] == texts.ends[i-2]): // as in a list by source
+				numbers[i] = numbers[i-2]
+			case len(text) == 0 && t.isDirect(keys[i]):
+				t.numberDirect(numbers[i:], keys[i:i+1])
+			default:
+				numbers[i] = t.hashedNumber(keys[i], text)
 			}
 		}
 	}

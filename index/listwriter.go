@@ -144,9 +144,9 @@ func (w *ListWriter) nextPage(part uint32) (err error) {
 func (w *ListWriter) flush() error {
 	pages := w.pages[:w.full]
 	w.full = 0
-	err := parallel.For(len(w.codecs), len(pages), func(thread, i int) (err error) {
-		w.values[i], err = w.codecs[thread].encode(&pages[i], w.values[i][:0])
-		return err
+	err := parallel.For(len(w.codecs), len(pages), func(thread, i int) error {
+		w.values[i] = w.codecs[thread].encode(&pages[i], w.values[i][:0])
+		return nil
 	})
 	for i := 0; err == nil && i < len(pages); i++ {
 		err = w.out.Add(pageKey(w.family, pages[i].last(), pages[i].part), w.values[i])

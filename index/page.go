@@ -3,13 +3,10 @@ package index
 // This file has the stored form of a page of lists.
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"math"
 	"slices"
-
-	"github.com/RoaringBitmap/roaring/v2"
 
 	"github.com/kithdb/kithdb/internal/extsort"
 	"github.com/kithdb/kithdb/internal/flat"
@@ -60,10 +57,10 @@ func (p *page) list(node uint32) (to []uint32, weight []float32) {
 type pageCodec struct {
 	order, tmp []uint64
 	columns    []uint32
-	set        roaring.Bitmap
+	containers []container
 }
 
-func (c *pageCodec) encode(p *page, out []byte) ([]byte, error) {
+func (c *pageCodec) encode(p *page, out []byte) []byte {
 	flags := byte(0)
 	if len(p.weight) > 0 {
 		flags |= pageWeighted
@@ -100,16 +97,10 @@ func (c *pageCodec) encode(p *page, out []byte) ([]byte, error) {
 	for _, w := range p.weight {
 		out = binary.LittleEndian.AppendUint32(out, math.Float32bits(w))
 	}
-	c.set.Clear()
-	c.set.AddMany(c.columns)
-	c.set.RunOptimize()
-	buf := bytes.NewBuffer(out)
-	_, err := c.set.WriteTo(buf)
-	return buf.Bytes(), err
+	return c.appendSet(out, c.columns)
 }
 
-// decode fills p from a value whose checksum has passed, and which was stored under the given last node.
-// The checksum must come first, because roaring's FromBuffer trusts its input.
+// decode fills p from a value that was stored under the given last node.
 func (c *pageCodec) decode(p *page, last uint32, value []byte) error {
 	if len(value) == 0 {
 		return errPage
@@ -132,17 +123,17 @@ func (c *pageCodec) decode(p *page, last uint32, value []byte) error {
 	if r.Short {
 		return errPage
 	}
-	if _, err := c.set.FromBuffer(r.Data); err != nil {
+	c.columns = flat.Resize(c.columns, int(arcs))
+	columns, err := decodeSet(c.columns, r.Data)
+	if err != nil {
 		return err
 	}
-	c.columns = flat.Resize(c.columns, int(c.set.GetCardinality()))
-	c.set.ToExistingArray(&c.columns)
 	p.to = flat.Resize(p.to, int(arcs))
 	p.weight = flat.Resize(p.weight, len(weights)/4)
 	for i := range p.weight {
 		p.weight[i] = math.Float32frombits(binary.LittleEndian.Uint32(weights[4*i:]))
 	}
-	return lookUp(p.to, c.columns, indexes)
+	return lookUp(p.to, columns, indexes)
 }
 
 // lookUp fills to with the columns at some 16-bit indexes. It reads four of those at a time.

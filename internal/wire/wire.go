@@ -61,13 +61,16 @@ func (r *Reader) Take(n uint64) []byte {
 	return b
 }
 
-// Float32 reads a little-endian float32.
-func (r *Reader) Float32() float32 {
+// Uint32 reads a little-endian uint32.
+func (r *Reader) Uint32() uint32 {
 	if b := r.Take(4); b != nil {
-		return math.Float32frombits(binary.LittleEndian.Uint32(b))
+		return binary.LittleEndian.Uint32(b)
 	}
 	return 0
 }
+
+// Float32 reads a little-endian float32.
+func (r *Reader) Float32() float32 { return math.Float32frombits(r.Uint32()) }
 
 // AppendFloat32 writes what Float32 reads.
 func AppendFloat32(b []byte, v float32) []byte {
