@@ -4,6 +4,7 @@ package web
 import (
 	"context"
 	"embed"
+	"io"
 	"io/fs"
 	"net/http"
 	"net/url"
@@ -21,14 +22,14 @@ var static embed.FS
 const (
 	atOnce      = 4                // requests that are being worked on, which bounds their memory
 	requestTime = 15 * time.Second // after which a request gives up its turn
-	keptOpen    = 3 * time.Second  // longer than the pause between two clicks; a dropped fit keeps its space so long
+	keptOpen    = 3 * time.Second  // longer than the pause between two clicks; what is dropped keeps its space so long
 )
 
 type handler struct {
 	db    *kithdb.DB
 	mux   *http.ServeMux
 	turns chan struct{}
-	kept  sync.Map // the names of the fits that are being kept open
+	kept  sync.Map // the names of the handles that are being kept open
 }
 
 // Handler returns the API and the explorer of a store. It sees new fits as they are published. Mount it under a
@@ -91,14 +92,14 @@ func (h *handler) answer(r *http.Request, route *route) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		defer h.release(q.fit)
+		defer h.release(q.fit.Info().Name, q.fit)
 		q.graph = q.fit.Graph()
 	} else if route.reads == aGraph {
 		g, err := h.db.OpenGraph()
 		if err != nil {
 			return nil, err
 		}
-		defer g.Close()
+		defer h.release("", g)
 		q.graph = g.Graph
 	}
 	if route.reads == aLevel {
@@ -110,15 +111,15 @@ func (h *handler) answer(r *http.Request, route *route) (any, error) {
 	return answer, q.withCandidates(err)
 }
 
-// release closes a fit, but keeps one handle on each open for a moment, so that the next request finds its tables mapped.
-func (h *handler) release(fit *kithdb.Fit) {
-	name := fit.Info().Name
+// release closes a fit, or without a name the graph. It keeps one handle on each open for a moment, so that the next
+// request finds its tables mapped.
+func (h *handler) release(name string, handle io.Closer) {
 	if _, kept := h.kept.LoadOrStore(name, true); kept {
-		_ = fit.Close() // it only reads
+		_ = handle.Close() // it only reads
 		return
 	}
 	time.AfterFunc(keptOpen, func() {
 		h.kept.Delete(name)
-		_ = fit.Close()
+		_ = handle.Close()
 	})
 }
