@@ -16,20 +16,17 @@ const (
 // It is a long accumulator: each value is mantissa · 2^exponent, and mantissas add as integers, in bins by exponent.
 type exactSum struct {
 	terms int
-	first float32 // most edges have one row, and need no bins
+	first [2]float32 // most edges have a row or two, and need no bins
 	bins  [256 / binWidth]uint64
 }
 
 func (s *exactSum) add(v float32) {
+	if s.terms < len(s.first) {
+		s.first[s.terms] = v
+	} else {
+		s.bin(v)
+	}
 	s.terms++
-	if s.terms == 1 {
-		s.first = v
-		return
-	}
-	if s.terms == 2 {
-		s.bin(s.first)
-	}
-	s.bin(v)
 }
 
 func (s *exactSum) bin(v float32) {
@@ -49,14 +46,23 @@ func (s *exactSum) take() float32 {
 	terms := s.terms
 	s.terms = 0
 	if terms <= 1 {
-		return s.first
+		return s.first[0]
 	}
-	total := 0.0
+	total := float64(s.first[0]) + float64(s.first[1])
+	if terms > len(s.first) {
+		s.bin(s.first[0])
+		s.bin(s.first[1])
+		total = s.takeBins()
+	}
+	return float32(min(total, math.MaxFloat32/2)) // the two directions of a link may still be added
+}
+
+func (s *exactSum) takeBins() (total float64) {
 	for i, bin := range s.bins {
 		if bin != 0 {
 			total += math.Ldexp(float64(bin), binWidth*i-exponentBias)
 		}
 	}
 	clear(s.bins[:])
-	return float32(min(total, math.MaxFloat32/2)) // the two directions of a link may still be added
+	return total
 }
