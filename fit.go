@@ -238,6 +238,6 @@ func (db *DB) Estimate(o FitOptions) (Estimate, error) {
 		if err != nil {
 			return Estimate{}, err
 		}
-		return job.Estimate(m, db.budget.Size(), db.threads), nil
+		return job.Estimate(m, db.budget.Size(), db.threads)
 	})
 }

@@ -56,8 +56,14 @@ func unitsOf(word uint32, whole bool) int64 {
 	return max(1, int64(float64(math.Float32frombits(word))*arcUnit+0.5))
 }
 
-// ContractNeeds returns the memory of the two halves of a contraction of so many entries into so many labels.
-func ContractNeeds(entries int64, labels int) (sending, adding Needs) {
+// ContractBytes returns the least memory in which so many entries are contracted into so many labels.
+func ContractBytes(entries int64, labels int) int64 {
+	sending, adding := contractNeeds(entries, labels)
+	return max(sending.PerThread(spanEntries), adding.PerThread(spanEntries))
+}
+
+// contractNeeds returns the memory of the two halves.
+func contractNeeds(entries int64, labels int) (sending, adding Needs) {
 	sending = Needs{BytesPerThread: senderBytes(bucketsFor(entries)), BytesPerEntry: 24}
 	adding = Needs{BytesPerThread: arcSumsBytes(labels) + 8*labels/bucketsFor(entries) + 4*bucketWords}
 	return sending, adding
@@ -72,7 +78,7 @@ func (e *Engine) Contract(g *Graph, by Contraction) (*Graph, error) {
 	entries := int64(g.Arcs) + int64(arcRecordWords*g.Linked)
 	c := &contraction{Contraction: by, shuffle: e.newShuffle(uint32(by.Count), entries), whole: g.whole || by.Counting}
 	defer c.close()
-	sending, adding := ContractNeeds(entries, by.Count)
+	sending, adding := contractNeeds(entries, by.Count)
 	sending.BytesPerThread += senderBytes(len(c.buckets)) - senderBytes(bucketsFor(entries))
 	if err := c.sendArcs(g, sending); err != nil {
 		return nil, err
@@ -177,7 +183,7 @@ func (c *contraction) addArcs(needs Needs, words int) (*Graph, error) {
 	e := c.engine
 	room := int(min(int64(2*words), e.space.Room()/4/4/int64(e.space.Threads)))
 	needs.BytesPerThread += 4 * room
-	workers, err := e.newWorkers(needs, spanEntries)
+	workers, err := e.newWorkers(needs, Bounded(c.Count))
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,9 @@ import (
 // spanEntries bounds the entries of a span, unless it is one list with tags. So many stay in the processor's cache.
 const spanEntries = 1 << 13
 
+// Bounded returns the most entries that a pass sees at once, if the longest list without tags has so many.
+func Bounded(longest int) int { return min(longest, spanEntries) }
+
 // spanLimit makes the spans of a small graph shorter, so that the threads of a wave end at about the same time.
 func (s *Schedule) spanLimit() int { return min(max(int(s.Nodes)/32, spanEntries/4), spanEntries) }
 

@@ -14,7 +14,7 @@ import (
 
 // An Estimate says what a fit will take.
 type Estimate struct {
-	Memory      int64   `json:"memory_bytes"`    // the least limit under which it is sure to run
+	Memory      int64   `json:"memory_bytes"`    // the least limit under which it runs, if K is no more
 	Comfortable int64   `json:"in_memory_bytes"` // the limit from which nothing need go to disk
 	Disk        int64   `json:"disk_bytes"`      // scratch, checkpoint and result, under the present limit
 	Seconds     float64 `json:"seconds"`         // a rough guide, good to a factor of about three
@@ -22,144 +22,145 @@ type Estimate struct {
 	Fits        bool    `json:"fits_budget"`
 }
 
-// Of sizes a fit of m on g, whose options are resolved. Hopeful says whether the fit is worth trying: it may need less
-// than the worst graph of its size.
-func Of(m *algos.Model, o *algos.Options, g *index.Info, earlier *model.Earlier, budget int64, threads int) (e Estimate, hopeful bool) {
-	f := newFit(m, o, g, earlier)
-	least := f.sure()
-	e = Estimate{
+// A Fit is a model with resolved options, on a graph.
+type Fit struct {
+	Model   *algos.Model
+	Options *algos.Options
+	Graph   *index.Info
+	// K is the number of communities that the start has found or an earlier fit has, or else 0.
+	K int
+	// Guess stands in for a K of 0. See [Communities].
+	Guess int
+}
+
+// Estimate sizes the fit under a budget.
+func (f Fit) Estimate(budget int64, threads int) Estimate {
+	s := f.sized()
+	least := s.sure()
+	e := Estimate{
 		Memory:      max(memory.Minimum, memory.Reserve+least),
-		Comfortable: max(memory.Minimum, memory.Reserve+least+f.spillable()),
-		Disk:        resultBytesPerNode*f.nodes() + f.rowBytes()/2, // a checkpoint leaves out the unused half of a row
-		Seconds:     f.seconds(threads),
-		K:           f.K,
+		Comfortable: max(memory.Minimum, memory.Reserve+least+s.spillable()),
+		Disk:        resultBytesPerNode*s.Nodes + s.Arcs*resultBytesPerArc,
+		Seconds:     s.seconds(threads),
+		K:           s.model.K,
 		Fits:        least <= budget,
 	}
 	if e.Comfortable > budget+memory.Reserve {
-		e.Disk += f.listBytes() + coarseDiskPerArc*g.Arcs()
+		e.Disk += s.listBytes()*packedShare/100 + coarseDiskPerArc*s.Arcs + s.rowBytes()/2
 	}
-	if f.rowBytes() > engine.RoomForRows(budget-f.Resident) {
-		e.Disk += f.rowBytes() + int64(wordBytes+f.RowBytes/2)*f.Entries // the plan and the messages of the scatter
+	if !s.model.Summaries && s.rowBytes() > engine.RoomForRows(budget-s.model.Resident) {
+		e.Disk += int64(wordBytes+s.model.RowBytes/2) * s.model.Entries // the plan and the messages of the scatter
 		e.Seconds *= 2
 	}
-	return e, f.likely() <= budget
+	return e
 }
 
-// LeastDisk returns the free disk under which a fit is not worth trying. It counts only the lists
-// and the coarse graphs of a start, and allows for a graph that coarsens unusually well.
-func LeastDisk(o *algos.Options, g *index.Info, earlier *model.Earlier, budget int64) int64 {
-	const luck = 3 // a graph with plain groups and even degrees takes a half of the usual figure
-	least := wordBytes * (g.Arcs() + int64(g.Nodes))
-	if earlier == nil && !o.Random {
-		least += coarseDiskPerArc * g.Arcs() / luck
-	}
-	return max(0, least-budget)
+// IsHopeful says whether the fit is worth trying: it may need less than the worst graph of its size.
+func (f Fit) IsHopeful(budget int64) bool {
+	s := f.sized()
+	return s.most(s.model.LikelyLongest, s.K) <= budget+budget/8 // no stage holds quite all that it may
 }
 
-func sizeOf(o *algos.Options, g *index.Info, earlier *model.Earlier) model.Size {
-	s := model.Size{
+// LeastDisk returns the free disk under which a fit is not worth trying. It allows for lists that compress unusually well.
+func (f Fit) LeastDisk(budget int64) int64 { return max(0, f.sized().listBytes()/4-budget) }
+
+// sized is a fit with the footprint of its model.
+type sized struct {
+	model.Size
+	model    model.Footprint
+	weighted bool
+}
+
+func (f Fit) sized() *sized {
+	o, g := f.Options, f.Graph
+	size := model.Size{
 		Nodes: int64(g.Nodes), Arcs: g.Arcs(), Longest: g.Longest, Attributes: g.Attributes, Directed: g.Directed,
-		Link: o.Link, Sampler: o.Sampler, Delta: o.Delta, K: o.K,
+		Link: o.Link, Sampler: o.Sampler, Delta: o.Delta, K: f.K,
 	}
 	switch {
-	case earlier != nil:
-		s.K = earlier.K()
-	case o.K == 0:
-		s.K = int(g.Cliques)
-		s.Guessed = true
+	case f.K > 0:
+	case o.K > 0 && (o.Published || o.Random || f.Model.Limited() || f.Model.Family == algos.Blocks):
+		size.K = o.K
+	default: // the others fit what the start finds, and keep to K on a level above
+		size.K = max(1, f.Guess, min(o.K, int(g.Nodes)))
+		size.Guessed = true
 	}
+	s := &sized{Size: size, model: f.Model.Footprint(size, o.Published), weighted: g.Weighted}
+	s.K = s.model.K
 	return s
 }
-
-// A fit is a graph, with the footprint on it of a model.
-type fit struct {
-	*index.Info
-	model.Footprint
-	size model.Size
-}
-
-func newFit(m *algos.Model, o *algos.Options, g *index.Info, earlier *model.Earlier) *fit {
-	size := sizeOf(o, g, earlier)
-	f := &fit{Info: g, Footprint: m.Footprint(size, o.Published), size: size}
-	f.size.K = f.K
-	return f
-}
-
-func (f *fit) nodes() int64 { return int64(f.Nodes) }
 
 // smallBuffers allows for the readers, writers and outboxes that no stage counts.
 const smallBuffers = 2 << 20
 
 // sure returns the memory that cannot move to disk, in the stage that needs most, on the worst graph of the size.
-// The levels above 0 may have as many communities again.
-func (f *fit) sure() int64 {
-	_, doubtful := start.Footprints(f.size)
-	return f.most(f.Footprint.Longest, 2*f.K, doubtful...)
+// The levels above 0 may have half as many communities again.
+func (s *sized) sure() int64 {
+	_, doubtful := start.Footprints(s.Size)
+	return s.most(s.model.Longest, s.K+s.K/2, doubtful...)
 }
-
-// likely returns the same for a usual graph.
-func (f *fit) likely() int64 { return f.most(f.LikelyLongest, f.K) }
 
 // most returns the memory of the stage that needs most, if the model's longest list has so many entries, and all levels
 // so many communities.
-func (f *fit) most(longest, communities int, further ...model.Footprint) int64 {
-	plain, _ := start.Footprints(f.size)
-	most := f.stage(&f.Footprint, longest)
-	for _, s := range append(further, plain) {
-		most = max(most, f.stage(&s, s.Longest))
+func (s *sized) most(longest, communities int, further ...model.Footprint) int64 {
+	plain, _ := start.Footprints(s.Size)
+	most := s.stage(&s.model, longest)
+	for _, f := range append(further, plain) {
+		most = max(most, s.stage(&f, f.Longest))
 	}
-	for _, s := range summary.Footprints(f.size, communities) {
-		most = max(most, f.Resident+f.stage(&s, s.Longest))
+	for _, f := range summary.Footprints(s.Size, communities) {
+		most = max(most, s.model.Resident-s.model.Freed+s.stage(&f, f.Longest))
 	}
 	most += smallBuffers
 	return most + most/(memory.MappedShare-1)
 }
 
 // stage returns the memory of one stage on one thread, with its rows on disk.
-func (f *fit) stage(s *model.Footprint, longest int) int64 {
-	if s.RowBytes == 0 {
-		return s.Resident + s.Between
+func (s *sized) stage(f *model.Footprint, longest int) int64 {
+	if f.RowBytes == 0 {
+		return f.Resident + f.Between
 	}
-	held := s.Resident + engine.ScatterBytes(f.Nodes, s.Entries, s.RowBytes)
-	if s.Summaries {
-		held += engine.SummaryBytes * f.nodes()
+	passing := engine.ScatterBytes(uint32(s.Nodes), f.Entries, f.RowBytes) + f.Needs.Packed(uint32(s.Nodes), f.RowBytes).PerThread(longest)
+	if f.Summaries {
+		passing += engine.SummaryBytes * s.Nodes
 	}
-	return held + max(s.Between, s.Needs.Packed(f.Nodes, s.RowBytes).PerThread(longest))
+	return f.Resident + max(f.Between, passing)
 }
 
 // What may go to disk, as measured on graphs of many kinds.
 const (
 	wordBytes          = 4
-	coarseBytesPerArc  = 64 // the start's coarse graphs, and their sorting
-	coarseDiskPerArc   = 24
-	writeBytesPerNode  = 64 // the sorting of the members
-	resultBytesPerNode = 48
+	packedShare        = 70 // percent of the lists, once compressed
+	coarseBytesPerArc  = 8  // the coarse graphs, and their shuffles
+	coarseDiskPerArc   = 5
+	resultBytesPerNode = 56 // with a checkpoint
+	resultBytesPerArc  = 1
 )
 
-func (f *fit) rowBytes() int64 { return int64(f.RowBytes) * f.nodes() }
+func (s *sized) rowBytes() int64 { return int64(s.model.RowBytes) * s.Nodes }
 
-func (f *fit) listBytes() int64 {
-	words := max(f.Entries, f.Arcs()) + f.nodes()
-	if f.Weighted {
-		words += f.Arcs()
+func (s *sized) listBytes() int64 {
+	words := max(s.model.Entries, s.Arcs) + s.Nodes
+	if s.weighted {
+		words += s.Arcs
 	}
 	return wordBytes * words
 }
 
 // spillable returns the further memory with which nothing goes to disk. A third more keeps the engine's headroom.
-func (f *fit) spillable() int64 {
-	starting := coarseBytesPerArc * f.Arcs()
-	storing := f.rowBytes() + int64(summary.RowBytes+writeBytesPerNode)*f.nodes()
-	return (f.listBytes() + max(starting, storing)) * 4 / 3
+func (s *sized) spillable() int64 {
+	return (s.listBytes() + coarseBytesPerArc*s.Arcs + s.rowBytes() + summary.SpillableBytes*s.Nodes) * 4 / 3
 }
 
-// The time of a fit, as measured.
+// The time of the start and the summary, as measured on one thread.
 const (
-	openSeconds        = 0.01
-	startSecondsPerArc = 150e-9 // on one thread
-	serialShare        = 0.2    // of the work, which more threads do not shorten (Amdahl's law)
+	openSeconds    = 0.03
+	secondsPerNode = 2e-6
+	secondsPerArc  = 100e-9
+	serialShare    = 0.05 // of the work, which more threads do not shorten (Amdahl's law)
 )
 
-func (f *fit) seconds(threads int) float64 {
-	return openSeconds + (float64(f.Arcs())*startSecondsPerArc+f.Seconds)*(serialShare+(1-serialShare)/float64(threads))
+func (s *sized) seconds(threads int) float64 {
+	work := float64(s.Nodes)*secondsPerNode + float64(s.Arcs)*secondsPerArc + s.model.Seconds
+	return openSeconds + work*(serialShare+(1-serialShare)/float64(threads))
 }

@@ -3,7 +3,6 @@
 package fitting
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -13,16 +12,12 @@ import (
 
 	"github.com/kithdb/kithdb/algos"
 	"github.com/kithdb/kithdb/algos/engine"
-	"github.com/kithdb/kithdb/algos/estimate"
 	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/algos/revise"
 	"github.com/kithdb/kithdb/algos/start"
 	"github.com/kithdb/kithdb/algos/summary"
 	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/index/membership"
-	"github.com/kithdb/kithdb/internal/disk"
-	"github.com/kithdb/kithdb/internal/memory"
-	"github.com/kithdb/kithdb/internal/option"
 	"github.com/kithdb/kithdb/internal/work"
 	"github.com/kithdb/kithdb/storage"
 )
@@ -41,6 +36,8 @@ type Job struct {
 	CheckpointEvery time.Duration
 	// Labels take the place of the start in tests.
 	Labels []uint32
+
+	found int // the number of communities, once it is known
 }
 
 // revision rises when a change to the models makes earlier checkpoints useless, since not every build has a version.
@@ -72,6 +69,7 @@ func (j *Job) Run(m *algos.Model) (storage.Entry, error) {
 	entry, info, err := j.revise(m)
 	if errors.Is(err, revise.ErrWide) {
 		entry, info, err = j.fit(m)
+		err = j.refusal(m, err)
 	}
 	if err != nil || j.Writer == nil {
 		return storage.Entry{}, err
@@ -119,8 +117,9 @@ func (j *Job) fit(m *algos.Model) (entry storage.Entry, info *membership.Info, e
 	}
 	result, err := m.Fit(p, j.Published)
 	if err != nil {
-		return entry, nil, j.refusal(m, err)
+		return entry, nil, err
 	}
+	j.found = result.K
 	if j.Threshold > 0 {
 		result.SetThreshold(j.Threshold)
 	}
@@ -135,55 +134,4 @@ func (j *Job) fit(m *algos.Model) (entry storage.Entry, info *membership.Info, e
 	info.Resumed = resumed
 	entry, err = j.write(draft, info, p.Links)
 	return entry, info, err
-}
-
-// Estimate sizes the job, whose options are resolved.
-func (j *Job) Estimate(m *algos.Model, budget int64, threads int) estimate.Estimate {
-	size, _ := estimate.Of(m, &j.Options, &j.Graph.Info, j.Earlier, budget, threads)
-	return size
-}
-
-// admit refuses a fit that cannot succeed, before any work.
-func (j *Job) admit(m *algos.Model) error {
-	if err := j.CheckGraph(&j.Graph.Info); err != nil {
-		return err
-	}
-	if j.Published && j.K == 0 && j.admitMemory(m, 1) == nil {
-		return j.admitDisk(m) // dense rows grow with K, so they are admitted when the start has chosen it
-	}
-	return cmp.Or(j.refusal(m, j.admitMemory(m, j.K)), j.admitDisk(m))
-}
-
-// admitMemory refuses a budget that is too small for k communities, or with 0 for the likely number. A budget under
-// the minimum, which only tests can set to force every spill on a small graph, is left to fail when it runs out.
-func (j *Job) admitMemory(m *algos.Model, k int) error {
-	o := j.Options
-	o.K = k
-	budget := j.Space.Budget.Size()
-	size, hopeful := estimate.Of(m, &o, &j.Graph.Info, j.Earlier, budget, 1)
-	if !hopeful && budget+memory.Reserve >= memory.Minimum {
-		return &memory.BudgetError{What: "this fit", Need: size.Memory, Have: budget + memory.Reserve}
-	}
-	return nil
-}
-
-// admitDisk refuses a fit whose scratch files and result the disk cannot hold.
-func (j *Job) admitDisk(m *algos.Model) error {
-	budget := j.Space.Budget.Size()
-	free, known := disk.Free(j.Space.Dir)
-	if !known || estimate.LeastDisk(&j.Options, &j.Graph.Info, j.Earlier, budget) <= free {
-		return nil
-	}
-	return &storage.SpaceError{What: "this fit", Dir: j.Space.Dir, Need: j.Estimate(m, budget, 1).Disk, Have: free}
-}
-
-// refusal adds the sparse form to a dense one's lack of memory.
-func (j *Job) refusal(m *algos.Model, err error) error {
-	switch {
-	case !j.Published || !errors.Is(err, memory.ErrBudget):
-		return err
-	case !m.HasSparse():
-		return option.Errorf("%w, or the sparse form: %v", err, option.Model.Is("vem"))
-	}
-	return option.Errorf("%w, or the sparse form: %v without %v", err, option.Model.Is(m.Name), option.Published)
 }

@@ -19,8 +19,17 @@ func (j *Job) problem(e *engine.Engine, m *algos.Model) (p *model.Problem, close
 		Settings: j.Settings, Engine: e, Links: model.NewLinks(e, j.Graph, j.Holdout, weighted), Earlier: j.Earlier, Labels: j.Labels,
 		Dense: j.Published || m.Limited(),
 	}
-	p.Start = func(g *engine.Graph) (multilevel.Partition, error) { return start.Labels(p, g) }
-	p.Admit = func(k int) error { return j.admitMemory(m, k) }
+	p.Admit = func(k int) error {
+		j.found = k
+		return j.admitMemory(m)
+	}
+	p.Start = func(g *engine.Graph) (multilevel.Partition, error) {
+		part, err := start.Labels(p, g)
+		if err == nil {
+			err = p.Admit(part.K)
+		}
+		return part, err
+	}
 	j.noteIgnored(p, m)
 	var stored *motifs.Index
 	p.Motifs = func() (*model.Motifs, error) {

@@ -1,12 +1,13 @@
 package mmsb
 
 import (
+	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/internal/flat"
 )
 
 // secondsPerArc is for all passes, as measured on one core.
-const secondsPerArc = 250e-9
+const secondsPerArc = 100e-9
 
 // Footprint returns what a fit of any variant will take.
 func Footprint(s model.Size, _ Variant) model.Footprint {
@@ -14,12 +15,13 @@ func Footprint(s model.Size, _ Variant) model.Footprint {
 	return model.Footprint{
 		K:             s.K,
 		Resident:      int64(flat.Size[int64]()*totalCells(s.K) + flat.Size[rate]()*s.K),
+		Freed:         int64(flat.Size[int64]() * totalCells(s.K)),
 		Needs:         f.Needs(),
 		RowBytes:      flat.Size[row](),
 		Summaries:     true,
 		Entries:       s.Arcs,
-		Longest:       s.Longest,
-		LikelyLongest: s.Longest,
+		Longest:       engine.Bounded(s.Longest),
+		LikelyLongest: engine.Bounded(s.Longest),
 		Seconds:       float64(s.Arcs) * secondsPerArc,
 	}
 }

@@ -74,6 +74,11 @@ func Fit(p *model.Problem, v Variant) (*model.Result, error) {
 		Form: model.FormRate, Background: f.Background,
 		Strength: func(k uint32) float32 { return max(0, f.rates.At(k).strength) },
 	}
+	closeRows := result.Rows.Close
+	result.Rows.Close = func() {
+		closeRows()
+		engine.FreeTable(p.Engine, f.totals)
+	}
 	if v == AMP {
 		result.Form = model.FormOdds
 	}

@@ -11,7 +11,7 @@ type Size struct {
 	Directed            bool
 	Link, Sampler       string
 	Delta               int
-	// K is the number of communities. If Guessed, it is only the most that the graph seems able to hold.
+	// K is the number of communities. If Guessed, it is only what a sample of the graph suggests for a start.
 	K       int
 	Guessed bool
 }
@@ -27,6 +27,7 @@ func (s Size) Motifs() int64 {
 type Footprint struct {
 	K        int   // the number of communities that it assumes
 	Resident int64 // bytes held from the model's first pass until its result is stored
+	Freed    int64 // those of them that go with its rows, before the summary
 	Between  int64 // more bytes, which it holds at times between its passes over rows
 
 	Needs     engine.Needs // of a pass over rows

@@ -116,7 +116,7 @@ func (s *starter) propagate(saved *engine.Saved) error {
 		err = saved.Load(s.labels, p.crowds)
 	}
 	for err == nil && s.Pass < len(limits) {
-		err = p.pass(limits[s.Pass], s.Pass == len(limits)-1)
+		err = p.pass(limits, s.Pass)
 		s.Pass++
 		s.Filled = s.count
 		if err == nil && s.checkpoints {

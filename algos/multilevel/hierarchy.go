@@ -30,6 +30,9 @@ const (
 	fewGroups, leastGroups = 3, 1.8
 )
 
+// HierarchyBytes is the memory for each community: a label on each level, and the levels that are being made.
+const HierarchyBytes = 4*MostLevels + 4*(4+12+1)
+
 // NewHierarchy starts from communities that are numbered below k. A number need not be in use.
 func (o *Optimiser) NewHierarchy(labels Labels, k int) (*Hierarchy, error) {
 	fine := &Level{Optimiser: o, graph: o.fine, labels: labels}

@@ -200,6 +200,11 @@ func (l *Level) descend(above *Level) {
 	above.graph.Close()
 }
 
+// Aside runs f, which does not use the level, so that it may move to disk.
+func (l *Level) Aside(f func() error) error {
+	return l.labels.Aside(func() error { return l.groups.Aside(f) })
+}
+
 // Close frees the partition, and leaves the graph.
 func (l *Level) Close() {
 	l.labels.Close()

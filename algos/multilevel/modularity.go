@@ -48,10 +48,43 @@ func (l *Level) diversity() float64 {
 }
 
 // Modular returns groups of the graph itself with a high modularity. It stops merging at k groups.
-func (o *Optimiser) Modular(k int) (*Level, error) {
-	l, err := o.singletons(o.fine, false)
+func (o *Optimiser) Modular(k int) (*Level, error) { return o.modular(1, k) }
+
+// pieceLimits let propagation make pieces so small that few mix two groups, however faint those are.
+var pieceLimits = []uint32{2, 4}
+
+// modular is Modular at any resolution. The totals of a large graph's single nodes would take more memory than anything
+// else in a fit, so there it begins with small pieces.
+func (o *Optimiser) modular(resolution float64, k int) (*Level, error) {
+	r := rule{objective: o.modularity(resolution), floor: k}
+	if o.Linked < manyNodes {
+		l, err := o.singletons(o.fine, false)
+		if err != nil {
+			return nil, err
+		}
+		return l, l.optimise(r)
+	}
+	l := &Level{Optimiser: o, graph: o.fine}
+	p, err := l.newPropagation(k)
+	for pass := 0; err == nil && pass < len(pieceLimits); pass++ {
+		err = p.pass(pieceLimits, pass)
+	}
+	if err == nil {
+		err = p.finish()
+	}
 	if err != nil {
 		return nil, err
 	}
-	return l, l.optimise(rule{objective: o.modularity(1), floor: k})
+	top, err := l.above()
+	if err != nil {
+		return nil, err
+	}
+	levels := stack{l, top}
+	if err := levels.climb(r); err != nil {
+		return nil, err
+	}
+	return l, levels.descend(&r)
 }
+
+// manyNodes is where those totals take a tenth of the least budget.
+const manyNodes = 1 << 17

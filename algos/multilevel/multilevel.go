@@ -15,9 +15,14 @@ import (
 // None is the label of a node without links.
 const None = ^uint32(0)
 
-// BytesPerNode bounds the memory of the Optimiser on a large graph. That is a label, and for the coarse graph, which has
-// about half as many nodes at most, a label, the totals of a group and a mark.
-const BytesPerNode = 4 + (4+12+1)/2.0
+// Bytes returns the memory of the Optimiser on a graph with so many nodes and entries. A node of a large graph has its
+// label and its part in a coarse graph, which has about half as many nodes at most. A node of a level that moves has a
+// label, the totals of a group and a mark.
+func Bytes(nodes, entries int64) int64 {
+	const label, moving = 4, 4 + 12 + 1
+	held := max(moving*min(nodes, Small), label*nodes+moving*nodes/2)
+	return held + max(Needs.PerThread(engine.Bounded(int(nodes))), engine.ContractBytes(entries, 0))
+}
 
 const labelMemory = "the labels and totals of the start"
 

@@ -79,11 +79,12 @@ func (p *propagation) measureDegrees() error {
 	})
 }
 
-// pass makes one pass in which a group may have so many nodes.
-func (p *propagation) pass(limit uint32, last bool) error {
+// pass makes one of some passes, in each of which a group may have so many nodes.
+func (p *propagation) pass(limits []uint32, number int) error {
 	p.key = p.engine.Key()
-	p.limit, p.last = limit, last
-	p.mostLinks = p.hubDegree(float64(limit))
+	p.limit = limits[number]
+	p.last = number == len(limits)-1
+	p.mostLinks = p.hubDegree(float64(p.limit))
 	x, err := engine.NewExchange(p.engine, p.graph, p)
 	if err != nil {
 		return err

@@ -11,12 +11,13 @@ func (l *Level) Split() (*Level, error) {
 		return nil, err
 	}
 	defer inside.Close()
-	within := New(l.engine, inside)
-	cut, err := within.singletons(inside, false)
+	var cut *Level
+	resolution := l.diversity()
+	err = l.Aside(func() (err error) {
+		cut, err = New(l.engine, inside).modular(resolution, 0)
+		return err
+	})
 	if err != nil {
-		return nil, err
-	}
-	if err := cut.optimise(rule{objective: within.modularity(l.diversity())}); err != nil {
 		return nil, err
 	}
 	part := cut.Partition()
@@ -31,7 +32,10 @@ func (l *Level) Split() (*Level, error) {
 	})
 	split, err := l.Given(part.Labels, part.K+l.count)
 	if err == nil {
-		_, err = split.Merge(0)
+		err = l.Aside(func() error {
+			_, err := split.Merge(0)
+			return err
+		})
 	}
 	return split, err
 }

@@ -17,6 +17,15 @@ type guess struct {
 
 func newGuess(l *multilevel.Level) *guess { return &guess{Level: l, Judgement: l.Judge()} }
 
+// beside makes another guess while this one is set aside.
+func (g *guess) beside(find func() (*guess, error)) (other *guess, err error) {
+	err = g.Aside(func() (err error) {
+		other, err = find()
+		return err
+	})
+	return other, err
+}
+
 // keep returns one of two guesses, and closes the other.
 func keep(first, second *guess, takeSecond bool) *guess {
 	if takeSecond {
@@ -37,13 +46,19 @@ func (g *guess) isFaint() bool { return g.Saving < faintSaving*g.Nodes }
 func (s *search) resolve(l *multilevel.Level, clustered bool) (_ *multilevel.Level, weak bool, err error) {
 	s.engine.Stage = "looking for faint structure"
 	grown := newGuess(l)
-	if l, err = s.Modular(s.k); err != nil {
+	modular, err := grown.beside(func() (*guess, error) {
+		l, err := s.Modular(s.k)
+		if err != nil {
+			return nil, err
+		}
+		return newGuess(l), nil
+	})
+	if err != nil {
 		return nil, false, err
 	}
-	modular := newGuess(l)
 	var spectrum *guess
 	if max(grown.Saving, modular.Saving) <= 0 || !clustered && grown.isFaint() && modular.isFaint() {
-		if spectrum, err = s.bySpectrum(modular); err != nil {
+		if spectrum, err = grown.beside(func() (*guess, error) { return s.bySpectrum(modular) }); err != nil {
 			return nil, false, err
 		}
 		weak = spectrum == nil && max(grown.Saving, modular.Saving) <= 0
@@ -90,13 +105,13 @@ func (s *search) improveBetter(moved, spectrum *guess) (_ *guess, err error) {
 		return s.improve(moved)
 	}
 	counted := spectrum.Groups <= mostCounted
-	if spectrum, err = s.improve(spectrum); err != nil {
+	if spectrum, err = moved.beside(func() (*guess, error) { return s.improve(spectrum) }); err != nil {
 		return nil, err
 	}
 	if counted && moved.Saving <= max(spectrum.Saving, 0) {
 		return keep(spectrum, moved, false), nil
 	}
-	if moved, err = s.improve(moved); err != nil {
+	if moved, err = spectrum.beside(func() (*guess, error) { return s.improve(moved) }); err != nil {
 		return nil, err
 	}
 	return keep(spectrum, moved, moved.Saving > spectrum.Saving && (counted || moved.evidence > spectrum.evidence)), nil
@@ -105,6 +120,9 @@ func (s *search) improveBetter(moved, spectrum *guess) (_ *guess, err error) {
 // bySpectrum returns the groups of the Bethe Hessian in the components that count for a guess, or nil if it has none.
 // The other components keep their labels.
 func (s *search) bySpectrum(g *guess) (*guess, error) {
+	if g.Count() < 2 { // modularity cuts even a random graph, but not a star or a clique
+		return nil, nil
+	}
 	found, err := spectral.Cluster(s.engine, s.graph, g.Counts)
 	if err != nil || found.K < 2 {
 		return nil, err

@@ -1,0 +1,52 @@
+package estimate
+
+import (
+	"slices"
+
+	"github.com/kithdb/kithdb/index"
+	"github.com/kithdb/kithdb/internal/keyed"
+)
+
+const (
+	// sampledNodes give the guess within about a tenth, in a few hundredths of a second.
+	sampledNodes = 400
+	// margin makes the guess too high on nearly all the graphs that it was tried on.
+	margin = 1.6
+)
+
+// Communities guesses how many a start will find, which is the sum over the nodes of 1 over the size of theirs. A node of
+// degree d in a clique has one of d + 1. If only a share of its neighbours' links stays among it and them, its
+// community is larger in that proportion.
+func Communities(g *index.Graph) (int, error) {
+	lists, draws := g.Links(), keyed.Stream(0)
+	var own []uint32
+	sum, nodes := 0.0, min(sampledNodes, int(g.Nodes))
+	for i := range nodes {
+		first := i * int(g.Nodes) / nodes
+		node := uint32(first + draws.Below((i+1)*int(g.Nodes)/nodes-first))
+		err := lists.Parts(node, func(to []uint32, _ []float32) bool {
+			own = append(own[:0], to...)
+			return false // a hub adds next to nothing
+		})
+		if err == nil && len(own) > 0 {
+			err = lists.Parts(own[draws.Below(len(own))], func(to []uint32, _ []float32) bool {
+				sum += float64(1+common(own, to)) / float64(max(1, len(to))) / float64(len(own)+1)
+				return false
+			})
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
+	return int(min(g.Cliques, 1+int64(margin*sum*float64(g.Nodes)/float64(nodes)))), nil
+}
+
+// common counts the nodes that are in both of two sorted lists.
+func common(a, b []uint32) (n int) {
+	for _, node := range a {
+		if _, found := slices.BinarySearch(b, node); found {
+			n++
+		}
+	}
+	return n
+}
