@@ -181,7 +181,7 @@ func (a *arcSender) leavingWeighted(to, labels []uint32, weights []float32, own 
 // addArcs is the second half, for buckets of about so many words.
 func (c *contraction) addArcs(needs Needs, words int) (*Graph, error) {
 	e := c.engine
-	room := int(min(int64(2*words), e.space.Room()/4/4/int64(e.space.Threads)))
+	room := int(min(int64(2*words), e.space.Room()/4/3/int64(e.space.Threads)))
 	needs.BytesPerThread += 4 * room
 	workers, err := e.newWorkers(needs, Bounded(c.Count))
 	if err != nil {

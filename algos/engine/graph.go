@@ -53,7 +53,7 @@ const (
 	graphCells
 )
 
-// A spanRef places a span on the shelves of its wave. Its head has the offsets, and its body the lists.
+// A spanRef places a span on the shelves of its wave. Its head has the offsets and the tags, and its body the entries.
 type spanRef struct {
 	first, count uint32
 	part         int32 // as in a Span, or samplePart
@@ -65,8 +65,8 @@ const samplePart = -1
 
 // A spanHead begins a head, and a spanBody a body. The arrays follow in the order of a Span's fields.
 type (
-	spanHead struct{ hub uint32 }
-	spanBody struct{ to, weights uint32 }
+	spanHead struct{ hub, tagOffs uint32 }
+	spanBody struct{ to uint32 }
 )
 
 func (e *Engine) newGraph(nodes uint32) *Graph {
@@ -93,7 +93,7 @@ func (e *Engine) Nodes(count uint32) *Graph {
 // Sampled returns the view of g that has each hub's sample in place of its parts.
 func (g *Graph) Sampled() *Graph { return cmp.Or(g.sampled, g) }
 
-// Outline returns the view of g in which a span has only its offsets. It is far quicker to read from disk.
+// Outline returns the view of g in which a span has only its offsets and tags, and no entries. It is far quicker to read from disk.
 func (g *Graph) Outline() *Graph {
 	view := *g.Sampled()
 	view.outline = true
@@ -143,7 +143,8 @@ func (g *Graph) read(wave, index int, s *Span, scratch *spanScratch) error {
 		return err
 	}
 	head, words := flat.Next[spanHead](words)
-	s.Off, s.TagOff = words[:ref.count+1], words[ref.count+1:]
+	s.Off, words = words[:ref.count+1], words[ref.count+1:]
+	s.TagOff, s.Tag = words[:head.tagOffs], words[head.tagOffs:]
 	if ref.part == samplePart {
 		s.Hub = int(head.hub)
 	}
@@ -154,20 +155,18 @@ func (g *Graph) read(wave, index int, s *Span, scratch *spanScratch) error {
 		return err
 	}
 	body, words := flat.Next[spanBody](words)
-	s.To, words = words[:body.to], words[body.to:]
-	s.Weight, s.Tag = flat.Cast[float32](words[:body.weights]), words[body.weights:]
+	s.To, s.Weight = words[:body.to], flat.Cast[float32](words[body.to:])
 	return nil
 }
 
 // write adds a span. Threads may call it at once.
 func (g *Graph) write(s *Span, longest int, scratch *spill.Scratch) error {
 	wave := g.Wave(s.First)
-	head, err := g.heads[wave].Put(scratch, flat.Words(&spanHead{uint32(s.Hub)}), s.Off, s.TagOff)
+	head, err := g.heads[wave].Put(scratch, []uint32{uint32(s.Hub), uint32(len(s.TagOff))}, s.Off, s.TagOff, s.Tag)
 	if err != nil {
 		return err
 	}
-	lengths := spanBody{uint32(len(s.To)), uint32(len(s.Weight))}
-	body, err := g.bodies[wave].Put(scratch, flat.Words(&lengths), s.To, flat.Cast[uint32](s.Weight), s.Tag)
+	body, err := g.bodies[wave].Put(scratch, []uint32{uint32(len(s.To))}, s.To, flat.Cast[uint32](s.Weight))
 	ref := spanRef{s.First, uint32(s.Len()), int32(s.Part), int32(head), int32(body), int32(len(s.Off) + len(s.To) + len(s.Weight) + len(s.Tag))}
 	var sums [graphCells]int64
 	if s.Hub > 0 {

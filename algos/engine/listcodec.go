@@ -13,7 +13,7 @@ type listCodec struct{ nodes uint32 }
 
 func (c listCodec) Encode(to []byte, words []uint32) []byte {
 	body, rest := flat.Next[spanBody](words)
-	entries, weights, tags := rest[:body.to], rest[body.to:][:body.weights], rest[body.to+body.weights:]
+	entries, weights := rest[:body.to], rest[body.to:]
 	before := uint32(0)
 	for i, j := range entries {
 		entries[i] = j - before + c.nodes*uint32(flat.Count(j < before))
@@ -27,7 +27,7 @@ func (c listCodec) Encode(to []byte, words []uint32) []byte {
 		weights[i] = uint32(math.Float32frombits(weights[i]))
 	}
 	to = append(to, byte(flat.Count(whole)))
-	for _, part := range [...][]uint32{flat.Words(body), entries, weights, tags} {
+	for _, part := range [...][]uint32{flat.Words(body), entries, weights} {
 		to = bitpack.Append(to, part)
 	}
 	return to
@@ -37,8 +37,8 @@ func (c listCodec) Decode(words []uint32, from []byte) {
 	whole := from[0] != 0
 	body, rest := flat.Next[spanBody](words)
 	from = bitpack.Unpack(flat.Words(body), from[1:])
-	entries, weights, tags := rest[:body.to], rest[body.to:][:body.weights], rest[body.to+body.weights:]
-	for _, part := range [...][]uint32{entries, weights, tags} {
+	entries, weights := rest[:body.to], rest[body.to:]
+	for _, part := range [...][]uint32{entries, weights} {
 		from = bitpack.Unpack(part, from)
 	}
 	at, nodes := int64(0), int64(c.nodes)

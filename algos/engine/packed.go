@@ -4,7 +4,6 @@ package engine
 
 import (
 	"cmp"
-	"encoding/binary"
 	"slices"
 	"sort"
 	"sync"
@@ -34,14 +33,13 @@ type segment struct {
 // usedWords returns the length of a row without the zero words at its end.
 func usedWords[R any](row *R) int {
 	words := flat.Words(row)
-	n := len(words)
-	for n > 1 && binary.NativeEndian.Uint64(flat.Bytes(words[n-2:n])) == 0 {
-		n -= 2
+	pairs := flat.Cast[uint64](words[len(words)%2:])
+	n := len(pairs)
+	for n > 0 && pairs[n-1] == 0 {
+		n--
 	}
-	if n > 0 {
-		n -= flat.Count(words[n-1] == 0)
-	}
-	return n
+	n = 2*n + len(words)%2
+	return n - flat.Count(n > 0 && words[n-1] == 0)
 }
 
 // appendPacked appends a byte with the length of each row, and then their words.
@@ -53,11 +51,12 @@ func appendPacked[R any](to []uint32, rows []R) []uint32 {
 	lengths := flat.Bytes(to[len(to):at])
 	to = to[:cap(to)]
 	for i := range rows {
-		place, _ := flat.Next[R](to[at:])
-		*place = rows[i] // a copy of fixed length is quicker, and the next row overwrites the zeros
-		n := usedWords(&rows[i])
-		lengths[i] = byte(n)
-		at += n
+		if n := usedWords(&rows[i]); n > 0 {
+			place, _ := flat.Next[R](to[at:])
+			*place = rows[i] // a copy of fixed length is quicker, and the next row overwrites the zeros
+			lengths[i] = byte(n)
+			at += n
+		}
 	}
 	return to[:at]
 }

@@ -3,20 +3,22 @@ package engine
 // This file brings together the records of each node of a coarse graph, within the budget and on the rank that owns it.
 
 import (
-	"slices"
-
 	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/spill"
 )
 
 // A shuffle deals records into buckets by their key, as between the map and the reduce of Dean and Ghemawat (2004).
-// A record is its key, its length in words, and the rest. A bucket has the keys of some stretches of one rank.
+// A record is its key, its length in words, and the rest. A rank's chunks are dealt to its buckets in turn, since large
+// groups often have neighbouring keys.
 type shuffle struct {
 	*mail
 	Schedule
-	stretches int      // that one bucket has
-	bucketOf  []uint16 // by stretch
+	homes  []home     // by chunk
+	chunks [][]uint32 // the first key of each chunk, by bucket of this rank
 }
+
+// A home is the bucket of a chunk, and what turns its keys into places there.
+type home struct{ bucket, shift uint32 }
 
 const (
 	// bucketWords lets a bucket be sorted within the processor's cache.
@@ -30,19 +32,23 @@ func bucketsFor(words int64) int { return int(min(mostBuckets, words/bucketWords
 // newShuffle expects about so many words from all ranks, under keys below a count.
 func (e *Engine) newShuffle(keys uint32, words int64) *shuffle {
 	schedule := newSchedule(keys)
-	all := int(keys/schedule.stretch()) + 1
-	each := (all + e.size - 1) / e.size
-	wanted := max(1, bucketsFor(words)/e.size)
-	stretches := (each + wanted - 1) / wanted
-	s := &shuffle{mail: e.newMail((each + stretches - 1) / stretches), Schedule: schedule, stretches: stretches}
-	for stretch := range all {
-		s.bucketOf = append(s.bucketOf, uint16(stretch%e.size*s.perRank+stretch/e.size/s.stretches))
+	perRank := max(1, min(bucketsFor(words), int(schedule.chunkOf(keys))+1)/e.size)
+	s := &shuffle{mail: e.newMail(perRank), Schedule: schedule, chunks: make([][]uint32, perRank)}
+	dealt := make([]int, e.size)
+	for first := uint32(0); first < keys; first = s.chunkEnd(first) {
+		rank := e.owner(&s.Schedule, first)
+		bucket, turn := dealt[rank]%perRank, dealt[rank]/perRank
+		dealt[rank]++
+		s.homes = append(s.homes, home{uint32(rank*perRank + bucket), first - uint32(turn)*s.chunk})
+		if rank == e.rank {
+			s.chunks[bucket] = append(s.chunks[bucket], first)
+		}
 	}
 	return s
 }
 
 // bucket returns the bucket of a key.
-func (s *shuffle) bucket(key uint32) int { return int(s.bucketOf[s.chunkOf(key)/Waves]) }
+func (s *shuffle) bucket(key uint32) int { return int(s.homes[s.chunkOf(key)].bucket) }
 
 // route moves the blocks of every bucket to its rank.
 func (s *shuffle) route() error {
@@ -53,7 +59,7 @@ func (s *shuffle) route() error {
 	})
 }
 
-// A reducer takes the keys of a stretch in rising order.
+// A reducer takes the keys of a chunk in rising order.
 type reducer interface {
 	begin(key uint32)
 	add(records []uint32) // of the present key, in any order
@@ -66,39 +72,26 @@ type bucketSorter struct {
 	reducer reducer
 	room    int // the most words that it may hold
 	shelf   *spill.Shelf
-	first   int     // the bucket's first stretch, among those of this rank
-	places  []int64 // by key of the bucket: its words, and then where they go
+	firsts  []uint32 // of the bucket's chunks
+	places  []int64  // by key of the bucket: its words, and then where they go
 	sorted  []uint32
 	scratch spill.Scratch
 }
 
-// keyOf returns the key with a place in the bucket, and placeOf undoes it.
-func (b *bucketSorter) keyOf(place int) int64 {
-	stretch := int(b.stretch())
-	return int64((b.first+place/stretch)*b.engine.size+b.engine.rank)*int64(stretch) + int64(place%stretch)
+func (b *bucketSorter) keyOf(place int) uint32 {
+	return b.firsts[uint32(place)/b.chunk] + uint32(place)%b.chunk
 }
 
-func (b *bucketSorter) placeOf(key uint32) int {
-	stretch := b.chunkOf(key) / Waves
-	among := stretch
-	if b.engine.size > 1 {
-		among /= uint32(b.engine.size)
-	}
-	return int(key - (stretch-among+uint32(b.first))*b.stretch())
-}
+func (b *bucketSorter) placeOf(key uint32) int { return int(key - b.homes[b.chunkOf(key)].shift) }
 
-// each passes the records of the bucket whose places lie in a range.
-func (b *bucketSorter) each(lo, hi int, f func(place int, record []uint32)) error {
+// each passes the blocks of the bucket.
+func (b *bucketSorter) each(f func(records []uint32)) error {
 	for block := range b.shelf.Len() {
-		words, err := b.shelf.Get(block, &b.scratch)
+		records, err := b.shelf.Get(block, &b.scratch)
 		if err != nil {
 			return err
 		}
-		for ; len(words) > 0; words = words[words[1]:] {
-			if place := b.placeOf(words[0]); lo <= place && place < hi {
-				f(place, words[:words[1]])
-			}
-		}
+		f(records)
 	}
 	return b.engine.Err()
 }
@@ -107,12 +100,16 @@ func (b *bucketSorter) each(lo, hi int, f func(place int, record []uint32)) erro
 func (b *bucketSorter) reduce(bucket int) error {
 	b.shelf = b.buckets[b.engine.rank*b.perRank+bucket]
 	defer b.shelf.Close()
-	b.first = bucket * b.stretches
-	b.places = slices.Grow(b.places[:0], b.stretches*int(b.stretch()))
-	for len(b.places) < b.stretches*int(b.stretch()) && b.keyOf(len(b.places)) < int64(b.Nodes) {
-		b.places = append(b.places, 0)
+	if b.firsts = b.chunks[bucket]; len(b.firsts) == 0 {
+		return nil
 	}
-	err := b.each(0, len(b.places), func(place int, record []uint32) { b.places[place] += int64(len(record)) })
+	b.places = flat.Resize(b.places, 1+b.placeOf(b.chunkEnd(b.firsts[len(b.firsts)-1])-1))
+	clear(b.places)
+	err := b.each(func(records []uint32) {
+		for ; len(records) > 0; records = records[records[1]:] {
+			b.places[b.placeOf(records[0])] += int64(records[1])
+		}
+	})
 	for lo, hi := 0, 0; err == nil && lo < len(b.places); lo = hi {
 		words := int64(0)
 		for ; hi < len(b.places) && words+b.places[hi] <= int64(b.room); hi++ {
@@ -122,7 +119,7 @@ func (b *bucketSorter) reduce(bucket int) error {
 			err = b.sort(lo, hi, int(words))
 		} else {
 			hi++
-			err = b.stream(lo)
+			err = b.stream(b.keyOf(lo))
 		}
 	}
 	return err
@@ -131,11 +128,15 @@ func (b *bucketSorter) reduce(bucket int) error {
 // sort reduces some keys by a counting sort.
 func (b *bucketSorter) sort(lo, hi, words int) error {
 	b.sorted = flat.Resize(b.sorted, words)
-	err := b.each(lo, hi, func(place int, record []uint32) {
-		b.places[place] += int64(copy(b.sorted[b.places[place]:], record))
+	err := b.each(func(records []uint32) {
+		for ; len(records) > 0; records = records[records[1]:] {
+			if place := b.placeOf(records[0]); lo <= place && place < hi {
+				b.places[place] += int64(copy(b.sorted[b.places[place]:], records[:records[1]]))
+			}
+		}
 	})
 	for place, from := lo, int64(0); err == nil && place < hi; place++ {
-		key := uint32(b.keyOf(place))
+		key := b.keyOf(place)
 		b.reducer.begin(key)
 		b.reducer.add(b.sorted[from:b.places[place]])
 		from = b.places[place]
@@ -145,10 +146,16 @@ func (b *bucketSorter) sort(lo, hi, words int) error {
 }
 
 // stream reduces one key whose records do not fit.
-func (b *bucketSorter) stream(place int) error {
-	key := uint32(b.keyOf(place))
+func (b *bucketSorter) stream(key uint32) error {
 	b.reducer.begin(key)
-	if err := b.each(place, place+1, func(_ int, record []uint32) { b.reducer.add(record) }); err != nil {
+	err := b.each(func(records []uint32) {
+		for ; len(records) > 0; records = records[records[1]:] {
+			if records[0] == key {
+				b.reducer.add(records[:records[1]])
+			}
+		}
+	})
+	if err != nil {
 		return err
 	}
 	return b.reducer.end(key)

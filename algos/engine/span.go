@@ -68,8 +68,10 @@ func (s *Span) Len() int { return len(s.Off) - 1 }
 // At sets l to the list of node First+i.
 func (s *Span) At(i int, l *List) {
 	lo, hi := s.Off[i], s.Off[i+1]
-	l.To = s.To[lo:hi]
-	l.Weight, l.Tag = nil, nil
+	*l = List{}
+	if len(s.To) > 0 {
+		l.To = s.To[lo:hi]
+	}
 	if len(s.Weight) > 0 {
 		l.Weight = s.Weight[lo:hi]
 	}

@@ -3,6 +3,8 @@ package engine
 // This file has the loop that every pass runs: the spans of a wave go to the workers, and their output is committed.
 
 import (
+	"slices"
+
 	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/parallel"
 	"github.com/kithdb/kithdb/internal/spill"
@@ -51,8 +53,12 @@ type task struct{ wave, index int }
 func (e *Engine) pass(g *Graph, p *plan) error {
 	var tasks []task
 	for wave := range Waves {
+		before := len(tasks)
 		for index := range g.spans[wave] {
 			tasks = append(tasks, task{wave, index})
+		}
+		if g.shelves != nil && g.bodies[wave].IsOnDisk() { // they are read in the order in which they were written
+			slices.SortFunc(tasks[before:], func(a, b task) int { return int(g.spans[wave][a.index].body - g.spans[wave][b.index].body) })
 		}
 		if p.commit == nil && p.end == nil && len(tasks) < batchTasks && wave < Waves-1 {
 			continue

@@ -117,7 +117,7 @@ func (f *fit) allocateRates(e *engine.Engine) (err error) {
 
 // inherit takes over a node's row from an earlier fit.
 func (r *row) inherit(was *model.Row, rests bool) {
-	r.change = popularityMoved
+	r.change = linksMoved
 	if rests {
 		r.change = nothingMoved
 	}

@@ -113,6 +113,9 @@ func (u *updater) gatherMixed(n *engine.Node[row], links []uint32) (weight, ln f
 		own := y * single / (z + background) // the factor in what the link itself put into the neighbour's row
 		scale := 1 / (r.total * (above0(r.total-own*z) + leastLinks))
 		for _, e := range r.used() {
+			if e.n*(r.total+leastLinks)*scale < leastMessage { // nor can the smaller entries reach it
+				break
+			}
 			p := atMostOne(e.n * (above0(r.total-own*u.pulls[min(at[e.k], last)]) + leastLinks) * scale)
 			if p < leastMessage {
 				continue

@@ -28,8 +28,9 @@ type row struct {
 // What a row's last update changed, and so who has reason to be updated again.
 const (
 	nothingMoved     = iota
-	popularityMoved  // the node itself
-	membershipsMoved // its neighbours too
+	popularityMoved  // its popularity alone
+	linksMoved       // its memberships
+	membershipsMoved // its neighbours' too
 )
 
 func (r *row) used() []entry { return r.entries[:r.length] }
@@ -40,10 +41,11 @@ const (
 	summaryCommunity = summaryMoved - 1
 )
 
-// summary names the community of a row that has only one, which is all that its message says.
+// summary names the community of a row whose message has no other. That holds if the second is too slight to reach
+// leastMessage even without one link of the first.
 func (r *row) summary() uint32 {
 	summary := uint32(r.change/membershipsMoved) * summaryMoved
-	if k := r.entries[0].k; r.length <= 1 && k <= summaryCommunity {
+	if k := r.entries[0].k; k <= summaryCommunity && (r.length <= 1 || r.entries[1].n < leastMessage*(r.total-1)) {
 		return summary | k
 	}
 	return summary | engine.Mixed

@@ -3,6 +3,8 @@ package mmsb
 // This file has one node's update.
 
 import (
+	"math"
+
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/internal/special"
@@ -97,11 +99,17 @@ func (u *updater) update(n *engine.Node[row], next *row, sums engine.Sums) bool 
 		return false
 	case !u.isSettled(n):
 		sums.AddTimes(cellChange, u.renew(n, next), n.Copies)
-	case n.Row.unscored == 0:
-		return false
-	default:
+	case n.Row.unscored != 0:
 		degree, lnRates := u.gather(n)
 		next.likelihood = float32(lnRates/2 + degree*special.Ln(float64(n.Row.popularity)))
+	case n.Row.change == popularityMoved:
+		expected := 0.0
+		for _, e := range n.Row.used() {
+			expected += expectedLinks(n.Row, u.rates.At(e.k), float64(e.n), float64(e.n))
+		}
+		u.stepPopularity(next, n.Degree(), expected)
+	default:
+		return false
 	}
 	return true
 }
@@ -111,27 +119,40 @@ func (u *updater) renew(n *engine.Node[row], next *row) (change float64) {
 	degree, lnRates := u.gather(n)
 	u.shareOut()
 	change, expected := u.rewrite(n.Row, next)
-	lnW := 0.0
-	if w := float64(n.Row.popularity); u.variant == AMP {
-		// Half a guarded Newton step on ln w, whose prior is Normal(0, 1), towards the degree x that the model expects.
-		x := w * (expected + u.Background*(u.totals.At(popularity)-w))
-		lnW = special.Ln(w)
-		next.popularity = float32(w * special.Exp(0.5*(degree-x-lnW)/(degree+special.Above0(x-degree)+1)))
-	}
-	next.likelihood = float32(lnRates/2 + degree*lnW)
-	next.change = nothingMoved
+	next.likelihood = float32(lnRates/2 + degree*special.Ln(float64(n.Row.popularity)))
+	u.stepPopularity(next, degree, expected)
 	if change > restless*degree {
 		next.change = membershipsMoved
-	} else if step := float64(next.popularity / n.Row.popularity); step > 1+2*restless || step < 1-2*restless {
-		next.change = popularityMoved
 	}
 	return change
 }
 
-// isSettled reports whether a node can skip a pass: its last update changed little, and at most a quarter of its
+// stepPopularity takes half a guarded Newton step on ln w, whose prior is Normal(0, 1), towards the degree x that the
+// model expects. Expected is the sum of the row's expectedLinks.
+func (f *fit) stepPopularity(r *row, degree, expected float64) {
+	r.change = nothingMoved
+	if f.variant != AMP {
+		return
+	}
+	w := float64(r.popularity)
+	x := w * (expected/float64(r.total) + f.Background*(f.totals.At(popularity)-w))
+	step := 0.5 * (degree - x - special.Ln(w)) / (degree + special.Above0(x-degree) + 1)
+	r.popularity = float32(w * special.Exp(step))
+	r.likelihood += float32(degree * step)
+	if math.Abs(step) > 2*restless {
+		r.change = popularityMoved
+	}
+}
+
+// expectedLinks returns n_ik β_k (T_k − w_i π_ik(old)). Divided by Σ n, that is a node's expected links in k for w = 1.
+func expectedLinks(old *row, r rate, n, oldN float64) float64 {
+	return n * float64(r.strength) * special.Above0(float64(r.mass)-oldN*float64(old.popularity/old.total))
+}
+
+// isSettled reports whether a node can keep its memberships: its last update changed them little, and at most a quarter of its
 // neighbours have moved since.
 func (u *updater) isSettled(n *engine.Node[row]) bool {
-	if n.Row.change != nothingMoved || u.rates.At(n.Row.entries[0].k).strength < 0 {
+	if n.Row.change >= linksMoved || u.rates.At(n.Row.entries[0].k).strength < 0 {
 		return false
 	}
 	moved := 0
@@ -142,7 +163,7 @@ func (u *updater) isSettled(n *engine.Node[row]) bool {
 }
 
 // rewrite steps the row, n_ik ← (1 − ρ) n_ik + ρ n_k, and keeps the largest entries. It returns the link ends that
-// changed community, and Σ_k π_ik β_k (T_k − w_i π_ik(old)), the node's expected links in communities for w = 1.
+// changed community, and the sum of the expectedLinks.
 func (u *updater) rewrite(old, next *row) (change, expected float64) {
 	var room [model.Slots]model.Share[float32]
 	kept := room[:0] // with the places of the candidates
@@ -157,16 +178,15 @@ func (u *updater) rewrite(old, next *row) (change, expected float64) {
 	}
 	next.entries = [model.Slots]entry{}
 	total := 0.0
-	oldShare := float64(old.popularity) / float64(old.total)
 	for slot, s := range kept {
 		c := &u.candidates[s.Community]
 		next.entries[slot] = entry{c.k, s.Weight}
 		n := float64(s.Weight)
 		total += n
 		change += special.Above0(n - c.old)
-		expected += n * float64(c.rate.strength) * special.Above0(float64(c.rate.mass)-c.old*oldShare)
+		expected += expectedLinks(old, c.rate, n, c.old)
 	}
 	next.total = float32(total)
 	next.length = uint16(len(kept))
-	return change, expected / total
+	return change, expected
 }

@@ -44,8 +44,13 @@ func denseUpdate(f *fit, own [testK]float64, around [][testK]float64, y []float3
 		for k := range echo {
 			echo[k] = float64(y[j]) * shared[k] / (sum(shared) + f.Background)
 		}
+		sorted := slices.Sorted(slices.Values(other[:]))
 		for k := range echo {
-			if m := min(1, (max(0, other[k]-echo[k])+0.01*other[k]/sum(other))/(max(0, sum(other)-sum(echo))+0.01)); m >= 0.05 {
+			if sorted[testK-2] < 0.05*(sum(other)-1) { // the neighbour counts as pure
+				if other[k] == sorted[testK-1] {
+					p[j][k], a[k], naming[k] = 1, a[k]+float64(y[j]), naming[k]+float64(y[j])
+				}
+			} else if m := min(1, (max(0, other[k]-echo[k])+0.01*other[k]/sum(other))/(max(0, sum(other)-sum(echo))+0.01)); m >= 0.05 {
 				p[j][k], a[k], naming[k] = m, a[k]+float64(y[j])*m, naming[k]+float64(y[j])
 			}
 		}

@@ -106,7 +106,7 @@ func (s *starter) moveNodes(saved *engine.Saved) error {
 func (o *Optimiser) hubDegree(limit float64) int { return int(limit * o.Arcs / float64(o.Linked)) }
 
 // limits are the sizes that groups may reach in the passes of propagation.
-var limits = []uint32{8, 32, 64}
+var limits = []uint32{16, 64, 128, mostInCrowd - 1}
 
 // propagate takes the place of the first moveNodes on a large graph.
 func (s *starter) propagate(saved *engine.Saved) error {
@@ -150,7 +150,7 @@ func (s *starter) mergeGroups() (more bool, err error) {
 			more = s.Volume < Small || !levels.top().Judge().IsPlain()
 		}
 	}
-	if err == nil && !more {
+	if err == nil && !more && (r.limit == 0 || 2*levels.top().largest() > r.limit) {
 		r.limit = 0
 		err = levels.climb(r)
 	}

@@ -52,6 +52,9 @@ func (l *Level) selfOf(list *engine.List, degree float64) group {
 // singletons returns the level on which each node is a group of its own, unless it has no links and stands for none.
 func (o *Optimiser) singletons(g *engine.Graph, coarse bool) (*Level, error) {
 	l := &Level{Optimiser: o, graph: g, coarse: coarse}
+	if coarse {
+		g = g.Outline()
+	}
 	groups, err := engine.Measure(o.engine, g, labelMemory, func(_ uint32, list *engine.List) group {
 		if coarse {
 			return l.selfOf(list, 0)
@@ -181,6 +184,14 @@ func (l *Level) above() (*Level, error) {
 	err = above.labelSingletons(l.groups)
 	l.groups = groups{}
 	return above, err
+}
+
+// largest returns the most nodes of the graph itself that a group has.
+func (l *Level) largest() (size float64) {
+	for _, g := range l.groups.All() {
+		size = max(size, float64(g.size))
+	}
+	return size
 }
 
 // isMerged reports whether some group has several nodes.

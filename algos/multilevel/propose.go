@@ -144,9 +144,33 @@ func (p *proposer) findCandidates(s *engine.Span, i, copies int) {
 	}
 	before := len(p.candidates)
 	p.candidates = p.count(p.candidates, around, p.list.Weight, own, float32(special.Above0(least)))
+	if p.ofOwn > 0 && p.Volume >= Small {
+		p.candidates = p.candidates[:before+keepHeaviest(p.candidates[before:])]
+	}
 	if len(p.candidates) > before {
 		p.choices = append(p.choices, choice{uint32(i), uint32(copies), uint32(len(p.candidates)), stored, x, stay})
 	}
+}
+
+// mostCompared bounds the candidates of a node on a large graph, where the objective is dear and prefers heavy links.
+const mostCompared = 6
+
+// keepHeaviest moves the heaviest votes to the front, and returns their number.
+func keepHeaviest(votes []vote) int {
+	if len(votes) <= mostCompared {
+		return len(votes)
+	}
+	for i := 1; i < len(votes); i++ {
+		v, at := votes[i], min(i, mostCompared)
+		if v.weight <= votes[at-1].weight {
+			continue
+		}
+		for at = min(at, mostCompared-1); at > 0 && v.weight > votes[at-1].weight; at-- {
+			votes[at] = votes[at-1]
+		}
+		votes[at] = v
+	}
+	return mostCompared
 }
 
 // prefetchAhead is the number of candidates by which their totals are asked for before they are read.

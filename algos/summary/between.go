@@ -91,7 +91,7 @@ func (d *describer) eachLevel(whole *engine.Graph, counting bool, each func(leve
 		return err
 	}
 	defer byPath.Close()
-	own, err := engine.Measure(e, byPath, summaryMemory, balanceOf)
+	own, err := engine.Measure(e, byPath.Outline(), summaryMemory, balanceOf)
 	defer own.Close()
 	for level := 0; err == nil && level < len(d.draft.Levels); level++ {
 		err = d.contractLevel(level, byPath, own, each)
@@ -116,7 +116,7 @@ func (d *describer) contractLevel(level int, byPath *engine.Graph, own engine.Ar
 		return err
 	}
 	defer g.Close()
-	between, err := engine.Measure(e, g, summaryMemory, balanceOf) // of the links between paths
+	between, err := engine.Measure(e, g.Outline(), summaryMemory, balanceOf) // of the links between paths
 	if err != nil {
 		return err
 	}

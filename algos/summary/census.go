@@ -81,15 +81,19 @@ func (c *census) meet(n *engine.Node[row], places []uint32, lineage *membership.
 			continue
 		}
 		path := c.pathOf(place)
-		core := agreement(lineage, path, levels)
-		member := core
+		var core, member uint
+		if int(place) < len(c.lineages) {
+			core = kinship(lineage, path, levels)
+		} else { // a stray is also a member of its first community's lineage
+			core = agreement(lineage, path, levels)
+			member = kinship(lineage, &c.lineages[path[0]], levels)
+		}
+		member |= core
 		if summary >= engine.Mixed {
 			other := n.Peek(i)
-			for slot, e := range other.used() {
-				member |= agreement(lineage, &c.lineages[e.Community], levels*(uint(other.cover)>>slot&1))
+			for further := uint(other.cover) &^ 1; further != 0; further &= further - 1 {
+				member |= kinship(lineage, &c.lineages[other.entries[bits.TrailingZeros(further)].Community], levels)
 			}
-		} else if path[0] != place { // a stray is also a member of its first community's lineage
-			member |= agreement(lineage, &c.lineages[path[0]], levels)
 		}
 		for level := range levelsOf(member) {
 			times := float64(1 + core>>level&1)

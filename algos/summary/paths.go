@@ -4,6 +4,8 @@ package summary
 // first community. The others are strays.
 
 import (
+	"math/bits"
+
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/multilevel"
 	"github.com/kithdb/kithdb/index/membership"
@@ -55,10 +57,18 @@ func (d *describer) memberships(to []*membership.Lineage, place uint32, entries 
 
 // agreement has a bit for each level on which two lineages name the same group, among some levels.
 func agreement(a, b *membership.Lineage, among uint) (levels uint) {
-	for level := range levelsOf(among) {
+	for level := range a {
 		levels |= uint(flat.Count(a[level] == b[level])) << level
 	}
-	return levels
+	return levels & among
+}
+
+// kinship is agreement for the lineages of communities, which agree on all levels above the one where they meet.
+func kinship(a, b *membership.Lineage, among uint) uint {
+	if top := uint(bits.Len(among)-1) % membership.MostLevels; a[top] != b[top] {
+		return 0
+	}
+	return agreement(a, b, among)
 }
 
 // novelty has a bit for each level on which the last of some lineages names a group that none of the others does.

@@ -25,19 +25,19 @@ type Arena struct {
 
 	mu     sync.Mutex
 	mapped map[*byte][]byte
-	slab   slab
+	slabs  slabs
 }
 
 // New returns an empty arena.
 func New(b *memory.Budget) *Arena {
 	a := &Arena{mapped: map[*byte][]byte{}}
 	a.Budget = b
-	a.slab.arena = a
-	a.AddSpiller(&a.slab, memory.First)
+	a.slabs.arena = a
+	a.AddSpiller(&a.slabs, memory.First)
 	return a
 }
 
-func (a *Arena) hasSlab() bool { return a.Budget.Size() >= slabBudget }
+func (a *Arena) hasSlabs() bool { return a.Budget.Size() >= slabBudget }
 
 // Alloc returns n zero values. T must hold no pointers. It may spill, as Take does.
 // The slice is valid until Release or Close.
@@ -51,11 +51,15 @@ func Alloc[T any](a *Arena, n int, what string) ([]T, error) {
 // TryBytes returns at least n bytes of any value, for something that could as well lie on disk.
 // It returns nil if the budget has no room to spare.
 func (a *Arena) TryBytes(n int) ([]byte, error) {
-	if n > slabPiece && a.hasSlab() {
+	if n > slabPiece && a.hasSlabs() {
 		n = (n + hugePage - 1) &^ (hugePage - 1)
 	}
 	if !a.TryTake(int64(n)) {
-		return nil, nil
+		if a.slabs.Held() == 0 {
+			return nil, nil
+		}
+		_ = a.slabs.Spill() // it cannot fail, and frees what was charged twice
+		return a.TryBytes(n)
 	}
 	return allocTaken[byte](a, n, false)
 }
@@ -76,7 +80,7 @@ func allocTaken[T any](a *Arena, n int, zero bool) ([]T, error) {
 	if size < smallArray {
 		return make([]T, n), nil
 	}
-	if piece := a.slab.take(size, zero); piece != nil {
+	if piece := a.slabs.take(size, zero); piece != nil {
 		return flat.Cast[T](piece), nil
 	}
 	m, err := a.mapTaken(size)
@@ -100,7 +104,7 @@ func (a *Arena) mapTaken(size int) ([]byte, error) {
 // Release frees a slice from Alloc or TryBytes, which may have been shortened at its end, or does nothing with nil.
 func Release[T any](a *Arena, values []T) {
 	b := flat.Bytes(values[:cap(values)])
-	if len(b) >= smallArray && !a.slab.give(b) {
+	if len(b) >= smallArray && !a.slabs.give(b) {
 		a.mu.Lock()
 		m := a.mapped[&b[0]]
 		delete(a.mapped, &b[0])
@@ -121,8 +125,8 @@ func (a *Arena) Close() {
 	for _, m := range a.mapped {
 		unmap(m)
 	}
-	noteMapped(a.slab.discarded) // which was taken off twice
+	noteMapped(a.slabs.discarded) // which was taken off twice
 	clear(a.mapped)
-	a.slab = slab{arena: a, closed: true}
+	a.slabs = slabs{arena: a, closed: true}
 	a.Account.Close()
 }

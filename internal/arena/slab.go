@@ -1,5 +1,8 @@
 package arena
 
+// This file lends out pieces of a few large mappings. A job makes and frees thousands of arrays too small for huge pages,
+// and mapping each afresh would cost a fault for every small page.
+
 import (
 	"bytes"
 	"sync"
@@ -10,44 +13,69 @@ import (
 
 const (
 	slabUnit  = 64 << 10 // a multiple of any page size
-	slabBytes = 32 << 20 // holds the small arrays of a fit of a million links
-	// slabPiece is the largest array that comes from a slab, and slabBudget the least budget that has one.
+	slabBytes = 8 << 20
+	// slabPiece is the largest array that comes from a slab, and slabBudget the least budget that has any.
 	slabPiece  = 2<<20 - slabUnit
 	slabBudget = 1 << 30
 )
 
-// A slab lends out pieces of one mapping. A job makes and frees thousands of arrays too small for huge pages, and mapping
-// each afresh would cost a fault for every small page. The slab is charged to the budget beside the pieces, so that its
-// free parts are paid for, until something needs the room.
-type slab struct {
+// The slabs are charged to the budget beside their pieces, so that their free parts are paid for, until something needs
+// the room.
+type slabs struct {
 	arena     *Arena
 	mu        sync.Mutex
-	memory    []byte
-	lent      [slabBytes / slabUnit]byte // 1 for each unit
-	touched   int                        // the bytes beyond are still zero
+	all       []*slab
 	closed    bool
 	discarded int64
 }
 
+type slab struct {
+	memory  []byte
+	lent    [slabBytes / slabUnit]byte // 1 for each unit
+	touched int                        // the bytes beyond are still zero
+}
+
 var freeUnits [slabPiece / slabUnit]byte
 
+func unitsOf(size int) int { return (size + slabUnit - 1) / slabUnit }
+
 // take returns a piece, or nil. It is zero if asked for.
-func (s *slab) take(size int, zero bool) []byte {
-	if size > slabPiece || !s.arena.hasSlab() {
+func (s *slabs) take(size int, zero bool) []byte {
+	if size > slabPiece || !s.arena.hasSlabs() {
 		return nil
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.memory == nil && !s.closed && s.arena.TryTake(slabBytes) {
-		s.memory, _ = s.arena.mapTaken(slabBytes) // if the system refuses, it will refuse the caller too
-		refuseHugePages(s.memory)
+	for i := 0; !s.closed && (i < len(s.all) || s.grow()); i++ {
+		if piece := s.all[i].take(size, zero); piece != nil {
+			return piece
+		}
 	}
-	units := (size + slabUnit - 1) / slabUnit
-	at := bytes.Index(s.lent[:], freeUnits[:units])
-	if s.memory == nil || s.closed || at < 0 {
+	return nil
+}
+
+// grow adds a slab if it can. The first keeps to small pages, so that a small job takes no more than it touches.
+func (s *slabs) grow() bool {
+	if !s.arena.TryTake(slabBytes) {
+		return false
+	}
+	memory, err := s.arena.mapTaken(slabBytes)
+	if err != nil { // the system will refuse the caller too
+		return false
+	}
+	if len(s.all) == 0 {
+		refuseHugePages(memory)
+	}
+	s.all = append(s.all, &slab{memory: memory})
+	return true
+}
+
+func (s *slab) take(size int, zero bool) []byte {
+	at := bytes.Index(s.lent[:], freeUnits[:unitsOf(size)])
+	if at < 0 {
 		return nil
 	}
-	for i := range units {
+	for i := range unitsOf(size) {
 		s.lent[at+i] = 1
 	}
 	at *= slabUnit
@@ -59,39 +87,42 @@ func (s *slab) take(size int, zero bool) []byte {
 }
 
 // give takes back a piece, and reports whether it was one.
-func (s *slab) give(piece []byte) bool {
+func (s *slabs) give(piece []byte) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	at := uintptr(unsafe.Pointer(&piece[0])) - uintptr(unsafe.Pointer(unsafe.SliceData(s.memory)))
-	if at >= uintptr(len(s.memory)) {
-		return false
+	for _, from := range s.all {
+		at := uintptr(unsafe.Pointer(&piece[0])) - uintptr(unsafe.Pointer(&from.memory[0]))
+		if at >= slabBytes {
+			continue
+		}
+		clear(from.lent[at/slabUnit:][:unitsOf(len(piece))])
+		if s.closed {
+			s.discard(from, int(at/slabUnit), unitsOf(len(piece)))
+		}
+		return true
 	}
-	units := (len(piece) + slabUnit - 1) / slabUnit
-	clear(s.lent[at/slabUnit:][:units])
-	if s.closed {
-		s.discard(int(at/slabUnit), units)
-	}
-	return true
+	return false
 }
 
 // Held implements memory.Spiller.
-func (s *slab) Held() int64 {
+func (s *slabs) Held() int64 {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.closed {
 		return 0
 	}
-	return int64(len(s.memory))
+	return int64(len(s.all)) * slabBytes
 }
 
 // Spill implements memory.Spiller. The free units go back to the system, and the others will when they are given back.
-func (s *slab) Spill() error {
+func (s *slabs) Spill() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if !s.closed && s.memory != nil {
-		for unit, lent := range s.lent {
+	for i := 0; !s.closed && i < len(s.all); i++ {
+		refuseHugePages(s.all[i].memory)
+		for unit, lent := range s.all[i].lent {
 			if lent == 0 {
-				s.discard(unit, 1)
+				s.discard(s.all[i], unit, 1)
 			}
 		}
 		s.arena.Give(slabBytes)
@@ -100,8 +131,8 @@ func (s *slab) Spill() error {
 	return nil
 }
 
-func (s *slab) discard(first, units int) {
-	_ = unix.Madvise(s.memory[first*slabUnit:][:units*slabUnit], unix.MADV_DONTNEED) // it fails only outside a mapping
+func (s *slabs) discard(from *slab, first, units int) {
+	_ = unix.Madvise(from.memory[first*slabUnit:][:units*slabUnit], unix.MADV_DONTNEED) // it fails only outside a mapping
 	s.discarded += int64(units * slabUnit)
 	noteMapped(-int64(units * slabUnit))
 }

@@ -75,6 +75,9 @@ func NewShelf(s *work.Space, c Codec) *Shelf {
 // Len returns the number of blocks.
 func (s *Shelf) Len() int { return len(s.blocks) }
 
+// IsOnDisk reports whether any block is.
+func (s *Shelf) IsOnDisk() bool { return s.file != nil }
+
 // Put adds the parts as one block, and returns its number.
 func (s *Shelf) Put(scratch *Scratch, parts ...[]uint32) (int, error) {
 	words := 0
@@ -101,7 +104,7 @@ func (s *Shelf) Put(scratch *Scratch, parts ...[]uint32) (int, error) {
 // reserve returns n words of a segment, or nil if the block must go to the file.
 func (s *Shelf) reserve(n int) ([]uint32, error) {
 	if s.file == nil && len(s.free) <= n {
-		segment, err := s.space.TryBytes(max(4*n+4, nextSegment(s.space, s.held)))
+		segment, err := s.space.TryBytes(max(4*n+4, s.nextSegment()))
 		if segment == nil {
 			if err == nil {
 				s.file, err = s.space.OpenFile()
@@ -118,6 +121,19 @@ func (s *Shelf) reserve(n int) ([]uint32, error) {
 	room := s.free[:n]
 	s.free = s.free[n:]
 	return room, nil
+}
+
+// nextSegment is small enough to come from a slab, which recycles it, until the shelf is so large that those would be many.
+func (s *Shelf) nextSegment() int {
+	const least, recycled, many = 64 << 10, 512 << 10, 64
+	size := nextSegment(s.space, s.held)
+	if len(s.segments) > many {
+		return size
+	}
+	if size >= least/4 && s.space.Budget.Size() >= 256*least {
+		size = max(size, least)
+	}
+	return min(size, recycled)
 }
 
 // write puts a block in the file.
