@@ -42,11 +42,13 @@ func TestAFitThatTheDiskCannotHoldIsRefusedBeforeItStarts(t *testing.T) {
 	roomy := ingested(t, edges, IngestOptions{})
 	db := openAt(t, roomy.Dir(), 2<<20, 2)
 	o := FitOptions{Passes: 1}
-	defer disk.PretendFree(1 << 20)()
+	restore := disk.PretendFree(100_000)
+	defer restore()
 	_, err := db.Fit(ctx, o)
-	if refusal, ok := errors.AsType[*SpaceError](err); !ok || refusal.Have != 1<<20 || refusal.Need != Must(db.Estimate(o)).Disk {
+	if refusal, ok := errors.AsType[*SpaceError](err); !ok || refusal.Have != 100_000 || refusal.Need != Must(db.Estimate(o)).Disk {
 		t.Fatalf("got %v", err)
 	}
+	restore()
 	fitted(t, roomy, o)
 }
 

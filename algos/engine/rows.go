@@ -102,7 +102,7 @@ func (r *Rows[R]) unpin() { r.pins-- }
 
 // WithRows adds to a pass's needs the rows of a span, packed and unpacked, for rows of the given size.
 func (n Needs) WithRows(rowBytes int) Needs {
-	n.BytesPerThread += 4 * mostInChunk * rowBytes
+	n.BytesPerThread += 3 * mostInChunk * rowBytes
 	return n
 }
 

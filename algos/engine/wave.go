@@ -94,6 +94,9 @@ func (e *Engine) run(g *Graph, tasks []task, wave int, p *plan) error {
 	for _, t := range tasks {
 		words += int(g.spans[t.wave][t.index].words)
 	}
+	if p.commit == nil && p.end == nil {
+		words /= Waves / 4 // such a pass is light work
+	}
 	threads := min(p.threads, words/threadWords)
 	e.pieces = flat.Resize(e.pieces, len(tasks))
 	pieces := e.pieces

@@ -61,8 +61,13 @@ func (f Fit) IsHopeful(budget int64) bool {
 	return s.most(s.model.LikelyLongest, s.K) <= budget+budget/8 // no stage holds quite all that it may
 }
 
-// LeastDisk returns the free disk under which a fit is not worth trying. It allows for lists that compress unusually well.
-func (f Fit) LeastDisk(budget int64) int64 { return max(0, f.sized().listBytes()/4-budget) }
+// LeastDisk returns the free disk under which a fit is not worth trying. It allows for the shortest rows, and for lists
+// that compress unusually well.
+func (f Fit) LeastDisk(budget int64) int64 {
+	const leastRow = 8
+	s := f.sized()
+	return leastRow*s.Nodes + max(0, s.listBytes()/4-budget)
+}
 
 // sized is a fit with the footprint of its model.
 type sized struct {

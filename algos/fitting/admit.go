@@ -64,7 +64,7 @@ func (j *Job) admitMemory(m *algos.Model) error {
 // refusal gives a lack of memory the figure for the whole fit, and a dense form's the sparse one.
 func (j *Job) refusal(m *algos.Model, err error) error {
 	lack, ok := errors.AsType[*memory.BudgetError](err)
-	if !ok {
+	if !ok || lack.Have < memory.Minimum {
 		return err
 	}
 	need, err := j.Estimate(m, j.Space.Budget.Size(), 1)

@@ -74,7 +74,7 @@ func (r *row) rename(of func(slot int, community uint32) (uint32, bool)) {
 }
 
 // rowNeeds allows for the rows of a span, in all three parts and as the model has them.
-var rowNeeds = engine.Needs{}.WithRows(3 * flat.Size[row]())
+var rowNeeds = engine.Needs{}.WithRows(2 * flat.Size[row]())
 
 // copyRows takes over the rows of the model, and frees them.
 func (d *describer) copyRows() (err error) {

@@ -35,10 +35,10 @@ var one = math.Float32bits(1)
 // A messageHead gives the length of each part of a message but the last, which is the offers.
 type messageHead struct{ rows, cuts, postings uint32 }
 
-// EncoderBytes bounds the memory of an Encoder, which is mostly its ranker's, for so many nodes, communities on level 0,
-// and communities above it.
-func EncoderBytes(nodes int64, finest, higher int) int {
-	rankings := (1 + MostLevels) * int(min(nodes, 2*Ranked)) * flat.Size[ranking.Item]()
+// EncoderBytes bounds the memory of an Encoder, which is mostly its ranker's, for so many nodes, levels, communities on
+// level 0, and communities above it.
+func EncoderBytes(nodes int64, levels, finest, higher int) int {
+	rankings := (1 + levels) * int(min(nodes, 2*Ranked)) * flat.Size[ranking.Item]()
 	return rankings + 4*finest + flat.Size[leaders]()*higher
 }
 
@@ -48,7 +48,7 @@ func (d *Draft) EncoderBytes() int {
 	for _, l := range d.Levels[1:] {
 		higher += len(l.Communities)
 	}
-	return EncoderBytes(int64(d.Nodes), len(d.Levels[0].Communities), higher)
+	return EncoderBytes(int64(d.Nodes), len(d.Levels), len(d.Levels[0].Communities), higher)
 }
 
 // NewEncoder returns an encoder of the draft's rows.

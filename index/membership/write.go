@@ -90,7 +90,7 @@ func Write(s *work.Space, out *storage.Builder, d *Draft) error {
 	w.ranker = newRanker(d)
 	var err error
 	lists := 2 * uint64(len(w.finest))
-	room := s.Room() / 2 // the rest is for reading the rows
+	room := max(0, s.Room()-2*int64(d.EncoderBytes())) / 2 // the rest is for reading the rows
 	w.postings, err = extsort.NewSorter[extsort.Pair](s, lists<<w.nodeBits, d.Entries, room)
 	if err != nil {
 		return err

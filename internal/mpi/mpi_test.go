@@ -24,7 +24,8 @@ func TestMain(m *testing.M) {
 			os.Exit(1)
 		}
 		status := 0
-		if err = parts[part](w); err != nil {
+		err = parts[part](w)
+		if err != nil {
 			status = 7
 		}
 		status, err = w.Finish(status, err)

@@ -11,8 +11,8 @@ func Prefetch[T any](items []T, indexes []uint32) {
 }
 
 const (
-	// cachedItems of a word each about fill the last-level cache. Prefetching from a smaller table only costs time.
-	cachedItems = 1 << 21
+	// cachedItems of a word each fill a core's own cache. Prefetching from a smaller table only costs time.
+	cachedItems = 1 << 18
 	// ahead is the number of reads by which prefetching leads: enough to cover the latency of memory.
 	ahead = 64
 )
