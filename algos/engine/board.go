@@ -3,6 +3,8 @@ package engine
 // This file has what neighbours read of packed rows: a summary of each, and the mixed rows themselves.
 
 import (
+	"math/bits"
+
 	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/flat"
 )
@@ -30,6 +32,8 @@ const (
 	placeMask  = Flag - 1
 	offsetBits = 26
 	offsetMask = 1<<offsetBits - 1
+	// flagShift moves the two flags of a summary to its low end in a notice, so that it compresses.
+	flagShift = 2
 	// heapSlack follows the last row of a heap, so that any row can be viewed at its full size.
 	heapSlack = 64
 )
@@ -44,7 +48,9 @@ func appendNotice[R any](to []uint32, rows []R, summary func(*R) uint32) []uint3
 		}
 	}
 	for i := range rows {
-		if to[at+i] >= Mixed {
+		mixed := to[at+i] >= Mixed
+		to[at+i] = bits.RotateLeft32(to[at+i], flagShift)
+		if mixed {
 			n := usedWords(&rows[i])
 			to = append(append(to, uint32(n)), flat.Words(&rows[i])[:n]...)
 		}
@@ -108,6 +114,7 @@ func (b *board) post(from *piece, notice []uint32) {
 	copy(heap[from.place:], notice[from.count:])
 	place := uint32(from.place)
 	for i, summary := range notice[:from.count] {
+		summary = bits.RotateLeft32(summary, -flagShift)
 		at := uint32(0)
 		if summary >= Mixed {
 			at = place

@@ -21,10 +21,19 @@ import (
 // arrays and rows, and a checksum. A resumed fit asks for its last step first, and runs earlier steps only if that
 // was not saved.
 type checkpoint struct {
-	path  string
-	every time.Duration
-	due   time.Time
-	found *Saved
+	path   string
+	every  time.Duration
+	likely time.Duration // that a save takes
+	due    time.Time
+	found  *Saved
+}
+
+// savePerNode is about what a row takes to reach the disk.
+const savePerNode = 400 * time.Nanosecond
+
+// postpone sets when the next save is due. Slow saves come less often, so that they take about a thirtieth of the time.
+func (c *checkpoint) postpone(last time.Duration) {
+	c.due = time.Now().Add(max(c.every, 10*min(3*max(last, c.likely), c.every)))
 }
 
 type checkpointHeader struct {
@@ -63,8 +72,9 @@ type Saved struct {
 
 // UseCheckpoint makes Save write to path at most once in every period, and looks there for a fit to resume.
 // Only the leader touches the file; it shares what it finds. A damaged checkpoint is passed over.
-func (e *Engine) UseCheckpoint(path string, every time.Duration) (found bool, err error) {
-	e.checkpoint = checkpoint{path: path, every: every, due: time.Now().Add(every)}
+func (e *Engine) UseCheckpoint(path string, every time.Duration, nodes uint32) (found bool, err error) {
+	e.checkpoint = checkpoint{path: path, every: every, likely: time.Duration(nodes) * savePerNode}
+	e.checkpoint.postpone(0)
 	var content io.Reader = bytes.NewReader(nil)
 	if f, err := os.Open(path); err == nil {
 		defer f.Close()
@@ -146,8 +156,7 @@ func (e *Engine) Save(step string, state any, parts ...Part) error {
 		}
 		return binary.Write(f, binary.LittleEndian, sum.Sum32())
 	})
-	// Slow saves come less often, so that they take about a thirtieth of the time.
-	c.due = time.Now().Add(max(c.every, 10*min(3*time.Since(began), c.every)))
+	c.postpone(time.Since(began))
 	return err
 }
 

@@ -202,6 +202,9 @@ func (e *Engine) Load(nodes uint32, longest int, open func() Reader) (*Graph, er
 	readers := make([]Reader, workers.threads)
 	writers := make([]*GraphWriter, workers.threads)
 	stretch := int(g.stretch())
+	if e.size > 1 {
+		stretch = int(g.batch())
+	}
 	err = parallel.For(workers.threads, (int(nodes)+stretch-1)/stretch, func(thread, i int) error {
 		first := uint32(i * stretch)
 		end := uint32(min(int(nodes), (i+1)*stretch))

@@ -50,11 +50,19 @@ func (s *Schedule) chunkEnd(node uint32) uint32 {
 	return uint32(min(uint64(s.chunkOf(node)+1)*uint64(s.chunk), uint64(s.Nodes)))
 }
 
-// stretch returns the number of consecutive nodes that have one chunk in each wave. Ranks own them in turn.
+// stretch returns the number of consecutive nodes that have one chunk in each wave.
 func (s *Schedule) stretch() uint32 { return Waves * s.chunk }
 
-// owner returns the rank that reads and updates node.
-func (e *Engine) owner(s *Schedule, node uint32) int { return int(s.chunkOf(node)/Waves) % e.size }
+// batch returns the number of consecutive nodes that one rank owns. In a large graph they are a block of stored pages.
+func (s *Schedule) batch() uint32 { return s.chunk << s.batchBits() }
+
+func (s *Schedule) batchBits() uint32 { return s.chunk / mostInChunk * 2 }
+
+// owner returns the rank that reads and updates node. Ranks take turns within a stretch, and within a wave.
+func (e *Engine) owner(s *Schedule, node uint32) int {
+	c := s.chunkOf(node)
+	return int(c/Waves+c%Waves>>s.batchBits()) % e.size
+}
 
 func (e *Engine) owns(s *Schedule, node uint32) bool {
 	return e.size == 1 || e.owner(s, node) == e.rank

@@ -97,8 +97,12 @@ func (s *Sets) share(toAll bool, home func(node uint32) int) error {
 	defer joins.close()
 	sender := joins.newSender()
 	for node, root := range s.parents.All() {
-		if root != node && toAll == (home(node) == e.rank) {
-			sender.send(home(node), []uint32{node, root})
+		if root == node {
+			continue
+		}
+		if rank := home(node); toAll == (rank == e.rank) {
+			join := [...]uint32{node, root}
+			sender.send(rank, join[:])
 		}
 	}
 	if err := sender.finish(); err != nil {

@@ -93,7 +93,7 @@ func (j *Job) fit(m *algos.Model) (entry storage.Entry, info *membership.Info, e
 	if j.Writer != nil {
 		checkpoint = j.Writer.CheckpointFile(j.Key())
 	}
-	resumed, err := e.UseCheckpoint(checkpoint, j.CheckpointEvery)
+	resumed, err := e.UseCheckpoint(checkpoint, j.CheckpointEvery, j.Graph.Nodes)
 	if err != nil {
 		return entry, nil, err
 	}
