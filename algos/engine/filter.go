@@ -12,6 +12,12 @@ var filterNeeds = Needs{BytesPerEntry: 20}
 
 // Inside returns g without the links between nodes of different labels. The nodes keep their tags.
 func (e *Engine) Inside(g *Graph, labels Array[uint32]) (*Graph, error) {
+	return e.Reweigh(g, labels, nil)
+}
+
+// Reweigh is Inside for a weighted graph, in which a function also gives each link a new weight, or 0 to drop it.
+// It must say the same of both ends. Threads call it at once.
+func (e *Engine) Reweigh(g *Graph, labels Array[uint32], weigh func(a, b uint32, weight float32) float32) (*Graph, error) {
 	workers, err := e.newWorkers(filterNeeds, g.Longest)
 	if err != nil {
 		return nil, err
@@ -28,6 +34,9 @@ func (e *Engine) Inside(g *Graph, labels Array[uint32]) (*Graph, error) {
 			around = flat.Resize(around, len(s.To))
 			labels.Gather(around, s.To)
 			kept.keepInside(s, labels, around)
+			if weigh != nil {
+				kept.reweigh(weigh)
+			}
 			s.Fail(inside.write(&kept, g.Longest, &scratch))
 			return out
 		}
@@ -67,4 +76,16 @@ func (s *Span) keepInside(from *Span, labels Array[uint32], around []uint32) {
 		s.Off = append(s.Off, uint32(n))
 	}
 	s.To, s.Weight = to[:n], weight[:min(n, len(weight))]
+}
+
+func (s *Span) reweigh(weigh func(a, b uint32, weight float32) float32) {
+	n, at := 0, uint32(0)
+	for i := range s.Len() {
+		for ; at < s.Off[i+1]; at++ {
+			s.To[n], s.Weight[n] = s.To[at], weigh(s.First+uint32(i), s.To[at], s.Weight[at])
+			n += flat.Count(s.Weight[n] > 0)
+		}
+		s.Off[i+1] = uint32(n)
+	}
+	s.To, s.Weight = s.To[:n], s.Weight[:n]
 }

@@ -114,7 +114,7 @@ func (h *Hierarchy) addFiner(pivot *Level) error {
 	if steps < 2 {
 		return nil
 	}
-	inside, err := first.engine.Inside(first.graph, pivot.labels)
+	inside, err := first.sampleInside(pivot.labels)
 	if err != nil {
 		return err
 	}
@@ -133,7 +133,11 @@ func (h *Hierarchy) addFiner(pivot *Level) error {
 		if h.top().diversity() < finerClear*groups || groups < finerClear*pivot.diversity() {
 			continue
 		}
-		if err := h.add(c, resolution, 0); err != nil {
+		err := h.add(c, resolution, 0)
+		if err == nil && first.isDense() { // the totals are those of the sample
+			err = h.top().recount(h.top().count)
+		}
+		if err != nil {
 			return err
 		}
 	}
