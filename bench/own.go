@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/kithdb/kithdb"
+	"github.com/kithdb/kithdb/internal/parallel"
 )
 
 // own measures kithdb against itself.
@@ -22,7 +23,6 @@ func own() {
 	r := inTurn(fit("--threads 1"), fit("--threads 2"), discover(data(dblp), "--threads 1"), discover(data(dblp), "--threads 2"))
 	pair("com-dblp `fit`: one thread, two", r[0].Wall, r[1].Wall)
 	pair("com-dblp `discover`: one thread, two", r[2].Wall, r[3].Wall)
-	serial := serialShare(r[0], r[1])
 
 	db := must(kithdb.Open(store, kithdb.Options{Threads: *threads}))
 	defer db.Close()
@@ -39,7 +39,10 @@ func own() {
 	t.done()
 
 	t = newTable("questions", 1, "On com-dblp | Result")
-	t.row("Serial share of `fit`, and the speed-up that it leaves 32 cores | %.0f%%, %.1f", 100*serial, 1/(serial+(1-serial)/32))
+	for _, g := range [][2]string{{"", store}, {" on ten million social edges", ingested(socialFile(1_000_000))}} {
+		serial := serialShare(g[1])
+		t.row("Serial share of `fit`%s, and the speed-up that it leaves 32 cores | %.1f%%, %.1f", g[0], 100*serial, 1/(serial+(1-serial)/32))
+	}
 	f := must(db.OpenFit("fit"))
 	var ids []string
 	for id, err := range f.Graph().IDs("") {
@@ -62,8 +65,21 @@ func own() {
 	t.done()
 }
 
-// serialShare solves Amdahl's law, T₂ = T₁·(s + (1 − s)/2), for s.
-func serialShare(one, two result) float64 { return max(0, 2*two.Wall/one.Wall-1) }
+// serialShare returns the median share of a default fit's time that no number of threads would shorten.
+func serialShare(store string) float64 {
+	const manyThreads = 64
+	db := must(kithdb.Open(store, kithdb.Options{Threads: manyThreads}))
+	defer db.Close()
+	var shares []float64
+	for range 3 {
+		m := parallel.Measure(manyThreads, func() {
+			check(must(db.Fit(context.Background(), kithdb.FitOptions{Name: "serial", Replace: true})).Close())
+		})
+		shares = append(shares, m.Serial.Seconds()/m.Work.Seconds())
+	}
+	slices.Sort(shares)
+	return shares[1]
+}
 
 // firstPass times the one pass in which no node has settled: from its first wave to that of the second pass.
 func firstPass(db *kithdb.DB, k int) result {

@@ -58,7 +58,7 @@ func ranks() {
 	t.row("Most bytes an edge that one of 8 ranks receives | %.1f", slices.Max(on[8].received)/edges)
 	t.done()
 
-	projection{on, edges, min(1, serialShare(twoThreads[0], twoThreads[1]))}.print()
+	projection{on, edges, serialShare(store)}.print()
 }
 
 // What the projection assumes.

@@ -5,7 +5,6 @@ package main
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strconv"
 
 	"github.com/kithdb/kithdb"
@@ -18,21 +17,21 @@ func capped(budget string, args ...string) result {
 	return r
 }
 
-// socialFile generates a graph with hubs and scattered ids, and its truth beside it. It has about ten edges a node.
-func socialFile(nodes int) string {
+// socialFile generates a graph with hubs and scattered ids, and its truths beside it. It has about ten edges a node.
+func socialFile(nodes int, flags ...string) string {
 	file := temp(fmt.Sprintf("social-%d.txt", nodes))
-	kith("generate social --least 6.5 --scatter --replace --nodes", strconv.Itoa(nodes), "-o", file, "--truth", file+".truth")
+	kith(append([]string{"generate social --least 6.5 --scatter --replace --nodes", strconv.Itoa(nodes), "-o", file,
+		"--truth", file + ".truth", "--region-truth", file + ".regions"}, flags...)...)
 	return file
 }
 
-// A workflow is a generated graph taken from the file to an export and a look-up. Its times add up over its runs.
+// A workflow is a generated graph taken from the file to an export and a look-up.
 type workflow struct {
 	file, model, limit string
-	runs               float64
-	ingest, fit        float64
-	whole              result
+	ingest, fit, whole result
 	edges              int64
-	f1                 float64
+	traffic            float64 // the bytes that the fit read and wrote
+	fine, coarse       float64 // the best level's ARI with the communities, and with the regions
 }
 
 func (w *workflow) run() {
@@ -40,47 +39,64 @@ func (w *workflow) run() {
 	if w.limit == "none" {
 		do = kith
 	}
-	run("sync", w.file) // cached pages would escape the cap
-	run("dd iflag=nocache count=0", "if="+w.file)
 	store := fresh("graph")
-	steps := []result{do("ingest", store, w.file), do("fit", store, "--model", w.model), do("export", store, "--replace -o", w.file+w.limit)}
+	evict(w.file)
+	w.ingest = do("ingest", store, w.file)
+	evict(store)
+	w.fit = do("fit", store, "--model "+w.model)
+	export := do("export", store, "--replace -o", w.file+w.limit)
 	leader := decode[kithdb.Community](do("communities", store, "-n 1")).Leaders[0]
-	for _, r := range append(steps, do("node", store, leader)) {
+	for _, r := range []result{w.ingest, w.fit, export, do("node", store, leader)} {
 		w.whole.Wall += r.Wall
 		w.whole.CPU += r.CPU
 		w.whole.Peak = max(w.whole.Peak, r.Peak)
 	}
-	w.runs++
-	w.ingest += steps[0].Wall
-	w.fit += steps[1].Wall
-	if w.runs == 1 {
-		w.edges = decode[kithdb.IngestReport](steps[0]).Edges
-		w.f1 = decode[kithdb.Scores](do("score", store, w.file+".truth", "--level 0")).F1
+	w.edges = decode[kithdb.IngestReport](w.ingest).Edges
+	if w.limit != "none" {
+		w.traffic = figures(w.fit.messages)["read"] + figures(w.fit.messages)["written"]
+		return
 	}
+	for level := range decode[kithdb.FitInfo](w.fit).Levels {
+		score := func(truth string) float64 {
+			return *decode[kithdb.Scores](kith("score", store, w.file+truth, "--primary --restrict --level", strconv.Itoa(level))).ARI
+		}
+		if level == 0 {
+			w.fine = score(".truth")
+		} else if w.coarse < 0.95 {
+			w.coarse = max(w.coarse, score(".regions"))
+		}
+	}
+}
+
+// evict takes a file, or the files of a folder, out of the page cache, where they would escape the cap.
+func evict(path string) {
+	run("sync")
+	run("find", path, "-type f -exec dd iflag=nocache count=0 status=none if={} ;")
 }
 
 // scale makes each workflow with and without a cap.
 func scale() {
-	both := func(nodes int, model, budget string) [2]*workflow {
-		file := socialFile(nodes)
-		return [2]*workflow{{file: file, model: model, limit: budget}, {file: file, model: model, limit: "none"}}
-	}
-	small := both(1_000_000, "amp", "256MiB")
-	large := both(10_000_000, "amp", "256MiB")
-	triangles := both(2_000_000, "ptm", "128MiB")
-	for i := range small {
-		// A long run averages over the drift in the machine's speed, so the short one is repeated on either side of it.
-		for _, w := range slices.Concat(slices.Repeat(small[i:i+1], 4), large[i:i+1], slices.Repeat(small[i:i+1], 4), triangles[i:i+1]) {
-			w.run()
+	t := newTable("scale", 2, "Model | Cap | Edges | Ingest, s | Fit, s | Whole, s | Peak, MiB | CPU an edge, µs | Fit's traffic, bytes an edge | ARI, communities | ARI, regions")
+	for _, c := range []struct {
+		nodes, hub int
+		cap        string
+		models     []string
+	}{
+		{10_000_000, 3_000_000, "192MiB", []string{"amp"}},
+		{2_000_000, 1_000_000, "128MiB", []string{"ptm", "vem -k 24"}},
+	} {
+		file := socialFile(c.nodes, "--hub", strconv.Itoa(c.hub))
+		for _, model := range c.models {
+			tight, free := &workflow{file: file, model: model, limit: c.cap}, &workflow{file: file, model: model, limit: "none"}
+			tight.run()
+			free.run()
+			run("cmp", file+tight.limit, file+free.limit)
+			for _, w := range []*workflow{tight, free} {
+				edges := float64(w.edges)
+				t.row("`%s` | %s | %d | %.1f | %.1f | %.1f | %.0f | %.2f | %.0f | %.3f | %.3f", model, w.limit, w.edges, w.ingest.Wall, w.fit.Wall,
+					w.whole.Wall, w.whole.mebibytes(), w.whole.CPU/edges*1e6, w.traffic/edges, free.fine, free.coarse)
+			}
 		}
-	}
-	t := newTable("scale", 2, "Model | Cap | Edges | Ingest, s | Fit, s | Whole, s | Peak, MiB | CPU per edge, µs | F1")
-	for _, pair := range [][2]*workflow{small, large, triangles} {
-		for _, w := range pair {
-			t.row("`%s` | %s | %d | %.1f | %.1f | %.1f | %.0f | %.2f | %.4f", w.model, w.limit, w.edges, w.ingest/w.runs, w.fit/w.runs,
-				w.whole.Wall/w.runs, w.whole.mebibytes(), w.whole.CPU/w.runs/float64(w.edges)*1e6, w.f1)
-		}
-		run("cmp", pair[0].file+pair[0].limit, pair[1].file+pair[1].limit)
 	}
 	t.done()
 }

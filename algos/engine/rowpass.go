@@ -139,14 +139,11 @@ func (p *RowPass[R]) endWave(wave int) error {
 		return nil
 	}
 	e, changes := p.rows.engine, p.workers.changes
-	if e.size > 1 {
-		e.drain(changes[0], changes[1:])
-		changes = changes[:1]
-		if err := e.addAcrossRanks(changes[0]); err != nil {
-			return err
-		}
+	e.drain(changes[0], p.workers.inUse(changes, 1))
+	if err := e.addAcrossRanks(changes[0]); err != nil {
+		return err
 	}
-	e.drain(p.totalled.Totals(), changes)
+	e.drain(p.totalled.Totals(), changes[:1])
 	p.totalled.EndWave()
 	return nil
 }
@@ -181,6 +178,7 @@ func (p *RowPass[R]) work(thread int, s *Span, out []uint32) ([]uint32, error) {
 	t := p.threads[thread]
 	if t.update == nil {
 		t.update = p.kernel.Worker(p.graph.Longest)
+		p.workers.used[thread] = true
 	}
 	summaries, places := p.aim(t, s)
 	own := t.reader.Of(s)

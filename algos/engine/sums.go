@@ -24,6 +24,9 @@ func (s Sums) AddAll(other Sums) {
 
 // drain adds the tables to s, and leaves them zero.
 func (e *Engine) drain(s Sums, tables []Sums) {
+	if len(tables) == 0 {
+		return
+	}
 	e.ranges(len(s), func(lo, hi int) {
 		for _, table := range tables {
 			s[lo:hi].AddAll(table[lo:hi])

@@ -31,6 +31,7 @@ type workers struct {
 	heap    int64
 	cells   []int64
 	sums    []Sums // by thread
+	used    []bool // by thread: it has had a span
 	changes []Sums // to a kernel's totals, by thread
 }
 
@@ -46,6 +47,7 @@ func (e *Engine) newWorkers(needs Needs, longest int) (w *workers, err error) {
 	if w.cells, err = NewTable[int64](e, needs.stride()*w.threads, what); err != nil {
 		return nil, err
 	}
+	w.used = make([]bool, w.threads)
 	for thread := range w.threads {
 		cells := w.cells[thread*needs.stride():]
 		w.sums = append(w.sums, cells[:needs.Cells])
@@ -63,15 +65,26 @@ func (w *workers) lazily(start func(thread int) spanWork) func(int, *Span, []uin
 	return func(thread int, s *Span, out []uint32) ([]uint32, error) {
 		if started[thread] == nil {
 			started[thread] = start(thread)
+			w.used[thread] = true
 		}
 		out = started[thread](s, out)
 		return out, s.err
 	}
 }
 
+// inUse returns the tables of the threads from one on that have had a span. The others have not even been touched.
+func (w *workers) inUse(tables []Sums, first int) (used []Sums) {
+	for thread := first; thread < w.threads; thread++ {
+		if w.used[thread] {
+			used = append(used, tables[thread])
+		}
+	}
+	return used
+}
+
 // total adds up the sums of all threads and ranks, in those of the first thread.
 func (w *workers) total() (Sums, error) {
-	w.engine.drain(w.sums[0], w.sums[1:])
+	w.engine.drain(w.sums[0], w.inUse(w.sums, 1))
 	return w.sums[0], w.engine.addAcrossRanks(w.sums[0])
 }
 

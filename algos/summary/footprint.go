@@ -15,7 +15,8 @@ func Footprints(s model.Size, communities int) []model.Footprint {
 	longest := engine.Bounded(s.Longest)
 	labels := word * s.Nodes
 	lineages := int64(flat.Size[membership.Lineage]()) * k
-	draft := labels + lineages + int64(flat.Size[membership.Summary]())*all
+	draft := labels + 2*lineages + // with as many strays
+		int64(flat.Size[membership.Summary]())*all
 	contracting := engine.ContractBytes(s.Arcs, s.K)
 	encoder := int64(membership.EncoderBytes(s.Nodes, membership.MostLevels, s.K, communities-s.K))
 	return []model.Footprint{

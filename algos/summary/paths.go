@@ -10,6 +10,7 @@ import (
 	"github.com/kithdb/kithdb/algos/multilevel"
 	"github.com/kithdb/kithdb/index/membership"
 	"github.com/kithdb/kithdb/internal/flat"
+	"github.com/kithdb/kithdb/internal/keyed"
 )
 
 // tracePaths sets the lineage of each community. An empty one gets group 0 on every level.
@@ -81,31 +82,42 @@ func (d *describer) novelty(lineages []*membership.Lineage) uint {
 	return levels
 }
 
-// A strayFinder is the protocol in which strays send their paths. The first pass counts them, and the second keeps them.
+// A strayFinder is the protocol in which strays send their paths. Those with one path share a place, which a hash table
+// finds.
 type strayFinder struct {
 	*describer
-	count int
+	slots []uint32 // an index into the strays plus 1, or 0; twice as many as those have room for
+	full  bool
 }
 
-// findStrays gives each stray a place, as its label.
+// findStrays gives each stray a place, as its label. If they have more paths than expected, it begins again.
 func (d *describer) findStrays() error {
-	if len(d.tiers) == 1 {
-		return nil
+	for room := 1 << bits.Len(uint(d.k/2+64)); len(d.tiers) > 1; room *= 4 {
+		if done, err := d.placeStrays(room); done || err != nil {
+			return err
+		}
 	}
-	f := &strayFinder{describer: d}
-	x, err := engine.NewExchange(d.Engine, d.Engine.Nodes(d.Links.Nodes()), f)
+	return nil
+}
+
+func (d *describer) placeStrays(room int) (done bool, err error) {
+	e, f := d.Engine, &strayFinder{describer: d}
+	engine.FreeTable(e, d.strays)
+	if d.strays, err = engine.NewTable[membership.Lineage](e, room, summaryMemory); err != nil {
+		return false, err
+	}
+	d.strays = d.strays[:0]
+	if f.slots, err = engine.NewTable[uint32](e, 2*room, summaryMemory); err != nil {
+		return false, err
+	}
+	defer engine.FreeTable(e, f.slots)
+	x, err := engine.NewExchange(e, e.Nodes(d.Links.Nodes()), f)
 	if err != nil {
-		return err
+		return false, err
 	}
 	defer x.Close()
-	if err := x.Run(); err != nil || f.count == 0 {
-		return err
-	}
-	if d.strays, err = engine.NewTable[membership.Lineage](d.Engine, f.count, summaryMemory); err != nil {
-		return err
-	}
-	f.count = 0
-	return x.Run()
+	err = x.Run()
+	return !f.full, err
 }
 
 func (*strayFinder) Needs() engine.Needs { return rowNeeds }
@@ -139,10 +151,25 @@ func (f *strayFinder) Sender() func(*engine.Span, *engine.Outbox[uint32, members
 
 func (f *strayFinder) Receive(in engine.Inbox[uint32, membership.Lineage]) {
 	for node, path := range in.All() {
-		if f.strays != nil {
-			f.labels.Set(*node, uint32(len(f.lineages)+f.count))
-			f.strays[f.count] = path[0]
+		slot := f.find(&path[0])
+		if *slot == 0 && len(f.strays) < cap(f.strays) {
+			f.strays = append(f.strays, path[0])
+			*slot = uint32(len(f.strays))
 		}
-		f.count++
+		f.full = f.full || *slot == 0
+		f.labels.Set(*node, uint32(len(f.lineages))+*slot-1)
+	}
+}
+
+// find returns the slot of a path, by linear probing.
+func (f *strayFinder) find(path *membership.Lineage) *uint32 {
+	hash := uint64(0)
+	for _, group := range path {
+		hash = keyed.With(hash, uint64(group))
+	}
+	for ; ; hash++ {
+		if slot := &f.slots[hash&uint64(len(f.slots)-1)]; *slot == 0 || f.strays[*slot-1] == *path {
+			return slot
+		}
 	}
 }

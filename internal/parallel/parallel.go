@@ -38,6 +38,10 @@ func For(threads, items int, f func(thread, item int) error) error {
 		}
 		return nil
 	}
+	if m := measuring.Swap(nil); m != nil {
+		defer measuring.Store(m)
+		return m.loop(threads, items, f)
+	}
 	l := &loop{f: f, items: int64(items), threads: int64(threads), done: make(chan struct{})}
 	l.left.Store(l.items)
 	offered.Store(l)
