@@ -31,7 +31,7 @@ func (f *Fit) Similar(ctx context.Context, id string, limit int) ([]Scored, erro
 	cosine := func(row *membership.Row) float64 { return min(1, own.Dot(row)/math.Sqrt(square*row.Dot(row))) }
 	s := f.newSearch(ctx, limit, func(_ uint32, row *membership.Row) (float64, error) { return cosine(row), nil })
 	s.seen.Add(node)
-	sharers, several, err := f.sharersOf(&own)
+	all, several, err := f.sharersOf(&own)
 	if err != nil {
 		return nil, err
 	}
@@ -39,12 +39,16 @@ func (f *Fit) Similar(ctx context.Context, id string, limit int) ([]Scored, erro
 		return nil, err
 	}
 	// Each other node shares one community with it, and is at best wholly in that. This spares most of a large one.
-	for slot, e := range own.Entries() {
+	for _, e := range own.Entries() {
 		whole := membership.Row{Len: 1, Slots: [membership.Slots]membership.Entry{{Community: e.Community, Weight: 1}}}
-		if err := s.consider(sharers[slot], cosine(&whole)); err != nil {
+		if !s.top.Admits(0, cosine(&whole)) {
+			continue
+		}
+		if err := s.considerCommunity(f.fit.Level, e.Community, cosine(&whole)); err != nil {
 			return nil, err
 		}
 	}
+	s.seen.Or(all)
 	if !f.fit.CountsBetween() { // a fit of store format 1 answers as it always has
 		return results(f, s.top.Items(), scored)
 	}
@@ -55,20 +59,20 @@ func (f *Fit) Similar(ctx context.Context, id string, limit int) ([]Scored, erro
 	return results(f, items, scored)
 }
 
-// sharersOf returns the nodes with a share in each community of a row, and those with a share in several of them.
-func (f *Fit) sharersOf(row *membership.Row) (each []*roaring.Bitmap, several *roaring.Bitmap, err error) {
+// sharersOf returns the nodes with a share in any community of a row, and those with a share in several of them.
+// It holds one community at a time, since a set takes up to a bit for each node of the graph.
+func (f *Fit) sharersOf(row *membership.Row) (all, several *roaring.Bitmap, err error) {
 	several = roaring.New()
-	all := roaring.New()
+	all = roaring.New()
 	for _, e := range row.Entries() {
 		sharers, err := f.fit.Sharers(e.Community)
 		if err != nil {
 			return nil, nil, err
 		}
-		each = append(each, sharers)
 		several.Or(roaring.And(all, sharers))
 		all.Or(sharers)
 	}
-	return each, several, nil
+	return all, several, nil
 }
 
 // byNeighbours returns the ranking of a finished search, with its ties broken by the neighbours shared with a node.
