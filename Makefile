@@ -20,7 +20,7 @@ test-long:
 	go test -count=1 -timeout 1h -run Kill . -kills 200
 	go test -count=1 -run Clients ./query/web -load 30s
 	go test -count=1 -race -timeout 1h ./query/... ./storage ./internal/... ./algos/engine
-	go test -count=1 -race -timeout 1h -run 'ThreadsChange|RanksChange|RanksWithSpilled|SmallBudget|OwnPrice' . ./algos/sbm
+	go test -count=1 -race -timeout 1h -run 'ThreadsChange|RanksChange|RanksWithSpilled|SmallBudget' .
 
 fuzz:
 	@for package in ./index/format ./internal/ident; do \

@@ -217,10 +217,10 @@ func TestEveryModelCopesWithOddGraphs(t *testing.T) {
 	}
 }
 
-// tightBudget sends the ids, the sorts, the lists, the coarse graphs, the motifs and the rows of 60,000 nodes to disk.
+// tightBudget sends the ids, the sorts, the lists, the coarse graphs, the motifs and the rows of 72,000 nodes to disk.
 const tightBudget = 4 << 20
 
-var tooLarge = generate.Overlap{Nodes: 60_000, K: 12, Degree: 8, Noise: 0.05, Shared: 0.1, Memberships: 2}
+var tooLarge = generate.Overlap{Nodes: 72_000, K: 12, Degree: 8, Noise: 0.05, Shared: 0.1, Memberships: 2}
 
 func requireSpilledRows(t *testing.T, o FitOptions) {
 	rowBytes := Must(o.options().Resolve(false)).Footprint(model.Size{K: 2}, false).RowBytes

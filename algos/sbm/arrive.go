@@ -6,7 +6,7 @@ package sbm
 // step, taken by a wave at a time. Nothing splits, merges or renumbers, so the blocks keep their numbers.
 func (f *fit) arrive() error {
 	f.engine.Stage = "placing new nodes"
-	return f.withEM(func(m *em) error {
+	return f.withFinisher(func(m *em) error {
 		for _, mode := range []mode{tallying, arriving, tallying} {
 			if _, err := m.once(mode, 1); err != nil {
 				return err

@@ -7,24 +7,22 @@ import (
 	"github.com/kithdb/kithdb/internal/vec"
 )
 
-// A mode says which rows a pass changes.
+// A mode says what a pass changes.
 type mode int
 
 const (
-	updating mode = iota
-	arriving      // only those of nodes that have none
-	tallying      // none
+	updating  mode = iota
+	arriving       // only the nodes that are not placed
+	tallying       // nothing
+	measuring      // θ, in new rows
 )
 
-// settled is the share of nodes that may still change their first block in a converged run. A few always do.
-const settled = 0.001
-
-// An em runs passes of EM with one set of blocks, and is their kernel.
+// An em runs passes of EM with one set of blocks. It is the part that the kernels of the search and of the fit share.
 type em struct {
 	*fit
 	t    tables
 	at   layout
-	pass *engine.RowPass[row]
+	pass func() (engine.Sums, error)
 	mode mode
 	step float32 // of SAEM's mean
 	// The terms of a field.
@@ -32,8 +30,8 @@ type em struct {
 	totals []float32
 }
 
-// withEM calls use with a kernel for the present blocks.
-func (f *fit) withEM(use func(*em) error) (err error) {
+// withEM calls use with the passes of a kernel over some rows, for the present blocks.
+func withEM[R any](f *fit, rows *engine.Rows[R], kernel func(*em) engine.Kernel[R], use func(*em) error) (err error) {
 	k := f.stats.k
 	m := &em{fit: f, t: layTables(k, f.sides, len(f.Columns)), at: f.layout(k), costs: make([]uint32, k), totals: make([]float32, k)}
 	m.t.values, err = engine.NewTable[float32](f.engine, m.t.size(), tableMemory)
@@ -41,33 +39,32 @@ func (f *fit) withEM(use func(*em) error) (err error) {
 		return err
 	}
 	defer engine.FreeTable(f.engine, m.t.values)
-	m.pass, err = engine.NewRowPass(f.rows, f.Graph, m)
+	pass, err := engine.NewRowPass(rows, f.Graph, kernel(m))
 	if err != nil {
 		return err
 	}
-	defer m.pass.Close()
+	defer pass.Close()
+	m.pass = pass.Run
 	return use(m)
 }
 
-// addTo adds θτ to the totals U, or with sign −1 takes it out.
-func (r *row) addTo(totals engine.Sums, sign int64) {
-	for _, e := range r.now.used() {
-		totals.AddTimes(int(e.block), float64(e.share())*float64(r.theta[0]), sign)
-		totals.AddTimes(len(totals)/2+int(e.block), float64(e.share())*float64(r.theta[1]), sign)
-	}
+// needsOf returns the memory of a pass. Its last cell counts the nodes that moved. An updater has at most 16 words for
+// each block, and a term for each attribute.
+func needsOf(t *tables, at layout) engine.Needs {
+	return engine.Needs{Cells: at.totals + 1, Totals: at.end - at.totals, BytesPerThread: 64*t.width + 8*int(t.bias)}
 }
+
+// Needs implements engine.Kernel.
+func (m *em) Needs() engine.Needs { return needsOf(&m.t, m.at) }
 
 // Totals implements engine.Totalled.
 func (m *em) Totals() engine.Sums { return m.stats.totals }
-
-// Count implements engine.Totalled.
-func (m *em) Count(totals engine.Sums, r *row, sign int64) { r.addTo(totals, sign) }
 
 // EndWave implements engine.Totalled. It sets the field h_k = Σ_l C_kl U_l, through which all non-links enter, as in
 // belief propagation (Decelle, Krzakala, Moore and Zdeborová 2011). The field must follow every wave: one that is a pass
 // old lets nodes flock into one block.
 func (m *em) EndWave() {
-	if m.mode == tallying {
+	if m.mode >= tallying {
 		return
 	}
 	t := &m.t
@@ -83,16 +80,23 @@ func (m *em) EndWave() {
 	}
 }
 
+// measure gives new rows their θ, and so sets the totals.
+func (m *em) measure() error {
+	clear(m.stats.totals)
+	_, err := m.once(measuring, 1)
+	return err
+}
+
 // once makes an M-step and a pass, and returns the share of nodes that moved.
 func (m *em) once(mode mode, step float64) (moved float64, err error) {
 	m.mode = mode
 	m.step = float32(step)
-	if mode != tallying {
+	if mode < tallying {
 		m.maximise(&m.t)
 		m.EndWave()
 	}
-	sums, err := m.pass.Run()
-	if err != nil || mode == arriving {
+	sums, err := m.pass()
+	if err != nil || mode == arriving || mode == measuring {
 		return 0, err
 	}
 	m.stepTowards(sums, step)
@@ -116,44 +120,4 @@ func (m *em) stepTowards(sums engine.Sums, step float64) {
 	for cell := len(s.links); cell < len(s.stepped); cell++ {
 		s.stepped[cell] += step * (sums.At(cell) - s.stepped[cell])
 	}
-}
-
-// run makes the passes from first up to limit, until one after the first moves next to nobody. SAEM averages over
-// the second half. After, if it is not nil, is called after each pass.
-func (f *fit) run(first, limit int, converged bool, after func(moved float64, converged bool) error) error {
-	return f.withEM(func(m *em) error {
-		for pass := first; pass < limit && !converged; pass++ {
-			step := 1.0
-			if f.algorithm == SAEM && pass > limit/2 {
-				step = 1 / float64(pass-limit/2+1)
-			}
-			moved, err := m.once(updating, step)
-			converged = pass > 0 && moved < settled
-			if err == nil && after != nil {
-				err = after(moved, converged)
-			}
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-// settle improves counted labels by a few passes, counts them again, and returns their description length.
-func (f *fit) settle() (float64, error) {
-	err := f.harden()
-	if err == nil {
-		err = f.run(0, settlePasses, false, nil)
-	}
-	if err == nil {
-		err = f.readLabels()
-	}
-	if err == nil {
-		err = f.count()
-	}
-	if err != nil {
-		return 0, err
-	}
-	return f.length(), nil
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/kithdb/kithdb/algos/model"
+	"github.com/kithdb/kithdb/algos/multilevel"
 	"github.com/kithdb/kithdb/internal/flat"
 )
 
@@ -25,15 +26,15 @@ func Footprint(s model.Size, _ Algorithm) model.Footprint {
 	k := 2 * s.K // after a split
 	at := layoutOf(k, s.Attributes, laws[s.Link])
 	t := layTables(k, (&model.Arcs{Directed: s.Directed}).Sides(), s.Attributes)
-	// The tables of EM and the prices of merges are never held together.
-	tables := max(flat.Size[float32]()*t.size(), flat.Size[float64]()*pairs(k))
+	tables := flat.Size[float32]() * t.size()
 	const labelArrays = 3 // a fit's, and the two best of its search
 	return model.Footprint{
 		K:             s.K,
 		Resident:      int64(flat.Size[float64]()*at.end+tables) + s.Nodes*int64(labelArrays*flat.Size[uint16]()),
-		Between:       s.Nodes * int64(flat.Size[float32]()+flat.Size[trail]()),
+		Between:       s.Nodes * int64(multilevel.BytesPerNode-labelArrays*flat.Size[uint16]()),
 		Needs:         needsOf(&t, at),
 		RowBytes:      flat.Size[row](),
+		Summaries:     true,
 		Entries:       s.Arcs,
 		Longest:       s.Longest,
 		LikelyLongest: s.Longest,

@@ -64,6 +64,17 @@ func (g *graph) silent(l *engine.List) bool {
 	return g.law == degreeCorrected && len(l.To)+len(model.AttributesOf(l)) == 0
 }
 
+// theta returns a node's θ on each side.
+func (g *graph) theta(l *engine.List) (theta [2]float32) {
+	for side := range g.sides {
+		theta[side] = 1
+		if g.law == degreeCorrected {
+			theta[side] = degreeOf(g.Side(l, side))
+		}
+	}
+	return theta
+}
+
 func degreeOf(to []uint32, weights []float32) float32 {
 	if len(weights) == 0 {
 		return float32(len(to))

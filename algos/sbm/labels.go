@@ -1,6 +1,9 @@
 package sbm
 
-import "github.com/kithdb/kithdb/algos/engine"
+import (
+	"github.com/kithdb/kithdb/algos/engine"
+	"github.com/kithdb/kithdb/internal/flat"
+)
 
 // labels name one block for each node. The search works on labels and EM on rows; this file leads from each to the other.
 type labels = engine.Array[uint16]
@@ -22,20 +25,14 @@ func (f *fit) relabel(to func(node uint32, label uint16) uint16) {
 	})
 }
 
-// renumber numbers the blocks that have nodes in order of their first, and returns how many there are.
-func (f *fit) renumber() (k int) {
-	var numbers [2*MostBlocks + 1]uint16 // plus 1; a split doubles the blocks
-	for node, label := range f.labels.All() {
-		if label == none {
-			continue
-		}
-		if numbers[label] == 0 {
-			k++
-			numbers[label] = uint16(k)
-		}
-		f.labels.Set(node, numbers[label]-1)
+// renumber closes the gaps between the numbers of the k blocks that keep accepts. It returns how many there are.
+func renumber(k int, keep func(block int) bool) (numbers []uint16, count int) {
+	numbers = make([]uint16, k)
+	for block := range numbers {
+		numbers[block] = uint16(count)
+		count += flat.Count(keep(block))
 	}
-	return k
+	return numbers, count
 }
 
 // oneBlock labels every node 0, except the silent ones.
@@ -58,8 +55,8 @@ func (f *fit) oneBlock() error {
 func (f *fit) readLabels() error {
 	return f.rows.Each(func(node uint32, r *row) error {
 		label := uint16(none)
-		if m := f.answer(r); m.placed() {
-			label = m[0].block
+		if r.stance.placed() {
+			label = r.answer[0].block
 		}
 		f.labels.Set(node, label)
 		return nil
@@ -78,45 +75,34 @@ func mixtureOf(label uint16) mixture {
 	return pure(label)
 }
 
-// newRows makes rows without summaries: an update needs every neighbour's whole mixture.
+func stanceOf(label uint16) stance {
+	if label == none {
+		return 0
+	}
+	return sure(uint32(label))
+}
+
 func (f *fit) newRows() (err error) {
-	f.rows, err = engine.NewRows[row](f.engine, f.Nodes, nil)
+	if f.rows != nil {
+		f.rows.Close()
+	}
+	f.rows, err = engine.NewRows(f.engine, f.Nodes, (*row).summary)
 	return err
 }
 
-// setRows gives every node the mixture that of returns. It leaves the statistics as they are, but for the totals.
-func (f *fit) setRows(of func(node uint32) (mixture, error)) (err error) {
-	var thetas engine.Array[[2]float32]
-	if f.rows == nil {
-		thetas, err = engine.Measure(f.engine, f.Graph, "the degrees", f.theta)
-		if err != nil {
-			return err
-		}
-		defer thetas.Close()
-		if err := f.newRows(); err != nil {
-			return err
-		}
+// setRows gives every node a new row, with the mixture that of returns. It leaves the statistics as they are, but for
+// the totals.
+func (f *fit) setRows(of func(node uint32) (mixture, error)) error {
+	if err := f.newRows(); err != nil {
+		return err
 	}
-	clear(f.stats.totals)
-	return f.rows.Update(func(node uint32, r *row) (err error) {
-		if thetas.Len() > 0 {
-			r.theta = thetas.At(node)
-		}
-		r.now, err = of(node)
-		if f.algorithm == SAEM {
-			r.mean = r.now
-		}
-		r.addTo(f.stats.totals, 1)
+	err := f.rows.Update(func(node uint32, r *row) error {
+		m, err := of(node)
+		r.set(m)
 		return err
 	})
-}
-
-func (f *fit) theta(_ uint32, l *engine.List) (theta [2]float32) {
-	for side := range f.sides {
-		theta[side] = 1
-		if f.law == degreeCorrected {
-			theta[side] = degreeOf(f.Side(l, side))
-		}
+	if err != nil {
+		return err
 	}
-	return theta
+	return f.withFinisher((*em).measure)
 }

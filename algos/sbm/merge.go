@@ -3,58 +3,52 @@ package sbm
 // This file has the merging of blocks.
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
-	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"
-	"github.com/kithdb/kithdb/internal/flat"
 )
 
 // A merger joins the cheapest pair of blocks again and again, the agglomerative heuristic of Peixoto (2014). It works on
 // the counted tables alone, and uses them up.
 type merger struct {
 	*code
-	owns     []float64
-	prices   engine.Array[float64] // by pair; a price may be stale
-	cheapest []int                 // for each b, the a < b of least price, or −1
-	into     []uint16
+	alive  []uint32 // the blocks that have nodes, in rising order
+	owns   []float64
+	offers []offer // by block
+	into   []uint16
+	reach  []float64 // scratch, by block
 }
 
-// pairs returns the number of pairs among k blocks.
-func pairs(k int) int { return k * (k - 1) / 2 }
-
-// pair numbers the pair a < b.
-func pair(a, b int) uint32 { return uint32(pairs(b) + a) }
-
-// unpair is the inverse of pair.
-func unpair(number uint32) (a, b int) {
-	b = int((1 + math.Sqrt(float64(1+8*number))) / 2)
-	return int(number) - pairs(b), b
+// An offer is the cheapest merge that a block has found. Its price may be stale, and its partner merged away.
+type offer struct {
+	partner int
+	price   float64
 }
 
-// newMerger prices every pair.
-func (f *fit) newMerger() (m *merger, err error) {
+func (f *fit) newMerger() *merger {
 	k := f.stats.k
-	m = &merger{code: f.code(), owns: make([]float64, k), cheapest: make([]int, k), into: make([]uint16, k)}
-	m.prices, err = engine.NewArray[float64](f.engine, pairs(k), tableMemory)
-	if err != nil {
-		return nil, err
-	}
-	for a := range k {
+	m := &merger{code: f.code(), owns: make([]float64, k), offers: make([]offer, k), into: make([]uint16, k), reach: make([]float64, k)}
+	for a, size := range m.sizes {
 		m.into[a] = uint16(a)
 		m.owns[a] = m.own(a)
-	}
-	m.prices.Update(func(number uint32, _ float64) float64 {
-		if f.engine.Err() != nil { // all prices take K³ steps, which is too long to wait
-			return 0
+		if size > 0 {
+			m.alive = append(m.alive, uint32(a))
 		}
-		return m.price(unpair(number))
-	})
-	for b := range k {
-		m.findCheapest(b)
 	}
-	return m, f.engine.Err()
+	for _, a := range m.alive {
+		m.findOffer(int(a))
+	}
+	return m
+}
+
+// strides returns the steps in E from one block to the next, and from one of its cells on a side to the next.
+func (m *merger) strides(side int) (own, other int) {
+	if side == 1 {
+		return 1, m.k
+	}
+	return m.k, 1
 }
 
 // price returns the change in length if a and b were one block, but for the global term. Under the Poisson laws, a third
@@ -66,13 +60,11 @@ func (m *merger) price(a, b int) float64 {
 	change := m.block(n[a]+n[b], e[a*k+a]+e[a*k+b]+e[b*k+a]+e[b*k+b], m.out[a]+m.out[b], m.in[a]+m.in[b])
 	change += m.described(a, b) - m.owns[a] - m.owns[b]
 	for side := range m.sides {
-		own, other := k, 1 // the strides of E
-		if side == 1 {
-			own, other = other, own
-		}
+		own, other := m.strides(side)
 		change -= m.cell(e[a*own+b*other], n[a]*n[b])
-		for l, i, j := 0, a*own, b*own; l < k; l, i, j = l+1, i+other, j+other {
-			x, y := e[i], e[j]
+		for _, block := range m.alive {
+			l := int(block)
+			x, y := e[a*own+l*other], e[b*own+l*other]
 			if (x*y > 0 || m.law == bernoulli && x+y > 0) && l != a && l != b {
 				change += m.cell(x+y, (n[a]+n[b])*n[l]) - m.cell(x, n[a]*n[l]) - m.cell(y, n[b]*n[l])
 			}
@@ -81,15 +73,20 @@ func (m *merger) price(a, b int) float64 {
 	return change
 }
 
-func (m *merger) lastPrice(a, b int) float64 { return m.prices.At(pair(a, b)) }
-
-func (m *merger) findCheapest(b int) {
-	m.cheapest[b] = -1
-	least := math.Inf(1)
-	for a := range b {
-		if price := m.lastPrice(a, b); price < least && m.sizes[a] > 0 && m.sizes[b] > 0 {
-			m.cheapest[b] = a
-			least = price
+// findOffer prices the partners of a. Each of them takes the offer too, if it has none so cheap.
+func (m *merger) findOffer(a int) {
+	m.offers[a] = offer{a, math.Inf(1)}
+	for _, partner := range m.partners(a) {
+		b := int(partner)
+		if b == a {
+			continue
+		}
+		price := m.price(a, b)
+		if price < m.offers[a].price {
+			m.offers[a] = offer{b, price}
+		}
+		if price < m.offers[b].price {
+			m.offers[b] = offer{a, price}
 		}
 	}
 }
@@ -101,19 +98,14 @@ const tolerance = 1e-3
 // the cheapest is priced again, until it stays the cheapest.
 func (m *merger) next() (a, b int, price float64) {
 	for {
-		least := math.Inf(1)
-		for y, x := range m.cheapest {
-			if x >= 0 && m.lastPrice(x, y) < least {
-				a, b = x, y
-				least = m.lastPrice(x, y)
+		a = int(slices.MinFunc(m.alive, func(a, b uint32) int { return cmp.Compare(m.offers[a].price, m.offers[b].price) }))
+		b = m.offers[a].partner
+		if b != a && m.sizes[b] > 0 {
+			if price = m.price(a, b); price <= m.offers[a].price+tolerance {
+				return min(a, b), max(a, b), price
 			}
 		}
-		price = m.price(a, b)
-		m.prices.Set(pair(a, b), price)
-		if price <= least+tolerance {
-			return a, b, price
-		}
-		m.findCheapest(b)
+		m.findOffer(a)
 	}
 }
 
@@ -135,36 +127,22 @@ func (m *merger) join(a, b int) {
 		}
 	}
 	m.owns[a] = m.own(a)
-	for l := range k {
-		if m.into[l] == uint16(b) {
+	for l, to := range m.into {
+		if to == uint16(b) {
 			m.into[l] = uint16(a)
 		}
-		if l != a && m.sizes[l] > 0 {
-			m.prices.Set(pair(min(a, l), max(a, l)), m.price(a, l))
-		}
 	}
-	for l := a; l < k; l++ {
-		was := m.cheapest[l]
-		switch {
-		case l == a || l == b || was == a || was == b:
-			m.findCheapest(l)
-		case was >= 0 && m.lastPrice(a, l) < m.lastPrice(was, l):
-			m.cheapest[l] = a
-		}
-	}
+	m.alive = slices.DeleteFunc(m.alive, func(block uint32) bool { return int(block) == b })
+	m.findOffer(a)
 }
 
 // planMerges returns the block that each joins, to leave target of them or, for 0, the stage of least length.
 // That is sought all the way down to one block, because halves that are fitted to noise make the length rise at first.
 func (f *fit) planMerges(target int) (into []uint16, err error) {
-	m, err := f.newMerger()
-	if err != nil {
-		return nil, err
-	}
-	defer m.prices.Close()
+	m := f.newMerger()
 	into = slices.Clone(m.into)
 	var change, least float64
-	for left := m.k; err == nil && left > max(target, 1); left-- {
+	for left := len(m.alive); err == nil && left > max(target, 1); left-- {
 		a, b, price := m.next()
 		change += price + m.global(float64(left-1)) - m.global(float64(left))
 		m.join(a, b)
@@ -183,8 +161,9 @@ func (f *fit) merge(target int) error {
 	if err != nil {
 		return err
 	}
-	f.relabel(func(_ uint32, label uint16) uint16 { return into[label] })
-	return f.count()
+	numbers, k := renumber(len(into), func(block int) bool { return int(into[block]) == block })
+	f.relabel(func(_ uint32, label uint16) uint16 { return numbers[into[label]] })
+	return f.count(k)
 }
 
 // nestStep is the least factor by which the blocks of two levels differ.
@@ -193,15 +172,8 @@ const nestStep = 2
 // nest merges the blocks down to two, and returns the stages at even steps of the logarithm of their number.
 // It uses up the statistics.
 func (f *fit) nest() (merges [][]uint32, err error) {
-	m, err := f.newMerger()
-	if err != nil {
-		return nil, err
-	}
-	defer m.prices.Close()
-	left := 0
-	for _, size := range m.sizes {
-		left += flat.Count(size > 0)
-	}
+	m := f.newMerger()
+	left := len(m.alive)
 	step := max(nestStep, math.Pow(float64(left)/2, 1.0/(model.MostLevels-1)))
 	for target := float64(left) / step; math.Round(target) >= 2 && err == nil; target /= step {
 		for ; left > int(math.Round(target)); left-- {

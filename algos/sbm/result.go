@@ -10,6 +10,7 @@ import (
 // result hands over the rows and the block matrix. A node is a member of its first block alone.
 func (f *fit) result(p *model.Problem, s *state) (*model.Result, error) {
 	defer f.labels.Close()
+	defer f.stats.release(f.engine)
 	cells, err := f.cells(p.Links)
 	if err != nil {
 		return nil, err
@@ -30,7 +31,7 @@ func (f *fit) convert(from *row, to *model.Row) {
 	if f.law == degreeCorrected {
 		to.Out, to.In = from.theta[0], from.theta[f.sides-1]
 	}
-	entries := f.answer(from).used()
+	entries := from.answer.used()
 	to.Len = len(entries)
 	for i, e := range entries {
 		to.Slots[i] = model.Entry{Community: uint32(e.block), Weight: e.share()}

@@ -1,10 +1,10 @@
 package sbm
 
-// This file has a node's row, and the sparse sums of rows.
+// This file has a node's row.
 
 import "github.com/kithdb/kithdb/algos/model"
 
-// unit is a whole weight. Weights are multiples of 1/unit, so that sums of their products are exact.
+// unit is a whole weight in a mixture.
 const unit = 1024
 
 type entry struct{ block, weight uint16 }
@@ -14,16 +14,22 @@ func (e entry) share() float32 { return float32(e.weight) / unit }
 // A mixture lists blocks by falling weight. The zero mixture is a node that has not been placed.
 type mixture [model.Slots]entry
 
-// A row is a node's unknowns.
+// A row is a node's unknowns in the last passes.
 type row struct {
-	theta [2]float32 // the degree out and in for dc, and otherwise 1
-	now   mixture    // τ, as neighbours read it
-	mean  mixture    // SAEM's running mean of posteriors
+	place
+	answer mixture // what a user gets: the posterior, its best block for CEM, or its running mean for SAEM
+}
+
+// set gives a row a mixture, and the stance of its first two blocks.
+func (r *row) set(m mixture) {
+	r.answer = m
+	r.stance = 0
+	if m[0].weight > 0 {
+		r.stance = between(uint32(m[0].block), uint32(m[1].block), m[1].share()/m[0].share())
+	}
 }
 
 func pure(block uint16) mixture { return mixture{{block, unit}} }
-
-func (m *mixture) placed() bool { return m[0].weight > 0 }
 
 func (m *mixture) used() []entry {
 	for i, e := range m {
@@ -32,14 +38,6 @@ func (m *mixture) used() []entry {
 		}
 	}
 	return m[:]
-}
-
-// answer returns the mixture that a user gets.
-func (f *fit) answer(r *row) *mixture {
-	if f.algorithm == SAEM {
-		return &r.mean
-	}
-	return &r.now
 }
 
 // A chance is a block with a weight of any scale.
@@ -75,34 +73,4 @@ func truncate(chances []chance) (m mixture) {
 		m[0].weight -= weight
 	}
 	return m
-}
-
-// A profile is a sparse sum of mixtures.
-type profile struct {
-	weights []float32 // by block
-	used    []uint32
-}
-
-func (p *profile) reset() {
-	for _, block := range p.used {
-		p.weights[block] = 0
-	}
-	p.used = p.used[:0]
-}
-
-func (p *profile) addBlock(block uint16, weight float32) {
-	if p.weights[block] == 0 {
-		p.used = append(p.used, uint32(block))
-	}
-	p.weights[block] += weight
-}
-
-func (p *profile) add(m *mixture, scale float32) {
-	scale /= unit
-	for _, e := range m {
-		if e.weight == 0 {
-			return
-		}
-		p.addBlock(e.block, scale*float32(e.weight))
-	}
 }

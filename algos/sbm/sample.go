@@ -46,9 +46,7 @@ func (f *fit) auxiliaryOn(p *model.Problem, nodes []uint32) (*fit, error) {
 	if err != nil {
 		return nil, err
 	}
-	small, err := newFit(f.engine, g, f.algorithm)
-	small.auxiliary = true
-	return small, err
+	return newFit(f.engine, g, f.algorithm)
 }
 
 func (f *fit) drawSample(share float64) (sample []uint32) {
@@ -92,7 +90,7 @@ func (f *fit) extend(sample []uint32, found labels, k int) error {
 	if err != nil {
 		return err
 	}
-	return f.count()
+	return f.count(k)
 }
 
 // Search finds at most p.K blocks, or as many as the data choose, among some nodes in rising order, or all for nil.
@@ -107,7 +105,6 @@ func Search(p *model.Problem, nodes []uint32, link string, each func(node, block
 		return 0, err
 	}
 	defer f.close()
-	f.auxiliary = true
 	if _, err := f.search(p.K); err != nil {
 		return 0, err
 	}

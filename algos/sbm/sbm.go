@@ -3,13 +3,11 @@
 // K blocks, and links depend only on the blocks of their two ends, so the structure may be assortative, bipartite, core
 // and periphery, or directed.
 //
-// A fit searches for labels (search.go) by splitting and merging blocks, and ends with passes of EM (em.go), whose E-step
-// is in update.go and whose M-step is in tables.go. This file has the order of those stages.
+// A fit searches for labels (search.go) by splitting and merging blocks, and ends with passes of EM (finish.go). The
+// E-step is in update.go and the M-step in tables.go. This file has the order of those stages.
 package sbm
 
 import (
-	"slices"
-
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/internal/keyed"
@@ -28,30 +26,29 @@ const (
 // MostBlocks is the largest K, because the tables are dense.
 const MostBlocks = 1024
 
-const (
-	// usualPasses bounds the last run of EM, which starts from settled labels and so seldom needs them all.
-	usualPasses = 30
-	// settlePasses bounds a run that only repairs labels. A search makes dozens of those.
-	settlePasses = 8
-)
+// usualPasses bounds the last run of EM, which starts from settled labels and so seldom needs them all.
+const usualPasses = 30
 
 // A fit is a model on one graph.
 type fit struct {
 	*graph
 	engine    *engine.Engine
 	algorithm Algorithm
+	effort    effort
+	links     *model.Links // nil if it only serves another fit; it then keeps no checkpoint, and has no seed
 	labels    labels
 	stats     *stats
 	rows      *engine.Rows[row]
 	changes   *model.Changes // set if nodes that rest keep their rows
-	auxiliary bool           // it only serves another fit, so it keeps no checkpoint
 }
 
 func newFit(e *engine.Engine, g *graph, a Algorithm) (f *fit, err error) {
-	f = &fit{graph: g, engine: e, algorithm: a}
+	f = &fit{graph: g, engine: e, algorithm: a, effort: effortFor(g.Edges)}
 	f.labels, err = f.newLabels()
 	return f, err
 }
+
+func (f *fit) isAuxiliary() bool { return f.links == nil }
 
 func (f *fit) close() {
 	if f.rows != nil {
@@ -66,7 +63,7 @@ func (f *fit) close() {
 type state struct {
 	K         int
 	Limit     int  // of passes
-	Guarded   bool // the labels are the better fit if these passes empty a block
+	Guarded   bool // the labels come from a search, and are the better fit if these passes empty a block
 	Resting   bool // nodes whose links have not changed keep their rows
 	Converged bool
 	Verdict   verdict
@@ -84,6 +81,7 @@ func Fit(p *model.Problem, a Algorithm) (*model.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	f.links = p.Links
 	var s state
 	if err := f.begin(p, &s); err != nil {
 		return nil, err
@@ -150,7 +148,7 @@ func (f *fit) assign(p *model.Problem) error {
 		}
 		return uint16(keyed.Below(keyed.With(key, uint64(node)), uint64(p.K)))
 	})
-	return f.count()
+	return f.count(p.K)
 }
 
 // findLabels searches a sample of the nodes if that will do, and otherwise the whole graph.
@@ -159,42 +157,4 @@ func (f *fit) findLabels(p *model.Problem) (verdict, error) {
 		return structured, err
 	}
 	return f.search(p.K)
-}
-
-// finish makes the last passes, and counts the blocks that they leave.
-func (f *fit) finish(s *state) error {
-	err := f.run(len(s.Trace), s.Limit, s.Converged, func(moved float64, converged bool) error {
-		s.Converged = converged
-		s.Trace = append(s.Trace, model.Pass{Pass: len(s.Trace) + 1, Objective: -f.length(), Change: moved})
-		f.engine.Stage = model.PassName(len(s.Trace) + 1)
-		return f.engine.Save("finish", s, f.parts()...)
-	})
-	if err == nil && s.Guarded {
-		err = f.keepAllBlocks()
-	}
-	if err == nil {
-		err = f.readLabels()
-	}
-	if err == nil {
-		err = f.countBlocks(s.K)
-	}
-	if err == nil {
-		s.Trace[len(s.Trace)-1].Objective = -f.length()
-	}
-	return err
-}
-
-// keepAllBlocks sets the rows back to the labels if some block is no longer the first of any row.
-func (f *fit) keepAllBlocks() error {
-	filled := make([]bool, f.stats.k)
-	err := f.rows.Each(func(_ uint32, r *row) error {
-		if m := f.answer(r); m.placed() {
-			filled[m[0].block] = true
-		}
-		return nil
-	})
-	if err != nil || !slices.Contains(filled, false) {
-		return err
-	}
-	return f.harden()
 }

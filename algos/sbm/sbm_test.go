@@ -49,7 +49,7 @@ func labelled(t *testing.T, a matrix, law law, directed bool, k int) *fit {
 	}))
 	f := Must(newFit(e, g, VEM))
 	f.relabel(func(node uint32, _ uint16) uint16 { return uint16(int(node) % k) })
-	Check(t, f.count())
+	Check(t, f.count(k))
 	return f
 }
 
@@ -93,39 +93,47 @@ func TestAMergeCostsWhatItsPriceSays(t *testing.T) {
 	for seed := range uint64(6) {
 		law, directed := variant(seed)
 		f := labelled(t, randomMatrix(rand.New(rand.NewPCG(seed, 1)), 60, law, directed), law, directed, 5)
-		m := Must(f.newMerger())
-		want := f.length() + m.lastPrice(1, 3) + m.global(4) - m.global(5)
+		m := f.newMerger()
+		want := f.length() + m.price(1, 3) + m.global(4) - m.global(5)
 		f.relabel(func(_ uint32, label uint16) uint16 { return []uint16{0, 1, 2, 1, 4}[label] })
-		Check(t, f.count())
+		Check(t, f.count(5))
 		if math.Abs(f.length()-want) > 1e-6 {
 			t.Errorf("seed %d: L = %v after the merge, and the price said %v", seed, f.length(), want)
 		}
 	}
 }
 
-// A hundred blocks have enough pairs for the engine to price them on two threads.
-func TestEveryPairGetsItsOwnPrice(t *testing.T) {
-	const k = 100
-	f := labelled(t, randomMatrix(rand.New(rand.NewPCG(1, 3)), 2*k, degreeCorrected, true), degreeCorrected, true, k)
-	m := Must(f.newMerger())
-	for b := range k {
-		for a := range b {
-			if m.lastPrice(a, b) != m.price(a, b) {
-				t.Fatalf("pair %d, %d has the price %v, want %v", a, b, m.lastPrice(a, b), m.price(a, b))
+// Each of 40 kinds of node has two blocks, and links only with the next kind. The two blocks of a kind share no link, so
+// only the two-step walk can pair them.
+func TestMergesAmongManyBlocksJoinThoseThatLinkAlike(t *testing.T) {
+	const kinds, nodes = 40, 800
+	for _, directed := range []bool{false, true} {
+		r := rand.New(rand.NewPCG(1, 3))
+		a := newMatrix(nodes)
+		for i := range a {
+			for j := range a {
+				if (i+1)%kinds == j%kinds && r.IntN(2) == 0 {
+					a[i][j] = 1
+					a[j][i] = map[bool]float64{false: 1}[directed]
+				}
+			}
+		}
+		for block, to := range Must(labelled(t, a, degreeCorrected, directed, 2*kinds).planMerges(0)) {
+			if int(to) != block%kinds {
+				t.Fatalf("directed %v: block %d joins %d, want %d", directed, block, to, block%kinds)
 			}
 		}
 	}
 }
 
-func TestEveryPairHasItsOwnNumber(t *testing.T) {
-	number := uint32(0)
-	for b := range 2 * MostBlocks {
-		for a := range b {
-			x, y := unpair(number)
-			if pair(a, b) != number || x != a || y != b {
-				t.Fatalf("pair %d, %d has number %d, and number %d is pair %d, %d", a, b, pair(a, b), number, x, y)
-			}
-			number++
+func TestAStanceKeepsItsBlocksAndShare(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 4))
+	for range 1000 {
+		first, second, odds := r.Uint32N(2*MostBlocks), r.Uint32N(2*MostBlocks), r.Float32()*r.Float32()
+		s := between(first, second, odds)
+		if s >= engine.Mixed || !s.placed() || s.first() != first || s.share() < 1 && s.second() != second ||
+			math.Abs(float64(s.share()-1/(1+odds))) > 0.501/whole {
+			t.Fatalf("%d and %d at odds of %v give %d and %d with a share of %v", first, second, odds, s.first(), s.second(), s.share())
 		}
 	}
 }
@@ -137,19 +145,19 @@ func fullScore(f *fit, a matrix, rows []row, i, k int) float64 {
 	score := math.Log(f.stats.sizes[k] + 0.5)
 	for side := range f.sides {
 		for j := range a {
-			for _, e := range rows[j].now.used() {
+			rows[j].stance.each(func(block uint32, share float32) {
 				y := a[i][j]
-				omega := r.of(k, int(e.block)) + r.floor
+				omega := r.of(k, int(block)) + r.floor
 				if side == 1 {
 					y = a[j][i]
-					omega = r.of(int(e.block), k) + r.floor
+					omega = r.of(int(block), k) + r.floor
 				}
 				if f.law != bernoulli {
-					score += float64(e.share()) * (y*math.Log(omega) - float64(rows[i].theta[side]*rows[j].theta[f.sides-1-side])*omega)
+					score += float64(share) * (y*math.Log(omega) - float64(rows[i].theta[side]*rows[j].theta[f.sides-1-side])*omega)
 				} else if j != i {
-					score += float64(e.share()) * (y*math.Log(omega) + (1-y)*math.Log1p(-omega))
+					score += float64(share) * (y*math.Log(omega) + (1-y)*math.Log1p(-omega))
 				}
-			}
+			})
 		}
 	}
 	return score
@@ -170,16 +178,20 @@ func TestTheSparseScoreEqualsTheSumOverAllNodes(t *testing.T) {
 			rows = append(rows, *r)
 			return nil
 		}))
-		Check(t, f.withEM(func(m *em) error {
+		Check(t, f.withFinisher(func(m *em) error {
 			Must(m.once(tallying, 1))
 			m.mode = updating
 			m.maximise(&m.t)
 			m.EndWave()
 			u := m.newUpdater()
 			for i := range a {
-				n := &engine.Node[row]{Row: &rows[i], Rows: rows, List: a.list(i, directed)}
-				u.gather(n)
-				u.score(n)
+				list := a.list(i, directed)
+				var stances []uint32
+				for _, j := range list.To {
+					stances = append(stances, rows[j].summary())
+				}
+				u.gather(&list, stances)
+				u.score(&list, &rows[i].place)
 				var gaps []float64
 				for block := range k {
 					gaps = append(gaps, fullScore(f, a, rows, i, block)-float64(u.scores[block]))

@@ -3,6 +3,7 @@ package sbm
 // This file has the search for labels and for their number.
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -33,6 +34,7 @@ func (v verdict) tell(p *model.Problem) {
 type merit struct {
 	Missing int
 	Length  float64
+	K       int
 }
 
 var noMerit = merit{Missing: math.MaxInt32}
@@ -43,17 +45,21 @@ func (m merit) beats(other merit) bool {
 
 // position is where a search stands, for its checkpoints.
 type position struct {
+	K               int     // the blocks of the present labels
 	One             float64 // the length of one block
-	Attempt         int
+	Attempt         int     // 0 is the one that starts from communities
 	Doublings       int
 	Shortest        float64 // after any of those
 	Fails           int     // the doublings since then
+	Stride          float64 // the most that one of them has gained
 	Round           int     // 0 while the blocks are being doubled
+	Idle            int     // the rounds since the last that gained much
 	Best, BestOfAll merit   // of this attempt, and of all
 }
 
-// A search doubles the blocks by splitting, and then repeats split and merge and keeps what is shorter. It never starts
-// from label propagation or modularity, which see only assortative structure.
+// A search makes a few attempts and keeps the best. The first starts from communities. The others start from one block
+// and double the blocks by splitting, which also sees structure that is not assortative. Each then repeats split and
+// merge, and keeps what is shorter.
 type search struct {
 	*fit
 	position
@@ -62,39 +68,26 @@ type search struct {
 }
 
 const (
-	// A graph with fewer edges than smallGraph is searched in a second or two, and so gets more attempts and rounds.
-	smallGraph = 100_000
 	// leastForWalks is the fewest nodes on which a walk is tried. Its guarantee is for large graphs that are locally trees.
 	leastForWalks = 1000
 	// patience is the number of doublings in a row that may fail to shorten the description.
 	patience = 2
+	// reach is the share of the best attempt's saving that rounds may make up.
+	reach = 0.1
 )
 
-// effort returns the number of attempts, and of rounds in each.
-func (s *search) effort() (attempts, rounds int) {
-	if s.Edges < smallGraph {
-		return 2, 8
-	}
-	return 1, 4
-}
-
 // search leaves counted labels for k blocks or, for 0, as many as give the shortest description.
-func (f *fit) search(k int) (_ verdict, err error) {
+func (f *fit) search(k int) (verdict, error) {
 	s := &search{fit: f, k: k}
-	for _, kept := range []*labels{&s.best, &s.bestOfAll} {
-		*kept, err = f.newLabels()
-		if err != nil {
-			return 0, err
-		}
-		defer kept.Close()
-	}
+	defer s.best.Close()
+	defer s.bestOfAll.Close()
 	if err := s.begin(); err != nil || k == 1 || f.stats.k == 0 {
 		return structured, err
 	}
-	attempts, rounds := s.effort()
-	for s.Attempt < attempts {
-		err := s.advance(rounds)
-		if err == nil && !f.auxiliary {
+	for s.Attempt <= f.effort.attempts {
+		err := s.advance()
+		if err == nil && !f.isAuxiliary() {
+			s.K = f.stats.k
 			err = f.engine.Save("search", s.position, s.parts()...)
 		}
 		if err != nil {
@@ -109,20 +102,36 @@ func (s *search) parts() []engine.Part { return []engine.Part{s.labels, s.best, 
 // begin takes up a checkpoint, or starts the first attempt.
 func (s *search) begin() (err error) {
 	var saved *engine.Saved
-	if !s.auxiliary {
-		saved, err = s.engine.Resume("search", &s.position)
-		if err != nil {
-			return err
-		}
+	s.BestOfAll = noMerit
+	if s.isAuxiliary() || s.k == 1 {
+		s.Attempt = 1
+		err = s.restart()
+	} else if saved, err = s.resume(); saved == nil && err == nil {
+		err = s.seed()
 	}
-	if saved == nil {
-		s.BestOfAll = noMerit
-		return s.restart()
+	if err == nil {
+		s.best, err = s.newLabels()
+	}
+	if err == nil {
+		s.bestOfAll, err = s.newLabels()
+	}
+	if err != nil || saved == nil {
+		return err
 	}
 	if err := saved.Load(s.parts()...); err != nil {
 		return err
 	}
-	return s.count()
+	return s.count(s.K)
+}
+
+// resume takes the position of a checkpoint, if there is one. It is read into a new one, since gob leaves out zeros.
+func (s *search) resume() (*engine.Saved, error) {
+	var at position
+	saved, err := s.engine.Resume("search", &at)
+	if saved != nil {
+		s.position = at
+	}
+	return saved, err
 }
 
 // restart goes back to one block.
@@ -131,7 +140,7 @@ func (s *search) restart() error {
 	if err := s.oneBlock(); err != nil {
 		return err
 	}
-	if err := s.count(); err != nil || s.stats.k == 0 {
+	if err := s.count(1); err != nil || s.stats.k == 0 {
 		return err
 	}
 	one := s.length()
@@ -140,14 +149,15 @@ func (s *search) restart() error {
 }
 
 // advance takes the next step: a doubling, a round of refinement, or a restart. Each leaves counted labels.
-func (s *search) advance(rounds int) error {
+func (s *search) advance() error {
 	switch {
+	case s.isOutrun():
 	case s.Round == 0 && s.wantsMore():
 		return s.double(localSplit)
 	case s.Round == 0:
 		s.Round++
 		return s.shrink(s.k)
-	case s.Round <= rounds:
+	case s.Round <= s.effort.rounds && s.Idle < s.effort.idle:
 		s.engine.Stage = fmt.Sprintf("search round %d", s.Round)
 		return s.refine()
 	}
@@ -159,23 +169,51 @@ func (s *search) advance(rounds int) error {
 	return s.restart()
 }
 
+// isOutrun reports whether this attempt has no hope of beating an earlier one, even if every doubling to come gained as
+// much as the best so far.
+func (s *search) isOutrun() bool {
+	saving := s.One - s.BestOfAll.Length
+	if s.BestOfAll.Missing > 0 || saving <= 0 || s.Round == 0 && s.Doublings < patience {
+		return false
+	}
+	hope := s.Best.Length
+	if s.Round == 0 {
+		doublings := math.Log2(float64(cmp.Or(s.k, s.mostBlocks())) / float64(s.stats.k))
+		hope = s.Shortest - s.Stride*max(0, doublings)
+	}
+	return hope > s.BestOfAll.Length+reach*saving
+}
+
+// mostBlocks returns the most blocks that the search holds at a time.
+func (s *search) mostBlocks() int { return mostHeld(s.k, s.Edges) }
+
+// mostHeld returns twice the blocks that are wanted. For 0 that is √M, which is about the most that the description
+// length resolves among M links.
+func mostHeld(k int, edges int64) int {
+	if k == 0 {
+		return min(2*int(math.Sqrt(float64(edges))+1), MostBlocks)
+	}
+	return 2 * k
+}
+
 // wantsMore reports whether to double the blocks again. Blocks can empty, so k of them may take two more doublings than
 // log₂ k, or never come.
 func (s *search) wantsMore() bool {
 	if s.k == 0 {
-		return s.Fails < patience && 2*s.stats.k <= MostBlocks
+		return s.Fails < patience && s.stats.k < s.mostBlocks() && 1<<s.Doublings < 4*MostBlocks
 	}
 	return s.stats.k < s.k && 1<<s.Doublings < 4*s.k
 }
 
 func (s *search) double(kind splitKind) error {
-	if err := s.split(kind); err != nil {
+	if err := s.split(kind, s.mostBlocks()); err != nil {
 		return err
 	}
 	length, err := s.settle()
 	s.Doublings++
 	s.Fails++
 	if length < s.Shortest {
+		s.Stride = max(s.Stride, s.Shortest-length)
 		s.Shortest = length
 		s.Fails = 0
 	}
@@ -191,14 +229,14 @@ func (s *search) shrink(target int) error {
 	if err != nil {
 		return err
 	}
-	found := merit{Missing: max(0, s.k-s.stats.k), Length: length}
-	if found.beats(s.Best) && s.stats.k <= MostBlocks {
+	found := merit{Missing: max(0, s.k-s.stats.k), Length: length, K: s.stats.k}
+	if found.beats(s.Best) {
 		s.Best = found
 		s.best.Copy(s.labels)
 		return nil
 	}
 	s.labels.Copy(s.best)
-	return s.count()
+	return s.count(s.Best.K)
 }
 
 // refine makes one round: split, settle and shrink. Without a k it also tries a half or three quarters of the blocks,
@@ -211,40 +249,52 @@ func (s *search) refine() error {
 		quarters = 3
 	}
 	s.Round++
-	err := s.split(kind)
+	before := s.Best
+	err := s.split(kind, s.mostBlocks())
 	if err == nil {
 		_, err = s.settle()
 	}
 	if err == nil {
 		err = s.shrink(s.k)
 	}
-	if err != nil || s.k > 0 {
-		return err
+	if err == nil && s.k == 0 && s.stats.k > 1 {
+		err = s.shrink(max(1, s.stats.k*quarters/4))
 	}
-	return s.shrink(max(1, s.stats.k*quarters/4))
+	s.Idle++
+	if before.Missing > 0 || before.Length-s.Best.Length > s.effort.gain*math.Abs(s.One-s.Best.Length) {
+		s.Idle = 0
+	}
+	return err
 }
 
-// conclude takes the best of all attempts. Near the threshold of detection, partitions that are fitted to noise are
-// shorter than the truth, so there the length is no guide and walks take its place.
-func (s *search) conclude() (verdict, error) {
-	isFaint := s.k > 1 && s.BestOfAll.Length >= s.One
-	if isFaint && s.Nodes >= leastForWalks && !s.auxiliary {
-		for s.wantsMore() {
-			if err := s.double(walkSplit); err != nil {
-				return 0, err
-			}
-		}
-		return faint, s.shrink(s.k)
-	}
-	s.labels.Copy(s.bestOfAll)
-	if err := s.count(); err != nil {
-		return 0, err
+// conclude takes the best of all attempts, or turns to walks if none is shorter than one block.
+func (s *search) conclude() (v verdict, err error) {
+	length := s.BestOfAll.Length
+	if length >= s.One && s.Nodes >= leastForWalks && !s.isAuxiliary() {
+		err = s.walk()
+		length = s.Best.Length
+	} else {
+		s.labels.Copy(s.bestOfAll)
+		err = s.count(s.BestOfAll.K)
 	}
 	switch {
-	case isFaint:
+	case err != nil:
+		return 0, err
+	case s.k > 1 && length >= s.One:
 		return faint, nil
 	case s.stats.k == 1:
 		return oneBlock, nil
 	}
 	return structured, nil
+}
+
+// walk doubles one block by walks. Near the threshold of detection, partitions that are fitted to noise are shorter than
+// the truth, so a k is reached whatever the length says.
+func (s *search) walk() error {
+	for s.wantsMore() && (s.k > 0 || s.Fails == 0) {
+		if err := s.double(walkSplit); err != nil {
+			return err
+		}
+	}
+	return s.shrink(s.k)
 }

@@ -79,11 +79,21 @@ func (s *stats) margins() (out, in []float64) {
 	return out, in
 }
 
-// count drops the empty blocks, and tallies the statistics of the labels. The description length and the merges need
+// count tallies the statistics of labels below k, and drops the empty blocks. The description length and the merges need
 // these whole numbers, and not the expectations that EM leaves.
-func (f *fit) count() error { return f.countBlocks(f.renumber()) }
+func (f *fit) count(k int) error {
+	if err := f.countBlocks(k); err != nil {
+		return err
+	}
+	numbers, filled := renumber(k, func(block int) bool { return f.stats.sizes[block] > 0 })
+	if filled == k {
+		return nil
+	}
+	f.relabel(func(_ uint32, label uint16) uint16 { return numbers[label] })
+	return f.countBlocks(filled)
+}
 
-// countBlocks tallies the statistics of labels below k.
+// countBlocks does the same, and keeps the empty blocks.
 func (f *fit) countBlocks(k int) error {
 	if err := f.newStats(k); err != nil {
 		return err

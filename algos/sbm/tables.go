@@ -121,6 +121,9 @@ func (f *fit) weighLinks(t *tables) {
 	}
 }
 
+// nearRatio is the factor by which the links with a near block may fall short of those with the nearest.
+const nearRatio = 8
+
 // findNear lists, for each side of each block, the blocks with which it has most links.
 func (f *fit) findNear(t *tables) {
 	t.near = t.near[:0]
@@ -137,7 +140,13 @@ func (f *fit) findNear(t *tables) {
 					chances = append(chances, chance{uint32(k), float32(e)})
 				}
 			}
-			t.near = append(t.near, truncate(chances))
+			near := truncate(chances)
+			for i, e := range near {
+				if e.weight < near[0].weight/nearRatio {
+					near[i] = entry{}
+				}
+			}
+			t.near = append(t.near, near)
 		}
 	}
 }
