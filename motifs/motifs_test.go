@@ -121,7 +121,7 @@ func TestTheIndexEqualsItsDefinition(t *testing.T) {
 		if _, small := buildSource(t, 100<<10, l, s); !bytes.Equal(small, data) {
 			t.Fatalf("seed %d: a small budget changes the bytes", seed)
 		}
-		checkViews(t, l, source, want)
+		checkViews(t, l, source, 1+r.IntN(s.Delta+1), want)
 	}
 }
 
@@ -152,7 +152,9 @@ func TestTheIndexAndTheCountAroundHubsEqualTheirDefinitions(t *testing.T) {
 			r.Each(func(a, b uint32, closed bool) { got[tripleOf(r.Centre, a, b, closed)]++ })
 			return nil
 		}))
-		if want := kept(l, s); !maps.Equal(got, want) {
+		want := kept(l, s)
+		checkViews(t, l, source, 1, want)
+		if !maps.Equal(got, want) {
 			t.Errorf("δ = %d: %d motifs, want %d, each once", s.Delta, len(got), len(want))
 		}
 	}
@@ -172,30 +174,56 @@ func TestTheIndexAndTheCountAroundHubsEqualTheirDefinitions(t *testing.T) {
 	}
 }
 
-// checkViews requires that each motif reaches each of its three members once, and is owned by one.
-func checkViews(t *testing.T, l lists, source *Source, want map[triple]int) {
+// eachInGroups passes the motifs of some groups of a view.
+func eachInGroups(v *View, groups []uint32, each func(a, b uint32, closed bool)) {
+	for ; len(groups) > 0; groups = groups[2+groups[1]:] {
+		for _, word := range groups[2:][:groups[1]] {
+			each(v.Nodes[groups[0]], v.Nodes[word>>1], word&1 != 0)
+		}
+	}
+}
+
+// checkViews requires that each motif is owned by one node, and counted at its two other members. Where a view is a
+// sample, its count must be near.
+func checkViews(t *testing.T, l lists, source *Source, leaves int, want map[triple]int) {
 	owned := map[triple]int{}
-	seen := map[triple]int{}
-	Check(t, Views(Space(t, 128<<10, 1), l.graph(), source, func(uint32) bool { return true }, func(node uint32, v *View) error {
-		if !slices.Equal(v.Nodes[:v.Words[0]], l[node]) {
+	parts := make([]int, len(l)) // the motifs that a node is in
+	for motif := range want {
+		for _, node := range motif.nodes {
+			parts[node]++
+		}
+	}
+	Check(t, Views(Space(t, 128<<10, 1), l.graph(), source, leaves, func(uint32) bool { return true }, func(node uint32, v *View) error {
+		view := Parse(v.Words)
+		isStranger := func(j uint32) bool { return !l.linked(node, j) }
+		if view.Degree != len(l[node]) || view.Neighbours < min(view.Degree, mostNeighbours/3) || slices.ContainsFunc(v.Nodes[:view.Neighbours], isStranger) {
 			t.Fatalf("node %d has the wrong neighbours", node)
 		}
-		for at := uint32(ViewHeader); at < uint32(len(v.Words)); at += 2 + v.Words[at+1] {
-			for _, word := range v.Words[at+2:][:v.Words[at+1]] {
-				a := v.Nodes[v.Words[at]]
-				b := v.Nodes[word>>1]
-				closed := word&1 != 0
-				if at < ViewHeader+v.Words[1] {
-					owned[tripleOf(node, a, b, closed)]++
-				} else {
-					seen[tripleOf(a, node, b, closed)]++
-				}
+		if size := len(v.Nodes) + len(v.Words); size > LongestView(source.Delta, view.Degree) {
+			t.Fatalf("node %d of degree %d has a view of %d words", node, view.Degree, size)
+		}
+		others, heard := parts[node], 0
+		eachInGroups(v, view.Own, func(a, b uint32, closed bool) {
+			owned[tripleOf(node, a, b, closed)]++
+			others--
+		})
+		hear := func(motif triple, count uint32) {
+			if want[motif] == 0 {
+				t.Fatalf("node %d hears of %v, which is no motif", node, motif)
 			}
+			heard += int(count * view.Scale)
+		}
+		eachInGroups(v, view.Closed, func(a, b uint32, closed bool) { hear(tripleOf(a, node, b, closed), 1) })
+		for _, leaf := range view.Leaves {
+			hear(tripleOf(v.Nodes[leaf.Centre], node, v.Nodes[leaf.Other], false), leaf.Count)
+		}
+		if miss := max(heard-others, others-heard); miss > others/4*min(1, int(view.Scale)-1) {
+			t.Fatalf("node %d hears of %d motifs at a scale of %d, want %d", node, heard, view.Scale, others)
 		}
 		return nil
 	}))
-	if !maps.Equal(owned, want) || !maps.EqualFunc(seen, want, func(n, _ int) bool { return n == 2 }) {
-		t.Fatalf("%d motifs are owned and %d seen, want %d", len(owned), len(seen), len(want))
+	if !maps.Equal(owned, want) {
+		t.Fatalf("%d motifs are owned, want %d", len(owned), len(want))
 	}
 }
 

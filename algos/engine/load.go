@@ -18,7 +18,7 @@ type GraphWriter struct {
 	longest int
 	scratch spill.Scratch
 	tag     []uint32 // of the open node
-	sample  hubSample
+	sample  HubSample
 	hub     int // the entries of the open node that have been written in parts
 }
 
@@ -60,6 +60,11 @@ func (w *GraphWriter) Add(node uint32, l *List) error {
 func (w *GraphWriter) Append(l *List) error {
 	s := &w.span
 	if len(l.Tag) > 0 {
+		if len(l.To) > 0 && len(s.To) > 0 && (len(l.Weight) == 0) != (len(s.Weight) == 0) { // a span has all weights or none
+			if err := w.flush(); err != nil {
+				return err
+			}
+		}
 		w.tag = l.Tag
 		s.To = append(s.To, l.To...)
 		s.Weight = append(s.Weight, l.Weight...)
@@ -114,9 +119,9 @@ func (w *GraphWriter) writePart() error {
 	}
 	s := &w.span
 	if w.hub == 0 {
-		w.sample.begin(w.next, &s.List)
+		w.sample.Begin(w.next, &s.List)
 	}
-	w.sample.add(&s.List)
+	w.sample.Add(&s.List)
 	part := w.hub / spanEntries
 	w.hub += len(s.To)
 	defer w.seek(w.next)

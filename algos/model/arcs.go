@@ -3,7 +3,7 @@ package model
 // This file has the reading of directed lists and attributes.
 
 import (
-	"slices"
+	"cmp"
 
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/index"
@@ -12,11 +12,13 @@ import (
 // Arcs is the graph as the block models read it, with directions and attributes.
 //
 // A node's To is its out-list and then its in-list. If the graph has directions or attributes, its Tag is the length of
-// the out-list and then the numbers of its attributes.
+// the out-list and then the numbers of its attributes. The engine keeps such a list whole, so each side of a hub is
+// then only a sample, whose weights keep the sum.
 type Arcs struct {
 	*engine.Graph
-	Directed bool
-	Edges    int64 // about how many
+	Directed    bool
+	Edges       int64 // about how many
+	Approximate bool  // some list may be only a sample
 	// Columns has the categorical column of each attribute, or Binary. Values has the number of values of each column.
 	Columns []int
 	Values  []float64
@@ -84,7 +86,9 @@ func (l *Links) LoadArcs(choice ArcChoice) (a Arcs, err error) {
 		share := float64(nodes) / float64(stored.Nodes)
 		a.Edges = int64(float64(a.Edges) * share * share)
 	}
-	a.Graph, err = l.engine.Load(nodes, stored.Longest, func() engine.Reader {
+	tagged := a.Directed || len(a.Columns) > 0
+	a.Approximate = tagged && stored.Longest > engine.LongestList
+	a.Graph, err = l.engine.Load(nodes, min(stored.Longest, partEntries+2*engine.LongestList), func() engine.Reader {
 		r := &arcReader{ArcChoice: choice, positions: positions, sides: l.sides(a.Directed)}
 		if l.Worths != nil {
 			r.worth = func(weight float32) float32 { return l.Worths.Of(weight) * choice.Scale }
@@ -92,22 +96,19 @@ func (l *Links) LoadArcs(choice ArcChoice) (a Arcs, err error) {
 		if len(a.Columns) > 0 {
 			r.attributes = stored.AttributeLists()
 		}
-		var list engine.List
-		return func(node uint32, w *engine.GraphWriter) error {
-			if err := r.read(node, &list); err != nil {
-				return err
-			}
-			return w.Append(&list)
+		if tagged {
+			return r.readTagged
 		}
+		return r.read
 	})
 	return a, err
 }
 
-func (l *Links) sides(directed bool) []index.Lister {
+func (l *Links) sides(directed bool) []index.Lists {
 	if directed {
-		return []index.Lister{l.Hide(l.Graph.Out()), l.Hide(l.Graph.In())}
+		return []index.Lists{l.Hide(l.Graph.Out()), l.Hide(l.Graph.In())}
 	}
-	return []index.Lister{l.Lister()}
+	return []index.Lists{l.Lister()}
 }
 
 // columnsOf relies on the stored order of the attributes: the binary ones, and then column by column.
@@ -130,45 +131,35 @@ func columnsOf(g *index.Graph) (columns []int, values []float64, err error) {
 // An arcReader makes the lists of Arcs on one thread.
 type arcReader struct {
 	ArcChoice
-	positions  []uint32              // of each node in the subgraph plus 1, or 0 outside it; nil for the whole graph
-	worth      func(float32) float32 // or nil
-	sides      []index.Lister
-	attributes index.Lister // or nil
+	positions        []uint32              // of each node in the subgraph plus 1, or 0 outside it; nil for the whole graph
+	worth            func(float32) float32 // or nil
+	sides            []index.Lists
+	attributes       index.Lister // or nil
+	part, side, list engine.List
+	sample           engine.HubSample
 }
 
-func (r *arcReader) read(node uint32, l *engine.List) error {
+// stored returns the number that a node has in the stored graph.
+func (r *arcReader) stored(node uint32) uint32 {
 	if r.Nodes != nil {
-		node = r.Nodes[node]
+		return r.Nodes[node]
 	}
-	*l = engine.List{To: l.To[:0], Weight: l.Weight[:0], Tag: l.Tag[:0]}
-	for side, lists := range r.sides {
-		to, weights, err := lists.List(node)
-		if err != nil {
-			return err
-		}
-		if r.worth == nil {
-			weights = nil
-		}
-		r.appendSide(l, to, weights)
-		if side == 0 && (len(r.sides) > 1 || r.attributes != nil) {
-			l.Tag = append(l.Tag, uint32(len(l.To)))
-		}
-	}
-	if r.attributes == nil {
-		return nil
-	}
-	own, _, err := r.attributes.List(node)
-	l.Tag = append(l.Tag, own...)
-	return err
+	return node
 }
 
-func (r *arcReader) appendSide(l *engine.List, to []uint32, weights []float32) {
-	if r.positions == nil {
-		l.To = append(l.To, to...)
-		l.Weight = appendWorths(l.Weight, weights, r.worth)
-		return
+// convert returns a part of a stored list as the engine takes it, valid until the next call.
+func (r *arcReader) convert(to []uint32, weights []float32) *engine.List {
+	l := &r.part
+	if r.worth == nil {
+		weights = nil
 	}
-	l.To = slices.Grow(l.To, len(to))
+	l.Weight = l.Weight[:0]
+	if r.positions == nil {
+		l.To = to
+		l.Weight = appendWorths(l.Weight, weights, r.worth)
+		return l
+	}
+	l.To = l.To[:0]
 	for i, j := range to {
 		if r.positions[j] == 0 {
 			continue
@@ -178,4 +169,71 @@ func (r *arcReader) appendSide(l *engine.List, to []uint32, weights []float32) {
 			l.Weight = appendWorths(l.Weight, weights[i:i+1], r.worth)
 		}
 	}
+	return l
+}
+
+// read passes on a list without tags, part by part.
+func (r *arcReader) read(node uint32, w *engine.GraphWriter) (failed error) {
+	err := r.sides[0].Parts(r.stored(node), func(to []uint32, weights []float32) bool {
+		failed = w.Append(r.convert(to, weights))
+		return failed == nil
+	})
+	return cmp.Or(err, failed)
+}
+
+func (r *arcReader) readTagged(node uint32, w *engine.GraphWriter) error {
+	node = r.stored(node)
+	l := &r.list
+	l.To, l.Weight, l.Tag = l.To[:0], l.Weight[:0], l.Tag[:0]
+	for side, lists := range r.sides {
+		entries, err := r.readSide(node, lists)
+		if err != nil {
+			return err
+		}
+		join(l, entries)
+		if side == 0 {
+			l.Tag = append(l.Tag, uint32(len(l.To)))
+		}
+	}
+	if r.attributes != nil {
+		own, _, err := r.attributes.List(node)
+		if err != nil {
+			return err
+		}
+		l.Tag = append(l.Tag, own...)
+	}
+	return w.Append(l)
+}
+
+// readSide returns one list of a node, or a sample if it is long.
+func (r *arcReader) readSide(node uint32, lists index.Lists) (*engine.List, error) {
+	side := &r.side
+	side.To, side.Weight = side.To[:0], side.Weight[:0]
+	err := lists.Parts(node, func(to []uint32, weights []float32) bool {
+		if part := r.convert(to, weights); side == &r.side {
+			join(side, part)
+		} else {
+			r.sample.Add(part)
+		}
+		if len(side.To) > engine.LongestList {
+			r.sample.Begin(node, side)
+			r.sample.Add(side)
+			side = &r.sample.List
+		}
+		return true
+	})
+	return side, err
+}
+
+// join appends entries to a list. If only one of the two has weights, those of the other are 1.
+func join(l, more *engine.List) {
+	if len(l.Weight)+len(more.Weight) > 0 {
+		for len(l.Weight) < len(l.To) {
+			l.Weight = append(l.Weight, 1)
+		}
+		for i := range more.To {
+			l.Weight = append(l.Weight, more.WeightAt(i))
+		}
+	}
+	l.To = append(l.To, more.To...)
 }

@@ -9,8 +9,14 @@ import (
 	"github.com/kithdb/kithdb/motifs"
 )
 
-// ViewHeader is the number of tags of a view that come before its groups.
-const ViewHeader = motifs.ViewHeader
+// A View is the motifs that one node takes part in, as the tag of its list in [Motifs.Views] has them.
+type View = motifs.Parts
+
+// ViewOf returns the view in a list of Motifs.Views.
+func ViewOf(l *engine.List) View { return motifs.Parse(l.Tag) }
+
+// LongestView bounds the entries and tags of such a list.
+func (s Size) LongestView() int { return motifs.LongestView(s.Delta, s.Longest) }
 
 // Motifs are the sampled triangles and wedges of the links, which the triangle models explain.
 type Motifs struct {
@@ -39,11 +45,11 @@ func (m *Motifs) Each(each func(centre, a, b uint32, closed bool)) error {
 	})
 }
 
-// Views returns the graph in which a node's list is its view: every motif that it takes part in. To holds the partners,
-// and Tag the motifs as [motifs.View] lays them out.
-func (m *Motifs) Views() (*engine.Graph, error) {
+// Views returns the graph in which a node's list is its view. To holds the partners.
+// A leaf keeps at most so many of one centre's open motifs.
+func (m *Motifs) Views(leaves int) (*engine.Graph, error) {
 	w := m.links.engine.NewGraphWriter(m.links.Graph.Nodes)
-	err := motifs.Views(m.space, m.links.ForMotifs(), m.source, w.Owns, func(node uint32, v *motifs.View) error {
+	err := motifs.Views(m.space, m.links.ForMotifs(), m.source, leaves, w.Owns, func(node uint32, v *motifs.View) error {
 		return w.Add(node, &engine.List{To: v.Nodes, Tag: v.Words})
 	})
 	if err != nil {

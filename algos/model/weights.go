@@ -22,20 +22,22 @@ func worthOf(w *Worths) func(float32) float32 {
 
 // eachLink passes the stored links that the fit may see, each from its source, or from both ends if it has no direction.
 // It refuses a graph whose links are all held out.
-func (l *Links) eachLink(lists index.Lister, each func(from, to uint32, weight float32)) error {
+func (l *Links) eachLink(lists index.Lists, each func(from, to uint32, weight float32)) error {
 	const nodesPerCheck = 1 << 10
 	some := false
 	for node := range l.Graph.Nodes {
-		to, weights, err := lists.List(node)
+		err := lists.Parts(node, func(to []uint32, weights []float32) bool {
+			for i, j := range to {
+				each(node, j, index.WeightAt(weights, i))
+				some = true
+			}
+			return true
+		})
 		if err == nil && node%nodesPerCheck == 0 {
 			err = l.engine.Err()
 		}
 		if err != nil {
 			return err
-		}
-		for i, j := range to {
-			each(node, j, index.WeightAt(weights, i))
-			some = true
 		}
 	}
 	if !some {
@@ -91,9 +93,12 @@ func (l *Links) SumWorths() (w Moments, err error) {
 }
 
 // AddBlockWeights adds the stored weight of each link to cell k·blocks + l of a table, for the blocks k and l of its
-// source and its target.
+// source and its target. A link weighs 1 if the model cannot use weights.
 func (l *Links) AddBlockWeights(table []float64, blocks int, blockOf func(node uint32) int) error {
 	return l.eachLink(l.Hide(l.Graph.Out()), func(from, to uint32, weight float32) {
+		if !l.Weighted {
+			weight = 1
+		}
 		table[blockOf(from)*blocks+blockOf(to)] += float64(weight)
 	})
 }

@@ -5,39 +5,52 @@ package sbm
 import (
 	"math"
 
+	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"
-	"github.com/kithdb/kithdb/algos/multilevel"
 	"github.com/kithdb/kithdb/internal/flat"
 )
 
-// The time of a search, as measured on one core.
+// The time of a fit on one core, as measured on graphs of many shapes.
 const (
-	searchPasses   = 300
-	secondsPerArc  = 5e-9   // in a pass
-	secondsPerNode = 150e-9 // in a pass
-	secondsPerCube = 40e-9  // of K, in all merges
+	secondsPerArc  = 5e-9  // in a pass, for each doubling of the blocks
+	secondsPerNode = 60e-9 // in a pass
+	passesPerRound = 25    // with those of the doublings
+	// A search on a sample is followed by so many passes over the whole graph.
+	passesAfterSample = 3
 )
 
 // Footprint returns what a fit by any algorithm will take.
 func Footprint(s model.Size, _ Algorithm) model.Footprint {
-	if s.Guessed { // the description length resolves about √M blocks at most, and usually far fewer
-		s.K = min(s.K, int(math.Sqrt(float64(s.Arcs)))/8+2, MostBlocks/4)
+	asked := s.K * flat.Count(!s.Guessed)
+	held := min(mostHeld(asked, s.Arcs/2), 2*int(s.Nodes))
+	if s.Guessed { // the search holds the communities of a start, and a split doubles them
+		held = min(held, 4*s.K)
+		s.K = held
 	}
-	k := 2 * s.K // after a split
-	at := layoutOf(k, s.Attributes, laws[s.Link])
-	t := layTables(k, (&model.Arcs{Directed: s.Directed}).Sides(), s.Attributes)
-	tables := flat.Size[float32]() * t.size()
+	at := layoutOf(held, s.Attributes, laws[s.Link])
+	sides := (&model.Arcs{Directed: s.Directed}).Sides()
+	t := layTables(held, sides, s.Attributes)
 	const labelArrays = 3 // a fit's, and the two best of its search
+	longest := min(s.Longest, sides*engine.LongestList) + s.Attributes
+	searching := int64(flat.Size[float64]()*at.end+flat.Size[float32]()*t.size()) + s.Nodes*int64(labelArrays*flat.Size[uint16]())
 	return model.Footprint{
 		K:             s.K,
-		Resident:      int64(flat.Size[float64]()*at.end+tables) + s.Nodes*int64(labelArrays*flat.Size[uint16]()),
-		Between:       s.Nodes * int64(multilevel.BytesPerNode-labelArrays*flat.Size[uint16]()),
+		Resident:      searching,
+		Freed:         searching - int64(flat.Size[model.Cell]()*s.K*s.K),
 		Needs:         needsOf(&t, at),
 		RowBytes:      flat.Size[row](),
 		Summaries:     true,
-		Entries:       s.Arcs,
-		Longest:       s.Longest,
-		LikelyLongest: s.Longest,
-		Seconds:       searchPasses*(float64(s.Arcs)*secondsPerArc+float64(s.Nodes)*secondsPerNode) + math.Pow(float64(s.K), 3)*secondsPerCube,
+		Longest:       longest,
+		LikelyLongest: longest,
+		Seconds:       seconds(s, asked, held),
 	}
+}
+
+func seconds(s model.Size, asked, held int) float64 {
+	pass := func(share float64) float64 {
+		return share * (share*float64(s.Arcs)*secondsPerArc*math.Log2(float64(held+1)) + float64(s.Nodes)*secondsPerNode)
+	}
+	share := sampleShare(s.Nodes, s.Arcs/2, asked)
+	e := effortFor(int64(share * share * float64(s.Arcs/2)))
+	return float64(passesPerRound*e.attempts*e.rounds)*pass(share) + passesAfterSample*pass(1)
 }

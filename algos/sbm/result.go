@@ -46,7 +46,7 @@ func (f *fit) cells(links *model.Links) (func(k, l uint32) model.Cell, error) {
 		return nil, err
 	}
 	weights := s.links
-	if links.Weighted {
+	if links.Weighted || f.Approximate {
 		if weights, err = engine.NewTable[float64](f.engine, s.k*s.k, tableMemory); err != nil {
 			return nil, err
 		}

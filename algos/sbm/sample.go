@@ -17,12 +17,20 @@ const (
 	mostSampled = 0.5
 )
 
+// sampleShare returns the share of the nodes on which k blocks are sought first. It is 1 unless the graph is dense.
+func sampleShare(nodes, edges int64, k int) float64 {
+	share := max(sampleDegree*float64(nodes)/float64(2*edges), samplePerBlock*float64(k)/float64(nodes))
+	if k < 2 || share > mostSampled {
+		return 1
+	}
+	return share
+}
+
 // searchSample searches the subgraph of some nodes of a dense graph and lets the others arrive, which leaves counted
 // labels. It reports false if the graph is too sparse for that, or the sample does not show k clear blocks.
 func (f *fit) searchSample(p *model.Problem) (done bool, err error) {
-	nodes := float64(f.Nodes)
-	share := max(sampleDegree*nodes/float64(2*f.Edges), samplePerBlock*float64(p.K)/nodes)
-	if p.K < 2 || share > mostSampled || f.engine.Resuming() {
+	share := sampleShare(int64(f.Nodes), f.Edges, p.K)
+	if share == 1 || f.engine.Resuming() {
 		return false, nil
 	}
 	sample := f.drawSample(share)

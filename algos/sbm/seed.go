@@ -17,11 +17,7 @@ func communitiesOf(e *engine.Engine, links *model.Links, k, most int) (part mult
 		return part, err
 	}
 	defer links.Release()
-	optimiser, err := multilevel.New(e, g)
-	if err != nil {
-		return part, err
-	}
-	level, err := optimiser.Grow(k, false)
+	level, err := multilevel.New(e, g).Grow(k, false)
 	if err == nil && level.Count() > most {
 		grown := level
 		level, err = grown.Reduce(most)

@@ -49,17 +49,24 @@ func (f *fit) continueFrom(p *model.Problem, s *state) error {
 
 // survey returns the new nodes that have most of their links to other new ones, and whether any block is reopened.
 func survey(p *model.Problem) (strangers []uint32, reopened bool, err error) {
-	err = p.Links.Each(func(node uint32, to []uint32) {
+	lists := p.Links.Lister()
+	for node := uint32(0); err == nil && node < p.Links.Nodes(); node++ {
 		state := p.Changes.State(node)
 		reopened = reopened || state == model.Reopened
-		arrived := 0
-		for i := 0; state == model.Arrived && i < len(to); i++ {
-			arrived += flat.Count(p.Changes.State(to[i]) == model.Arrived)
+		if state != model.Arrived {
+			continue
 		}
-		if 2*arrived > len(to) {
+		lead := 0 // of the links to new nodes over the others
+		err = lists.Parts(node, func(to []uint32, _ []float32) bool {
+			for _, j := range to {
+				lead += 2*flat.Count(p.Changes.State(j) == model.Arrived) - 1
+			}
+			return true
+		})
+		if lead > 0 {
 			strangers = append(strangers, node)
 		}
-	})
+	}
 	return strangers, reopened, err
 }
 

@@ -75,6 +75,7 @@ func (f *fit) allocate(e *engine.Engine, nodes uint32) (*engine.Rows[row], error
 	if err != nil {
 		return nil, err
 	}
+	f.weights = weights
 	f.table = &ptm{f.K, weights}
 	if f.variant == MMTM {
 		f.table = &mmtm{f.K, weights}

@@ -12,19 +12,9 @@ import (
 	"github.com/kithdb/kithdb/internal/vec"
 )
 
-// A view is all the motifs of one node. They come in groups that share a first partner: its position among the node's
-// partners, the number of motifs, and for each the position of the second partner, shifted left, with a bit for closed.
-type view struct {
-	neighbours  int      // they are the first partners
-	own, others []uint32 // groups
-}
+type view = model.View
 
-func viewOf(n *engine.Node[row]) view {
-	groups := n.Tag[model.ViewHeader:]
-	return view{int(n.Tag[0]), groups[:n.Tag[1]], groups[n.Tag[1]:]}
-}
-
-func (v view) hasMotifs() bool { return len(v.own)+len(v.others) > 0 }
+func hasMotifs(v *view) bool { return len(v.Own)+len(v.Closed)+len(v.Leaves) > 0 }
 
 // A bundler lists the distinct rows of one node's partners, and sorts its motifs into bundles of one kind and two rows.
 // Where most nodes have one role, the hundreds of motifs of a node fall into a few bundles with one message each.
@@ -71,17 +61,28 @@ func (d *bundler) gather(n *engine.Node[row]) {
 }
 
 // bundle fills the bundles with the motifs that the node owns or, with all, with every one. It returns how many it has.
-func (d *bundler) bundle(v view, all bool) (count uint32) {
-	d.reset(len(v.own) + len(v.others)*flat.Count(all))
-	count = d.add(v.own, centre, 1)
+func (d *bundler) bundle(v *view, all bool) (count float64) {
+	d.reset(len(v.Own) + (len(v.Closed)+len(v.Leaves))*flat.Count(all))
+	for groups := v.Own; len(groups) > 0; groups = groups[2+groups[1]:] {
+		count += float64(groups[1])
+		d.addGroup(groups, 1, 1)
+	}
 	d.owned = len(d.bundles)
-	if all {
-		return count + d.add(v.others, leaf, 0)
+	scale := float32(v.Scale)
+	others := uint32(0)
+	for groups := v.Closed; len(groups) > 0; groups = groups[2+groups[1]:] {
+		others += groups[1]
+		if all {
+			d.addGroup(groups, scale, 0)
+		}
 	}
-	for groups := v.others; len(groups) > 0; groups = groups[2+groups[1]:] {
-		count += groups[1]
+	for _, l := range v.Leaves {
+		others += l.Count
+		if all {
+			d.add(leaf, d.rowOf[l.Centre], d.rowOf[l.Other], scale*float32(l.Count), 0)
+		}
 	}
-	return count
+	return count + float64(others)*float64(scale)
 }
 
 // reset makes room for so many motifs, in a hash table that will be at most half full.
@@ -102,41 +103,36 @@ func bundleKey(kind, a, b uint32) uint64 {
 	return uint64(a)<<33 | uint64(b)<<2 | uint64(kind+1)
 }
 
-// add bundles some groups, whose open motifs are of one kind. Owned is 1 if they are the node's own, and otherwise 0.
-func (d *bundler) add(groups []uint32, openKind uint32, owned float32) (count uint32) {
-	bundles := d.bundles[:cap(d.bundles)]
-	n := uint32(len(d.bundles))
-	keys, rowOf, width := d.keys, d.rowOf, d.width // read once, for the registers
-	for ; len(groups) > 0; groups = groups[2+groups[1]:] {
-		a := rowOf[groups[0]]
-		count += groups[1]
-		for _, word := range groups[2:][:groups[1]] {
-			b := rowOf[word>>1]
-			kind := openKind + word&1*(full-openKind) // a product, since a branch on closure would be mispredicted
-			if max(a, b) < d.pure {
-				key := bundleKey(kind, a, b)
-				slot := keyed.Spread(key, width)
-				for keys[slot] != key && keys[slot] != 0 {
-					slot = (slot + 1) & uint64(len(keys)-1)
-				}
-				if keys[slot] == key {
-					found := &bundles[d.places[slot]]
-					found.Count++
-					found.Owned += owned
-					continue
-				}
-				keys[slot] = key
-				d.places[slot] = n
-			}
-			m := &bundles[n] // field by field, since a literal would be built aside and then copied
-			m.A, m.B = a, b
-			m.Kind = kind
-			m.Count = 1
-			m.Owned = owned
-			m.Shared, m.Weighted = 0, 0
-			n++
-		}
+// addGroup bundles the first of some groups. Each motif counts so many times, and so many of those are the node's own.
+func (d *bundler) addGroup(groups []uint32, count, owned float32) {
+	a := d.rowOf[groups[0]]
+	for _, word := range groups[2:][:groups[1]] {
+		d.add(centre+word&1*(full-centre), a, d.rowOf[word>>1], count, owned) // a branch on closure would be mispredicted
 	}
-	d.bundles = bundles[:n]
-	return count
+}
+
+// add bundles a motif whose partners have rows a and b.
+func (d *bundler) add(kind, a, b uint32, count, owned float32) {
+	n := len(d.bundles)
+	if max(a, b) < d.pure {
+		key := bundleKey(kind, a, b)
+		slot := keyed.Spread(key, d.width)
+		for d.keys[slot] != key && d.keys[slot] != 0 {
+			slot = (slot + 1) & uint64(len(d.keys)-1)
+		}
+		if d.keys[slot] == key {
+			found := &d.bundles[d.places[slot]]
+			found.Count += count
+			found.Owned += owned
+			return
+		}
+		d.keys[slot] = key
+		d.places[slot] = uint32(n)
+	}
+	d.bundles = d.bundles[:n+1]
+	m := &d.bundles[n] // field by field, since a literal would be built aside and then copied
+	m.A, m.B = a, b
+	m.Kind = kind
+	m.Count, m.Owned = count, owned
+	m.Shared, m.Weighted = 0, 0
 }

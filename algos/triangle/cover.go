@@ -2,7 +2,9 @@ package triangle
 
 // This file has the rule for who is a member.
 
-import "github.com/kithdb/kithdb/internal/special"
+import (
+	"github.com/kithdb/kithdb/internal/special"
+)
 
 // The rule for members. The constants were chosen on graphs with known overlaps.
 const (
@@ -14,7 +16,7 @@ const (
 
 // cover returns the roles that a node counts as a member of: its strongest, and each other that its links bear out.
 // Weight alone admits strays, because a few links to a clique bring a node many motifs of that clique's role.
-func (u *updater) cover(v view, r *row) uint32 {
+func (u *updater) cover(v *view, r *row) uint32 {
 	cover := uint32(1)
 	for i, e := range r.used() {
 		if i > 0 && u.belongs(e, u.support(v, e.role)) {
@@ -28,22 +30,24 @@ func (u *updater) cover(v view, r *row) uint32 {
 // links to be no accident. Where the role's transitivity t exceeds its density d it is made of smaller cliques, and
 // links come in bunches, as one paper links an author to all the others at once. So enough is 2.5 + 30 (t − d)²/d.
 func (f *fit) belongs(e entry, support float64) bool {
+	if support < leastSupport {
+		return false
+	}
 	size := f.counts[f.cell(e.role, roleMembers)]
 	density := (f.counts[f.cell(e.role, roleInside)] + lambda) / max(1, size*(size-1))
 	excess := special.Above0(f.table.closure(f.counts, e.role) - density)
-	return support >= max(leastSupport, mostOfARole*size) ||
-		e.weight >= leastMembership && support >= leastSupport+bunching*excess*excess/density
+	return support >= mostOfARole*size || e.weight >= leastMembership && support >= leastSupport+bunching*excess*excess/density
 }
 
 // support counts the neighbours whose strongest role this is.
-func (u *updater) support(v view, role uint32) float64 {
+func (u *updater) support(v *view, role uint32) float64 {
 	count := 0
-	for _, at := range u.rowOf[:v.neighbours] {
+	for _, at := range u.rowOf[:v.Neighbours] {
 		if u.rows[at].entries[0].role == role {
 			count++
 		}
 	}
-	return float64(count)
+	return float64(count) * float64(v.Degree) / float64(v.Neighbours)
 }
 
 // closedShare is the transitivity: a triangle closes three wedges.

@@ -13,10 +13,11 @@ const (
 	bytesPerRole = 9
 	// bytesPerEntry is its scratch for each word of a node's view: a partner's row, or a bundle and its message.
 	bytesPerEntry = 184
-	// entriesPerMotif is what a motif adds to the views of its three members, on average.
-	entriesPerMotif = 5
-	// secondsPerMotif is for all passes, as measured on one core.
-	secondsPerMotif = 1e-6
+	// wordsPerArc is about what a link end adds to the views, beside its motifs.
+	wordsPerArc = 4
+	// The time on one core, for each motif that the graph could have.
+	secondsToGather = 120e-9
+	secondsInAPass  = 50e-9
 )
 
 func (l *layout) needs(k int) engine.Needs {
@@ -30,17 +31,22 @@ func Footprint(s model.Size, v Variant) model.Footprint {
 	}
 	l := layoutOf(v, s.K)
 	motifs := s.Motifs()
+	passes := usualPasses
+	if motifs > 3*manyMotifs { // most graphs have a third of the bound
+		passes = 3
+	}
+	tables := int64(flat.Size[float32]()*l.weightCells + flat.Size[float64]()*l.end)
 	return model.Footprint{
-		K:         s.K,
-		Resident:  int64(flat.Size[float32]()*l.weightCells + flat.Size[float64]()*l.end),
-		Between:   s.Nodes * int64(flat.Size[uint32]()), // the labels of the start
-		Needs:     l.needs(s.K),
-		RowBytes:  flat.Size[row](),
-		Summaries: true,
-		Entries:   s.Arcs + entriesPerMotif*motifs,
-		// A link brings a hub at most δ − 1 motifs and as many partners. Usually its neighbours are too small for half that.
-		Longest:       s.Delta*s.Delta + s.Longest*(2*s.Delta+1),
-		LikelyLongest: s.Delta*s.Delta + s.Longest*(s.Delta/2+2),
-		Seconds:       float64(motifs) * secondsPerMotif,
+		K:             s.K,
+		Resident:      tables,
+		Freed:         tables,
+		Between:       s.Nodes * int64(flat.Size[uint32]()), // the labels of the start
+		Needs:         l.needs(s.K),
+		RowBytes:      flat.Size[row](),
+		Summaries:     true,
+		Entries:       wordsPerArc*s.Arcs + motifs,
+		Longest:       s.LongestView(),
+		LikelyLongest: s.LongestView(),
+		Seconds:       float64(motifs) * (secondsToGather + secondsInAPass*float64(passes)),
 	}
 }

@@ -20,6 +20,9 @@ func (u *updater) drawWeights() {
 	}
 }
 
+// mostDraws bounds the work on one bundle, which at a hub may stand for millions of motifs.
+const mostDraws = 256
+
 // drawRoles counts in shares the role that is drawn for each motif, with a chance in proportion to w_x m(x).
 func (u *updater) drawRoles() {
 	var upTo [mostCandidates]float64
@@ -30,13 +33,14 @@ func (u *updater) drawRoles() {
 			total += float64(u.weights[s] * m)
 			upTo[s] = total
 		}
-		for range int(b.Count) {
+		draws := min(b.Count, mostDraws)
+		for range int(draws) {
 			bar := total * u.draws.Unit()
 			s := 0
 			for s < last && bar > upTo[s] {
 				s++
 			}
-			u.shares[s]++
+			u.shares[s] += b.Count / draws
 		}
 	}
 }

@@ -14,7 +14,7 @@ type entry struct {
 
 // A row lists roles by falling weight. The weights sum to 1, and are 0 in the unused entries.
 type row struct {
-	cover   uint32 // bit i is set if the node counts as a member of role i; known after the last pass
+	cover   uint32 // bit i is set if the node counts as a member of role i; known in any pass that may be the last
 	entries [model.Slots]entry
 }
 

@@ -43,6 +43,7 @@ const (
 	cellMoved    // those whose strongest role changed
 	cellChoosing // those that had several roles to choose from
 	cellDrift    // the weight that changed role
+	cellJoined   // the growth of the memberships
 	progressCells
 )
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"
+	"github.com/kithdb/kithdb/internal/flat"
 )
 
 // A Variant is one of the two models.
@@ -37,23 +38,33 @@ const (
 	settled = 0.01
 	// still is the mean weight that the nodes with a choice may shift in the last pass but one.
 	still = 0.003
+	// With more than manyMotifs, a fit gives up a little exactness for time. It ends when a pass after the first moves at
+	// most roughlySettled of the nodes and adds at most fewJoined memberships for each. Later passes mostly trade nodes
+	// between roles that explain them equally well.
+	manyMotifs     = 1 << 20
+	roughlySettled = 0.2
+	fewJoined      = 0.005
 )
 
 // state is what a checkpoint holds beside the rows and the counts.
 type state struct {
-	K       int
-	Weak    bool
-	Passes  int  // the number of the last pass
-	Counted bool // pass 0 is done
-	Trace   []model.Pass
+	K         int
+	Weak      bool
+	Passes    int  // the number of the last pass
+	Counted   bool // pass 0 is done
+	Converged bool
+	Trace     []model.Pass
 }
 
 type fit struct {
 	state
 	layout
 	variant Variant
+	motifs  int64
+	brief   bool // it has many motifs, and no number of passes was asked for
 	changes *model.Changes
 	table   table
+	weights []float32 // of the table
 	counts  []float64
 	lift    []float64 // D, by role
 	pass    int
@@ -65,27 +76,29 @@ func Fit(p *model.Problem, v Variant) (*model.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &fit{state: state{Passes: p.PassesOr(usualPasses)}, variant: v, changes: p.Changes}
+	f := &fit{state: state{Passes: p.PassesOr(usualPasses)}, variant: v, motifs: motifs.Len(), changes: p.Changes}
+	f.brief = f.motifs > manyMotifs && p.Passes == 0
 	rows, err := f.begin(p)
 	if err != nil {
 		return nil, err
 	}
-	views, err := motifs.Views()
+	views, err := motifs.Views(f.leafSample())
 	if err != nil {
 		return nil, err
 	}
 	defer views.Close()
-	if err := f.run(p.Engine, views, rows, motifs.Len()); err != nil {
+	if err := f.run(p.Engine, views, rows); err != nil {
 		return nil, err
 	}
 	engine.FreeTable(p.Engine, f.counts)
+	engine.FreeTable(p.Engine, f.weights)
 	return &model.Result{
-		K: f.K, Weak: f.Weak, Trace: f.Trace, Converged: f.Trace[len(f.Trace)-1].Change <= settled, Rows: model.RowsOf(rows, (*row).convert),
+		K: f.K, Weak: f.Weak, Trace: f.Trace, Converged: f.Converged, Rows: model.RowsOf(rows, (*row).convert),
 	}, nil
 }
 
 // run makes pass 0, which only counts the start, and then the others.
-func (f *fit) run(e *engine.Engine, views *engine.Graph, rows *engine.Rows[row], motifs int64) error {
+func (f *fit) run(e *engine.Engine, views *engine.Graph, rows *engine.Rows[row]) error {
 	pass, err := engine.NewRowPass(rows, views, f)
 	if err != nil {
 		return err
@@ -105,7 +118,7 @@ func (f *fit) run(e *engine.Engine, views *engine.Graph, rows *engine.Rows[row],
 		}
 		f.stepTowards(sums)
 		if f.Counted {
-			f.judge(sums[f.counted:], motifs)
+			f.judge(sums[f.counted:])
 		}
 		f.Counted = true
 		if err := e.Save("fit", f.state, engine.Table(f.counts), rows); err != nil {
@@ -124,12 +137,27 @@ func (f *fit) stepTowards(sums engine.Sums) {
 	}
 }
 
-// judge adds a pass to the trace. Once the rows stand still it allows one more, since the last pass makes the cover.
-func (f *fit) judge(progress engine.Sums, motifs int64) {
-	f.Trace = append(f.Trace, model.Pass{
-		Pass: f.pass, Objective: progress.At(cellScore) / float64(motifs), Change: progress.At(cellMoved) / progress.At(cellLinked),
-	})
-	if progress.At(cellDrift) <= still*progress.At(cellChoosing) {
+// judge adds a pass to the trace, and decides whether the fit may end early. It allows one more pass unless this one has
+// made the cover and drawn nothing.
+func (f *fit) judge(progress engine.Sums) {
+	linked := progress.At(cellLinked)
+	moved := progress.At(cellMoved) / linked
+	f.Trace = append(f.Trace, model.Pass{Pass: f.pass, Objective: progress.At(cellScore) / float64(f.motifs), Change: moved})
+	f.Converged = moved <= settled
+	switch {
+	case f.brief && f.pass > 1 && moved <= roughlySettled && progress.At(cellJoined) <= fewJoined*linked:
+		f.Converged = true
+		f.Passes = min(f.Passes, f.pass+flat.Count(f.variant == MMTM))
+	case progress.At(cellDrift) <= still*progress.At(cellChoosing):
 		f.Passes = min(f.Passes, f.pass+1)
 	}
+}
+
+// leafSample returns the open motifs that a leaf keeps of one centre's. They all tell it of the same link, and each
+// brings a partner of its own, so one is nearly as good as all and far cheaper.
+func (f *fit) leafSample() int {
+	if f.motifs > manyMotifs {
+		return 1
+	}
+	return math.MaxInt32
 }

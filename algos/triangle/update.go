@@ -3,6 +3,7 @@ package triangle
 // This file has one node's update.
 
 import (
+	"math/bits"
 	"math/rand/v2"
 
 	"github.com/kithdb/kithdb/algos/engine"
@@ -35,6 +36,7 @@ type candidate = model.Share[float64]
 type updater struct {
 	*fit
 	bundler
+	view            view
 	votes           []float32 // by role
 	place           []uint8   // of each role among the candidates, plus 1
 	voted           []uint32
@@ -70,8 +72,9 @@ func (f *fit) newUpdater() *updater {
 // update gathers a node's partners, lets its neighbours propose roles and its motifs weigh them, and counts the new row.
 // Pass 0 only counts, and so does any for a node that rests in a warm start.
 func (u *updater) update(n *engine.Node[row], next *row, sums engine.Sums) bool {
-	view := viewOf(n)
-	if view.neighbours == 0 {
+	u.view = model.ViewOf(&n.List)
+	view := &u.view
+	if view.Neighbours == 0 {
 		return false
 	}
 	progress := sums[u.counted:]
@@ -80,7 +83,7 @@ func (u *updater) update(n *engine.Node[row], next *row, sums engine.Sums) bool 
 	u.gather(n)
 	moving := u.pass > 0 && !u.changes.Rests(n.Number)
 	u.propose(n.Row, view, moving)
-	choosing := moving && len(u.candidates) > 1 && view.hasMotifs()
+	choosing := moving && len(u.candidates) > 1 && hasMotifs(view)
 	motifs := u.bundle(view, choosing)
 	u.messages = flat.Resize(u.messages, len(u.bundles))
 	if choosing || u.variant == PTM {
@@ -99,8 +102,9 @@ func (u *updater) update(n *engine.Node[row], next *row, sums engine.Sums) bool 
 		}
 		progress.Add(cellDrift, 1-next.overlap(n.Row))
 	}
-	if u.pass == u.Passes {
+	if u.pass == u.Passes || u.pass > 0 && u.brief {
 		next.cover = u.cover(view, next)
+		progress.Add(cellJoined, float64(bits.OnesCount32(next.cover>>1)-bits.OnesCount32(n.Row.cover>>1)))
 	}
 	u.countRoles(view, next, motifs, sums)
 	progress.Add(cellScore, u.table.count(u, next, sums))
@@ -111,7 +115,7 @@ func (u *updater) update(n *engine.Node[row], next *row, sums engine.Sums) bool 
 }
 
 // propose sets the candidates and their places. For a node that is only counted they are its own roles.
-func (u *updater) propose(own *row, v view, moving bool) {
+func (u *updater) propose(own *row, v *view, moving bool) {
 	u.candidates = u.candidates[:0]
 	if moving {
 		u.vote(own, v)
@@ -127,7 +131,7 @@ func (u *updater) propose(own *row, v view, moving bool) {
 
 // vote makes candidates of the largest entries of (1 − ε) θ + ε · (the neighbours' mean row).
 // A node in no motif has only its neighbours to go by.
-func (u *updater) vote(own *row, v view) {
+func (u *updater) vote(own *row, v *view) {
 	voted := u.voted[:0]
 	add := func(r *row, scale float32) {
 		for _, e := range r.used() {
@@ -137,11 +141,11 @@ func (u *updater) vote(own *row, v view) {
 			u.votes[e.role] += scale * e.weight
 		}
 	}
-	if v.hasMotifs() {
+	if hasMotifs(v) {
 		add(own, 1-voteWeight)
 	}
-	for _, at := range u.rowOf[:v.neighbours] {
-		add(&u.rows[at], voteWeight/float32(v.neighbours))
+	for _, at := range u.rowOf[:v.Neighbours] {
+		add(&u.rows[at], voteWeight/float32(v.Neighbours))
 	}
 	u.voted = voted
 	for _, role := range voted {
@@ -213,9 +217,9 @@ func (u *updater) rewrite(next *row, power float64) {
 }
 
 // countRoles adds a node that is in so many motifs to the totals of its roles.
-func (u *updater) countRoles(v view, r *row, motifs uint32, sums engine.Sums) {
+func (u *updater) countRoles(v *view, r *row, motifs float64, sums engine.Sums) {
 	for _, e := range r.used() {
-		sums.Add(u.cell(e.role, roleMotifs), float64(motifs)*float64(e.weight))
+		sums.Add(u.cell(e.role, roleMotifs), motifs*float64(e.weight))
 	}
 	strongest := r.entries[0].role
 	sums.Add(u.cell(strongest, roleMembers), 1)

@@ -20,5 +20,19 @@ func (t *Factorials) Ln(x float64) float64 {
 	if i := int(x) & (len(t) - 1); float64(i) == x {
 		return t[i]
 	}
-	return LnGamma(Above0(x) + 1)
+	return stirling(Above0(x) + 1)
+}
+
+// stirling returns ln Γ(z) for z ≥ 1 within about 1e-12, several times faster than LnGamma. It raises z to 10 by
+// Γ(z + 1) = z Γ(z), and then sums (z − ½) ln z − z + ½ ln 2π + Σ B₂ₙ/(2n (2n − 1) z²ⁿ⁻¹).
+func stirling(z float64) float64 {
+	const halfLn2Pi = 0.9189385332046728
+	product := 1.0
+	for ; z < 10; z++ {
+		product *= z
+	}
+	f := 1 / (z * z)
+	series := float64(f * (1.0/1260 - float64(f*(1.0/1680))))
+	series = (1.0/12 - float64(f*(1.0/360-series))) / z
+	return float64((z-0.5)*Ln(z)) - z + halfLn2Pi + series - Ln(product)
 }
