@@ -39,7 +39,8 @@ type tablePool struct {
 type mappedTable struct {
 	of      *Artefact
 	number  int
-	readers int // under the pool's lock
+	readers int  // under the pool's lock
+	scanned bool // the table before it was mapped when it was asked for
 
 	opening sync.Mutex
 	file    *z.MmapFile
@@ -94,6 +95,7 @@ func (p *tablePool) borrow(a *Artefact, number int) (m, evicted *mappedTable, er
 				return m, nil, nil
 			}
 		}
+		scanned := slices.ContainsFunc(p.mapped, func(m *mappedTable) bool { return m.of == a && m.number == number-1 })
 		if len(p.mapped) == p.limit {
 			i := slices.IndexFunc(p.mapped, func(m *mappedTable) bool { return m.readers == 0 })
 			if i < 0 {
@@ -103,7 +105,7 @@ func (p *tablePool) borrow(a *Artefact, number int) (m, evicted *mappedTable, er
 			evicted = p.mapped[i]
 			p.mapped = slices.Delete(p.mapped, i, i+1)
 		}
-		m = &mappedTable{of: a, number: number, readers: 1}
+		m = &mappedTable{of: a, number: number, readers: 1, scanned: scanned}
 		p.mapped = append(p.mapped, m)
 		return m, evicted, nil
 	}
@@ -141,6 +143,9 @@ func (m *mappedTable) open() error {
 	data, err := mmap(f, false, info.Size())
 	if err != nil {
 		return os.NewSyscallError("mmap", err)
+	}
+	if !m.scanned && m.number > 0 {
+		_ = z.Madvise(data, false) // only a hint, without which the system reads the whole table for one record
 	}
 	m.file = &z.MmapFile{Data: data, Fd: f}
 	defer func() {

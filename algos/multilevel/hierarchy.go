@@ -140,9 +140,17 @@ func (h *Hierarchy) addFiner(pivot *Level) error {
 		if err != nil {
 			return err
 		}
+		if first.isDense() && h.top().inside()-first.inside() < leastFinerGain*(pivot.inside()-first.inside()) {
+			h.top().Close()
+			h.Levels = h.Levels[:len(h.Levels)-1]
+		}
 	}
 	return nil
 }
+
+// leastFinerGain is the share of the links between the pivot's children that a finer level must bring inside its groups.
+// Where communities have many neighbours and no groups of their own, merging by chance reaches about half of it.
+const leastFinerGain = 0.1
 
 // finerClear takes the place of clearStep below the pivot, where a level that is much like its neighbour adds nothing.
 const finerClear = 1.5

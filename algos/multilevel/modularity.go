@@ -36,6 +36,14 @@ func (l *Level) Modularity() (q float64) {
 	return q
 }
 
+// inside returns the weight of the link ends that stay inside their group.
+func (l *Level) inside() (weight float64) {
+	for _, g := range l.groups.All() {
+		weight += l.widen(g).inside
+	}
+	return weight
+}
+
 // diversity returns the effective number of groups: the exponential of the entropy of their link ends.
 // A crowd of tiny components hardly changes it.
 func (l *Level) diversity() float64 {
