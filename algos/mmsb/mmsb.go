@@ -31,9 +31,9 @@ const (
 	usualPasses = 30
 	// A fit has converged when at most this share of the link ends changes community in a pass.
 	settled = 0.01
-	// After the second pass each changes a third as much as the one before. On a large graph what then follows a pass
+	// After the second pass each changes under half as much as the one before. On a large graph what then follows a pass
 	// under this share does not show in the result.
-	settledLarge = 0.2
+	settledLarge = 0.1
 	// fullSteps is the number of passes that replace the rows outright, before the step falls as 1/√t.
 	fullSteps = 4
 )
