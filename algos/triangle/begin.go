@@ -17,7 +17,7 @@ func Start(p *model.Problem, v Variant) (multilevel.Partition, error) {
 		return multilevel.Partition{}, err
 	}
 	part, err := p.Start(g)
-	if err == nil && v == MMTM && part.K > MostMMTM {
+	if v == MMTM && part.K > MostMMTM { // this comes before a lack of memory, since no budget would help
 		err = option.Errorf("%w: it has about %d communities, and mmtm takes at most %d; use %v, or give %v",
 			model.ErrUnsuitable, part.K, MostMMTM, option.Model.Is("ptm"), option.K)
 	}
