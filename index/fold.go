@@ -103,7 +103,7 @@ func copyLists(s *work.Space, lists Lists, nodes uint32, m *arcMerger) error {
 		var failed error
 		err := lists.Parts(node, func(to []uint32, weights []float32) bool {
 			m.count(node, len(to))
-			failed = m.lists.addAll(node, to, weights)
+			failed = m.lists.AddAll(node, to, weights)
 			return failed == nil
 		})
 		if err == nil && node%pageNodes == 0 {

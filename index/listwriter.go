@@ -47,8 +47,8 @@ func (w *ListWriter) Add(node, to uint32, weight float32) error {
 	return nil
 }
 
-// addAll is Add for some entries in a row.
-func (w *ListWriter) addAll(node uint32, to []uint32, weights []float32) error {
+// AddAll is Add for some entries in a row.
+func (w *ListWriter) AddAll(node uint32, to []uint32, weights []float32) error {
 	for len(to) > 0 {
 		if err := w.makeRoom(node); err != nil {
 			return err

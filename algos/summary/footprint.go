@@ -18,7 +18,7 @@ func Footprints(s model.Size, communities int) []model.Footprint {
 	draft := labels + 2*lineages + // with as many strays
 		int64(flat.Size[membership.Summary]())*all
 	contracting := engine.ContractBytes(s.Arcs, s.K)
-	encoder := int64(membership.EncoderBytes(s.Nodes, membership.MostLevels, s.K, communities-s.K))
+	encoder := int64(membership.EncoderBytes(s.Nodes, membership.MostLevels, communities-s.K))
 	return []model.Footprint{
 		{Resident: 3*labels + 2*word*k, Between: multilevel.JoinNeeds.WithRows(flat.Size[row]()).PerThread(longest)}, // a set and its size
 		{Resident: labels + multilevel.HierarchyBytes*k, Between: contracting},

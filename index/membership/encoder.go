@@ -3,8 +3,6 @@ package membership
 // This file does the part of storing a fit that takes one node at a time, so that threads and ranks can share it.
 
 import (
-	"math"
-
 	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/ranking"
 )
@@ -13,33 +11,20 @@ import (
 type Encoder struct {
 	*Draft
 	*ranker
-	of       Lineages
-	rows     []byte
-	cuts     []uint32 // where in rows a page ends
-	postings [postingWords][]uint32
-	offers   []offer
+	of     Lineages
+	rows   []byte
+	cuts   []uint32 // where in rows a page ends
+	offers []offer
 }
 
-// A posting is one entry of a row, on its way to a list of familyMembers. A message has each field of all its postings
-// together, since like words compress.
-const (
-	postingList = iota
-	postingNode
-	postingWeight // the bits of a float32, by which they differ from those of 1
-	postingDegree
-	postingWords
-)
-
-var one = math.Float32bits(1)
-
 // A messageHead gives the length of each part of a message but the last, which is the offers.
-type messageHead struct{ rows, cuts, postings uint32 }
+type messageHead struct{ rows, cuts uint32 }
 
-// EncoderBytes bounds the memory of an Encoder, which is mostly its ranker's, for so many nodes, levels, communities on
-// level 0, and communities above it.
-func EncoderBytes(nodes int64, levels, finest, higher int) int {
+// EncoderBytes bounds the memory of an Encoder, which is mostly its ranker's, for so many nodes, levels, and communities
+// above level 0.
+func EncoderBytes(nodes int64, levels, higher int) int {
 	rankings := (1 + levels) * int(min(nodes, 2*Ranked)) * flat.Size[ranking.Item]()
-	return rankings + 4*finest + flat.Size[leaders]()*higher
+	return rankings + flat.Size[leaders]()*higher
 }
 
 // EncoderBytes bounds the memory of one of the draft's.
@@ -48,7 +33,7 @@ func (d *Draft) EncoderBytes() int {
 	for _, l := range d.Levels[1:] {
 		higher += len(l.Communities)
 	}
-	return EncoderBytes(int64(d.Nodes), len(d.Levels), len(d.Levels[0].Communities), higher)
+	return EncoderBytes(int64(d.Nodes), len(d.Levels), higher)
 }
 
 // NewEncoder returns an encoder of the draft's rows.
@@ -60,28 +45,13 @@ func (e *Encoder) Add(node uint32, row *Row) {
 	if (node+1)%rowsPerPage == 0 || node+1 == e.Nodes {
 		e.cuts = append(e.cuts, uint32(len(e.rows)))
 	}
-	p := &e.postings
-	for slot, entry := range row.Entries() {
-		list := entry.Community
-		if !row.InCover(slot) {
-			list += uint32(len(e.popularity))
-		}
-		p[postingList] = append(p[postingList], list)
-		p[postingNode] = append(p[postingNode], node)
-		p[postingWeight] = append(p[postingWeight], math.Float32bits(entry.Weight)^one)
-		p[postingDegree] = append(p[postingDegree], row.Degree)
-	}
 	e.rank(node, row)
 }
 
 // Flush appends the message for the rows since the last.
 func (e *Encoder) Flush(message []uint32) []uint32 {
-	message = append(message, uint32(len(e.rows)), uint32(len(e.cuts)), uint32(len(e.postings[0])))
+	message = append(message, uint32(len(e.rows)), uint32(len(e.cuts)))
 	message = append(appendBytes(message, e.rows), e.cuts...)
-	for field, words := range e.postings {
-		message = append(message, words...)
-		e.postings[field] = words[:0]
-	}
 	message = append(message, flat.Cast[uint32](e.offers)...)
 	e.rows, e.cuts, e.offers = e.rows[:0], e.cuts[:0], e.offers[:0]
 	return message

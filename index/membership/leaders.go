@@ -1,39 +1,61 @@
 package membership
 
 // This file ranks the nodes of every level while the rows are written: the leaders of each community, and the bridges.
+// A node's score in a parent is at least that in a child. So a parent's leaders are among those of its children, or else
+// have a share in several of them, and only the latter are offered.
 
 import (
 	"math"
+	"math/bits"
+	"slices"
 
+	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/ranking"
 )
 
 // leaders are the members of a community with the most links times weight, from the top. An unused place has score 0.
-type leaders [MaxLeaders]struct {
+type leaders [MaxLeaders]leader
+
+type leader struct {
 	node  uint32
 	score float32 // plus 1, so that a node without links has a place too
 }
 
-// isBelow reports whether a place would give way to a node. A tie goes to the lower node.
-func (l *leaders) isBelow(at int, node uint32, score float32) bool {
-	return score+1 > l[at].score || score+1 == l[at].score && node < l[at].node
+// beats reports whether a comes before b. A tie goes to the lower node.
+func (a leader) beats(b leader) bool {
+	return a.score > b.score || a.score == b.score && a.node < b.node
 }
 
 // admits reports whether a node with this score would be a leader.
-func (l *leaders) admits(node uint32, score float32) bool { return l.isBelow(len(l)-1, node, score) }
+func (l *leaders) admits(node uint32, score float32) bool {
+	return leader{node, score + 1}.beats(l[len(l)-1])
+}
 
-// add offers a node, and reports whether it has a place.
-func (l *leaders) add(node uint32, score float32) bool {
-	if !l.admits(node, score) {
-		return false
-	}
-	at := len(l) - 1
-	for ; at > 0 && l.isBelow(at-1, node, score); at-- {
+// add gives a place to a node that is admitted, and has none yet.
+func (l *leaders) add(node uint32, score float32) { l.raise(len(l)-1, leader{node, score + 1}) }
+
+// raise puts a leader in a place, or as far above it as it belongs.
+func (l *leaders) raise(at int, a leader) {
+	for ; at > 0 && a.beats(l[at-1]); at-- {
 		l[at] = l[at-1]
 	}
-	l[at].node = node
-	l[at].score = score + 1
-	return true
+	l[at] = a
+}
+
+// merge takes in other leaders. A node that is among both keeps its higher score.
+func (l *leaders) merge(others *leaders) {
+	for _, a := range others {
+		if a.score == 0 || !a.beats(l[len(l)-1]) {
+			return
+		}
+		at := slices.IndexFunc(l[:], func(b leader) bool { return b.node == a.node && b.score > 0 })
+		if at < 0 {
+			at = len(l) - 1
+		}
+		if a.beats(l[at]) {
+			l.raise(at, a)
+		}
+	}
 }
 
 func (l *leaders) nodes(nodes []uint32) []uint32 {
@@ -47,26 +69,22 @@ func (l *leaders) nodes(nodes []uint32) []uint32 {
 
 // An offer puts a node forward for one of a ranker's lists.
 type offer struct {
-	kind, list, node uint32
-	score            [2]uint32 // the bits of a float64
+	level      uint32    // of the leaders, or toRanking
+	list, node uint32    // a community of that level, or the number of a stored ranking
+	score      [2]uint32 // the bits of a float64
 }
 
-// The kinds of offer.
-const (
-	toRanking    = iota // the list is the number of a stored ranking
-	toPopularity        // a community of level 0
-	toLeaders           // a community of the level that is added to the kind, from 1 up
-)
+// toRanking is free to stand for no level, since level 0 takes no offers.
+const toRanking = 0
 
 // A ranker keeps the best offers. Each Encoder has one, and sends on only what that accepts.
 type ranker struct {
-	rankings   []*ranking.Top // the popular nodes, and then the bridges of each level
-	popularity []float32
-	leaders    [][]leaders // by level and community; level 0 learns its own from its member lists
+	rankings []*ranking.Top // the popular nodes, and then the bridges of each level
+	leaders  [][]leaders    // by level and community; level 0 learns its own from the stored rows
 }
 
 func newRanker(d *Draft) *ranker {
-	r := &ranker{rankings: []*ranking.Top{ranking.NewTop(Ranked)}, popularity: make([]float32, len(d.Levels[0].Communities))}
+	r := &ranker{rankings: []*ranking.Top{ranking.NewTop(Ranked)}}
 	for level, l := range d.Levels {
 		r.rankings = append(r.rankings, ranking.NewTop(Ranked))
 		r.leaders = append(r.leaders, make([]leaders, len(l.Communities)*min(level, 1)))
@@ -74,68 +92,71 @@ func newRanker(d *Draft) *ranker {
 	return r
 }
 
-func (r *ranker) accepts(kind, list, node uint32, score float64) bool {
-	switch kind {
-	case toRanking:
-		admitted := r.rankings[list].Admits(node, score)
-		r.rankings[list].Add(node, score)
-		return admitted
-	case toPopularity:
-		greater := float32(score) > r.popularity[list]
-		if greater {
-			r.popularity[list] = float32(score)
-		}
-		return greater
+// take reports whether it has accepted an offer.
+func (r *ranker) take(o *offer) (accepted bool) {
+	score := math.Float64frombits(uint64(o.score[0]) | uint64(o.score[1])<<32)
+	if o.level == toRanking {
+		accepted = r.rankings[o.list].Admits(o.node, score)
+		r.rankings[o.list].Add(o.node, score)
+		return accepted
 	}
-	return r.leaders[kind-toLeaders][list].add(node, float32(score))
+	l := &r.leaders[o.level][o.list]
+	accepted = l.admits(o.node, float32(score))
+	if accepted {
+		l.add(o.node, float32(score))
+	}
+	return accepted
 }
 
-func (e *Encoder) offer(kind, list, node uint32, score float64) {
-	if e.accepts(kind, list, node, score) {
-		bits := math.Float64bits(score)
-		e.offers = append(e.offers, offer{kind, list, node, [2]uint32{uint32(bits), uint32(bits >> 32)}})
+func (e *Encoder) offer(level int, list, node uint32, score float64) {
+	word := math.Float64bits(score)
+	if o := (offer{uint32(level), list, node, [2]uint32{uint32(word), uint32(word >> 32)}}); e.take(&o) {
+		e.offers = append(e.offers, o)
 	}
 }
 
-func (r *ranker) take(o *offer) {
-	r.accepts(o.kind, o.list, o.node, math.Float64frombits(uint64(o.score[0])|uint64(o.score[1])<<32))
-}
-
-// rank offers a node on every level. Its scores as a bridge and as a leader are at most its degree, which spares most
-// rows from being lifted.
+// rank offers a node on every level on which it has several communities, or has just ceased to.
 func (e *Encoder) rank(node uint32, row *Row) {
 	if e.rankings[rankingPopular].Admits(node, float64(row.In)) {
 		e.offer(toRanking, rankingPopular, node, float64(row.In))
 	}
+	if row.Len < 2 {
+		return
+	}
 	for slot, entry := range row.Entries() {
-		if row.In > e.popularity[entry.Community] {
-			e.offer(toPopularity, entry.Community, node, float64(row.In))
-		}
 		e.of[slot] = e.Lineages[entry.Community]
 	}
-	degree := float32(row.Degree)
-	for level := range e.Levels {
-		mayBridge := row.Len > 1 && e.rankings[1+level].Admits(node, float64(degree))
-		mayLead := false
-		for slot := 0; level > 0 && slot < row.Len; slot++ {
-			mayLead = mayLead || e.leaders[level][e.of[slot][level]].admits(node, degree)
+	lifted := *row // its weights hold until two of its communities meet
+	slots := uint(1)<<row.Len - 1
+	for level := 0; level < len(e.Levels) && lifted.Len > 1; level++ {
+		if distinct := e.distinct(slots, level); distinct != slots {
+			slots = distinct
+			lifted = *row
+			lifted.Lift(&e.of, level)
+			e.offerLeader(level, node, &lifted)
 		}
-		if mayBridge || mayLead {
-			e.rankLifted(node, *row, level)
-		} else if level > 0 && row.Len < 2 { // the leaders of a parent are at least as good
-			break
+		if list := rankingBridges + uint32(level); lifted.Len > 1 && e.rankings[list].Admits(node, float64(row.Degree)) {
+			e.offer(toRanking, list, node, lifted.Bridgeness(e.Levels[level].K))
 		}
 	}
 }
 
-func (e *Encoder) rankLifted(node uint32, row Row, level int) {
-	row.Lift(&e.of, level)
-	if row.Len > 1 {
-		e.offer(toRanking, uint32(1+level), node, row.Bridgeness(e.Levels[level].K))
+// distinct returns a set of slots without those whose community on a level is that of an earlier one.
+func (e *Encoder) distinct(slots uint, level int) uint {
+	for rest := slots; rest != 0; rest &= rest - 1 {
+		community := e.of[bits.TrailingZeros(rest)%Slots][level]
+		for later := rest & (rest - 1); later != 0; later &= later - 1 {
+			slot := bits.TrailingZeros(later) % Slots
+			slots &^= uint(flat.Count(e.of[slot][level] == community)) << slot
+		}
 	}
-	for slot := 0; level > 0 && slot < row.Len; slot++ {
-		if entry := row.Slots[slot]; row.InCover(slot) {
-			e.offer(uint32(toLeaders+level), entry.Community, node, float64(entry.Weight*float32(row.Degree)))
+	return slots
+}
+
+func (e *Encoder) offerLeader(level int, node uint32, lifted *Row) {
+	for slot, entry := range lifted.Entries() {
+		if lifted.InCover(slot) {
+			e.offer(level, entry.Community, node, float64(entry.Weight*float32(lifted.Degree)))
 		}
 	}
 }

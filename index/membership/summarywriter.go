@@ -1,89 +1,72 @@
 package membership
 
+// This file writes the summaries of the communities, level after level.
+
 import (
-	"github.com/kithdb/kithdb/internal/spill"
+	"github.com/kithdb/kithdb/internal/parallel"
 	"github.com/kithdb/kithdb/storage"
 )
 
-// This file writes the summaries of the communities, level after level.
+// summaryPagesAtOnce are encoded side by side. They take about a megabyte, which lies outside the budget.
+const summaryPagesAtOnce = 64
 
-// A summaryWriter finds the leaders of each community of level 0 as its members pass. Keys must rise, so it holds its
-// pages back until the lists are written.
-type summaryWriter struct {
-	finest  []Summary
-	count   int // of the summaries so far, and so the community whose members are passing
-	leaders leaders
-	nodes   []uint32
-	page    []byte
-	held    *spill.Buffer
-	pages   []spill.Extent // in held
+// leadersOf returns those of a community. On level 0 it also sets the community's popularity.
+func (w *writer) leadersOf(level, k int) (l leaders) {
+	if level > 0 {
+		return w.ranker.leaders[level][k]
+	}
+	l, w.finest[k].Popularity = w.inverter.leadersOf(k)
+	return l
 }
 
-func (s *summaryWriter) addMember(p posting) error {
-	if err := s.advanceTo(int(p.list)); err != nil {
-		return err
-	}
-	s.leaders.add(p.node, p.weight*float32(p.degree))
-	return nil
-}
-
-// advanceTo ends the summaries of all communities of level 0 before k.
-func (s *summaryWriter) advanceTo(k int) error {
-	for s.count < k {
-		if err := s.add(&s.finest[s.count], &s.leaders); err != nil {
-			return err
-		}
-		s.leaders = leaders{}
-	}
-	return nil
-}
-
-// addLevel adds the summaries of a higher level, which take their popularity from their children.
-func (s *summaryWriter) addLevel(children, parents []Summary, leaders []leaders) error {
-	for _, c := range children {
-		parents[c.Parent].Popularity = max(parents[c.Parent].Popularity, c.Popularity)
-	}
-	for k := range parents {
-		if err := s.add(&parents[k], &leaders[k]); err != nil {
-			return err
+// inherit passes the leaders and the popularity of each community on to its parent.
+func (w *writer) inherit() {
+	for level, above := range w.Levels[1:] {
+		children := w.Levels[level].Communities
+		for k := range children {
+			l := w.leadersOf(level, k)
+			parent := children[k].Parent
+			w.ranker.leaders[level+1][parent].merge(&l)
+			above.Communities[parent].Popularity = max(above.Communities[parent].Popularity, children[k].Popularity)
 		}
 	}
-	return nil
 }
 
-func (s *summaryWriter) add(c *Summary, l *leaders) error {
-	s.nodes = l.nodes(s.nodes[:0])
-	c.Bar = max(0, l[len(l)-1].score-1)
-	s.page = c.encode(s.page, s.nodes)
-	s.count++
-	if s.count%summariesPerPage != 0 {
-		return nil
+func (w *writer) writeSummaries() error {
+	w.inherit()
+	count := 0
+	for _, l := range w.Levels {
+		count += len(l.Communities)
 	}
-	return s.endPage()
-}
-
-func (s *summaryWriter) endPage() error {
-	offset, err := s.held.Append(s.page)
-	s.pages = append(s.pages, spill.Extent{Off: offset, Len: int64(len(s.page))})
-	s.page = s.page[:0]
-	return err
-}
-
-func (s *summaryWriter) write(out *storage.Builder) error {
-	if len(s.page) > 0 {
-		if err := s.endPage(); err != nil {
-			return err
+	var values [summaryPagesAtOnce][]byte
+	for first, all := 0, (count+summariesPerPage-1)/summariesPerPage; first < all; first += summaryPagesAtOnce {
+		pages := values[:min(summaryPagesAtOnce, all-first)]
+		err := parallel.For(w.space.Threads, len(pages), func(_, i int) error {
+			place := (first + i) * summariesPerPage
+			pages[i] = w.appendSummaries(pages[i][:0], place, min(summariesPerPage, count-place))
+			return nil
+		})
+		for i := 0; err == nil && i < len(pages); i++ {
+			err = w.out.Add(storage.Key(familySummaries, uint32(first+i)), pages[i])
 		}
-	}
-	var buf []byte
-	for number, extent := range s.pages {
-		page, err := s.held.View(extent.Off, int(extent.Len), &buf)
 		if err != nil {
 			return err
 		}
-		if err := out.Add(storage.Key(familySummaries, uint32(number)), page); err != nil {
-			return err
-		}
 	}
 	return nil
+}
+
+// appendSummaries appends so many, from a place among those of all levels.
+func (w *writer) appendSummaries(page []byte, place, count int) []byte {
+	var nodes [MaxLeaders]uint32
+	for level, k := 0, place; count > 0; count, k = count-1, k+1 {
+		for ; k >= len(w.Levels[level].Communities); level++ {
+			k -= len(w.Levels[level].Communities)
+		}
+		l := w.leadersOf(level, k)
+		c := &w.Levels[level].Communities[k]
+		c.Bar = max(0, l[len(l)-1].score-1)
+		page = c.encode(page, l.nodes(nodes[:0]))
+	}
+	return page
 }
