@@ -97,6 +97,25 @@ func (c container) appendTo(b []byte, set []uint32) []byte {
 
 // decodeSet fills the start of set with the numbers in a bitmap. It is an error if they are more.
 func decodeSet(set []uint32, data []byte) ([]uint32, error) {
+	count, err := scanSet(data, len(set), func(c storedContainer) int { return c.decode(set) })
+	return set[:count], err
+}
+
+// A storedContainer has the numbers at some places of a set.
+type storedContainer struct {
+	first, numbers int
+	high           uint32
+	hasRuns        bool
+	data           []byte // from its start to the end of the bitmap
+}
+
+func (c *storedContainer) decode(set []uint32) (size int) {
+	return decodeContainer(set[c.first:][:c.numbers], c.high, c.hasRuns, c.data)
+}
+
+// scanSet passes the containers of a bitmap of at most so many numbers, and returns how many there are. Each returns
+// the size of a container, or 0 if it is malformed.
+func scanSet(data []byte, most int, each func(storedContainer) (size int)) (int, error) {
 	r := wire.Reader{Data: data}
 	cookie := r.Uint32()
 	containers := uint64(cookie>>16) + 1
@@ -107,7 +126,7 @@ func decodeSet(set []uint32, data []byte) ([]uint32, error) {
 	case cookie&0xffff == cookieWithRuns:
 		runFlags = r.Take((containers + 7) / 8)
 	default:
-		return nil, errPage
+		return 0, errPage
 	}
 	keys := r.Take(4 * containers)
 	if runFlags == nil || containers >= leastWithOffsets {
@@ -118,32 +137,38 @@ func decodeSet(set []uint32, data []byte) ([]uint32, error) {
 	for i := 0; i < len(keys)/4 && !r.Short; i++ {
 		key := binary.LittleEndian.Uint32(keys[4*i:])
 		numbers := int(key>>16) + 1
-		if filled+numbers > len(set) {
-			return nil, errPage
+		if filled+numbers > most {
+			return 0, errPage
 		}
 		hasRuns := runFlags != nil && runFlags[i/8]>>(i%8)&1 != 0
-		size := decodeContainer(set[filled:][:numbers], key<<16, hasRuns, data)
+		size := each(storedContainer{filled, numbers, key << 16, hasRuns, data})
 		if size == 0 {
-			return nil, errPage
+			return 0, errPage
 		}
 		data = data[size:]
 		filled += numbers
 	}
 	if r.Short {
-		return nil, errPage
+		return 0, errPage
 	}
-	return set[:filled], nil
+	return filled, nil
 }
 
-// decodeContainer fills set, whose numbers have the given high bits. It returns the bytes read, or 0 if they are malformed.
-func decodeContainer(set []uint32, high uint32, hasRuns bool, data []byte) (size int) {
-	c := container{numbers: len(set)}
-	size = c.plainBytes()
+// storedSize returns the bytes of a container at the start of data, or 0 if that is too short.
+func storedSize(numbers int, hasRuns bool, data []byte) int {
+	c := container{numbers: numbers}
+	size := c.plainBytes()
 	if hasRuns && len(data) >= 2 {
 		c.runs = int(binary.LittleEndian.Uint16(data))
 		size = c.runBytes()
 	}
-	if size > len(data) {
+	return size * flat.Count(size <= len(data))
+}
+
+// decodeContainer fills set, whose numbers have the given high bits. It returns the bytes read, or 0 if they are malformed.
+func decodeContainer(set []uint32, high uint32, hasRuns bool, data []byte) (size int) {
+	size = storedSize(len(set), hasRuns, data)
+	if size == 0 {
 		return 0
 	}
 	filled := set[:0:len(set)] // it grows beyond set only if the container is malformed

@@ -94,10 +94,25 @@ func (c *Cursor) Parts(node uint32, each func(to []uint32, weight []float32) boo
 		if err := c.load(node, part); err != nil {
 			return err
 		}
-		if !each(c.page.list(node)) || !c.page.continues {
-			return nil
+		to, weight, err := c.loaded(node)
+		if err != nil || !each(to, weight) || !c.page.continues {
+			return err
 		}
 	}
+}
+
+// loaded returns the part of the list of node that lies in c.page.
+func (c *Cursor) loaded(node uint32) (to []uint32, weight []float32, err error) {
+	sparse := c.decoder.codec.sparse
+	if sparse == nil {
+		to, weight = c.page.list(node)
+		return to, weight, nil
+	}
+	to, err = sparse.entries(c.page.bounds(node))
+	if err != nil {
+		return nil, nil, c.from.Damaged(err)
+	}
+	return to, nil, nil
 }
 
 // List implements Lister.
@@ -106,8 +121,7 @@ func (c *Cursor) List(node uint32) (to []uint32, weight []float32, err error) {
 		return nil, nil, err
 	}
 	if !c.page.continues {
-		to, weight = c.page.list(node)
-		return to, weight, nil
+		return c.loaded(node)
 	}
 	c.to = c.to[:0]
 	c.weight = c.weight[:0]

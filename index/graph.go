@@ -133,6 +133,7 @@ type Graph struct {
 	attributes func() (*attributesInUse, error)
 	release    []func()
 	atRandom   bool
+	sparse     bool
 }
 
 // Open opens the graph with a lineage.
@@ -197,6 +198,9 @@ func (g *Graph) stableLists(family byte) Lists { return g.AtRandom().listsBy(noN
 
 func (g *Graph) listsBy(numbering func() (*numbering, error), family byte) Lists {
 	base := NewCursor(g.base.artefact, family)
+	if g.sparse && !g.atRandom {
+		base.decoder.codec.sparse = new(sparsePage)
+	}
 	if g.atRandom {
 		base.cached = g.base.out
 		if family == familyIn {

@@ -40,13 +40,17 @@ func (p *page) last() uint32 { return p.first + uint32(len(p.ends)) - 1 }
 
 func (p *page) has(node uint32) bool { return p.first <= node && node <= p.last() }
 
-// list returns the entries of node, which lies in the page.
-func (p *page) list(node uint32) (to []uint32, weight []float32) {
-	lo := uint32(0)
-	hi := p.ends[node-p.first]
+// bounds returns where the list of node begins and ends. It lies in the page.
+func (p *page) bounds(node uint32) (lo, hi uint32) {
 	if node > p.first {
 		lo = p.ends[node-p.first-1]
 	}
+	return lo, p.ends[node-p.first]
+}
+
+// list returns the entries of node, which lies in the page.
+func (p *page) list(node uint32) (to []uint32, weight []float32) {
+	lo, hi := p.bounds(node)
 	if len(p.weight) > 0 {
 		weight = p.weight[lo:hi]
 	}
@@ -58,6 +62,7 @@ type pageCodec struct {
 	order, tmp []uint64
 	columns    []uint32
 	containers []container
+	sparse     *sparsePage // or nil; it takes the entries, which are then left out of the page
 }
 
 func (c *pageCodec) encode(p *page, out []byte) []byte {
@@ -122,6 +127,9 @@ func (c *pageCodec) decode(p *page, last uint32, value []byte) error {
 	}
 	if r.Short {
 		return errPage
+	}
+	if c.sparse != nil {
+		return c.sparse.open(indexes, r.Data)
 	}
 	c.columns = flat.Resize(c.columns, int(arcs))
 	columns, err := decodeSet(c.columns, r.Data)

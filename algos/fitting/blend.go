@@ -4,13 +4,13 @@ package fitting
 // the sample of sample.go. The odds are a sum of powers, so each kind of evidence can carry a link alone.
 
 import (
-	"context"
 	"math"
 
 	"gonum.org/v1/gonum/optimize"
 
 	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/index/membership"
+	"github.com/kithdb/kithdb/internal/work"
 )
 
 // The unknowns of a term. Logarithms keep the weight and the power positive.
@@ -42,11 +42,11 @@ func (j *Job) blend(fit *membership.Fit) (*membership.Blend, error) {
 			return was, nil
 		}
 	}
-	return learnBlend(j.Space.Context, j.Graph, fit, j.Seed)
+	return learnBlend(j.Space, j.Graph, fit, j.Seed)
 }
 
-func learnBlend(ctx context.Context, g *index.Graph, fit *membership.Fit, seed uint64) (*membership.Blend, error) {
-	examples, err := drawExamples(ctx, g, fit, seed)
+func learnBlend(s *work.Space, g *index.Graph, fit *membership.Fit, seed uint64) (*membership.Blend, error) {
+	examples, err := drawExamples(s, g, fit, seed)
 	if err != nil {
 		return nil, err
 	}

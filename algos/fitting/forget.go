@@ -34,35 +34,30 @@ type forgetter struct {
 	votes   []vote
 }
 
-// forget changes the rows of each link. A node with no other link is left without a community.
-func (f *forgetter) forget(links []*rowPair) error {
-	type end struct {
-		node, other uint32
-		row         *membership.Row
+// forget reads the rows of each link, and changes them.
+func forget(fit *membership.Fit, counter *paths.Counter, links []*rowPair) error {
+	return counter.Visit(2*len(links), func(end int) uint32 { return links[end/2].nodes[end%2] }, func(own *paths.Counter, end int) error {
+		l, side := links[end/2], end%2
+		f := forgetter{fit: fit, counter: own}
+		return f.read(l.nodes[side], l.nodes[1-side], &l.rows[side])
+	})
+}
+
+// read gives a node the row that it has without its link to another. With no other link it is left without a community.
+func (f *forgetter) read(node, other uint32, row *membership.Row) error {
+	if err := f.fit.Row(node, row); err != nil || row.Degree < 2 || row.Len == 0 {
+		row.Len = 0
+		return err
 	}
-	var ends []end
-	for _, l := range links {
-		ends = append(ends, end{l.nodes[0], l.nodes[1], &l.rows[0]}, end{l.nodes[1], l.nodes[0], &l.rows[1]})
+	if f.fit.HasPopularity() || f.fit.Link == "dc" {
+		left := 1 - 1/float32(row.Degree)
+		row.Out *= left
+		row.In *= left
 	}
-	slices.SortFunc(ends, func(a, b end) int { return cmp.Compare(a.node, b.node) })
-	for _, e := range ends {
-		if e.row.Degree < 2 || e.row.Len == 0 {
-			e.row.Len = 0
-			continue
-		}
-		if f.fit.HasPopularity() || f.fit.Link == "dc" {
-			left := 1 - 1/float32(e.row.Degree)
-			e.row.Out *= left
-			e.row.In *= left
-		}
-		if f.fit.Blocks || e.row.Degree > mostVoters { // a block need not be that of its neighbours
-			continue
-		}
-		if err := f.vote(e.node, e.other, e.row); err != nil {
-			return err
-		}
+	if f.fit.Blocks || row.Degree > mostVoters { // a block need not be that of its neighbours
+		return nil
 	}
-	return nil
+	return f.vote(node, other, row)
 }
 
 // vote scales each of a node's shares by the part of its neighbours' shares in that community that is left without one of
@@ -98,7 +93,7 @@ func (f *forgetter) count(node, without uint32) error {
 	if err != nil {
 		return err
 	}
-	f.votes = f.votes[:0]
+	f.votes = make([]vote, 0, len(voters))
 	var row membership.Row
 	for _, voter := range voters {
 		if err := f.fit.Row(voter, &row); err != nil {

@@ -6,7 +6,6 @@ package fitting
 
 import (
 	"cmp"
-	"context"
 	"slices"
 
 	"github.com/kithdb/kithdb/index"
@@ -14,6 +13,7 @@ import (
 	"github.com/kithdb/kithdb/index/paths"
 	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/keyed"
+	"github.com/kithdb/kithdb/internal/work"
 )
 
 // mostAnchors fixes the blend well enough that four times as many change recall by less than a hundredth.
@@ -39,6 +39,7 @@ type draw struct {
 	anchor, at uint32
 	degree     int     // of the anchor
 	chance     float64 // of this very walk; 0 once it is given up
+	random     keyed.Stream
 }
 
 type sampler struct {
@@ -49,25 +50,25 @@ type sampler struct {
 	draws   []draw
 }
 
-func drawExamples(ctx context.Context, g *index.Graph, fit *membership.Fit, seed uint64) ([]example, error) {
+func drawExamples(space *work.Space, g *index.Graph, fit *membership.Fit, seed uint64) ([]example, error) {
 	const purpose = 0xb1e4d // any number that no other use of the seed has
-	s := &sampler{graph: g, fit: fit.AtLevel(0), counter: paths.NewCounter(g, fit), random: keyed.Stream(keyed.With(keyed.Mix(seed), purpose))}
+	s := &sampler{graph: g, fit: fit, counter: paths.NewCounter(g.Sparse(), fit), random: keyed.Stream(keyed.With(keyed.Mix(seed), purpose))}
 	s.counter.Exact = false
+	s.counter.Threads = space.Threads
 	if err := s.drawAnchors(); err != nil {
 		return nil, err
 	}
 	for step := 1; step <= steps[drawThree]; step++ {
-		if err := cmp.Or(ctx.Err(), s.step(step)); err != nil {
+		if err := cmp.Or(space.Context.Err(), s.step(step)); err != nil {
 			return nil, err
 		}
 	}
 	s.draws = slices.DeleteFunc(s.draws, func(d draw) bool { return d.chance == 0 || !fit.CanLink(d.anchor, d.at) })
-	slices.SortStableFunc(s.draws, func(a, b draw) int { return cmp.Compare(a.anchor, b.anchor) })
 	pairs := make([]paths.Pair, len(s.draws))
 	for i, d := range s.draws {
 		pairs[i] = paths.Pair{A: d.anchor, B: d.at}
 	}
-	counts, err := s.counter.Between(ctx, pairs)
+	counts, err := s.counter.Between(space.Context, pairs)
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +91,7 @@ func (s *sampler) drawAnchors() error {
 			return err
 		}
 		for _, kind := range kinds[:len(kinds)*min(1, degree)] {
-			d := draw{kind: kind, anchor: anchor, at: anchor, degree: degree, chance: 1}
+			d := draw{kind: kind, anchor: anchor, at: anchor, degree: degree, chance: 1, random: keyed.Stream(s.random.Uint64())}
 			if kind == drawAny {
 				d.at = uint32(s.random.Below(nodes))
 			}
@@ -102,60 +103,63 @@ func (s *sampler) drawAnchors() error {
 
 // step moves each walk that is so long to a random neighbour. Like a path, it does not go on from a hub.
 func (s *sampler) step(step int) error {
-	slices.SortStableFunc(s.draws, func(a, b draw) int { return cmp.Compare(a.at, b.at) })
-	for i := range s.draws {
+	return s.counter.Visit(len(s.draws), func(i int) uint32 { return s.draws[i].at }, func(own *paths.Counter, i int) error {
 		d := &s.draws[i]
 		if steps[d.kind] < step || d.chance == 0 {
-			continue
+			return nil
 		}
-		list, err := s.counter.Neighbours(d.at)
-		if err != nil {
+		if degree, err := own.Degree(d.at); err != nil || step > 1 && degree > paths.HubDegree {
+			d.chance = 0
 			return err
 		}
-		if len(list) == 0 || step > 1 && len(list) > paths.HubDegree {
+		list, err := own.Neighbours(d.at)
+		if err != nil || len(list) == 0 {
 			d.chance = 0
-			continue
+			return err
 		}
-		d.at = list[s.random.Below(len(list))]
+		d.at = list[d.random.Below(len(list))]
 		d.chance /= float64(len(list))
-	}
-	return nil
+		return nil
+	})
 }
 
 // examples describes the draws, with the counts of their paths.
 func (s *sampler) examples(counts []paths.Counts) ([]example, error) {
-	var examples []example
-	forgetter := &forgetter{fit: s.fit, counter: s.counter}
 	pairs := make([]rowPair, len(s.draws))
 	var links []*rowPair
 	for i, d := range s.draws {
-		p := &pairs[i]
-		p.nodes = [2]uint32{d.anchor, d.at}
-		if err := cmp.Or(s.fit.Row(d.anchor, &p.rows[0]), s.fit.Row(d.at, &p.rows[1])); err != nil {
-			return nil, err
-		}
+		pairs[i].nodes = [2]uint32{d.anchor, d.at}
 		if d.kind == drawLink {
-			links = append(links, p)
+			links = append(links, &pairs[i])
 		}
 	}
-	if err := forgetter.forget(links); err != nil {
+	if err := forget(s.fit, s.counter, links); err != nil {
 		return nil, err
 	}
-	for i, d := range s.draws {
-		from, to := &pairs[i].rows[0], &pairs[i].rows[1]
-		e := example{linked: counts[i].Forward || counts[i].Back && !s.fit.Directed}
-		if e.linked != (d.kind == drawLink) || from.Len == 0 || to.Len == 0 {
-			continue
+	examples := make([]example, len(s.draws))
+	err := s.counter.Sweep(len(s.draws), func(_ *paths.Counter, lo, hi int) (err error) {
+		for i := lo; i < hi && err == nil; i++ {
+			examples[i], err = s.example(&s.draws[i], &pairs[i], counts[i])
 		}
-		model, err := s.fit.Probability(from, to)
-		if err != nil {
-			return nil, err
-		}
-		e.Evidence = counts[i].Evidence(s.fit, model, from, to)
-		e.weight = s.weight(&d, counts[i])
-		examples = append(examples, e)
+		return err
+	})
+	return slices.DeleteFunc(examples, func(e example) bool { return e.weight == 0 }), err
+}
+
+// example describes a draw. It has no weight if it is of no use. The rows of a link have been read already.
+func (s *sampler) example(d *draw, p *rowPair, counts paths.Counts) (e example, err error) {
+	e.linked = counts.Forward || counts.Back && !s.fit.Directed
+	from, to := &p.rows[0], &p.rows[1]
+	if d.kind != drawLink {
+		err = cmp.Or(s.fit.Row(d.anchor, from), s.fit.Row(d.at, to))
 	}
-	return examples, nil
+	if err != nil || e.linked != (d.kind == drawLink) || from.Len == 0 || to.Len == 0 {
+		return e, err
+	}
+	model, err := s.fit.Probability(from, to)
+	e.Evidence = counts.Evidence(s.fit, model, from, to)
+	e.weight = s.weight(d, counts)
+	return e, err
 }
 
 // weight returns how many pairs a draw stands for, divided by the other links of its anchor.

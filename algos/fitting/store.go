@@ -3,6 +3,10 @@ package fitting
 // This file has the writing of a finished fit.
 
 import (
+	"cmp"
+
+	"golang.org/x/sync/errgroup"
+
 	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/index/membership"
 	"github.com/kithdb/kithdb/internal/option"
@@ -37,31 +41,28 @@ func (j *Job) info(p *model.Problem, r *model.Result, d *membership.Draft) *memb
 	return info
 }
 
-// write stores the fit. From what was stored it then learns the blend, and scores the held-out pairs.
-func (j *Job) write(d *membership.Draft, info *membership.Info, links *model.Links) (storage.Entry, error) {
+// write stores the fit. While the disk makes that durable, it learns the blend and scores the held-out pairs.
+func (j *Job) write(d *membership.Draft, info *membership.Info, links *model.Links) (entry storage.Entry, err error) {
 	out, err := j.Writer.Create(membership.Kind)
 	if err != nil {
-		return storage.Entry{}, err
+		return entry, err
 	}
 	defer out.Close()
-	if err := membership.Write(j.Space, out, d); err != nil {
-		return storage.Entry{}, err
-	}
-	entry, err := out.Finish()
-	if err != nil || info.Form == "" {
-		return entry, err
-	}
-	if err := entry.Describe(j.Name, "", info); err != nil {
-		return entry, err
-	}
-	fit, err := membership.Open(j.Store, entry)
+	written, err := membership.Write(j.Space, out, d)
 	if err != nil {
 		return entry, err
 	}
-	defer fit.Close()
+	defer written.Close()
+	var finishing errgroup.Group
+	finishing.Go(func() (err error) {
+		entry, err = out.Finish()
+		return err
+	})
+	fit := written.Fit(info)
 	info.Blend, err = j.blend(fit)
-	if err == nil && links.Holdout > 0 {
+	if err == nil && info.Form != "" && links.Holdout > 0 {
 		info.Heldout, err = scoreHeldOut(fit, links)
 	}
+	err = cmp.Or(finishing.Wait(), err)
 	return entry, err
 }

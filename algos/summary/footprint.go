@@ -25,7 +25,7 @@ func Footprints(s model.Size, communities int) []model.Footprint {
 		{Resident: draft + lineages + int64(flat.Size[count]()+3*int(word))*all, Between: rowNeeds.PerThread(0)},
 		{Resident: draft, Needs: censusNeeds(communities), RowBytes: flat.Size[row]() / 2, Summaries: true, Entries: s.Arcs, Longest: longest},
 		{Resident: draft + (3*int64(flat.Size[balance]())+word)*k, Between: contracting},
-		{Resident: draft + 2*encoder, Between: 2 * rowNeeds.PerThread(0)},
+		{Resident: draft + 2*encoder + membership.WrittenBytes(s.Nodes, k), Between: 2 * rowNeeds.PerThread(0)},
 	}
 }
 

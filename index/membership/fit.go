@@ -20,6 +20,7 @@ type Fit struct {
 	Entry    storage.Entry
 	artefact *storage.Artefact
 	patch    *patch   // nil unless the fit is Revised
+	written  *Written // in place of the artefact, while that is being made
 	shared   []uint32 // the Numbers of each level, without those that a patch adds
 }
 
@@ -118,6 +119,9 @@ func (f *Fit) ranking(number uint32, score func(*Row) (float64, bool)) ([]uint32
 
 // Cells returns the row of the block matrix for the links from block k. It is shared and must not be changed.
 func (f *Fit) Cells(k uint32) ([]Cell, error) {
+	if f.written != nil {
+		return f.written.cells(k), nil
+	}
 	k += f.first(f.Level)
 	cells, err := storage.Cached(f.artefact, familyBlocks, k, func() (*[]Cell, int, error) {
 		cells, err := f.readCells(k)

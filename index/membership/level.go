@@ -88,6 +88,9 @@ func (f *Fit) Lineage(k uint32) (lineage Lineage, err error) {
 	if f.Levels == 1 {
 		return lineage, nil
 	}
+	if f.written != nil {
+		return f.written.draft.Lineages[k], nil
+	}
 	if k >= f.shared[0] && f.patch != nil {
 		return f.patch.lineage(k), nil
 	}

@@ -11,9 +11,6 @@ import (
 	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/parallel"
-	"github.com/kithdb/kithdb/internal/spill"
-	"github.com/kithdb/kithdb/internal/wire"
-	"github.com/kithdb/kithdb/internal/work"
 	"github.com/kithdb/kithdb/storage"
 )
 
@@ -32,66 +29,33 @@ type tally struct {
 	leaders    leaders
 }
 
-// An inverter holds the pages of rows until it has made the lists.
+var tallyBytes = int64(flat.Size[tally]())
+
+// An inverter makes the lists from the rows.
 type inverter struct {
-	space       *work.Space
-	rows        *spill.Buffer
-	bounds      []int64 // of the pages in rows
+	*Written
 	communities int
 	parts       int
 	tallies     []tally // by part and community
 	postings    int64
 }
 
-func newInverter(s *work.Space, d *Draft) (*inverter, error) {
-	bounds, err := arena.Alloc[int64](s.Arena, int(d.Nodes/rowsPerPage)+2, membersUse)
-	if err != nil {
-		return nil, err
-	}
-	return &inverter{space: s, rows: spill.NewBuffer(s), bounds: bounds[:1], communities: len(d.Levels[0].Communities), postings: d.Entries}, nil
-}
-
-func (v *inverter) close() {
-	v.rows.Close()
-	arena.Release(v.space.Arena, v.bounds)
-	arena.Release(v.space.Arena, v.tallies)
-}
-
-func (v *inverter) pages() int { return len(v.bounds) - 1 }
-
-func (v *inverter) addPage(page []byte) error {
-	at, err := v.rows.Append(page)
-	v.bounds = append(v.bounds, at+int64(len(page)))
-	return err
-}
+func (v *inverter) release() { arena.Release(v.space.Arena, v.tallies) }
 
 func (v *inverter) talliesOf(part int) []tally { return v.tallies[part*v.communities:][:v.communities] }
 
 // eachRow passes every row with the tallies of its part. The parts run side by side.
 func (v *inverter) eachRow(each func(tallies []tally, node uint32, row *Row)) error {
 	return parallel.For(v.parts, v.parts, func(_, part int) error {
-		var buf []byte
-		var row Row
 		tallies := v.talliesOf(part)
-		for number := part * v.pages() / v.parts; number < (part+1)*v.pages()/v.parts; number++ {
-			page, err := v.rows.View(v.bounds[number], int(v.bounds[number+1]-v.bounds[number]), &buf)
-			if err != nil {
-				return err
-			}
-			r := wire.Reader{Data: page}
-			for node := uint32(number * rowsPerPage); len(r.Data) > 0 && !r.Short; node++ {
-				row.decode(&r)
-				each(tallies, node, &row)
-			}
-		}
-		return v.space.Context.Err()
+		return v.scan(part*v.pages()/v.parts, (part+1)*v.pages()/v.parts, func(node uint32, row *Row) { each(tallies, node, row) })
 	})
 }
 
 // count fills the tallies, and leaves in each the places where its postings end.
 func (v *inverter) count() (err error) {
-	partBytes := int64(max(1, v.communities) * flat.Size[tally]())
-	spare := min(postingBytes*v.postings, v.space.Room()/4) // for further parts, which must stay cheaper than the postings
+	partBytes := int64(max(1, v.communities)) * tallyBytes
+	spare := min(postingBytes*v.draft.Entries, v.space.Room()/4) // for further parts, which must stay cheaper than the postings
 	v.parts = int(min(int64(v.space.Threads), 1+spare/partBytes))
 	v.tallies, err = arena.Alloc[tally](v.space.Arena, v.parts*v.communities, membersUse)
 	if err != nil {
@@ -109,7 +73,6 @@ func (v *inverter) count() (err error) {
 			}
 		}
 	})
-	v.postings = 0
 	v.eachPlace(func(next *int64) {
 		v.postings += *next
 		*next = v.postings

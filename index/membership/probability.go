@@ -37,7 +37,10 @@ type meeting struct {
 
 // Predictor returns the predictor for links from the node with this row of level 0. The fit must have a Form.
 func (f *Fit) Predictor(from *Row) (*Predictor, error) {
-	p := &Predictor{fit: f.AtLevel(0), out: float64(from.Out)}
+	p := &Predictor{fit: f, out: float64(from.Out)}
+	if f.Level != 0 {
+		p.fit = f.AtLevel(0)
+	}
 	if f.Blocks {
 		var err error
 		p.affinity, err = p.fit.affinities(from)
@@ -51,7 +54,7 @@ func (f *Fit) Predictor(from *Row) (*Predictor, error) {
 		lifted := *from
 		lifted.Lift(&of, level)
 		for _, e := range lifted.Entries() {
-			c, err := f.communityOn(level, e.Community)
+			c, err := f.summaryOn(level, e.Community)
 			if err != nil {
 				return nil, err
 			}

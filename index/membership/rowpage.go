@@ -46,7 +46,12 @@ func (f *Fit) rowIn(p *rowPage, node uint32, row *Row, path *Lineage) error {
 }
 
 // Row reads the row of a node.
-func (f *Fit) Row(node uint32, row *Row) error { return f.RowAndPath(node, row, nil) }
+func (f *Fit) Row(node uint32, row *Row) error {
+	if f.written != nil {
+		return f.written.row(node, row)
+	}
+	return f.RowAndPath(node, row, nil)
+}
 
 // RowAndPath reads the row of a node and, if that has an entry, its strongest community on each level.
 func (f *Fit) RowAndPath(node uint32, row *Row, path *Lineage) error {

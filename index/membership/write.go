@@ -49,26 +49,27 @@ type writer struct {
 	page     []byte // of rows, as far as it has come
 }
 
-// Write stores a fit within the budget.
-func Write(s *work.Space, out *storage.Builder, d *Draft) error {
+// Write stores a fit within the budget. The caller closes what it returns.
+func Write(s *work.Space, out *storage.Builder, d *Draft) (*Written, error) {
 	if err := s.Take(int64(d.EncoderBytes()), "the leaders of the communities"); err != nil {
-		return err
+		return nil, err
 	}
-	inverter, err := newInverter(s, d)
+	written, err := newWritten(s, d)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer inverter.close()
-	w := &writer{Draft: d, space: s, out: out, finest: d.Levels[0].Communities, ranker: newRanker(d), inverter: inverter}
+	w := &writer{Draft: d, space: s, out: out, finest: d.Levels[0].Communities, ranker: newRanker(d)}
+	w.inverter = &inverter{Written: written, communities: len(w.finest)}
+	defer w.inverter.release()
 	for _, write := range []func() error{
 		w.writeLineages, w.writeChildren, w.writeBetween, w.writeRows, w.writeRankings, w.writeMembers, w.writeSummaries,
 		w.writeTrace, w.writeState, w.writeBlocks,
 	} {
 		if err := write(); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return nil
+	return written, nil
 }
 
 func (w *writer) writeLineages() error {

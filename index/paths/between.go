@@ -7,6 +7,9 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync/atomic"
+
+	"github.com/kithdb/kithdb/internal/extsort"
 )
 
 const (
@@ -39,8 +42,9 @@ type span struct {
 	Pair
 	near, far end
 	*Counts
-	two, three uint64  // in fixed point
-	scale      float64 // how many first steps each one that is followed stands for
+	two, three uint64   // in fixed point
+	steps      []uint32 // the first steps that are followed
+	scale      float64  // how many first steps each one that is followed stands for
 }
 
 // A pending path waits for the degree of its last stop. Degrees, like lists, are read fastest by rising node.
@@ -100,41 +104,67 @@ func (c *Counter) orient(pair Pair) (s span, err error) {
 	return s, nil
 }
 
-// A visit is a node whose list a span needs, above the place of that span, so that visits sort by node.
-type visit uint64
+// A visit is a node whose list is needed, above the place of what needs it, so that visits sort by node.
+func visitTo(node uint32, place int) uint64 { return uint64(node)<<32 | uint64(place) }
 
-func visitTo(node uint32, place int) visit { return visit(node)<<32 | visit(place) }
+// Visit passes the places below n by rising node, as Sweep does, and so in the order in which lists are read fastest.
+func (c *Counter) Visit(n int, nodeAt func(place int) uint32, each func(own *Counter, place int) error) error {
+	visits := make([]uint64, n)
+	for place := range visits {
+		visits[place] = visitTo(nodeAt(place), place)
+	}
+	return c.byNode(visits, func(own *Counter, _ uint32, visits []uint64) (err error) {
+		for i := 0; i < len(visits) && err == nil; i++ {
+			err = each(own, int(uint32(visits[i])))
+		}
+		return err
+	})
+}
 
-func (v visit) node() uint32 { return uint32(v >> 32) }
-func (v visit) place() int   { return int(uint32(v)) }
+// byNode sorts visits, and passes those to each node together.
+func (c *Counter) byNode(visits []uint64, each func(own *Counter, node uint32, visits []uint64) error) error {
+	extsort.Radix(visits, make([]uint64, len(visits)), 1)
+	isFirst := func(i int) bool { return i == 0 || i == len(visits) || visits[i]>>32 != visits[i-1]>>32 }
+	return c.Sweep(len(visits), func(own *Counter, lo, hi int) error {
+		for ; lo < hi; lo++ {
+			if !isFirst(lo) {
+				continue
+			}
+			end := lo + 1
+			for !isFirst(end) {
+				end++
+			}
+			if err := each(own, uint32(visits[lo]>>32), visits[lo:end]); err != nil {
+				return err
+			}
+		}
+		return own.settle()
+	})
+}
 
 func (c *Counter) count(batch []span) error {
 	if err := c.readEnds(batch); err != nil {
 		return err
 	}
-	var visits []visit
+	err := c.Sweep(len(batch), func(own *Counter, lo, hi int) error {
+		for i := lo; i < hi; i++ {
+			if err := own.begin(&batch[i]); err != nil {
+				return err
+			}
+		}
+		return own.settle()
+	})
+	if err != nil {
+		return err
+	}
+	visits := make([]uint64, 0, firstSteps*len(batch))
 	for i := range batch {
-		s := &batch[i]
-		if err := c.findLinks(s); err != nil {
-			return err
-		}
-		c.common = appendCommon(c.common[:0], s.near.list, s.far.list)
-		if err := c.add(&s.two, 1, c.common, mostCommon); err != nil {
-			return err
-		}
-		steps := slices.DeleteFunc(slices.Clone(s.near.list), func(x uint32) bool { return x == s.far.node })
-		steps, s.scale = c.thin(steps, firstSteps)
-		for _, x := range steps {
+		for _, x := range batch[i].steps {
 			visits = append(visits, visitTo(x, i))
 		}
 	}
-	slices.Sort(visits)
-	for _, v := range visits {
-		if err := c.follow(&batch[v.place()], v.node()); err != nil {
-			return err
-		}
-	}
-	if err := c.settle(); err != nil {
+	err = c.byNode(visits, func(own *Counter, x uint32, visits []uint64) error { return own.follow(batch, x, visits) })
+	if err != nil {
 		return err
 	}
 	for _, s := range batch {
@@ -142,6 +172,18 @@ func (c *Counter) count(batch []span) error {
 		s.Three = float64(s.three) / (one * one) * s.scale * s.near.scale() * s.far.scale()
 	}
 	return nil
+}
+
+// begin adds the paths of one and two steps, and chooses the first steps of the longer ones.
+func (c *Counter) begin(s *span) error {
+	if err := c.findLinks(s); err != nil {
+		return err
+	}
+	c.common = slices.DeleteFunc(append(c.common[:0], s.near.list...), func(x uint32) bool { return x == s.far.node })
+	s.steps, s.scale = c.thin(c.common, firstSteps)
+	s.steps = slices.Clone(s.steps)
+	c.common = appendCommon(c.common[:0], s.near.list, s.far.list)
+	return c.add(&s.two, 1, c.common, mostCommon)
 }
 
 // findLinks notes the links between the two ends themselves.
@@ -161,26 +203,25 @@ func (c *Counter) findLinks(s *span) (err error) {
 // readEnds gives the ends their lists. Ends with one node share one.
 func (c *Counter) readEnds(batch []span) error {
 	ends := make([]*end, 0, 2*len(batch))
+	visits := make([]uint64, 0, 2*len(batch))
 	for i := range batch {
-		ends = append(ends, &batch[i].near, &batch[i].far)
-	}
-	slices.SortFunc(ends, func(a, b *end) int { return cmp.Compare(a.node, b.node) })
-	for i, e := range ends {
-		if i > 0 && ends[i-1].node == e.node {
-			e.list = ends[i-1].list
-			continue
+		for _, e := range []*end{&batch[i].near, &batch[i].far} {
+			visits = append(visits, visitTo(e.node, len(ends)))
+			ends = append(ends, e)
 		}
-		list, err := c.recall(e.node, e.degree)
-		if err != nil {
-			return err
-		}
-		e.list = slices.Clone(list)
 	}
-	return nil
+	return c.byNode(visits, func(own *Counter, node uint32, visits []uint64) error {
+		list, err := own.recall(node, ends[uint32(visits[0])].degree)
+		list = slices.Clone(list)
+		for _, v := range visits {
+			ends[uint32(v)].list = list
+		}
+		return err
+	})
 }
 
-// follow adds the paths near–x–y–far through one x.
-func (c *Counter) follow(s *span, x uint32) error {
+// follow adds the paths near–x–y–far through one x, for the spans that visit it.
+func (c *Counter) follow(batch []span, x uint32, visits []uint64) error {
 	degree, err := c.Degree(x)
 	if err != nil || share(degree) == 0 {
 		return err
@@ -189,9 +230,24 @@ func (c *Counter) follow(s *span, x uint32) error {
 	if err != nil {
 		return err
 	}
-	c.common = appendCommon(c.common[:0], list, s.far.list)
-	onward := slices.DeleteFunc(c.common, func(y uint32) bool { return y == s.near.node })
-	return c.add(&s.three, share(degree), onward, secondSteps)
+	if c.marks == nil {
+		c.marks = new(marks)
+	}
+	c.marks.set(list)
+	defer c.marks.clear(list)
+	for _, v := range visits {
+		s := &batch[uint32(v)]
+		if len(s.far.list) >= lopsided*len(list) {
+			c.common = appendCommon(c.common[:0], list, s.far.list)
+		} else if c.common = c.marks.filter(c.common, s.far.list); c.graph.Nodes > markBits {
+			c.common = slices.DeleteFunc(c.common, func(y uint32) bool { return !contains(list, y) })
+		}
+		onward := slices.DeleteFunc(c.common, func(y uint32) bool { return y == s.near.node })
+		if err := c.add(&s.three, share(degree), onward, secondSteps); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // add has a sum gain before · Σ 1/d over some last stops, or an estimate from so many, by the time of the next settle.
@@ -201,7 +257,7 @@ func (c *Counter) add(sum *uint64, before uint64, stops []uint32, most int) erro
 	for _, stop := range stops {
 		c.pending = append(c.pending, pending{stop, uint32(before), scale, sum})
 	}
-	if len(c.pending) < mostPending {
+	if len(c.pending) < mostPending && !c.fit.HoldsDegrees() {
 		return nil
 	}
 	return c.settle()
@@ -209,37 +265,16 @@ func (c *Counter) add(sum *uint64, before uint64, stops []uint32, most int) erro
 
 // settle adds the pending paths to their sums.
 func (c *Counter) settle() (err error) {
-	slices.SortFunc(c.pending, func(a, b pending) int { return cmp.Compare(a.stop, b.stop) })
+	if !c.fit.HoldsDegrees() {
+		slices.SortFunc(c.pending, func(a, b pending) int { return cmp.Compare(a.stop, b.stop) })
+	}
 	degree := 0
 	for i, p := range c.pending {
 		if err == nil && (i == 0 || p.stop != c.pending[i-1].stop) {
 			degree, err = c.Degree(p.stop)
 		}
-		*p.sum += uint64(p.before) * uint64(float64(share(degree))*p.scale)
+		atomic.AddUint64(p.sum, uint64(p.before)*uint64(float64(share(degree))*p.scale))
 	}
 	c.pending = c.pending[:0]
 	return err
-}
-
-// appendCommon appends the items that two sorted lists share.
-func appendCommon(common, a, b []uint32) []uint32 {
-	const lopsided = 16 // from this ratio of the lengths, a search for each item beats a merge
-	if len(a) > len(b) {
-		a, b = b, a
-	}
-	search := len(b) >= lopsided*len(a)
-	at := 0
-	for _, item := range a {
-		if search {
-			skipped, _ := slices.BinarySearch(b[at:], item)
-			at += skipped
-		}
-		for at < len(b) && b[at] < item {
-			at++
-		}
-		if at < len(b) && b[at] == item {
-			common = append(common, item)
-		}
-	}
-	return common
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/index/membership"
 	"github.com/kithdb/kithdb/internal/keyed"
+	"github.com/kithdb/kithdb/internal/parallel"
 )
 
 const (
@@ -44,6 +45,8 @@ type Counter struct {
 	Exact bool
 	// Cached keeps the lists that Between reads in the store's cache, for later questions.
 	Cached bool
+	// Threads are those of Between and Sweep. The counts do not depend on them.
+	Threads int
 
 	graph   *index.Graph
 	fit     *membership.Fit
@@ -51,6 +54,8 @@ type Counter struct {
 	list    []uint32
 	common  []uint32
 	pending []pending
+	marks   *marks
+	workers []*Counter // one for each thread
 }
 
 // lists pass the list of a node in pieces of bounded size.
@@ -68,10 +73,26 @@ func NewCounter(g *index.Graph, f *membership.Fit) *Counter {
 }
 
 // Degree returns the number of a node's neighbours.
-func (c *Counter) Degree(node uint32) (int, error) {
-	var row membership.Row
-	err := c.fit.Row(node, &row)
-	return int(row.Degree), err
+func (c *Counter) Degree(node uint32) (int, error) { return c.fit.Degree(node) }
+
+// Sweep cuts [0, n) into ranges, and passes them on all threads, each with a counter of its own.
+func (c *Counter) Sweep(n int, each func(own *Counter, lo, hi int) error) error {
+	const (
+		mostThreads = 16 // whose pages and lists lie outside the budget
+		perThread   = 4  // ranges, which differ in cost
+	)
+	threads := min(c.Threads, mostThreads)
+	if threads <= 1 {
+		return each(c, 0, n)
+	}
+	for len(c.workers) < threads {
+		worker := NewCounter(c.graph, c.fit)
+		worker.Exact = c.Exact
+		worker.Cached = c.Cached
+		c.workers = append(c.workers, worker)
+	}
+	ranges := threads * perThread
+	return parallel.For(threads, ranges, func(thread, i int) error { return each(c.workers[thread], i*n/ranges, (i+1)*n/ranges) })
 }
 
 // share returns what passes through a node of this degree: 1/d, in fixed point.

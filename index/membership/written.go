@@ -1,0 +1,137 @@
+package membership
+
+// This file keeps the rows of a fit that is being stored, so that its maker can read them without decoding the artefact.
+
+import (
+	"math"
+
+	"github.com/kithdb/kithdb/internal/arena"
+	"github.com/kithdb/kithdb/internal/spill"
+	"github.com/kithdb/kithdb/internal/wire"
+	"github.com/kithdb/kithdb/internal/work"
+)
+
+// rowsPerMark is how many rows a look-up decodes at most.
+const rowsPerMark = 4
+
+// Written is a draft with its encoded rows. They lie in memory while the budget has room.
+type Written struct {
+	draft   *Draft
+	space   *work.Space
+	rows    *spill.Buffer
+	bounds  []int64  // of the pages in rows
+	marks   []uint16 // where in its page each few rows begin
+	degrees []uint16 // the greatest value stands for any from there on
+}
+
+// WrittenBytes is what Write takes beside its encoders and what can lie on disk, for so many nodes and communities of level 0.
+func WrittenBytes(nodes, communities int64) int64 {
+	return 2*nodes + 2*nodes/rowsPerMark + 8*nodes/rowsPerPage + tallyBytes*communities + postingBytes*leastWindow
+}
+
+func newWritten(s *work.Space, d *Draft) (_ *Written, err error) {
+	const use = "the index of the rows"
+	w := &Written{draft: d, space: s, rows: spill.NewBuffer(s)}
+	if w.bounds, err = arena.Alloc[int64](s.Arena, int(d.Nodes/rowsPerPage)+2, use); err != nil {
+		return nil, err
+	}
+	w.bounds = w.bounds[:1]
+	if w.marks, err = arena.Alloc[uint16](s.Arena, int(d.Nodes/rowsPerMark)+1, use); err != nil {
+		return nil, err
+	}
+	w.degrees, err = arena.Alloc[uint16](s.Arena, int(d.Nodes), use)
+	return w, err
+}
+
+// Close frees the rows.
+func (w *Written) Close() {
+	w.rows.Close()
+	arena.Release(w.space.Arena, w.bounds)
+	arena.Release(w.space.Arena, w.marks)
+	arena.Release(w.space.Arena, w.degrees)
+}
+
+// Fit returns the fit on level 0, for its rows and the probabilities of links alone. It lasts as long as w, and is not
+// closed itself.
+func (w *Written) Fit(info *Info) *Fit { return (&Fit{Info: *info, written: w}).AtLevel(0) }
+
+func (w *Written) pages() int { return len(w.bounds) - 1 }
+
+func (w *Written) addPage(page []byte) error {
+	at, err := w.rows.Append(page)
+	w.bounds = append(w.bounds, at+int64(len(page)))
+	return err
+}
+
+// scan passes the rows of some pages, and indexes them. Threads may scan different pages at once.
+func (w *Written) scan(first, end int, each func(node uint32, row *Row)) error {
+	var buf []byte
+	var row Row
+	for number := first; number < end; number++ {
+		page, err := w.rows.View(w.bounds[number], int(w.bounds[number+1]-w.bounds[number]), &buf)
+		if err != nil {
+			return err
+		}
+		r := wire.Reader{Data: page}
+		for node := uint32(number * rowsPerPage); len(r.Data) > 0 && !r.Short; node++ {
+			if node%rowsPerMark == 0 {
+				w.marks[node/rowsPerMark] = uint16(len(page) - len(r.Data))
+			}
+			row.decode(&r)
+			w.degrees[node] = uint16(min(row.Degree, math.MaxUint16))
+			each(node, &row)
+		}
+	}
+	return w.space.Context.Err()
+}
+
+// row reads the row of a node, once all pages have been scanned.
+func (w *Written) row(node uint32, row *Row) error {
+	number, mark := node/rowsPerPage, node/rowsPerMark
+	begin, end := w.bounds[number]+int64(w.marks[mark]), w.bounds[number+1]
+	if next := int64(mark+1) * rowsPerMark; next%rowsPerPage != 0 && next < int64(w.draft.Nodes) {
+		end = w.bounds[number] + int64(w.marks[mark+1])
+	}
+	var buf []byte
+	data, err := w.rows.View(begin, int(end-begin), &buf)
+	r := wire.Reader{Data: data}
+	for range node%rowsPerMark + 1 {
+		row.decode(&r)
+	}
+	return err
+}
+
+// HoldsDegrees reports whether Degree is as quick in any order of nodes.
+func (f *Fit) HoldsDegrees() bool { return f.written != nil }
+
+// Degree returns that of a node's row.
+func (f *Fit) Degree(node uint32) (int, error) {
+	if f.written != nil && f.written.degrees[node] < math.MaxUint16 {
+		return int(f.written.degrees[node]), nil
+	}
+	var row Row
+	err := f.Row(node, &row)
+	return int(row.Degree), err
+}
+
+// summaryOn returns the summary of a community, without its leaders.
+func (f *Fit) summaryOn(level int, k uint32) (*Summary, error) {
+	if f.written != nil {
+		return &f.written.draft.Levels[level].Communities[k], nil
+	}
+	c, err := f.communityOn(level, k)
+	if err != nil {
+		return nil, err
+	}
+	return &c.Summary, nil
+}
+
+// cells returns a row of the block matrix of level 0.
+func (w *Written) cells(k uint32) []Cell {
+	finest := &w.draft.Levels[0]
+	cells := make([]Cell, len(finest.Communities))
+	for l := range cells {
+		cells[l] = finest.Cell(k, uint32(l))
+	}
+	return cells
+}

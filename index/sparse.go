@@ -1,0 +1,68 @@
+package index
+
+// This file decodes single lists of a page, for a reader that wants few of them.
+
+import (
+	"encoding/binary"
+
+	"github.com/kithdb/kithdb/internal/flat"
+)
+
+// A sparsePage has the entries of a page as they are stored.
+type sparsePage struct {
+	indexes    []byte
+	containers []storedContainer // without data once they are decoded
+	columns    []uint32
+	to         []uint32
+}
+
+func (p *sparsePage) open(indexes, set []byte) error {
+	p.indexes = indexes
+	p.containers = p.containers[:0]
+	count, err := scanSet(set, len(indexes)/2, func(c storedContainer) int {
+		p.containers = append(p.containers, c)
+		return storedSize(c.numbers, c.hasRuns, c.data)
+	})
+	p.columns = flat.Resize(p.columns, count)
+	return err
+}
+
+// entries returns those of one list. It reads arrays in place, and decodes other containers when it first needs them.
+func (p *sparsePage) entries(lo, hi uint32) ([]uint32, error) {
+	p.to = flat.Resize(p.to, int(hi-lo))
+	to, indexes := p.to, p.indexes[2*lo:2*hi]
+	for i := 0; i < len(p.containers) && len(to) > 0; i++ {
+		c := &p.containers[i]
+		inPlace := !c.hasRuns && c.numbers <= mostInArray
+		for ; len(to) > 0; to, indexes = to[1:], indexes[2:] {
+			at := int(binary.LittleEndian.Uint16(indexes)) - c.first
+			if uint(at) >= uint(c.numbers) {
+				break
+			}
+			if inPlace {
+				to[0] = c.high | uint32(binary.LittleEndian.Uint16(c.data[2*at:]))
+				continue
+			}
+			if c.data != nil {
+				if c.decode(p.columns) == 0 {
+					return nil, errPage
+				}
+				c.data = nil
+			}
+			to[0] = p.columns[c.first+at]
+		}
+	}
+	if len(to) > 0 {
+		return nil, errPage
+	}
+	return p.to, nil
+}
+
+// Sparse returns the same graph with cursors for a few lists of each page, by rising node. They keep nothing in the cache,
+// and their weights mean nothing. It is open as long as g is, and is not closed itself.
+func (g *Graph) Sparse() *Graph {
+	view := *g
+	view.atRandom = false
+	view.sparse = true
+	return &view
+}
