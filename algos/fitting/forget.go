@@ -7,10 +7,12 @@ package fitting
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/kithdb/kithdb/index/membership"
 	"github.com/kithdb/kithdb/index/paths"
 	"github.com/kithdb/kithdb/internal/flat"
+	"github.com/kithdb/kithdb/internal/keyed"
 )
 
 // mostVoters is the degree from which one link no longer decides where a node belongs.
@@ -32,13 +34,21 @@ type forgetter struct {
 	fit     *membership.Fit
 	counter *paths.Counter
 	votes   []vote
+	places  [1 << placeBits]uint16 // a hash table of the places in votes, plus 1
 }
+
+// placeBits gives twice as many places as the voters have slots.
+const placeBits = 10
+
+var forgetters = sync.Pool{New: func() any { return new(forgetter) }}
 
 // forget reads the rows of each link, and changes them.
 func forget(fit *membership.Fit, counter *paths.Counter, links []*rowPair) error {
 	return counter.Visit(2*len(links), func(end int) uint32 { return links[end/2].nodes[end%2] }, func(own *paths.Counter, end int) error {
 		l, side := links[end/2], end%2
-		f := forgetter{fit: fit, counter: own}
+		f := forgetters.Get().(*forgetter)
+		defer forgetters.Put(f)
+		*f = forgetter{fit: fit, counter: own, votes: f.votes[:0]}
 		return f.read(l.nodes[side], l.nodes[1-side], &l.rows[side])
 	})
 }
@@ -93,9 +103,8 @@ func (f *forgetter) count(node, without uint32) error {
 	if err != nil {
 		return err
 	}
-	f.votes = make([]vote, 0, len(voters))
 	var row membership.Row
-	for _, voter := range voters {
+	for _, voter := range voters[:min(len(voters), mostVoters)] {
 		if err := f.fit.Row(voter, &row); err != nil {
 			return err
 		}
@@ -111,10 +120,14 @@ func (f *forgetter) count(node, without uint32) error {
 }
 
 func (f *forgetter) voteFor(community uint32) *vote {
-	at := slices.IndexFunc(f.votes, func(v vote) bool { return v.community == community })
-	if at < 0 {
-		at = len(f.votes)
-		f.votes = append(f.votes, vote{community: community})
+	for at := keyed.Spread(uint64(community), placeBits); ; at++ {
+		place := &f.places[at%uint64(len(f.places))]
+		if *place == 0 {
+			f.votes = append(f.votes, vote{community: community})
+			*place = uint16(len(f.votes))
+		}
+		if v := &f.votes[*place-1]; v.community == community {
+			return v
+		}
 	}
-	return &f.votes[at]
 }

@@ -5,8 +5,6 @@ package membership
 // fit the budget, they are made a window at a time, each from one more reading of the rows.
 
 import (
-	"cmp"
-
 	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/flat"
@@ -44,11 +42,10 @@ func (v *inverter) release() { arena.Release(v.space.Arena, v.tallies) }
 
 func (v *inverter) talliesOf(part int) []tally { return v.tallies[part*v.communities:][:v.communities] }
 
-// eachRow passes every row with the tallies of its part. The parts run side by side.
-func (v *inverter) eachRow(each func(tallies []tally, node uint32, row *Row)) error {
+// eachPage passes the postings of every page with the tallies of its part. The parts run side by side.
+func (v *inverter) eachPage(each func(tallies []tally, postings []posting)) error {
 	return parallel.For(v.parts, v.parts, func(_, part int) error {
-		tallies := v.talliesOf(part)
-		return v.scan(part*v.pages()/v.parts, (part+1)*v.pages()/v.parts, func(node uint32, row *Row) { each(tallies, node, row) })
+		return v.scan(part*v.pages()/v.parts, (part+1)*v.pages()/v.parts, func(postings []posting) { each(v.talliesOf(part), postings) })
 	})
 }
 
@@ -61,15 +58,16 @@ func (v *inverter) count() (err error) {
 	if err != nil {
 		return err
 	}
-	err = v.eachRow(func(tallies []tally, node uint32, row *Row) {
-		for slot, e := range row.Entries() {
-			t := &tallies[e.Community]
-			t.next[flat.Count(!row.InCover(slot))]++
-			if row.In > t.popularity {
-				t.popularity = row.In
-			}
-			if score := e.Weight * float32(row.Degree); row.InCover(slot) && t.leaders.admits(node, score) {
-				t.leaders.add(node, score)
+	err = v.eachPage(func(tallies []tally, postings []posting) {
+		for i := range postings { // apart from the branches, which would stall on each miss
+			tallies[postings[i].Community].next[postings[i].kind]++
+		}
+		for i := range postings {
+			p := &postings[i]
+			t := &tallies[p.Community]
+			t.popularity = max(t.popularity, p.in)
+			if score := float32(p.Weight * p.degree); p.kind == 0 && t.leaders.admits(p.node, score) {
+				t.leaders.add(p.node, score)
 			}
 		}
 	})
@@ -95,12 +93,13 @@ func (v *inverter) eachPlace(each func(next *int64)) {
 func (v *inverter) place(first int64, nodes []uint32, weights []float32) error {
 	start := int64(0)
 	v.eachPlace(func(next *int64) { start, *next = *next, start }) // each begins where the one before it ends
-	return v.eachRow(func(tallies []tally, node uint32, row *Row) {
-		for slot, e := range row.Entries() {
-			next := &tallies[e.Community].next[flat.Count(!row.InCover(slot))]
+	return v.eachPage(func(tallies []tally, postings []posting) {
+		for i := range postings {
+			p := &postings[i]
+			next := &tallies[p.Community].next[p.kind]
 			if at := uint64(*next - first); at < uint64(len(nodes)) {
-				nodes[at] = node
-				weights[at] = e.Weight
+				nodes[at] = p.node
+				weights[at] = p.Weight
 			}
 			*next++
 		}
@@ -109,14 +108,22 @@ func (v *inverter) place(first int64, nodes []uint32, weights []float32) error {
 
 // write stores the lists, after count.
 func (v *inverter) write(out *storage.Builder) error {
-	window := min(v.postings, max(leastWindow, v.space.Room()*3/4/postingBytes))
+	lists := index.NewListWriter(out, familyMembers, true, v.space.Threads)
+	window := max(leastWindow, v.space.Room()*3/4/postingBytes)
+	if err := v.eachList(min(window, v.postings), lists.AddAll); err != nil {
+		return err
+	}
+	return lists.Finish(2 * uint32(v.communities))
+}
+
+// eachList passes the lists in order, in pieces if they cross the end of a window of so many postings.
+func (v *inverter) eachList(window int64, each func(list uint32, nodes []uint32, weights []float32) error) error {
 	words, err := arena.Alloc[uint32](v.space.Arena, 2*int(window), membersUse)
 	if err != nil {
 		return err
 	}
 	defer arena.Release(v.space.Arena, words)
 	nodes, weights := words[:window], flat.Cast[float32](words[window:])
-	lists := index.NewListWriter(out, familyMembers, true, v.space.Threads)
 	lastPart := v.talliesOf(v.parts - 1)
 	list := 0
 	for first := int64(0); first < v.postings && err == nil; first += window {
@@ -124,12 +131,12 @@ func (v *inverter) write(out *storage.Builder) error {
 		for at, size := int64(0), min(window, v.postings-first); at < size && err == nil; {
 			end := lastPart[list%v.communities].next[list/v.communities] - first
 			stop := min(end, size)
-			err = lists.AddAll(uint32(list), nodes[at:stop], weights[at:stop])
+			err = each(uint32(list), nodes[at:stop], weights[at:stop])
 			list += flat.Count(end <= size)
 			at = stop
 		}
 	}
-	return cmp.Or(err, lists.Finish(2*uint32(v.communities)))
+	return err
 }
 
 // leadersOf returns the leaders of a community and its popularity, after count.

@@ -5,6 +5,7 @@ package membership
 import (
 	"encoding/binary"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/kithdb/kithdb/internal/wire"
@@ -156,9 +157,9 @@ func (r *Row) decode(from *wire.Reader) {
 	flags := head[0]
 	r.Len = min(int(flags&lengthMask), Slots)
 	r.Cover = head[1]
-	r.Degree = uint32(from.Uvarint())
+	r.Degree = readNumber(from)
 	for i := range r.Entries() {
-		r.Slots[i] = Entry{Community: uint32(from.Uvarint()), Weight: 1}
+		r.Slots[i] = Entry{Community: readNumber(from), Weight: 1}
 		if r.Len > 1 {
 			r.Slots[i].Weight = from.Float32()
 		}
@@ -175,4 +176,17 @@ func (r *Row) decode(from *wire.Reader) {
 	if flags&hasIn != 0 {
 		r.In = from.Float32()
 	}
+}
+
+// readNumber reads a varint. The lengths of those in rows follow no pattern, so up to four bytes take no branch.
+func readNumber(from *wire.Reader) uint32 {
+	const more = 0x80808080 // the bit by which each byte says that another follows
+	if len(from.Data) < 4 || binary.LittleEndian.Uint32(from.Data)&more == more {
+		return uint32(from.Uvarint())
+	}
+	word := binary.LittleEndian.Uint32(from.Data)
+	last := ^word & more
+	from.Data = from.Data[bits.TrailingZeros32(last)/8+1:]
+	word &= last ^ (last - 1)
+	return word&0x7f | word>>1&(0x7f<<7) | word>>2&(0x7f<<14) | word>>3&(0x7f<<21)
 }

@@ -4,6 +4,7 @@ package membership
 
 import (
 	"math"
+	"sync"
 
 	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/spill"
@@ -11,22 +12,19 @@ import (
 	"github.com/kithdb/kithdb/internal/work"
 )
 
-// rowsPerMark is how many rows a look-up decodes at most.
-const rowsPerMark = 4
-
 // Written is a draft with its encoded rows. They lie in memory while the budget has room.
 type Written struct {
 	draft   *Draft
 	space   *work.Space
 	rows    *spill.Buffer
 	bounds  []int64  // of the pages in rows
-	marks   []uint16 // where in its page each few rows begin
+	ends    []uint16 // of each row in its page
 	degrees []uint16 // the greatest value stands for any from there on
 }
 
 // WrittenBytes is what Write takes beside its encoders and what can lie on disk, for so many nodes and communities of level 0.
 func WrittenBytes(nodes, communities int64) int64 {
-	return 2*nodes + 2*nodes/rowsPerMark + 8*nodes/rowsPerPage + tallyBytes*communities + postingBytes*leastWindow
+	return (2+2)*nodes + 8*nodes/rowsPerPage + tallyBytes*communities + postingBytes*leastWindow
 }
 
 func newWritten(s *work.Space, d *Draft) (_ *Written, err error) {
@@ -36,7 +34,7 @@ func newWritten(s *work.Space, d *Draft) (_ *Written, err error) {
 		return nil, err
 	}
 	w.bounds = w.bounds[:1]
-	if w.marks, err = arena.Alloc[uint16](s.Arena, int(d.Nodes/rowsPerMark)+1, use); err != nil {
+	if w.ends, err = arena.Alloc[uint16](s.Arena, int(d.Nodes), use); err != nil {
 		return nil, err
 	}
 	w.degrees, err = arena.Alloc[uint16](s.Arena, int(d.Nodes), use)
@@ -47,7 +45,7 @@ func newWritten(s *work.Space, d *Draft) (_ *Written, err error) {
 func (w *Written) Close() {
 	w.rows.Close()
 	arena.Release(w.space.Arena, w.bounds)
-	arena.Release(w.space.Arena, w.marks)
+	arena.Release(w.space.Arena, w.ends)
 	arena.Release(w.space.Arena, w.degrees)
 }
 
@@ -63,41 +61,52 @@ func (w *Written) addPage(page []byte) error {
 	return err
 }
 
-// scan passes the rows of some pages, and indexes them. Threads may scan different pages at once.
-func (w *Written) scan(first, end int, each func(node uint32, row *Row)) error {
+// A posting is one entry of a row, on its way to a list of familyMembers.
+type posting struct {
+	Entry
+	node, kind uint32 // the kind is 0 for a member, and 1 for another node with a share
+	degree, in float32
+}
+
+// scan passes the postings of some pages, a page at a time, so that their misses of the cache overlap. It also indexes
+// the rows. Threads may scan different pages at once.
+func (w *Written) scan(first, end int, each func([]posting)) error {
 	var buf []byte
 	var row Row
+	var postings []posting
 	for number := first; number < end; number++ {
 		page, err := w.rows.View(w.bounds[number], int(w.bounds[number+1]-w.bounds[number]), &buf)
 		if err != nil {
 			return err
 		}
+		postings = postings[:0]
 		r := wire.Reader{Data: page}
 		for node := uint32(number * rowsPerPage); len(r.Data) > 0 && !r.Short; node++ {
-			if node%rowsPerMark == 0 {
-				w.marks[node/rowsPerMark] = uint16(len(page) - len(r.Data))
-			}
 			row.decode(&r)
+			w.ends[node] = uint16(len(page) - len(r.Data))
 			w.degrees[node] = uint16(min(row.Degree, math.MaxUint16))
-			each(node, &row)
+			for slot, e := range row.Entries() {
+				postings = append(postings, posting{e, node, uint32(^row.Cover >> slot & 1), float32(row.Degree), row.In})
+			}
 		}
+		each(postings)
 	}
 	return w.space.Context.Err()
 }
 
+// rowBuffers are for rows that lie on disk.
+var rowBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
 // row reads the row of a node, once all pages have been scanned.
 func (w *Written) row(node uint32, row *Row) error {
-	number, mark := node/rowsPerPage, node/rowsPerMark
-	begin, end := w.bounds[number]+int64(w.marks[mark]), w.bounds[number+1]
-	if next := int64(mark+1) * rowsPerMark; next%rowsPerPage != 0 && next < int64(w.draft.Nodes) {
-		end = w.bounds[number] + int64(w.marks[mark+1])
+	begin := uint16(0)
+	if node%rowsPerPage > 0 {
+		begin = w.ends[node-1]
 	}
-	var buf []byte
-	data, err := w.rows.View(begin, int(end-begin), &buf)
-	r := wire.Reader{Data: data}
-	for range node%rowsPerMark + 1 {
-		row.decode(&r)
-	}
+	buf := rowBuffers.Get().(*[]byte)
+	defer rowBuffers.Put(buf)
+	data, err := w.rows.View(w.bounds[node/rowsPerPage]+int64(begin), int(w.ends[node]-begin), buf)
+	row.decode(&wire.Reader{Data: data})
 	return err
 }
 
