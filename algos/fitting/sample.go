@@ -16,8 +16,8 @@ import (
 	"github.com/kithdb/kithdb/internal/work"
 )
 
-// mostAnchors fixes the blend well enough that four times as many change recall by less than a hundredth.
-const mostAnchors = 800
+// mostAnchors fixes the blend well enough that twice as many change recall by less than a hundredth.
+const mostAnchors = 400
 
 // The draws from one anchor: its link, a walk of one step against a direction, and so on.
 type drawKind int
