@@ -30,11 +30,13 @@ func WrittenBytes(nodes, communities int64) int64 {
 func newWritten(s *work.Space, d *Draft) (_ *Written, err error) {
 	const use = "the index of the rows"
 	w := &Written{draft: d, space: s, rows: spill.NewBuffer(s)}
-	if w.bounds, err = arena.Alloc[int64](s.Arena, int(d.Nodes/rowsPerPage)+2, use); err != nil {
+	w.bounds, err = arena.Alloc[int64](s.Arena, int(d.Nodes/rowsPerPage)+2, use)
+	if err != nil {
 		return nil, err
 	}
 	w.bounds = w.bounds[:1]
-	if w.ends, err = arena.Alloc[uint16](s.Arena, int(d.Nodes), use); err != nil {
+	w.ends, err = arena.Alloc[uint16](s.Arena, int(d.Nodes), use)
+	if err != nil {
 		return nil, err
 	}
 	w.degrees, err = arena.Alloc[uint16](s.Arena, int(d.Nodes), use)

@@ -237,11 +237,7 @@ func (c *Counter) follow(batch []span, x uint32, visits []uint64) error {
 	defer c.marks.clear(list)
 	for _, v := range visits {
 		s := &batch[uint32(v)]
-		if len(s.far.list) >= lopsided*len(list) {
-			c.common = appendCommon(c.common[:0], list, s.far.list)
-		} else if c.common = c.marks.filter(c.common, s.far.list); c.graph.Nodes > markBits {
-			c.common = slices.DeleteFunc(c.common, func(y uint32) bool { return !contains(list, y) })
-		}
+		c.findCommon(list, s.far.list)
 		onward := slices.DeleteFunc(c.common, func(y uint32) bool { return y == s.near.node })
 		if err := c.add(&s.three, share(degree), onward, secondSteps); err != nil {
 			return err

@@ -39,9 +39,19 @@ func (m *marks) filter(buf, list []uint32) []uint32 {
 	return buf[:n]
 }
 
-func contains(list []uint32, node uint32) bool {
-	_, found := slices.BinarySearch(list, node)
-	return found
+// findCommon sets c.common to the nodes that the list in c.marks shares with another.
+func (c *Counter) findCommon(marked, other []uint32) {
+	if len(other) >= lopsided*len(marked) {
+		c.common = appendCommon(c.common[:0], marked, other)
+		return
+	}
+	c.common = c.marks.filter(c.common, other)
+	if c.graph.Nodes > markBits { // a bit may be that of another node
+		c.common = slices.DeleteFunc(c.common, func(node uint32) bool {
+			_, found := slices.BinarySearch(marked, node)
+			return !found
+		})
+	}
 }
 
 // appendCommon appends the items that two sorted lists share.
