@@ -39,7 +39,7 @@ func own() {
 	t.done()
 
 	t = newTable("questions", 1, "On com-dblp | Result")
-	for _, g := range [][2]string{{"", store}, {" on ten million social edges", ingested(socialFile(1_000_000))}} {
+	for _, g := range [][2]string{{"", store}, {" on ten million social edges", ingested(socialFile(1_000_000, 0))}} {
 		serial := serialShare(g[1])
 		t.row("Serial share of `fit`%s, and the speed-up that it leaves 32 cores | %.1f%%, %.1f", g[0], 100*serial, 1/(serial+(1-serial)/32))
 	}

@@ -15,7 +15,7 @@ var plmGraphs = []struct {
 	{"cnr-2000", func() string { return data("cnr-2000.txt.zst") }},
 	{"ca-AstroPh", func() string { return gzipped(data("ca-AstroPh.csv")) }},
 	{"Brightkite", func() string { return data("loc-brightkite_edges.txt.gz") }},
-	{"social", func() string { return gzipped(socialFile(1_000_000)) }},
+	{"social", func() string { return gzipped(socialFile(1_000_000, 0)) }},
 }
 
 // plm gives NetworKit the better of two numberings, for its fit and for its load and fit each.

@@ -30,7 +30,7 @@ func speedUp(pair [2]result) float64 { return pair[0].Wall / pair[1].Wall }
 
 // ranks times kithdb-mpi on one and two ranks, meters up to 16, and projects that to a cluster.
 func ranks() {
-	store := ingested(socialFile(*rankNodes))
+	store := ingested(socialFile(*rankNodes, 0))
 	edges := edgesOf(store)
 	fit := func(ranks int, threads string) func() result {
 		return func() result {

@@ -18,10 +18,10 @@ func capped(budget string, args ...string) result {
 }
 
 // socialFile generates a graph with hubs and scattered ids, and its truths beside it. It has about ten edges a node.
-func socialFile(nodes int, flags ...string) string {
+func socialFile(nodes, hub int) string {
 	file := temp(fmt.Sprintf("social-%d.txt", nodes))
-	kith(append([]string{"generate social --least 6.5 --scatter --replace --nodes", strconv.Itoa(nodes), "-o", file,
-		"--truth", file + ".truth", "--region-truth", file + ".regions"}, flags...)...)
+	kith("generate social --least 6.5 --scatter --replace --nodes", strconv.Itoa(nodes), "-o", file, "--truth", file+".truth",
+		"--region-truth", file+".regions", "--hub", strconv.Itoa(hub))
 	return file
 }
 
@@ -85,7 +85,7 @@ func scale() {
 		{10_000_000, 3_000_000, "192MiB", []string{"amp"}},
 		{2_000_000, 1_000_000, "128MiB", []string{"ptm", "vem -k 24"}},
 	} {
-		file := socialFile(c.nodes, "--hub", strconv.Itoa(c.hub))
+		file := socialFile(c.nodes, c.hub)
 		for _, model := range c.models {
 			tight, free := &workflow{file: file, model: model, limit: c.cap}, &workflow{file: file, model: model, limit: "none"}
 			tight.run()

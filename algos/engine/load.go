@@ -193,12 +193,12 @@ func (w *GraphWriter) Finish() (*Graph, error) {
 // A Reader appends the list of node to w, at once or piece by piece. It is called in rising order of node.
 type Reader func(node uint32, w *GraphWriter) error
 
-// LoadNeeds allows for a list as it is decoded, filtered and scaled.
-var LoadNeeds = Needs{BytesPerEntry: 32}
+// loadNeeds allows for a list as it is decoded, filtered and scaled.
+var loadNeeds = Needs{BytesPerEntry: 32}
 
 // Load reads this rank's share of a graph, whose readers hold at most longest entries at a time. It calls open once a thread.
 func (e *Engine) Load(nodes uint32, longest int, open func() Reader) (*Graph, error) {
-	workers, err := e.newWorkers(LoadNeeds, longest)
+	workers, err := e.newWorkers(loadNeeds, longest)
 	if err != nil {
 		return nil, err
 	}

@@ -161,8 +161,9 @@ func (u *updater) nominate(own []entry) {
 		n += flat.Count(v.pure+v.links > 1) | flat.Count(i < len(own))
 	}
 	if backed == 0 {
-		for n = 0; n < len(votes); n++ {
-			chosen[n] = uint32(n)
+		n = len(votes)
+		for i := range n {
+			chosen[i] = uint32(i)
 		}
 	}
 	u.candidates = flat.Resize(u.candidates, n)

@@ -159,7 +159,7 @@ func (p *propagation) move(node, label uint32) {
 // A voter is one thread's part of a propagation. Like a proposer, it first lists the candidates of a whole span.
 type voter struct {
 	*propagation
-	tally
+	sums       tally
 	list       engine.List
 	around     []uint32
 	votes      []vote
@@ -214,7 +214,7 @@ func (v *voter) nominate(s *engine.Span, i int) {
 	if 2*x > degree {
 		return
 	}
-	v.votes = v.tally.count(v.votes[:0], around, v.list.Weight, own, float32(ofBest*x))
+	v.votes = v.sums.count(v.votes[:0], around, v.list.Weight, own, float32(ofBest*x))
 	most := uint32(0)
 	for _, vote := range v.votes {
 		most = max(most, math.Float32bits(vote.weight)) // positive floats order as their bits do

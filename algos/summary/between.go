@@ -92,6 +92,9 @@ func (d *describer) eachLevel(whole *engine.Graph, counting bool, each func(leve
 	}
 	defer byPath.Close()
 	own, err := engine.Measure(e, byPath.Outline(), summaryMemory, balanceOf)
+	if err != nil {
+		return err
+	}
 	defer own.Close()
 	for level := 0; err == nil && level < len(d.draft.Levels); level++ {
 		err = d.contractLevel(level, byPath, own, each)
