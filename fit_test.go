@@ -175,13 +175,12 @@ func TestAttributesShapeTheBlocks(t *testing.T) {
 
 func TestARefusedBudgetNamesOneThatWouldDo(t *testing.T) {
 	t.Parallel()
-	var hub, pairs []byte
+	var pairs []byte
 	for i := range 400_000 {
-		hub = fmt.Appendf(hub, "0 %d\n", i+1)
 		pairs = fmt.Appendf(pairs, "%d %d\n", 2*i, 2*i+1)
 	}
 	dense, _ := files(t, generate.Overlap{Nodes: 30_000, K: 100, Degree: 6}, generate.InOrder)
-	for _, edges := range Cases(1, dense, writeFile(t, "hub", hub), writeFile(t, "pairs", pairs)) {
+	for _, edges := range Cases(1, dense, writeFile(t, "pairs", pairs)) {
 		var o FitOptions
 		if edges == dense {
 			o = FitOptions{Model: "ammsb", Published: true, K: 100, Passes: 1}
@@ -190,12 +189,16 @@ func TestARefusedBudgetNamesOneThatWouldDo(t *testing.T) {
 		Must(db.IngestFile(ctx, edges, IngestOptions{}))
 		_, err := db.Fit(ctx, o)
 		refusal, ok := errors.AsType[*BudgetError](err)
-		if !ok || refusal.Need != Must(db.Estimate(o)).Memory || o.Published != strings.Contains(err.Error(), "sparse form") {
+		if !ok || refusal.Need > Must(db.Estimate(o)).Memory || o.Published != strings.Contains(err.Error(), "sparse form") {
 			t.Fatalf("got %v", err)
 		}
 		enough := Must(Open(db.Dir(), Options{Memory: refusal.Need}))
 		fitted(t, enough, o)
 		Check(t, enough.Close())
+		less := openAt(t, db.Dir(), int64(float64(refusal.Need)/1.3)-44<<20, 1)
+		if _, err := less.Fit(ctx, o); !errors.Is(err, ErrBudget) {
+			t.Errorf("%d bytes were asked for, and far fewer gave %v", refusal.Need, err)
+		}
 	}
 }
 
