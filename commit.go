@@ -155,7 +155,7 @@ func (g *group) add(c *queuedChange) (IngestReport, error) {
 func (g *group) publish(ctx context.Context, stored *index.Graph) error {
 	s := smallSpace(ctx, g.writer)
 	defer s.Close()
-	lineage, err := g.graph.WriteHeld(s, g.writer)
+	lineage, err := index.WriteHeld(s, g.writer, g.graph)
 	if err != nil {
 		return err
 	}

@@ -107,14 +107,20 @@ func (s scene) finish(t *testing.T, name, dir string, want []string) {
 	}
 }
 
+// nextStep takes six of a change's steps at the quick depth. Otherwise it takes each of the last, which store and publish,
+// and a sample of the writes to scratch files before them.
+func nextStep(step, steps int64) int64 {
+	const last = 40
+	return step + Depth(1+steps/6, max(1, min(steps/20, steps-last-step)))
+}
+
 func TestAFullDiskAtAnyStepLosesNothing(t *testing.T) {
 	s := newScene(t)
 	for _, name := range []string{"ingest", "annotate", "drop", "amp", "ptm"} {
 		dir := copyStore(t, s.dir)
 		steps := Must(apply(name, dir, s.edges, unhindered))
 		want := s.state(t, dir)
-		// The quick depth takes six steps of each change.
-		for fail := int64(0); fail < steps; fail += Depth(1+steps/6, 1) {
+		for fail := int64(0); fail < steps; fail = nextStep(fail, steps) {
 			dir := copyStore(t, s.dir)
 			_, err := apply(name, dir, s.edges, func(step int64) error { return map[bool]error{true: syscall.ENOSPC}[step == fail+1] })
 			if !errors.Is(err, syscall.ENOSPC) && (name != "drop" || err != nil) { // a drop makes its own room

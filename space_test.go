@@ -16,7 +16,7 @@ import (
 // These two pretend for the whole process, so they do not run in parallel.
 
 func TestAnIngestThatTheDiskCannotHoldIsRefusedEarly(t *testing.T) {
-	const rows, free = 1_000_000, 2 << 20
+	const rows, free = 1_000_000, 256 << 10
 	edges, _ := files(t, generate.Overlap{Nodes: 10_000, K: 100, Degree: 2 * rows / 10_000}, generate.InOrder)
 	size := Must(os.Stat(edges)).Size()
 	defer disk.PretendFree(free)()

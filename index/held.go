@@ -61,7 +61,7 @@ func (g *Graph) HeldBytes() (bytes int64) {
 }
 
 // WriteHeld is Resolution.Write for all the changes that g holds.
-func (g *Graph) WriteHeld(s *work.Space, w *storage.Writer) ([]storage.Entry, error) {
+func WriteHeld(s *work.Space, w *storage.Writer, g *Graph) ([]storage.Entry, error) {
 	nothing, err := newLayerDraft(s, g.Directed, g.numbers(), 0)
 	if err != nil {
 		return nil, err
