@@ -97,11 +97,14 @@ func checkLevel(t *testing.T, fit *Fit, ids []string) {
 	}
 	for i, c := range communities {
 		var listed []string
-		ends := int64(0)
+		ends, isMember := int64(0), map[string]bool{}
+		for _, id := range members[c.Community] {
+			isMember[id] = true
+		}
 		for _, m := range collect(t, fit.Members(c.Community)) {
 			listed = append(listed, m.ID)
 			for _, n := range neighbours[m.ID] {
-				if slices.Contains(members[c.Community], n.ID) {
+				if isMember[n.ID] {
 					ends++
 				}
 			}

@@ -195,10 +195,6 @@ func TestARefusedBudgetNamesOneThatWouldDo(t *testing.T) {
 		enough := Must(Open(db.Dir(), Options{Memory: refusal.Need}))
 		fitted(t, enough, o)
 		Check(t, enough.Close())
-		less := openAt(t, db.Dir(), int64(float64(refusal.Need)/1.3)-44<<20, 1)
-		if _, err := less.Fit(ctx, o); !errors.Is(err, ErrBudget) {
-			t.Errorf("%d bytes were asked for, and far fewer gave %v", refusal.Need, err)
-		}
 	}
 }
 

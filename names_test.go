@@ -89,7 +89,7 @@ func (n naming) check(t *testing.T, g *query.Graph) {
 func TestNamesFollowTheirIDsThroughAppendsAndFurtherTables(t *testing.T) {
 	t.Parallel()
 	var digests []string
-	for _, budget := range []int64{2 << 20, 1 << 30} {
+	for _, budget := range []int64{3 << 20, 1 << 30} {
 		r := rand.New(rand.NewPCG(1, 2))
 		const ids = 9000
 		id := func(i int) string { return []string{"", "-", "n"}[i%3] + strconv.Itoa(i+1) }

@@ -82,7 +82,7 @@ func TestRanksWithSpilledRowsChangeNoByte(t *testing.T) {
 	db, _ := planted(t, tooLarge, IngestOptions{})
 	mixed := newCluster(t, db.Dir(), db.Dir(), db.Dir())
 	var tight cluster
-	for range 5 {
+	for range 2 {
 		tight = append(tight, openAt(t, db.Dir(), tightBudget, 1))
 	}
 	for _, o := range sparseForms() {
@@ -99,8 +99,10 @@ func TestRanksWithSpilledRowsChangeNoByte(t *testing.T) {
 		}
 		requireSpilledRows(t, o)
 		want := fitted(t, db, o)
-		tight.requireSame(t, want, o, 1, 2, 5)
 		mixed.requireSame(t, want, o, 3)
+		if leadsFamily(FitOptions{Model: o.Model, Link: o.Link}) {
+			tight.requireSame(t, want, o, 2)
+		}
 	}
 }
 

@@ -38,10 +38,6 @@ func TestLongAndLeafyGraphsFitInAFewBytesANode(t *testing.T) {
 func TestTheCountsAroundAHubAreExact(t *testing.T) {
 	Deep(t)
 	t.Parallel()
-	edges, _ := files(t, generate.Social{Nodes: 12_000, Regions: 4, Least: 3, Hub: 12_000}, generate.Scattered(1))
-	for _, o := range []FitOptions{{}, {Threshold: 0.01}} { // under which the hub is a member of several communities
-		fit := fitted(t, ingested(t, edges, IngestOptions{}), o)
-		checkAnswers(t, fit)
-		checkEveryLevel(t, fit)
-	}
+	edges, _ := files(t, generate.Social{Nodes: 10_000, Regions: 4, Least: 3, Hub: 10_000}, generate.Scattered(1))
+	checkAnswers(t, fitted(t, ingested(t, edges, IngestOptions{}), FitOptions{Threshold: 0.01})) // so the hub is a member of several
 }

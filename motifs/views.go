@@ -45,7 +45,8 @@ func Views(s *work.Space, g Graph, index *Source, leaves int, want func(node uin
 		if err == nil && node%nodesPerReport == 0 {
 			err = s.Report("motifs: gathering", "nodes", int64(node), int64(g.Nodes))
 		}
-		if begun = want(node); err != nil || !begun {
+		begun = want(node)
+		if err != nil || !begun {
 			return err
 		}
 		return v.begin(node, lists)

@@ -34,6 +34,8 @@ const (
 	offsetMask = 1<<offsetBits - 1
 	// flagShift moves the two flags of a summary to its low end in a notice, so that it compresses.
 	flagShift = 2
+	// saveBytes stay free beside the heaps, for a checkpoint between two passes.
+	saveBytes = 2 * threadBytes
 	// heapSlack follows the last row of a heap, so that any row can be viewed at its full size.
 	heapSlack = 64
 )
@@ -81,7 +83,7 @@ func (b *board) prepare(g *Graph, wave int, notices []piece, threads int) (err e
 		notices[i].place = words
 		words += int(notices[i].Len/4) - int(notices[i].count)
 	}
-	if b.scatter == nil && (words > offsetMask || 4*int64(words)+ScatterBytes(g.Nodes, g.Entries, 0) > space.Room()) {
+	if b.scatter == nil && (words > offsetMask || 4*int64(words)+ScatterBytes(g.Nodes, g.Entries, 0)+saveBytes > space.Room()) {
 		if err := b.startScatter(g, threads); err != nil {
 			return err
 		}

@@ -87,6 +87,7 @@ func (e *Engine) UseCheckpoint(path string, every time.Duration, nodes uint32) (
 		return false, err
 	}
 	if buffer.Len() == 0 {
+		buffer.Close()
 		return false, nil
 	}
 	s := &Saved{buffer: buffer, r: bufio.NewReaderSize(io.NewSectionReader(buffer, 0, buffer.Len()), 64<<10)}

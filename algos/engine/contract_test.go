@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/kithdb/kithdb/internal/flat"
 	. "github.com/kithdb/kithdb/internal/testkit"
 )
 
@@ -109,5 +110,21 @@ func TestAHubsSampleKeepsItsWeightAndItsProportions(t *testing.T) {
 	}
 	if g.Volume != hub.Degree() || g.Arcs != nodes || g.Linked != 1 {
 		t.Errorf("the totals are %+v", g.Totals)
+	}
+}
+
+func TestAHubThatLosesMostLinksIsStillOneNodeWithAllTheRest(t *testing.T) {
+	const nodes, kept = 100_000, 5
+	hub := List{}
+	for j := range uint32(nodes) {
+		hub.To = append(hub.To, j)
+	}
+	e := New(Space(t, 1<<30, 2), 1, nil)
+	g := load(e, nodes, func(node uint32) List { return List{To: hub.To[:len(hub.To)*flat.Count(node == 7)]} })
+	labels := Must(Measure(e, g, "labels", func(node uint32, _ *List) uint32 { return uint32(flat.Count(node == 7 || node >= nodes-kept)) }))
+	inside := Must(e.Inside(g, labels))
+	degrees := Must(Measure(e, inside, "degrees", func(_ uint32, l *List) float64 { return l.Degree() }))
+	if inside.Linked != 1 || inside.Arcs != kept+1 || degrees.At(7) != kept+1 {
+		t.Errorf("the totals are %+v, and the hub has %v links", inside.Totals, degrees.At(7))
 	}
 }

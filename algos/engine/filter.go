@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/kithdb/kithdb/internal/flat"
@@ -24,42 +25,87 @@ func (e *Engine) Reweigh(g *Graph, labels Array[uint32], weigh func(a, b uint32,
 	}
 	defer workers.release()
 	inside := e.newGraph(g.Nodes)
-	err = e.pass(g.withSamples(), &plan{threads: workers.threads, work: workers.lazily(func(int) spanWork {
-		var (
-			kept    Span
-			around  []uint32
-			scratch spill.Scratch
-		)
+	short, hubs := g.splitHubs()
+	err = e.pass(short, &plan{threads: workers.threads, work: workers.lazily(func(int) spanWork {
+		f := &filter{labels: labels, weigh: weigh}
+		var scratch spill.Scratch
 		return func(s *Span, out []uint32) []uint32 {
-			around = flat.Resize(around, len(s.To))
-			labels.Gather(around, s.To)
-			kept.keepInside(s, labels, around)
-			if weigh != nil {
-				kept.reweigh(weigh)
-			}
-			s.Fail(inside.write(&kept, g.Longest, &scratch))
+			s.Fail(inside.write(f.apply(s), g.Longest, &scratch))
 			return out
 		}
 	})})
+	if err == nil {
+		err = (&filter{labels: labels, weigh: weigh}).copyHubs(hubs, e.writerOf(inside))
+	}
 	if err != nil {
 		return nil, err
 	}
 	return e.finish(inside)
 }
 
-// withSamples returns the view of g that has both the parts and the sample of each hub.
-func (g *Graph) withSamples() *Graph {
-	view := g.Sampled().only(func(r spanRef) bool { return r.part == samplePart })
-	for wave, spans := range g.spans {
-		view.spans[wave] = slices.Concat(spans, view.spans[wave])
+// splitHubs returns the views of g without the hubs, and with only their parts.
+func (g *Graph) splitHubs() (short, hubs *Graph) {
+	isHub := map[uint32]bool{}
+	for _, spans := range g.spans {
+		for _, r := range spans {
+			if r.part > 0 {
+				isHub[r.first] = true
+			}
+		}
 	}
-	return view
+	return g.only(func(r spanRef) bool { return !isHub[r.first] }), g.only(func(r spanRef) bool { return isHub[r.first] })
+}
+
+// A filter is one thread's part of Reweigh.
+type filter struct {
+	labels Array[uint32]
+	weigh  func(a, b uint32, weight float32) float32
+	around []uint32
+	kept   Span
+}
+
+// apply returns what is left of a span, until the next call.
+func (f *filter) apply(s *Span) *Span {
+	f.around = flat.Resize(f.around, len(s.To))
+	f.labels.Gather(f.around, s.To)
+	f.kept.keepInside(s, f.labels, f.around)
+	if f.weigh != nil {
+		f.kept.reweigh(f.weigh)
+	}
+	return &f.kept
+}
+
+// copyHubs cuts what is left of each hub into parts and a sample anew.
+func (f *filter) copyHubs(hubs *Graph, w *GraphWriter) error {
+	var (
+		part    Span
+		scratch spanScratch
+	)
+	for wave, spans := range hubs.spans {
+		for i, r := range spans {
+			if err := hubs.read(wave, i, &part, &scratch); err != nil {
+				return err
+			}
+			if r.part == 0 {
+				w.seek(r.first)
+				w.tag = slices.Clone(part.Tag)
+			}
+			kept := f.apply(&part)
+			err := w.Append(&List{To: kept.To, Weight: kept.Weight})
+			if err == nil && (i+1 == len(spans) || spans[i+1].part == 0) {
+				err = errors.Join(w.endList(), w.flush())
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // keepInside sets s to the entries of a span whose label, as around has it, is that of their node.
 func (s *Span) keepInside(from *Span, labels Array[uint32], around []uint32) {
 	s.First, s.TagOff, s.Tag = from.First, from.TagOff, from.Tag
-	s.Part, s.Hub = from.Part, from.Hub
 	s.Off = append(s.Off[:0], 0)
 	to := flat.Resize(s.To, len(from.To))
 	weight := flat.Resize(s.Weight, len(from.Weight))

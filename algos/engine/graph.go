@@ -14,7 +14,7 @@ import (
 // compressed in scratch files, one a wave, which each pass reads from end to end.
 //
 // A hub's list is there twice, in parts and as a sample (see hub.go). [Engine.Tally], [Engine.Contract] and
-// [Collect] add up over links, and get the parts. The other passes decide something for each node, and get the sample.
+// [Engine.Collect] add up over links, and get the parts. The other passes decide something for each node, and get the sample.
 type Graph struct {
 	Schedule
 	Totals

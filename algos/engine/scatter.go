@@ -3,6 +3,7 @@ package engine
 import (
 	"bufio"
 	"errors"
+	"sync"
 
 	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/flat"
@@ -120,28 +121,50 @@ func (x *scatter) send(wave int, heap []uint32, threads int) (err error) {
 	if x.messages[wave], err = spill.NewFileBuffer(x.engine.space); err != nil {
 		return err
 	}
-	scratch := make([]struct {
-		plan []byte
-		rows []uint32
-	}, threads)
+	senders := make([]batchSender, threads)
+	var turn sync.Mutex
 	return parallel.For(threads, (x.first[Waves]+batchSpans-1)/batchSpans, func(t, batch int) error {
-		b := &x.batches[batch*Waves+wave]
-		plan, err := x.plans[wave].View(b.plan, int(b.planBytes), &scratch[t].plan)
-		if err != nil {
-			return err
-		}
-		rows := scratch[t].rows[:0]
-		positions := flat.Cast[uint32](plan)
-		for span := 0; len(positions) > 0; span++ {
-			count := positions[0]
-			rows = x.appendRows(rows, heap, positions[1:][:count])
-			b.ends[span] = uint32(len(rows))
-			positions = positions[1+count:]
-		}
-		scratch[t].rows = rows
-		b.message, err = x.messages[wave].Append(flat.Bytes(rows))
-		return errors.Join(err, x.engine.Err())
+		return errors.Join(senders[t].send(x, wave, &x.batches[batch*Waves+wave], heap, &turn), x.engine.Err())
 	})
+}
+
+// heldWords is about what a batch takes of one wave if links lead to all waves alike.
+const heldWords = 16 * spanEntries
+
+// A batchSender is one thread's scratch for sending.
+type batchSender struct {
+	plan []byte
+	rows []uint32
+}
+
+// send writes a wave's rows for a batch in one stretch of the file. If they are many, it takes
+// its turn at the file early, and writes them as they come.
+func (s *batchSender) send(x *scatter, wave int, b *scatterBatch, heap []uint32, turn *sync.Mutex) error {
+	plan, err := x.plans[wave].View(b.plan, int(b.planBytes), &s.plan)
+	if err != nil {
+		return err
+	}
+	takeTurn := sync.OnceFunc(func() {
+		turn.Lock()
+		b.message = x.messages[wave].Len()
+	})
+	defer turn.Unlock()
+	defer takeTurn()
+	s.rows = s.rows[:0]
+	written, positions := 0, flat.Cast[uint32](plan)
+	for span := 0; err == nil && len(positions) > 0; span++ {
+		count := positions[0]
+		s.rows = x.appendRows(s.rows, heap, positions[1:][:count])
+		b.ends[span] = uint32(written + len(s.rows))
+		positions = positions[1+count:]
+		if len(positions) == 0 || len(s.rows) > heldWords {
+			takeTurn()
+			_, err = x.messages[wave].Append(flat.Bytes(s.rows))
+			written += len(s.rows)
+			s.rows = s.rows[:0]
+		}
+	}
+	return err
 }
 
 // appendRows appends the mixed rows among some positions. It overwrites the positions.

@@ -45,6 +45,7 @@ func (e *Engine) newWorkers(needs Needs, longest int) (w *workers, err error) {
 		return nil, err
 	}
 	if w.cells, err = NewTable[int64](e, needs.stride()*w.threads, what); err != nil {
+		e.space.Give(w.heap)
 		return nil, err
 	}
 	w.used = make([]bool, w.threads)

@@ -38,7 +38,7 @@ func Communities(g *index.Graph) (int, error) {
 			return 0, err
 		}
 	}
-	return int(min(g.Cliques, 1+int64(margin*sum*float64(g.Nodes)/float64(nodes)))), nil
+	return int(min(g.Cliques, 1+int64(margin*sum*float64(g.Nodes)/float64(max(1, nodes))))), nil
 }
 
 // common counts the nodes that are in both of two sorted lists.

@@ -146,6 +146,9 @@ func above0(x float32) float32 {
 // backing is the vote for one community beside which another that a single link names cannot become the strongest.
 const backing = 3
 
+// chosenMark is the pure weight of a vote that has become a candidate. Its k is then the place of that.
+const chosenMark = -1
+
 // nominate makes the candidates, and clears the votes. If some community has that backing, it leaves out the new ones that
 // a single link names, which the prior would starve anyway (see dropStrays).
 func (u *updater) nominate(own []entry) {
@@ -173,17 +176,17 @@ func (u *updater) nominate(own []entry) {
 		c.k, c.rate = v.k, u.rates.At(v.k)
 		c.links, c.pure, c.a = v.pure+v.links, float64(v.pure), float64(v.pure+v.a)
 		c.old, c.n = 0, 0
-		v.links = -float32(place + 1)
+		v.k, v.pure = uint32(place), chosenMark
 	}
 	for place, e := range own {
 		u.candidates[place].old = float64(e.n)
 	}
 	kept := 0
 	for _, t := range u.terms {
-		mark := u.votes[t.place].links
-		t.place = uint32(int32(-mark) - 1)
+		v := &u.votes[t.place]
+		t.place = v.k
 		u.terms[kept] = t
-		kept += flat.Count(mark < 0)
+		kept += flat.Count(v.pure == chosenMark)
 	}
 	u.terms = u.terms[:kept]
 	clear(votes)

@@ -100,8 +100,7 @@ func (u *updater) update(n *engine.Node[row], next *row, sums engine.Sums) bool 
 	case !u.isSettled(n):
 		sums.AddTimes(cellChange, u.renew(n, next), n.Copies)
 	case n.Row.unscored != 0:
-		degree, lnRates := u.gather(n)
-		next.likelihood = float32(lnRates/2 + degree*special.Ln(float64(n.Row.popularity)))
+		u.score(n, next)
 	case n.Row.change == popularityMoved:
 		expected := 0.0
 		for _, e := range n.Row.used() {
@@ -114,12 +113,18 @@ func (u *updater) update(n *engine.Node[row], next *row, sums engine.Sums) bool 
 	return true
 }
 
+// score gathers a node's messages, sets its part of the likelihood, and returns its degree.
+func (u *updater) score(n *engine.Node[row], next *row) (degree float64) {
+	degree, lnRates := u.gather(n)
+	next.likelihood = float32(lnRates/2 + degree*special.Ln(float64(n.Row.popularity)))
+	return degree
+}
+
 // renew sets a node's next row, and returns the link ends that changed community.
 func (u *updater) renew(n *engine.Node[row], next *row) (change float64) {
-	degree, lnRates := u.gather(n)
+	degree := u.score(n, next)
 	u.shareOut()
 	change, expected := u.rewrite(n.Row, next)
-	next.likelihood = float32(lnRates/2 + degree*special.Ln(float64(n.Row.popularity)))
 	u.stepPopularity(next, degree, expected)
 	if change > restless*degree {
 		next.change = membershipsMoved

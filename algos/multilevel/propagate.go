@@ -12,7 +12,7 @@ import (
 )
 
 // A crowd is what propagation knows of a group: its volume, counted in mean links, above a byte with its size.
-// One that has reached the most of either stays so.
+// One whose size has reached the most that a byte holds stays as it is.
 type crowd uint32
 
 const mostInCrowd = 1<<8 - 1

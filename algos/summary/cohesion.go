@@ -4,7 +4,7 @@ package summary
 // may keep a community that its neighbours have left.
 //
 // A community's core is the nodes whose strongest it is. Two of those are in one piece if they are linked, or both
-// linked to another member. The largest piece stays. Another becomes a community if it is of some size, and otherwise its
+// linked to another member (if that is a hub, in one part of its list). The largest piece stays. Another becomes a community if it is of some size, and otherwise its
 // nodes join their neighbours. Last, a node keeps a share only in the communities to whose core it has a link.
 // That holds the parents together as well.
 

@@ -34,10 +34,10 @@ func (d *describer) tracePaths() (err error) {
 	return nil
 }
 
-// paths returns the number of places that a row's path may have.
+// paths returns the number of places that a node's path may have.
 func (d *describer) paths() int { return len(d.lineages) + len(d.strays) }
 
-// pathOf returns a node's path, from the place that its row gives.
+// pathOf returns a node's path, from the place that its label gives.
 func (d *describer) pathOf(place uint32) *membership.Lineage {
 	if int(place) < len(d.lineages) {
 		return &d.lineages[place]

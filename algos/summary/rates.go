@@ -3,6 +3,8 @@ package summary
 // This file sets what a link's probability follows from, on every level.
 
 import (
+	"slices"
+
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/algos/multilevel"
@@ -105,6 +107,7 @@ func (d *describer) setCells(counts []count, numbers []uint32) error {
 	if r.Cell == nil {
 		return nil
 	}
+	counts = slices.Clone(counts)                       // the cells are asked for later
 	fitted := make([]uint32, d.draft.Levels[0].Numbers) // the model's number of each block
 	for k, number := range numbers {
 		if number != multilevel.None {

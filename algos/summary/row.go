@@ -13,7 +13,8 @@ import (
 	"github.com/kithdb/kithdb/internal/flat"
 )
 
-// A row has a node's shares. It is zero if the node's label says all: it is a member of one community, or of none.
+// A row has a node's shares. It is zero for a node that the model has left with one community or none, since its label
+// says all.
 type row struct {
 	length, cover uint16
 	links         float32 // in place of the factors'

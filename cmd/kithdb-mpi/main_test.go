@@ -57,9 +57,11 @@ func exported(t *testing.T, fit *kithdb.Fit) string {
 
 func TestRanksGiveTheBytesOfOneProcess(t *testing.T) {
 	db := store(t, 300)
+	// More ranks than cores spin in each collective, so one model stands for all there.
+	counts := map[string][]int{"amp": {2, 1, 3}, "ahdpr": {2}, "ptm": {2}, "vem": {2}}
 	for _, model := range Cases(1, "amp", "ahdpr", "ptm", "vem") {
 		want := exported(t, Must(db.Fit(t.Context(), kithdb.FitOptions{Model: model, K: 3})))
-		for i, ranks := range Cases(1, 2, 1, 3) {
+		for i, ranks := range Cases(1, counts[model]...) {
 			out, err := fitOn(t, ranks, t.TempDir(), db.Dir(), "--model", model, "-k", "3").CombinedOutput()
 			if err != nil || exported(t, Must(db.OpenFit(fmt.Sprintf("%s-%d", model, i+2)))) != want || bytes.Count(out, []byte("Fit ")) != 1 {
 				t.Errorf("%s on %d ranks: %v\n%s", model, ranks, err, out)

@@ -30,15 +30,6 @@ func (Packed) Encode(to []byte, words []uint32) []byte { return bitpack.Append(t
 // Decode implements Codec.
 func (Packed) Decode(words []uint32, from []byte) { bitpack.Unpack(words, from) }
 
-// Plain is the Codec for words that would not get shorter.
-type Plain struct{}
-
-// Encode implements Codec.
-func (Plain) Encode(to []byte, words []uint32) []byte { return append(to, flat.Bytes(words)...) }
-
-// Decode implements Codec.
-func (Plain) Decode(words []uint32, from []byte) { copy(flat.Bytes(words), from) }
-
 // A Shelf holds blocks of words: ready to read while the budget has room, and otherwise encoded in a scratch file.
 // Threads may put at once, or get at once.
 type Shelf struct {
