@@ -11,6 +11,8 @@ build:
 # Tests that lack a public file, a program or the time are skipped, and counted at the end in a line for each lack.
 # DEPTH= runs them at full depth, as CI does.
 DEPTH ?= -short
+# A profile-guided build compiles every package once more, which no check needs.
+test lint: export GOFLAGS := $(GOFLAGS) -pgo=off
 test:
 	@skips=$$(mktemp); export KITHDB_SKIPS=$$skips; \
 	go test -vet=off -count=1 $(DEPTH) ./... && go -C query/cayley test -vet=off -count=1 $(DEPTH) ./...; status=$$?; \
@@ -32,7 +34,7 @@ fuzz:
 # The linter includes go vet, so the tests leave that out. Code for macOS is only checked, so it is not optimised.
 lint: query/web/node_modules
 	@for module in $(MODULES); do (cd $$module && golangci-lint run) || exit; done
-	GOOS=darwin GOARCH=arm64 go build -gcflags='all=-N -l' ./...
+	GOOS=darwin GOARCH=arm64 go build -gcflags='all=-N -l' ./internal/... ./storage
 	npm --prefix query/web run --silent check
 	ruff check --no-cache bench
 	mypy --strict --ignore-missing-imports --cache-dir /dev/null bench

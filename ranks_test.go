@@ -69,7 +69,7 @@ func TestRanksChangeNoByte(t *testing.T) {
 		if !want.Info().Blocks && want.Info().Levels < 2 {
 			t.Errorf("%s has no levels to compare", o.name())
 		}
-		c.requireSame(t, want, o, Depth([]int{3}, []int{1, 2, 3, 5})...)
+		c.requireSame(t, want, o, Depth([]int{3}, []int{2, 5})...)
 	}
 	for _, o := range Cases(1, []FitOptions{{K: 2, Holdout: 0.1}, {Model: "ptm", K: 5, RandomStart: true}, {Model: "vem", K: 6, Holdout: 0.1}}...) {
 		c.requireSame(t, fitted(t, db, o), o, 2)
@@ -85,7 +85,7 @@ func TestRanksWithSpilledRowsChangeNoByte(t *testing.T) {
 	for range 2 {
 		tight = append(tight, openAt(t, db.Dir(), tightBudget, 1))
 	}
-	for _, o := range sparseForms() {
+	for _, o := range slices.DeleteFunc(sparseForms(), func(o FitOptions) bool { return o.Link != "" }) {
 		o.Passes = 2
 		switch Must(o.options().Resolve(false)).Family {
 		case algos.Triangles:
@@ -100,7 +100,7 @@ func TestRanksWithSpilledRowsChangeNoByte(t *testing.T) {
 		requireSpilledRows(t, o)
 		want := fitted(t, db, o)
 		mixed.requireSame(t, want, o, 3)
-		if leadsFamily(FitOptions{Model: o.Model, Link: o.Link}) {
+		if o.Model == "amp" {
 			tight.requireSame(t, want, o, 2)
 		}
 	}

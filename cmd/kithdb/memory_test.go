@@ -95,8 +95,8 @@ func TestThePeakOfTheMainPathKeepsToTheBudget(t *testing.T) {
 func TestThePeakOfEveryFamilyOfModelsKeepsToTheBudget(t *testing.T) {
 	Deep(t)
 	b := newWorkdir(t)
-	b.within("generate planted --nodes 300000 -k 8 --degree 16 -o edges.txt", "ingest g.kith edges.txt", "motifs g.kith --delta all")
-	for _, model := range []string{"ahdpr --holdout 0.05", "ptm --delta 6", "vem -k 8"} {
+	b.within("generate planted --nodes 300000 --degree 16 -o edges.txt", "ingest g.kith edges.txt", "motifs g.kith --delta all")
+	for _, model := range []string{"ahdpr --holdout 0.05", "ptm --delta 6", "vem -k 8 --init random"} {
 		fit := "fit g.kith --passes 2 --model " + model
 		b.within(fit)
 		b.beyond(fit)
