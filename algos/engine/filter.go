@@ -45,14 +45,7 @@ func (e *Engine) Reweigh(g *Graph, labels Array[uint32], weigh func(a, b uint32,
 
 // splitHubs returns the views of g without the hubs, and with only their parts.
 func (g *Graph) splitHubs() (short, hubs *Graph) {
-	isHub := map[uint32]bool{}
-	for _, spans := range g.spans {
-		for _, r := range spans {
-			if r.part > 0 {
-				isHub[r.first] = true
-			}
-		}
-	}
+	isHub := g.hubs()
 	return g.only(func(r spanRef) bool { return !isHub[r.first] }), g.only(func(r spanRef) bool { return isHub[r.first] })
 }
 

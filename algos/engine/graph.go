@@ -178,9 +178,7 @@ func (g *Graph) write(s *Span, longest int, scratch *spill.Scratch) error {
 	defer g.mu.Unlock()
 	g.spans[wave] = append(g.spans[wave], ref)
 	g.Longest = max(g.Longest, longest)
-	for cell, sum := range sums {
-		g.sums[cell] += sum
-	}
+	Sums(g.sums[:]).AddAll(sums[:])
 	return err
 }
 
@@ -205,21 +203,29 @@ func (s *Span) addTotals(sums Sums) {
 	sums.Add(cellVolume, s.Degree())
 }
 
-// finish puts in order the spans that several threads have written, and takes the totals of all ranks.
-func (e *Engine) finish(g *Graph) (*Graph, error) {
+// hubs returns the nodes of this rank whose lists are in parts.
+func (g *Graph) hubs() map[uint32]bool {
 	hubs := map[uint32]bool{}
 	for _, spans := range g.spans {
-		slices.SortFunc(spans, func(a, b spanRef) int { return cmp.Or(cmp.Compare(a.first, b.first), cmp.Compare(a.part, b.part)) })
 		for _, r := range spans {
-			if r.part == samplePart {
+			if r.part > 0 {
 				hubs[r.first] = true
 			}
 		}
+	}
+	return hubs
+}
+
+// finish puts in order the spans that several threads have written, and takes the totals of all ranks.
+func (e *Engine) finish(g *Graph) (*Graph, error) {
+	for _, spans := range g.spans {
+		slices.SortFunc(spans, func(a, b spanRef) int { return cmp.Or(cmp.Compare(a.first, b.first), cmp.Compare(a.part, b.part)) })
 	}
 	sums := Sums(g.sums[:])
 	g.Entries = sums[cellArcs]
 	err := e.ranks.AllSum(sums)
 	g.Totals = Totals{int(sums[cellLinked]), sums.At(cellVolume), float64(sums[cellArcs]), sums[cellUneven] > 0, sums[cellFractions] == 0}
+	hubs := g.hubs()
 	if len(hubs) == 0 {
 		return g, err
 	}
