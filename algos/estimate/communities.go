@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	// sampledNodes give the guess within about a tenth, in a few hundredths of a second.
+	// sampledNodes bound the lists that the guess reads, at two for each.
 	sampledNodes = 400
-	// margin makes the guess too high on nearly all the graphs that it was tried on.
+	// margin leans the guess upwards, since one that is too low names a budget that is refused again.
 	margin = 1.6
 )
 
