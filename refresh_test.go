@@ -39,6 +39,27 @@ func TestARefreshWithoutAChangeMovesNoNode(t *testing.T) {
 	}
 }
 
+// Without a compaction the changes are read from the layers, and after one from both graphs whole.
+func TestARefreshIsTheSameAfterACompaction(t *testing.T) {
+	t.Parallel()
+	for _, rich := range []bool{false, true} { // with weights and directions
+		db := storeOfEdges(t, nested(rich), IngestOptions{Directed: rich})
+		fit := fitted(t, db, FitOptions{Name: "live"})
+		r := rand.New(rand.NewPCG(3, 3))
+		for range 8 {
+			b := randomBatch(t, r, fit, rich)
+			b.Add = slices.DeleteFunc(b.Add, func(e Edge) bool { return e.From == "1" || e.To == "1" })
+			b.RemoveNodes = []string{"1"}
+			Must(db.Apply(ctx, b))
+		}
+		compacted := openAt(t, copyStore(t, db.Dir()), 1<<30, 2)
+		Must(compacted.Compact(ctx, nil))
+		if a, b := refreshed(t, db), refreshed(t, compacted); a.Info().Revised || digest(a) != digest(b) {
+			t.Errorf("the bytes differ, or one is a revision; weights and directions: %v", rich)
+		}
+	}
+}
+
 func cliqueEdges(prefix string, size int) (edges []Edge) {
 	for a := range size {
 		for b := range a {
@@ -104,19 +125,51 @@ func TestCommunitiesAreBornSplitMergeAndEnd(t *testing.T) {
 // A society is a graph of communities in regions, which draws every new link from its present truth.
 type society struct {
 	*rand.Rand
-	community []int // by node
-	region    []int // by community
+	community []int   // by node
+	region    []int   // by community
+	members   [][]int // by community
+	dwellers  [][]int // by region
 	links     [][2]int
 	linked    map[[2]int]bool
 }
 
-func (s *society) anyone(like func(node int) bool) int {
-	for {
-		if node := s.IntN(len(s.community)); like(node) {
-			return node
-		}
+// newSociety has eight communities in a region, and as many spare numbers for later ones.
+func newSociety(communities, size, degree int) (*society, []Edge) {
+	s := &society{Rand: rand.New(rand.NewPCG(1, 1)), linked: map[[2]int]bool{}}
+	for community := range 2 * communities {
+		s.region = append(s.region, community%communities/8)
+	}
+	first := make([]int, communities*size)
+	for node := range first {
+		first[node] = node / size
+	}
+	s.settle(first)
+	var b Batch
+	for i := range len(first) * degree / 2 {
+		s.link(&b, i%len(first))
+	}
+	return s, b.Add
+}
+
+// settle gives the nodes their communities.
+func (s *society) settle(community []int) {
+	s.community = nil
+	s.members = make([][]int, len(s.region))
+	s.dwellers = make([][]int, len(s.region))
+	for _, k := range community {
+		s.admit(k)
 	}
 }
+
+func (s *society) admit(community int) (node int) {
+	node = len(s.community)
+	s.community = append(s.community, community)
+	s.members[community] = append(s.members[community], node)
+	s.dwellers[s.region[community]] = append(s.dwellers[s.region[community]], node)
+	return node
+}
+
+func (s *society) anyOf(nodes []int) int { return nodes[s.IntN(len(nodes))] }
 
 func (s *society) link(b *Batch, from int) { s.reach(b, from, s.Float64()) }
 
@@ -125,10 +178,12 @@ const inRegion = 0.8
 
 // reach links a node within its community, its region or the whole graph, as x rises from 0 to 1.
 func (s *society) reach(b *Batch, from int, x float64) {
-	own := s.community[from]
-	to := s.anyone(func(node int) bool {
-		return x > 0.92 || s.community[node] == own || x > 0.7 && s.region[s.community[node]] == s.region[own]
-	})
+	to := s.IntN(len(s.community))
+	if own := s.community[from]; x <= 0.7 {
+		to = s.anyOf(s.members[own])
+	} else if x <= 0.92 {
+		to = s.anyOf(s.dwellers[s.region[own]])
+	}
 	if pair := [2]int{min(from, to), max(from, to)}; from != to && !s.linked[pair] {
 		s.linked[pair] = true
 		s.links = append(s.links, pair)
@@ -166,58 +221,76 @@ func (s *society) truth(t *testing.T, of func(community int) int) string {
 	return writeFile(t, "truth.csv", text)
 }
 
+// An upheaval replaces 30% of a society's links, while a sixteenth of its communities split, as many pairs merge, and
+// some are born.
+type upheaval struct {
+	communities, batches int
+	unlinked             int // nodes beside the society, which make each batch small enough for a revision
+}
+
 func TestManyRefreshesKeepUpWithAColdFit(t *testing.T) {
 	t.Parallel()
-	const communities, size, degree = 48, 40, 16
-	batches := Depth(15, 200)
-	s := &society{Rand: rand.New(rand.NewPCG(1, 1)), linked: map[[2]int]bool{}}
-	for node := range communities * size {
-		s.community = append(s.community, node/size)
+	for name, u := range Depth(map[string]upheaval{"in passes": {48, 15, 0}}, map[string]upheaval{
+		"in passes":     {48, 200, 0},
+		"in revisions":  {48, 200, 50_000},
+		"with turnover": {480, 10, 0},
+	}) {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			u.check(t)
+		})
 	}
-	for community := range 2 * communities {
-		s.region = append(s.region, community%communities/8)
-	}
-	db := newDB(t)
-	var first Batch
-	for i := range len(s.community) * degree / 2 {
-		s.link(&first, i%len(s.community))
-	}
-	Must(db.Apply(ctx, first))
-	fitted(t, db, FitOptions{Name: "live"})
+}
 
-	before := slices.Clone(s.community)
+func (u upheaval) check(t *testing.T) {
+	const size, degree = 40, 16
+	s, first := newSociety(u.communities, size, degree)
+	before := s.community
+	var after []int
 	for node, community := range before {
 		switch {
 		case community%16 == 0 && node%2 == 0: // a split
-			s.community[node] += communities
+			community += u.communities
 		case community%16 == 3: // a merge
-			s.community[node]--
+			community--
 		}
+		after = append(after, community)
 	}
+	db := storeOfEdges(t, withUnlinked(first, u.unlinked), IngestOptions{})
+	warm := fitted(t, db, FitOptions{Name: "live"})
+
+	s.settle(after)
 	unsettled := func(pair [2]int) bool {
 		a, b := pair[0], pair[1]
-		return b < len(before) && before[a] == before[b] && (s.community[a] != s.community[b] || before[a]%16/2 == 1)
+		return b < len(before) && before[a] == before[b] && (after[a] != after[b] || before[a]%16/2 == 1)
 	}
-	var warm *Fit
-	for batch := range batches {
-		b := s.step(len(first.Add)*3/10/batches, unsettled)
-		for range 2*size*(batch+1)/batches - 2*size*batch/batches { // two births
-			s.community = append(s.community, communities+1+len(s.community)%2*8)
-			for range min(degree/2, (len(s.community)-len(before))/2) {
-				s.link(&b, len(s.community)-1)
+	births, revised := u.communities/24, 0
+	for batch := range u.batches {
+		b := s.step(len(first)*3/10/u.batches, unsettled)
+		for len(s.community)-len(before) < births*size*(batch+1)/u.batches {
+			community := u.communities + 1 + len(s.community)%births*8
+			node := s.admit(community)
+			for range min(degree/2, len(s.members[community])) {
+				s.link(&b, node)
 			}
 			for range 2 { // as many as the others of its region would have given it
-				s.reach(&b, len(s.community)-1, inRegion)
+				s.reach(&b, node, inRegion)
 			}
 		}
 		Must(db.Apply(ctx, b))
-		if warm != nil {
-			Check(t, warm.Close())
+		Check(t, warm.Close())
+		if warm = refreshed(t, db); warm.Info().Revised {
+			revised++
 		}
-		warm = refreshed(t, db)
 	}
-	checkAnswers(t, warm)
+	if u.unlinked > 0 && 2*revised < u.batches {
+		t.Errorf("only %d of %d refreshes were revisions", revised, u.batches)
+	}
+	if u.communities < 100 {
+		checkRevision(t, warm)
+	}
 	cold := fitted(t, db, FitOptions{})
+	t.Logf("%d revisions; the levels have %v communities, and %v in a cold fit", revised, sizesOfLevels(warm), sizesOfLevels(cold))
 	for name, of := range map[string]func(int) int{"communities": func(c int) int { return c }, "regions": func(c int) int { return s.region[c] }} {
 		best := func(fit *Fit) (ari float64) {
 			for _, scores := range Must(fit.ScoreLevels(ctx, s.truth(t, of), ScoreOptions{})) {
@@ -225,8 +298,57 @@ func TestManyRefreshesKeepUpWithAColdFit(t *testing.T) {
 			}
 			return ari
 		}
-		if a, b := best(warm), best(cold); a < b-0.02 || b < 0.9 {
-			t.Errorf("the %s have an ARI of %.3f, and %.3f in a cold fit", name, a, b)
+		a, b := best(warm), best(cold)
+		t.Logf("the %s have an ARI of %.3f, and %.3f in a cold fit", name, a, b)
+		if a < b-0.02 || b < 0.9 {
+			t.Errorf("that is too low for the %s", name)
 		}
 	}
+}
+
+func TestTurnoverReopensAFewCommunitiesAtATimeUnlessAllSplit(t *testing.T) {
+	Deep(t)
+	t.Parallel()
+	const communities, size, degree = 240, 80, 20
+	s, first := newSociety(communities, size, degree)
+	db := storeOfEdges(t, first, IngestOptions{})
+	fitted(t, db, FitOptions{Name: "live"})
+	turns := make([]int, communities)
+	for range 5 {
+		Must(db.Apply(ctx, s.step(len(first)/20, func([2]int) bool { return true })))
+		finest := refreshed(t, db).stored.AtLevel(0)
+		reopened := 0
+		for k := range turns {
+			if Must(finest.Community(uint32(k))).Drift == 0 {
+				reopened++
+				turns[k]++
+			}
+		}
+		if reopened > communities/3 {
+			t.Errorf("%d of %d communities were reopened at once", reopened, communities)
+		}
+	}
+	if slices.Contains(turns, 0) {
+		t.Error("a community has never had its turn")
+	}
+
+	halves := slices.Clone(s.community)
+	for node := range halves {
+		halves[node] += node % 2 * communities
+	}
+	s.settle(halves)
+	Must(db.Apply(ctx, s.step(len(first)/3, func(pair [2]int) bool { return pair[0]/size == pair[1]/size && pair[0]%2 != pair[1]%2 })))
+	ari := func(fit *Fit) float64 {
+		return *Must(Must(fit.Level(0)).Score(ctx, s.truth(t, func(c int) int { return c }), ScoreOptions{})).ARI
+	}
+	if warm, cold := ari(refreshed(t, db)), ari(fitted(t, db, FitOptions{})); warm < cold-0.02 || cold < 0.9 {
+		t.Errorf("after every community has split, the ARI is %.3f, and %.3f in a cold fit", warm, cold)
+	}
+}
+
+func sizesOfLevels(fit *Fit) (k []int) {
+	for _, l := range Must(fit.Levels()) {
+		k = append(k, l.K)
+	}
+	return k
 }

@@ -18,10 +18,14 @@ import (
 // padded returns a store with nodes without links beside some edges, so that a change of a few hundred rows is small.
 // Their ids sort last.
 func padded(t *testing.T, edges []Edge, o IngestOptions) *DB {
-	for i := range 50_000 {
+	return storeOfEdges(t, withUnlinked(edges, 50_000), o)
+}
+
+func withUnlinked(edges []Edge, nodes int) []Edge {
+	for i := range nodes {
 		edges = append(edges, Edge{From: "~" + strconv.Itoa(i)})
 	}
-	return storeOfEdges(t, edges, o)
+	return edges
 }
 
 func unpadded(t *testing.T, fit *Fit) (ids []string) {

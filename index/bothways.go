@@ -20,6 +20,9 @@ func (p *piece) add(more piece) {
 	p.weight = append(p.weight, more.weight...)
 }
 
+// first returns the first n entries.
+func (p piece) first(n int) piece { return piece{p.to[:n], p.weight[:min(n, len(p.weight))]} }
+
 // from returns what follows the first n entries.
 func (p piece) from(n int) piece { return piece{p.to[n:], p.weight[min(n, len(p.weight)):]} }
 

@@ -117,37 +117,6 @@ func copyLists(s *work.Space, lists Lists, nodes uint32, m *arcMerger) error {
 	return m.lists.Finish(nodes)
 }
 
-// sharedLayers counts the layers that two graphs with one base have in common.
-// One of the two is a later state of the other.
-func (g *Graph) sharedLayers(other *Graph) (n int) {
-	for n < min(len(g.layers), len(other.layers)) && g.Lineage[n+1].Dir == other.Lineage[n+1].Dir {
-		n++
-	}
-	return n
-}
-
-// eachEdgeSince passes the edges that were changed since an earlier state of g, by stable numbers, with their weights.
-// A layer keeps every arc of those that it takes in, so it is enough to read the layers that the two do not share.
-func (g *Graph) eachEdgeSince(earlier *Graph, each func(from, to uint32, weight float32) error) error {
-	shared := g.sharedLayers(earlier)
-	now := newOverlay(g.layers[shared:], familyOut)
-	then := newOverlay(earlier.layers[shared:], familyOut)
-	then.seek(0)
-	for now.seek(0); now.key != noArc; now.next() {
-		for then.key < now.key {
-			then.next()
-		}
-		from, to := arcEnds(now.key)
-		if then.key == now.key && then.weight == now.weight || !g.Directed && from > to {
-			continue
-		}
-		if err := each(from, to, now.weight); err != nil {
-			return err
-		}
-	}
-	return cmp.Or(now.err, then.err)
-}
-
 // Rebase writes what has changed in g since an earlier state as one layer over folded, which is that state's Fold.
 func Rebase(s *work.Space, w *storage.Writer, g, earlier, folded *Graph) (storage.Entry, error) {
 	order, err := earlier.numbering()
@@ -169,7 +138,8 @@ func Rebase(s *work.Space, w *storage.Writer, g, earlier, folded *Graph) (storag
 	if err != nil {
 		return storage.Entry{}, err
 	}
-	err = g.eachEdgeSince(earlier, func(from, to uint32, weight float32) error {
+	err = g.eachEdgeSince(earlier, func(key uint64, weight float32) error {
+		from, to := arcEnds(key)
 		return draft.addEdge(arcKey(renumber(from), renumber(to)), weight)
 	})
 	if err != nil {

@@ -67,6 +67,13 @@ type arcPage struct {
 	weights []float32
 }
 
+func (p *arcPage) add(key uint64, weight float32) {
+	p.keys = append(p.keys, key)
+	p.weights = append(p.weights, weight)
+}
+
+func (p *arcPage) empty() { *p = arcPage{p.keys[:0], p.weights[:0]} }
+
 // search returns the place of the first key that is not below key, starting from a guess.
 func (p *arcPage) search(guess int, key uint64) int {
 	return searchFrom(min(guess, len(p.keys)-1), len(p.keys), func(i int) bool { return p.keys[i] >= key })

@@ -216,8 +216,7 @@ func (w *arcWriter) add(key uint64, weight float32) error {
 		w.longest = max(w.longest, w.length)
 	}
 	w.arcs++
-	w.page.keys = append(w.page.keys, key)
-	w.page.weights = append(w.page.weights, weight)
+	w.page.add(key, weight)
 	if len(w.page.keys) < arcsPerPage {
 		return nil
 	}
@@ -229,6 +228,6 @@ func (w *arcWriter) flush() error {
 		return nil
 	}
 	err := w.each(w.family, &w.page)
-	w.page = arcPage{w.page.keys[:0], w.page.weights[:0]}
+	w.page.empty()
 	return cmp.Or(err, w.space.Err())
 }

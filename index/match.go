@@ -3,10 +3,11 @@ package index
 // This file finds the nodes of one graph in another.
 
 // A Matcher finds the nodes of one graph in another, by their ids. It belongs to one goroutine.
-// The nodes must come in rising order, unless the two graphs share their base.
+// Unless the two graphs share their base, it is fastest on nodes that follow each other.
 type Matcher struct {
 	from, in *IDScanner
-	next     uint32 // no node of the other graph before this one can still match
+	last     uint32 // the node that was asked for last
+	next     uint32 // no node of the other graph before this one matches that or a later one
 }
 
 // NewMatcher returns a matcher of the nodes of one graph in another.
@@ -33,15 +34,25 @@ func (m *Matcher) Find(node uint32) (other uint32, found bool, err error) {
 	if number, _ := fromOrder.number(node); number < in.numbers() && inOrder.node(number) != noNode {
 		return inOrder.node(number), true, nil
 	}
-	id, err := from.ID(node) // it may have been removed, and have come back under another stable number
+	return m.search(node) // it may have been removed, and have come back under another stable number
+}
+
+func (m *Matcher) search(node uint32) (other uint32, found bool, err error) {
+	id, err := m.from.graph.ID(node)
 	if err != nil {
 		return 0, false, err
 	}
-	return in.Search(id)
+	return m.in.graph.Search(id)
 }
 
-// join is a merge join, since both dictionaries are sorted.
+// join is a merge join, since both dictionaries are sorted. After a jump it searches.
 func (m *Matcher) join(node uint32) (other uint32, found bool, err error) {
+	jumped := node < m.last || node-m.last > idsPerPage
+	m.last = node
+	if jumped {
+		m.next, found, err = m.search(node)
+		return m.next, found, err
+	}
 	id, err := m.from.at(node)
 	if err != nil {
 		return 0, false, err

@@ -18,8 +18,7 @@ type mergedCursor struct {
 	order   *numbering
 	newer   []link // its links to new nodes that are still to come, whose stable numbers are out of order
 	buf     []link
-	to      []uint32
-	weight  []float32
+	list    piece
 	each    func(to []uint32, weight []float32) bool // nil if the list is wanted whole
 	stopped bool
 }
@@ -32,7 +31,7 @@ type link struct {
 // List implements Lister.
 func (c *mergedCursor) List(node uint32) ([]uint32, []float32, error) {
 	err := c.Parts(node, nil)
-	return c.to, c.weight, err
+	return c.list.to, c.list.weight, err
 }
 
 // Parts implements Lists.
@@ -41,15 +40,14 @@ func (c *mergedCursor) Parts(node uint32, each func(to []uint32, weight []float3
 	if err != nil {
 		return err
 	}
-	c.to = c.to[:0]
-	c.weight = c.weight[:0]
+	c.list.empty()
 	c.each = each
 	c.stopped = false
 	from, _ := c.order.number(node)
 	c.collectNewer(from)
 	if from < c.graph.base.Nodes {
 		err = c.base.Parts(from, func(to []uint32, weights []float32) bool {
-			c.merge(from, to, weights)
+			c.merge(from, piece{to, weights})
 			return !c.stopped
 		})
 	}
@@ -79,15 +77,33 @@ func (c *mergedCursor) collectNewer(from uint32) {
 }
 
 // merge adds a part of the base's list, with the changes that come before its end.
-func (c *mergedCursor) merge(from uint32, to []uint32, weights []float32) {
-	for i, number := range to {
-		key := arcKey(from, number)
-		if c.changes.key < key {
-			c.addChangesBelow(key)
+func (c *mergedCursor) merge(from uint32, base piece) {
+	for len(base.to) > 0 {
+		unchanged := 0
+		for unchanged < len(base.to) && arcKey(from, base.to[unchanged]) < c.changes.key {
+			unchanged++
 		}
-		if c.changes.key != key { // otherwise the change takes its place
-			c.add(number, WeightAt(weights, i))
+		c.addAll(base.first(unchanged))
+		if base = base.from(unchanged); len(base.to) == 0 || c.stopped {
+			return
 		}
+		key := arcKey(from, base.to[0])
+		c.addChangesBelow(key)
+		if c.changes.key == key { // the change takes its place
+			base = base.from(1)
+		}
+	}
+}
+
+// addAll is add for a stretch of the base's list.
+func (c *mergedCursor) addAll(base piece) {
+	if c.order == nil {
+		c.makeRoom(len(base.to))
+		c.list.add(base)
+		return
+	}
+	for i, number := range base.to {
+		c.add(number, WeightAt(base.weight, i))
 	}
 }
 
@@ -116,18 +132,22 @@ func (c *mergedCursor) addNewerBelow(node uint32) {
 }
 
 func (c *mergedCursor) put(node uint32, weight float32) {
-	if len(c.to) == pageArcs && c.each != nil {
-		c.pass()
-	}
-	c.to = append(c.to, node)
+	c.makeRoom(1)
+	c.list.to = append(c.list.to, node)
 	if c.graph.Weighted {
-		c.weight = append(c.weight, weight)
+		c.list.weight = append(c.list.weight, weight)
+	}
+}
+
+// makeRoom keeps a part within the size of a page.
+func (c *mergedCursor) makeRoom(entries int) {
+	if len(c.list.to)+entries > pageArcs && c.each != nil {
+		c.pass()
 	}
 }
 
 // pass hands over the part so far.
 func (c *mergedCursor) pass() {
-	c.stopped = c.stopped || !c.each(c.to, c.weight)
-	c.to = c.to[:0]
-	c.weight = c.weight[:0]
+	c.stopped = c.stopped || !c.each(c.list.to, c.list.weight)
+	c.list.empty()
 }

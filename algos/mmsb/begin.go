@@ -75,21 +75,27 @@ func (f *fit) seed(p *model.Problem, g *engine.Graph, labels multilevel.Labels) 
 	return rows, err
 }
 
-// inherit gives the nodes that have kept their label their rows of the earlier fit.
+// inherit gives the nodes that have kept their label their rows of the earlier fit. A reopened community starts as in a
+// cold fit, or its rows would gather shares in the communities of hubs from one refresh to the next.
 func (f *fit) inherit(p *model.Problem, rows *engine.Rows[row]) error {
-	earlier := p.EarlierRows()
-	return rows.Update(func(node uint32, r *row) error {
-		if r.length == 0 {
-			return nil
+	return rows.Rewrite(p.Engine.Nodes(rows.Nodes), engine.Needs{Cells: len(f.totals)}, func(totals engine.Sums) func(*engine.Span, []row) {
+		earlier := p.EarlierRows()
+		return func(s *engine.Span, rows []row) {
+			for i := range rows {
+				node, r := s.First+uint32(i), &rows[i]
+				if r.length == 0 || p.Changes.State(node) == model.Reopened {
+					continue
+				}
+				was, err := earlier(node)
+				s.Fail(err)
+				if was.Len > 0 && was.Links > 0 && was.Slots[0].Community == r.entries[0].k {
+					f.Count(totals, r, -1)
+					r.inherit(was, p.Changes.Rests(node))
+					f.Count(totals, r, 1)
+				}
+			}
 		}
-		was, err := earlier(node)
-		if was.Len > 0 && was.Links > 0 && was.Slots[0].Community == r.entries[0].k {
-			f.Count(f.totals, r, -1)
-			r.inherit(was, p.Changes.Rests(node))
-			f.Count(f.totals, r, 1)
-		}
-		return err
-	})
+	}, f.totals.AddAll)
 }
 
 // FirstPopularity returns the w that a node starts with, which in AMP is (d + ½)/(mean d + ½).

@@ -3,15 +3,13 @@ package model
 // This file finds what has changed in a graph since an earlier fit, and so what a warm start must look at again.
 
 import (
+	"math"
+
 	"github.com/kithdb/kithdb/algos/engine"
+	"github.com/kithdb/kithdb/algos/multilevel"
 	"github.com/kithdb/kithdb/index"
-	"github.com/kithdb/kithdb/index/membership"
 	"github.com/kithdb/kithdb/internal/flat"
 )
-
-// ReopenDrift is the share of a community's link ends that may change before its members are grouped anew. Finding
-// them thus costs at most ten times the change, and a community that has come apart waits for no more than this.
-const ReopenDrift = 0.1
 
 const changeMemory = "the changes since the earlier fit"
 
@@ -32,33 +30,11 @@ type Changes struct {
 	drifts [][]drift // by level and community
 }
 
-// A drift counts link ends of the nodes whose strongest a community was.
-type drift struct {
-	changed, ends float64
-	before        float32 // the share that had changed by the earlier fit
-	reopened      bool
-}
-
-func (d drift) share() float32 { return d.before + float32(d.changed/max(d.ends, 1)) }
-
 // State returns that of a node.
 func (c *Changes) State(node uint32) State { return c.states.At(node) }
 
 // Rests reports whether there is an earlier fit, and nothing has happened to a node since.
 func (c *Changes) Rests(node uint32) bool { return c != nil && c.states.At(node) == Resting }
-
-// IsReopened reports whether an earlier community has changed so much that it is to be found anew.
-func (c *Changes) IsReopened(level int, k uint32) bool {
-	return c.drifts[level][k].reopened
-}
-
-// Drift returns the share of a community's link ends that has changed since it was last found.
-func (c *Changes) Drift(level int, k uint32) float32 {
-	if c == nil || level >= len(c.drifts) || int(k) >= len(c.drifts[level]) || c.IsReopened(level, k) {
-		return 0
-	}
-	return c.drifts[level][k].share()
-}
 
 // FindChanges sets the problem's Changes, if it has an earlier fit.
 func (p *Problem) FindChanges() (err error) {
@@ -66,103 +42,149 @@ func (p *Problem) FindChanges() (err error) {
 		return nil
 	}
 	p.Engine.Stage = "finding the changes"
-	c := new(Changes)
+	c := &comparison{Problem: p, Changes: new(Changes)}
 	if c.states, err = engine.NewArray[State](p.Engine, int(p.Links.Nodes()), changeMemory); err != nil {
 		return err
 	}
-	if err := c.readDrifts(p.Engine, p.Earlier.Fit); err != nil {
+	if c.drifts, err = readDrifts(p.Engine, p.Earlier.Fit); err != nil {
 		return err
 	}
-	if err := c.compare(p); err != nil {
+	if c.leeway, err = engine.NewArray[uint8](p.Engine, c.states.Len(), changeMemory); err != nil {
 		return err
 	}
-	if err := c.addUp(p.Earlier.Fit); err != nil {
+	defer c.leeway.Close()
+	if err := c.readRows(); err != nil {
 		return err
 	}
-	if err := c.reopen(p.Earlier); err != nil {
+	defer c.labels.Close()
+	compare := c.compareLists
+	if p.Earlier.New.Continues(p.Earlier.Old) {
+		compare = c.readLayers
+	}
+	if err := compare(); err != nil {
 		return err
 	}
-	p.Changes = c
-	rowOf := p.EarlierRows()
-	for node := range p.Links.Nodes() {
-		row, err := rowOf(node)
-		if err != nil {
-			return err
-		}
-		if row.Len > 0 && c.IsReopened(0, row.Slots[0].Community) {
-			c.states.Set(node, Reopened)
-		}
-	}
-	return nil
-}
-
-func (c *Changes) readDrifts(e *engine.Engine, fit *membership.Fit) error {
-	for level, l := range fit.Hierarchy {
-		drifts, err := engine.NewTable[drift](e, l.Numbers, changeMemory)
-		if err != nil {
-			return err
-		}
-		c.drifts = append(c.drifts, drifts)
-		onLevel := fit.AtLevel(level)
-		for k := range drifts {
-			community, err := onLevel.Community(uint32(k))
-			if err != nil {
-				return err
-			}
-			drifts[k].before = community.Drift
-		}
-	}
-	return nil
-}
-
-// gone is the earlier number of a new node.
-const gone = ^uint32(0)
-
-// compare sets the states that follow from a node's own links, and counts the drifts of level 0.
-func (c *Changes) compare(p *Problem) error {
-	const nodesPerReport = 1 << 12
-	e := p.Earlier
-	inOld, err := engine.NewArray[uint32](p.Engine, int(e.New.Nodes), changeMemory)
+	turnover, err := c.reopen(p.Engine, p.Earlier)
 	if err != nil {
 		return err
 	}
-	defer inOld.Close()
-	matcher := index.NewMatcher(e.New, e.Old)
-	for node := range e.New.Nodes {
-		old, found, err := matcher.Find(node)
-		if err != nil {
-			return err
+	c.states.Update(func(node uint32, s State) State {
+		switch label := c.labels.At(node); {
+		case label != multilevel.None && c.IsReopened(0, label):
+			return Reopened
+		case turnover && c.leeway.At(node) > 0:
+			return Resting
 		}
-		inOld.Set(node, old|gone*uint32(flat.Count(!found)))
-	}
-	rowOf := p.EarlierRows()
-	oldLists, newLists := e.Old.Links(), e.New.Links()
-	for node, old := range inOld.All() {
+		return s
+	})
+	p.Changes = c.Changes
+	return nil
+}
+
+// A comparison makes the Changes.
+type comparison struct {
+	*Problem
+	*Changes
+	labels multilevel.Labels // the earlier ones
+	// leeway is how many more of a node's links must change for it to be updated under turnover (drift.go).
+	leeway engine.Array[uint8]
+}
+
+// Under turnover a node waits for its community's turn, unless one of its links in so many has changed.
+const linksPerChanged = 4
+
+// readRows takes the earlier labels, and counts the link ends that each community had.
+func (c *comparison) readRows() (err error) {
+	rowOf := c.EarlierRows()
+	c.labels, err = multilevel.NewLabels(c.Engine, c.Links.Nodes(), func(node uint32) (uint32, error) {
 		row, err := rowOf(node)
-		if err == nil && node%nodesPerReport == 0 {
-			err = p.Engine.Report("nodes", int64(node), int64(e.New.Nodes))
-		}
 		if err != nil {
-			return err
-		}
-		var was, now list
-		if now.to, now.weights, err = newLists.List(node); err != nil {
-			return err
+			return multilevel.None, err
 		}
 		if row.Len == 0 {
-			c.states.Set(node, Arrived*State(min(1, len(now.to))))
-			continue
+			c.states.Set(node, Arrived*State(min(1, row.Degree))) // its links may have been held out
+			return multilevel.None, nil
 		}
-		if was.to, was.weights, err = oldLists.List(old); err != nil {
-			return err
-		}
-		changed := differences(was, now, &inOld)
-		c.states.Set(node, Relinked*State(min(1, changed)))
-		d := &c.drifts[0][row.Slots[0].Community]
-		d.changed += float64(changed)
-		d.ends += float64(len(was.to))
+		c.leeway.Set(node, uint8(min(1+row.Degree/linksPerChanged, math.MaxUint8)))
+		c.drifts[0][row.Slots[0].Community].ends += float64(row.Degree)
+		return row.Slots[0].Community, nil
+	})
+	return err
+}
+
+// note counts a changed link at one of its ends. Either node may be gone. The sign is 1 for a link that has come or
+// gained weight, and otherwise −1.
+func (c *comparison) note(node, other uint32, sign int) {
+	if node == index.NoNode {
+		return
 	}
-	return nil
+	label := c.labels.At(node)
+	if label == multilevel.None {
+		c.states.Set(node, Arrived)
+		return
+	}
+	c.states.Set(node, Relinked)
+	c.leeway.Set(node, max(c.leeway.At(node), 1)-1)
+	d := &c.drifts[0][label]
+	d.changed++
+	if other != index.NoNode && c.labels.At(other) != multilevel.None {
+		d.pull += float64(sign) * (float64(flat.Count(c.labels.At(other) == label)) - float64(d.inside))
+	}
+}
+
+func signOf(was, now float32) int { return 2*flat.Count(now > was) - 1 }
+
+// changesPerReport is a few milliseconds of work, in links or in nodes.
+const changesPerReport = 1 << 12
+
+// readLayers notes the changes that the store has kept, at their cost.
+func (c *comparison) readLayers() error {
+	inNew := index.NewMatcher(c.Earlier.Old, c.Earlier.New)
+	done := int64(0)
+	return c.Earlier.New.EachChange(c.Earlier.Old, func(e index.EdgeChange) error {
+		for i, end := range e.Ends {
+			if end.Now != index.NoNode || end.Was == index.NoNode {
+				continue
+			}
+			node, cameBack, err := inNew.Find(end.Was)
+			if err != nil {
+				return err
+			}
+			if cameBack {
+				e.Ends[i].Now = node
+			}
+		}
+		c.note(e.Ends[0].Now, e.Ends[1].Now, signOf(e.Was, e.Now))
+		c.note(e.Ends[1].Now, e.Ends[0].Now, signOf(e.Was, e.Now))
+		if done++; done%changesPerReport == 0 {
+			return c.Engine.Report("links", done, 0)
+		}
+		return nil
+	})
+}
+
+// compareLists notes the changes by reading both graphs.
+func (c *comparison) compareLists() error {
+	old, now := c.Earlier.Old, c.Earlier.New
+	matcher := index.NewMatcher(old, now)
+	inNew, err := multilevel.NewLabels(c.Engine, old.Nodes, func(was uint32) (uint32, error) {
+		node, found, err := matcher.Find(was)
+		if !found {
+			node = index.NoNode
+		}
+		return node, err
+	})
+	if err != nil {
+		return err
+	}
+	defer inNew.Close()
+	if !old.Directed || !now.Directed {
+		return c.compare(old.Links(), now.Links(), inNew)
+	}
+	if err := c.compare(old.Out(), now.Out(), inNew); err != nil {
+		return err
+	}
+	return c.compare(old.In(), now.In(), inNew)
 }
 
 type list struct {
@@ -170,51 +192,51 @@ type list struct {
 	weights []float32
 }
 
-// differences counts the links that are in only one of two lists, or differ in weight. Both graphs number their nodes in
-// the order of the ids, so the earlier numbers of a list rise too.
-func differences(was, now list, inOld *engine.Array[uint32]) int {
-	kept, same, at := 0, 0, 0
-	for i, j := range now.to {
-		old := inOld.At(j)
-		for old != gone && at < len(was.to) && was.to[at] < old {
-			at++
+// compare notes the differences between two families of lists.
+func (c *comparison) compare(oldLists, newLists index.Lister, inNew engine.Array[uint32]) (err error) {
+	var translated []uint32
+	old := uint32(0)
+	for node := uint32(0); err == nil && node < c.Links.Nodes(); node++ {
+		for int(old) < inNew.Len() && (inNew.At(old) < node || inNew.At(old) == index.NoNode) {
+			old++
 		}
-		if at < len(was.to) && was.to[at] == old {
-			kept++
-			same += flat.Count(index.WeightAt(was.weights, at) == index.WeightAt(now.weights, i))
-		}
-	}
-	return len(was.to) + len(now.to) - kept - same
-}
-
-// addUp counts the drifts of the levels above 0.
-func (c *Changes) addUp(fit *membership.Fit) error {
-	for k, d := range c.drifts[0] {
-		lineage, err := fit.Lineage(uint32(k))
-		if err != nil {
-			return err
-		}
-		for level := 1; level < len(c.drifts); level++ {
-			above := &c.drifts[level][lineage[level]]
-			above.changed += d.changed
-			above.ends += d.ends
-		}
-	}
-	return nil
-}
-
-// reopen marks the communities that have drifted far enough, and their partners.
-func (c *Changes) reopen(e *Earlier) error {
-	for level, drifts := range c.drifts {
-		for k := range drifts {
-			if drifts[k].share() < ReopenDrift {
-				continue
-			}
-			drifts[k].reopened = true
-			if err := e.EachPartner(level, uint32(k), func(partner uint32) { drifts[partner].reopened = true }); err != nil {
+		var was, now list
+		if int(old) < inNew.Len() && inNew.At(old) == node {
+			if was.to, was.weights, err = oldLists.List(old); err != nil {
 				return err
 			}
 		}
+		if now.to, now.weights, err = newLists.List(node); err != nil {
+			return err
+		}
+		translated = flat.Resize(translated, len(was.to))
+		inNew.Gather(translated, was.to)
+		c.noteDifferences(node, list{translated, was.weights}, now)
+		if node%changesPerReport == 0 {
+			err = c.Engine.Report("nodes", int64(node), int64(c.Links.Nodes()))
+		}
 	}
-	return nil
+	return err
+}
+
+// noteDifferences notes the links that are in only one of two lists, or differ in weight. Both graphs number their nodes in
+// the order of the ids, so the earlier list still rises, but for the nodes that are gone.
+func (c *comparison) noteDifferences(node uint32, was, now list) {
+	at := 0
+	for i, other := range was.to {
+		for ; other != index.NoNode && at < len(now.to) && now.to[at] < other; at++ {
+			c.note(node, now.to[at], 1)
+		}
+		weight := float32(0)
+		if at < len(now.to) && now.to[at] == other {
+			weight = index.WeightAt(now.weights, at)
+			at++
+		}
+		if had := index.WeightAt(was.weights, i); had != weight {
+			c.note(node, other, signOf(had, weight))
+		}
+	}
+	for _, other := range now.to[at:] {
+		c.note(node, other, 1)
+	}
 }

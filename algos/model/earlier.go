@@ -66,7 +66,8 @@ func (p *Problem) EarlierLabels() (multilevel.Labels, error) {
 }
 
 // EarlierRows returns a function that gives the earlier row of each node, matched by id, or an empty row for a new
-// node or without an earlier fit. Nodes must come in rising order, and a row is valid until the next call.
+// node or without an earlier fit. It is for one thread, and for nodes that mostly follow each other.
+// A row is valid until the next call.
 func (p *Problem) EarlierRows() func(node uint32) (*membership.Row, error) {
 	var row membership.Row
 	e := p.Earlier

@@ -81,20 +81,25 @@ func (h *Hierarchy) Inherit(was EarlierLevel) error {
 	return err
 }
 
-// optimiseAmong optimises a coarse level by the links between some of its nodes. The others stay alone.
-func (l *Level) optimiseAmong(chosen func(node uint32) bool, r rule) error {
-	sides, err := NewLabels(l.engine, l.graph.Nodes, func(node uint32) (uint32, error) {
+// Among returns g with only the links between some of its nodes.
+func Among(e *engine.Engine, g *engine.Graph, chosen func(node uint32) bool) (*engine.Graph, error) {
+	sides, err := NewLabels(e, g.Nodes, func(node uint32) (uint32, error) {
 		if chosen(node) {
 			return None, nil
 		}
 		return node, nil
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer sides.Close()
+	return e.Inside(g, sides)
+}
+
+// optimiseAmong optimises a coarse level by the links between some of its nodes. The others stay alone.
+func (l *Level) optimiseAmong(chosen func(node uint32) bool, r rule) (err error) {
 	whole := l.graph
-	if l.graph, err = l.engine.Inside(whole, sides); err == nil {
+	if l.graph, err = Among(l.engine, whole, chosen); err == nil {
 		err = l.optimise(r)
 		l.graph.Close()
 	}

@@ -64,12 +64,9 @@ type reviser struct {
 func Run(s *work.Space, p *model.Problem, v mmsb.Variant) (*Result, error) {
 	was := p.Earlier
 	room := int(was.New.Nodes/rowsPerChanged) - was.Fit.PatchedRows()
-	difference, err := was.New.Since(was.Old, min(max(room, 0), mostChanges))
+	shift, edges, err := changesSince(was, min(max(room, 0), mostChanges))
 	if err != nil {
 		return nil, err
-	}
-	if difference == nil {
-		return nil, ErrWide
 	}
 	r := &reviser{
 		Problem: p, fit: was.Fit, variant: v, space: s, lists: was.New.AtRandom().Links(),
@@ -77,11 +74,11 @@ func Run(s *work.Space, p *model.Problem, v mmsb.Variant) (*Result, error) {
 		doubts: doubts{loose: map[uint32][]uint32{}},
 	}
 	defer func() { s.Give(r.taken) }()
-	r.Shift = difference.Shift
+	r.Shift = shift
 	r.Hierarchy = append(r.Hierarchy, r.fit.Hierarchy...)
 	r.Covered = r.fit.Covered
 	r.State, r.err = r.fit.State()
-	for _, step := range []func(){func() { r.readChanges(difference.Edges) }, r.regroup, r.spread, r.holdTogether, r.findParents, r.account} {
+	for _, step := range []func(){func() { r.readChanges(edges) }, r.regroup, r.spread, r.holdTogether, r.findParents, r.account} {
 		if r.check(p.Engine.Err()) {
 			step()
 		}
@@ -90,6 +87,26 @@ func Run(s *work.Space, p *model.Problem, v mmsb.Variant) (*Result, error) {
 		return nil, ErrWide
 	}
 	return &r.Result, r.err
+}
+
+// changesSince returns the nodes and the edges that differ, or ErrWide if there are more than most of either.
+func changesSince(was *model.Earlier, most int) (shift index.Shift, edges [][2]index.End, err error) {
+	if !was.New.Continues(was.Old) {
+		return shift, nil, ErrWide
+	}
+	err = was.New.EachChange(was.Old, func(c index.EdgeChange) error {
+		if edges = append(edges, c.Ends); len(edges) > most {
+			return ErrWide
+		}
+		return nil
+	})
+	if err == nil {
+		shift, err = was.New.ShiftSince(was.Old)
+	}
+	if err == nil && len(shift.Added)+len(shift.Removed) > most {
+		err = ErrWide
+	}
+	return shift, edges, err
 }
 
 // check notes an error, and reports whether there has been none.

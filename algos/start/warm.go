@@ -36,7 +36,7 @@ func inherit(p *model.Problem, g *engine.Graph) (part multilevel.Partition, err 
 	}
 	open, all, err := volumes(p.Engine, g, isOpen)
 	if err == nil && open > 0 {
-		err = regroupAmong(p, &part, isOpen, open, 2*open > all)
+		err = regroupAmong(p.Engine, g, &part, isOpen, open, 2*open > all)
 	}
 	if err == nil {
 		err = multilevel.Complete(p.Engine, g, &part)
@@ -60,13 +60,13 @@ func volumes(e *engine.Engine, g *engine.Graph, isOpen func(node uint32) bool) (
 
 // regroupAmong searches the links between the open nodes, and gives those the labels that it finds. If they are most of
 // the graph, its verdict is that of the fit.
-func regroupAmong(p *model.Problem, part *multilevel.Partition, isOpen func(node uint32) bool, volume float64, most bool) error {
-	g, err := p.Links.Among(isOpen)
+func regroupAmong(e *engine.Engine, whole *engine.Graph, part *multilevel.Partition, isOpen func(node uint32) bool, volume float64, most bool) error {
+	g, err := multilevel.Among(e, whole, isOpen)
 	if err != nil {
 		return err
 	}
 	defer g.Close()
-	found, err := Regroup(p.Engine, g, volume, part.Labels, part.K)
+	found, err := Regroup(e, g, volume, part.Labels, part.K)
 	if err != nil {
 		return err
 	}

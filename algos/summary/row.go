@@ -124,18 +124,23 @@ func (d *describer) newCopier() func(*engine.Span, []uint32) {
 
 // keepEarlier lets a node that rests and has its earlier communities keep its earlier shares and memberships to the bit.
 func (d *describer) keepEarlier() error {
-	earlier := d.EarlierRows()
-	return d.rows.Update(func(node uint32, r *row) error {
-		if r.length == 0 || !d.Changes.Rests(node) {
-			return nil
+	return d.rows.Rewrite(d.Engine.Nodes(d.Links.Nodes()), engine.Needs{}, func(engine.Sums) func(*engine.Span, []row) {
+		earlier := d.EarlierRows()
+		return func(s *engine.Span, rows []row) {
+			for i := range rows {
+				node, r := s.First+uint32(i), &rows[i]
+				if r.length == 0 || !d.Changes.Rests(node) {
+					continue
+				}
+				was, err := earlier(node)
+				s.Fail(err)
+				if slices.EqualFunc(was.Entries(), r.used(), func(a, b membership.Entry) bool { return a.Community == b.Community }) {
+					was.Links = r.links
+					r.take(was)
+				}
+			}
 		}
-		was, err := earlier(node)
-		if slices.EqualFunc(was.Entries(), r.used(), func(a, b membership.Entry) bool { return a.Community == b.Community }) {
-			was.Links = r.links
-			r.take(was)
-		}
-		return err
-	})
+	}, nil)
 }
 
 // A rowReader puts the three parts together, on one thread.

@@ -178,6 +178,23 @@ func (r *Row) decode(from *wire.Reader) {
 	}
 }
 
+// skipRow passes over what decode would read.
+func skipRow(from *wire.Reader) {
+	head := from.Take(2)
+	if head == nil {
+		return
+	}
+	entries := min(head[0]&lengthMask, Slots)
+	readNumber(from)
+	for range entries {
+		readNumber(from)
+		if entries > 1 {
+			from.Take(4)
+		}
+	}
+	from.Take(4 * uint64(bits.OnesCount8(head[0]&(hasLinks|hasOut|hasIn))))
+}
+
 // readNumber reads a varint. The lengths of those in rows follow no pattern, so up to four bytes take no branch.
 func readNumber(from *wire.Reader) uint32 {
 	const more = 0x80808080 // the bit by which each byte says that another follows

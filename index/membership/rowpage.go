@@ -25,11 +25,10 @@ func (f *Fit) readRows(p *rowPage, number uint32, buf *[]byte) error {
 		return err
 	}
 	p.starts = slices.Grow(p.starts[:0], rowsPerPage)
-	var row Row
 	r := wire.Reader{Data: p.data}
 	for len(r.Data) > 0 {
 		p.starts = append(p.starts, uint16(len(p.data)-len(r.Data)))
-		row.decode(&r)
+		skipRow(&r)
 		if r.Short {
 			return f.artefact.Damaged(errRecord)
 		}
