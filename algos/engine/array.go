@@ -34,8 +34,12 @@ func (a *Array[T]) At(i uint32) T { return a.values[i] }
 // Set changes value i.
 func (a *Array[T]) Set(i uint32, v T) { a.values[i] = v }
 
-// Gather sets dst[i] to the value at indexes[i]. It is faster than At on a large array.
-func (a *Array[T]) Gather(dst []T, indexes []uint32) { vec.Gather(dst, a.values, indexes) }
+// Gather returns the values at some indexes, in the memory of buf if that has room. It is faster than At on a large array.
+func (a *Array[T]) Gather(buf []T, indexes []uint32) []T {
+	buf = flat.Resize(buf, len(indexes))
+	vec.Gather(buf, a.values, indexes)
+	return buf
+}
 
 // cachedBytes is about what a core's own cache holds.
 const cachedBytes = 384 << 10

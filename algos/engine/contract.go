@@ -123,8 +123,7 @@ type arcSender struct {
 }
 
 func (a *arcSender) span(s *Span, out []uint32) []uint32 {
-	a.around = flat.Resize(a.around, len(s.To))
-	a.Labels.Gather(a.around, s.To)
+	a.around = a.Labels.Gather(a.around, s.To)
 	a.record = flat.Resize(a.record, arcRecordWords+2*len(s.To))
 	a.weights = flat.Resize(a.weights, len(s.Weight))
 	for i := range s.Len() {

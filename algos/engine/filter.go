@@ -59,8 +59,7 @@ type filter struct {
 
 // apply returns what is left of a span, until the next call.
 func (f *filter) apply(s *Span) *Span {
-	f.around = flat.Resize(f.around, len(s.To))
-	f.labels.Gather(f.around, s.To)
+	f.around = f.labels.Gather(f.around, s.To)
 	f.kept.keepInside(s, f.labels, f.around)
 	if f.weigh != nil {
 		f.kept.reweigh(f.weigh)

@@ -6,7 +6,6 @@ import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/algos/multilevel"
-	"github.com/kithdb/kithdb/internal/flat"
 )
 
 // leastLinks stands in for a count of 0 where a row must keep its community. Without it a leaf would send no message.
@@ -35,43 +34,44 @@ func (f *fit) begin(p *model.Problem, g *engine.Graph) (*engine.Rows[row], error
 	return f.seed(p, g, part.Labels)
 }
 
-// seed gives each node the community of its label, with n = its links to that label.
+// seed makes the first rows from labels. Unless there is an earlier fit, that is also the first pass. Each neighbour
+// then lies wholly in the community of its label, so no row is read, and the waves need not wait for each other.
 func (f *fit) seed(p *model.Problem, g *engine.Graph, labels multilevel.Labels) (*engine.Rows[row], error) {
+	e := p.Engine
 	f.Volume = g.Volume
-	rows, err := f.allocate(p.Engine, g.Nodes)
+	f.step = 1
+	rows, err := f.allocate(e, g.Nodes)
 	if err != nil {
 		return nil, err
 	}
-	meanDegree := f.Volume / float64(g.Nodes)
-	err = rows.Rewrite(g, engine.Needs{Cells: len(f.totals), BytesPerEntry: 4}, func(totals engine.Sums) func(*engine.Span, []row) {
-		var (
-			l      engine.List
-			around []uint32
-		)
-		return func(s *engine.Span, rows []row) {
-			around = flat.Resize(around, len(s.To))
-			labels.Gather(around, s.To)
-			for i := range rows {
-				s.At(i, &l)
-				label := labels.At(s.First + uint32(i))
-				inside, all := multilevel.Links(&l, around[s.Off[i]:s.Off[i+1]], label)
-				r := &rows[i]
-				r.popularity = f.variant.FirstPopularity(all, meanDegree)
-				if label != multilevel.None && all > 0 {
-					r.total = max(leastLinks, float32(inside))
-					r.length = 1
-					r.change = membershipsMoved
-					r.entries[0] = entry{label, r.total}
-				}
-				f.Count(totals, r, 1)
-			}
-		}
-	}, f.totals.AddAll)
-	if err == nil && p.Earlier != nil {
-		err = f.inherit(p, rows)
+	needs := f.Needs()
+	needs.Cells, needs.Totals = len(f.totals)+cells, 0
+	var changes [cells]int64
+	keep := func(sums engine.Sums) {
+		copy(changes[:], sums[copy(f.totals, sums):])
+		f.EndWave()
 	}
-	f.step = 1
-	f.EndWave()
+	newSeeder := func(sums engine.Sums) *seeder {
+		return &seeder{fit: f, labels: labels, meanDegree: f.Volume / float64(g.Nodes), sums: sums}
+	}
+	if p.Earlier != nil {
+		err = rows.Rewrite(g, needs, func(sums engine.Sums) func(*engine.Span, []row) { return newSeeder(sums).plant }, keep)
+		if err == nil {
+			err = f.inherit(p, rows)
+		}
+		f.EndWave()
+		return rows, err
+	}
+	e.Stage = model.PassName(1)
+	if err := e.Tally(g.Sampled(), needs, func(sums engine.Sums) func(*engine.Span) { return newSeeder(sums).tally }, keep); err != nil {
+		return nil, err
+	}
+	err = rows.Rewrite(g, needs, func(sums engine.Sums) func(*engine.Span, []row) {
+		s := newSeeder(sums)
+		s.updater = f.newUpdater(g.Longest)
+		return s.update
+	}, keep)
+	f.endPass(changes[:])
 	return rows, err
 }
 

@@ -21,7 +21,7 @@ type Local struct {
 
 // NewLocal returns an updater for level 0 of a fit.
 func NewLocal(e *engine.Engine, v Variant, s *model.FitState, l model.Level, summaryOf func(k uint32) *model.Summary) (*Local, error) {
-	local := &Local{fit: fit{state: state{K: l.Numbers, Background: s.Background}, variant: v, step: 1}, engine: e, level: l, summaryOf: summaryOf}
+	local := &Local{fit: fit{state: state{K: l.Numbers, Background: s.Background, Volume: s.Volume}, variant: v, step: 1}, engine: e, level: l, summaryOf: summaryOf}
 	if err := local.allocateRates(e); err != nil {
 		return nil, err
 	}

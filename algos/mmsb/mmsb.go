@@ -31,9 +31,10 @@ const (
 	usualPasses = 30
 	// A fit has converged when at most this share of the link ends changes community in a pass.
 	settled = 0.01
-	// After the second pass each changes under half as much as the one before. On a large graph what then follows a pass
-	// under this share does not show in the result.
-	settledLarge = 0.1
+	// A large graph stops sooner, under settledLarge. What further passes find there is the memberships that show only
+	// through a neighbour's second community. So it goes on while the share overlapping of the change makes members,
+	// as it does where overlaps are planted.
+	settledLarge, overlapping = 0.18, 0.4
 	// fullSteps is the number of passes that replace the rows outright, before the step falls as 1/√t.
 	fullSteps = 4
 )
@@ -87,27 +88,39 @@ func Fit(p *model.Problem, v Variant) (*model.Result, error) {
 
 func (f *fit) run(p *model.Problem, g *engine.Graph, rows *engine.Rows[row]) error {
 	e := p.Engine
+	isDone := func() bool { return f.Converged || len(f.Trace) >= p.PassesOr(usualPasses) }
+	save := func() error { return e.Save("fit", f.state, engine.Table(f.totals), f.rates, rows) }
+	if err := save(); err != nil || isDone() {
+		return err
+	}
 	pass, err := engine.NewRowPass(rows, g, f)
 	if err != nil {
 		return err
 	}
 	defer pass.Close()
-	for n := len(f.Trace) + 1; n <= p.PassesOr(usualPasses) && !f.Converged; n++ {
+	for err == nil && !isDone() {
+		n := len(f.Trace) + 1
 		e.Stage = model.PassName(n)
 		f.step = 1 / math.Sqrt(float64(max(1, n+1-fullSteps)))
-		sums, err := pass.Run()
-		if err != nil {
-			return err
-		}
-		change := sums.At(cellChange) / f.Volume
-		f.Trace = append(f.Trace, model.Pass{Pass: n, Objective: f.score(), Change: change})
-		f.Converged = change <= settled || n > 1 && f.Volume >= multilevel.Small && change <= settledLarge
-		if f.variant == AHDPR && n > 1 && f.prune() {
-			f.Converged = false
-		}
-		if err := e.Save("fit", f.state, engine.Table(f.totals), f.rates, rows); err != nil {
-			return err
+		var sums engine.Sums
+		if sums, err = pass.Run(); err == nil {
+			f.endPass(sums)
+			err = save()
 		}
 	}
-	return nil
+	return err
 }
+
+// endPass adds a pass to the trace, and decides whether it was the last.
+func (f *fit) endPass(sums engine.Sums) {
+	n := len(f.Trace) + 1
+	change := sums.At(cellChange) / f.Volume
+	f.Trace = append(f.Trace, model.Pass{Pass: n, Objective: f.score(), Change: change})
+	overlaps := sums.At(cellJoined) > overlapping*sums.At(cellChange)
+	f.Converged = change <= settled || f.isLarge() && change <= settledLarge && !overlaps
+	if f.variant == AHDPR && (n > 1 || f.Converged) && f.prune() {
+		f.Converged = false
+	}
+}
+
+func (f *fit) isLarge() bool { return f.Volume >= multilevel.Small }

@@ -58,11 +58,18 @@ const (
 	ofStrongest      = 3   // the strongest community has at most so many times the links
 )
 
+// makesMember reports whether an entry makes a member, beside so many links into the node's first community. It needs a
+// third as many, and enough to be no accident. In a dense community links come in bunches, as one paper links an author
+// to all the others at once, so the bar rises with the density E_k/(U_k(U_k − 1)).
+func (f *fit) makesMember(e entry, first float32) bool {
+	if e.n < leastMemberLinks || ofStrongest*e.n < first {
+		return false
+	}
+	size := f.of(e.k, members)
+	return e.n >= float32(leastMemberLinks+bunching*min(1, f.of(e.k, ends)/max(1, size*(size-1))))
+}
+
 // convert turns a row into memberships and a cover.
-//
-// A node belongs to its first community, and to each other that has a third as many of its links and enough to be no
-// accident. In a dense community links come in bunches, as one paper links an author to all the others at once,
-// so the bar rises with the density E_k/(U_k(U_k − 1)).
 func (f *fit) convert(from *row, to *model.Row) {
 	to.Len = int(from.length)
 	to.Links = from.total
@@ -70,14 +77,8 @@ func (f *fit) convert(from *row, to *model.Row) {
 	to.Cover = 1
 	for i, e := range from.used() {
 		to.Slots[i] = model.Entry{Community: e.k, Weight: e.n / from.total}
-		if e.n >= leastMemberLinks && i > 0 && ofStrongest*e.n >= from.entries[0].n && e.n >= f.bar(e.k) {
+		if i > 0 && f.makesMember(e, from.entries[0].n) {
 			to.Cover |= 1 << i
 		}
 	}
-}
-
-// bar returns the links that a further member of a community needs.
-func (f *fit) bar(k uint32) float32 {
-	size := f.of(k, members)
-	return float32(leastMemberLinks + bunching*min(1, f.of(k, ends)/max(1, size*(size-1))))
 }

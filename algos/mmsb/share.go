@@ -7,8 +7,9 @@ import (
 	"github.com/kithdb/kithdb/internal/special"
 )
 
-// rounds is where the shares have all but settled: a fourth round changes no score.
-const rounds = 3
+// rounds returns 3, where the shares have all but settled. A large graph makes too few passes to win back a share that
+// the prior has taken, and predicts links better with 2.
+func (f *fit) rounds() int { return 3 - flat.Count(f.isLarge()) }
 
 // shareOut divides the links among the candidates, which begin at their votes a_k = Σ_j y p_jk. Each round is
 //
@@ -33,7 +34,7 @@ func (u *updater) shareOut() {
 	}
 	u.live = live[:n]
 	for round := 1; ; round++ {
-		last := round == rounds || len(u.live) <= 1 // a lone candidate has the same n in every round
+		last := round == u.rounds() || len(u.live) <= 1 // a lone candidate has the same n in every round
 		back := u.sharePure(last)
 		u.shareMixed(back, last)
 		if last {

@@ -18,8 +18,20 @@ const (
 // The cells of a pass's sums.
 const (
 	cellChange = iota
+	cellJoined
 	cells
 )
+
+// A shift counts the link ends that an update has moved to another community.
+type shift struct {
+	all    float64
+	joined float64 // those of them that lie in a further community that the node is a member of
+}
+
+func (s shift) addTo(sums engine.Sums, times int64) {
+	sums.AddTimes(cellChange, s.all, times)
+	sums.AddTimes(cellJoined, s.joined, times)
+}
 
 // A vote is what a node's neighbours say about one community.
 type vote struct {
@@ -98,7 +110,7 @@ func (u *updater) update(n *engine.Node[row], next *row, sums engine.Sums) bool 
 	case n.Row.length == 0:
 		return false
 	case !u.isSettled(n):
-		sums.AddTimes(cellChange, u.renew(n, next), n.Copies)
+		u.renew(n, next).addTo(sums, n.Copies)
 	case n.Row.unscored != 0:
 		u.score(n, next)
 	case n.Row.change == popularityMoved:
@@ -120,13 +132,13 @@ func (u *updater) score(n *engine.Node[row], next *row) (degree float64) {
 	return degree
 }
 
-// renew sets a node's next row, and returns the link ends that changed community.
-func (u *updater) renew(n *engine.Node[row], next *row) (change float64) {
+// renew sets a node's next row.
+func (u *updater) renew(n *engine.Node[row], next *row) shift {
 	degree := u.score(n, next)
 	u.shareOut()
 	change, expected := u.rewrite(n.Row, next)
 	u.stepPopularity(next, degree, expected)
-	if change > restless*degree {
+	if change.all > restless*degree {
 		next.change = membershipsMoved
 	}
 	return change
@@ -167,9 +179,9 @@ func (u *updater) isSettled(n *engine.Node[row]) bool {
 	return 4*moved <= len(n.To)
 }
 
-// rewrite steps the row, n_ik ← (1 − ρ) n_ik + ρ n_k, and keeps the largest entries. It returns the link ends that
-// changed community, and the sum of the expectedLinks.
-func (u *updater) rewrite(old, next *row) (change, expected float64) {
+// rewrite steps the row, n_ik ← (1 − ρ) n_ik + ρ n_k, and keeps the largest entries. It also returns the sum of the
+// expectedLinks.
+func (u *updater) rewrite(old, next *row) (change shift, expected float64) {
 	var room [model.Slots]model.Share[float32]
 	kept := room[:0] // with the places of the candidates
 	for place := range u.candidates {
@@ -188,7 +200,11 @@ func (u *updater) rewrite(old, next *row) (change, expected float64) {
 		next.entries[slot] = entry{c.k, s.Weight}
 		n := float64(s.Weight)
 		total += n
-		change += special.Above0(n - c.old)
+		moved := special.Above0(n - c.old)
+		change.all += moved
+		if slot > 0 && u.makesMember(next.entries[slot], kept[0].Weight) {
+			change.joined += moved
+		}
 		expected += expectedLinks(old, c.rate, n, c.old)
 	}
 	next.total = float32(total)

@@ -60,7 +60,7 @@ func denseUpdate(f *fit, own [testK]float64, around [][testK]float64, y []float3
 			a[k] = 0
 		}
 	}
-	for round := range rounds {
+	for round := range f.rounds() {
 		var lost [testK]float64
 		n = lost
 		for k := range a {
@@ -94,7 +94,7 @@ func TestTheUpdateEqualsItsDenseForm(t *testing.T) {
 	rates := Must(engine.NewArray[rate](engine.New(Space(t, 1<<20, 1), 1, nil), testK, "the rates"))
 	for seed := range uint64(2000) {
 		r := rand.New(rand.NewPCG(seed, 1))
-		f := &fit{state: state{K: testK, Background: []float64{1e-3, 2e-2}[seed/2%2]}, step: 0.7}
+		f := &fit{state: state{K: testK, Background: []float64{1e-3, 2e-2}[seed/2%2], Volume: []float64{1e3, 1e7}[seed/4%2]}, step: 0.7}
 		f.rates = rates
 		for k := range uint32(testK) {
 			f.rates.Set(k, rate{strength: 0.05 + r.Float32()/2, load: 2 + 5*r.Float32(), odds: math.E * testK, mass: 20})

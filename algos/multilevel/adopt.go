@@ -48,7 +48,7 @@ func adopt(e *engine.Engine, g *engine.Graph, labels Labels, share float64) erro
 					continue
 				}
 				s.At(i, &l)
-				around = gather(around, labels, l.To)
+				around = labels.Gather(around, l.To)
 				if none, all := weigh(around, l.Weight, None); all-none >= share*all {
 					votes = t.count(votes[:0], around, l.Weight, None, 0)
 					own[i] = heaviest(votes)

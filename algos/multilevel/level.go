@@ -108,7 +108,7 @@ func (l *Level) recount(labels int) (err error) {
 			around []uint32
 		)
 		return func(s *engine.Span) {
-			around = gather(around, l.labels, s.To)
+			around = l.labels.Gather(around, s.To)
 			for i := range s.Len() {
 				own := l.labels.At(s.First + uint32(i))
 				if own == None {

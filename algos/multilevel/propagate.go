@@ -180,7 +180,7 @@ const (
 
 func (v *voter) send(s *engine.Span, out *engine.Outbox[uint32, uint32]) {
 	v.candidates, v.weights, v.ends = v.candidates[:0], v.weights[:0], v.ends[:0]
-	v.around = gather(v.around, v.labels, s.To)
+	v.around = v.labels.Gather(v.around, s.To)
 	for i := range s.Len() {
 		if links := s.Links(i); 0 < links && links <= v.mostLinks {
 			v.nominate(s, i)
@@ -190,8 +190,7 @@ func (v *voter) send(s *engine.Span, out *engine.Outbox[uint32, uint32]) {
 	if len(v.candidates) == 0 {
 		return
 	}
-	v.sizes = flat.Resize(v.sizes, len(v.candidates))
-	v.crowds.Gather(v.sizes, v.candidates)
+	v.sizes = v.crowds.Gather(v.sizes, v.candidates)
 	v.wishes = flat.Resize(v.wishes, s.Len())
 	begin := uint32(0)
 	for i, end := range v.ends {

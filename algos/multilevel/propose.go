@@ -79,7 +79,7 @@ func (p *proposer) readLabels(s *engine.Span) {
 			n++
 		}
 		lo, hi := s.Off[rest[0]], s.Off[rest[n-1]+1]
-		p.labels.Gather(p.around[lo:], s.To[lo:hi])
+		p.labels.Gather(p.around[lo:hi], s.To[lo:hi])
 		if p.groups.Far() {
 			p.wanted = p.wanted[:0]
 			for _, i := range rest[:n] {

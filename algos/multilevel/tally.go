@@ -122,14 +122,7 @@ func Links(l *engine.List, around []uint32, own uint32) (inside, all float64) {
 // LinksInside returns the first of those for every node.
 func LinksInside(e *engine.Engine, g *engine.Graph, labels Labels) (engine.Array[float32], error) {
 	return engine.Measure(e, g, labelMemory, func(node uint32, l *engine.List) float32 {
-		inside, _ := Links(l, gather(nil, labels, l.To), labels.At(node))
+		inside, _ := Links(l, labels.Gather(nil, l.To), labels.At(node))
 		return float32(inside)
 	})
-}
-
-// gather looks up the label of each node, in the memory of buf.
-func gather(buf []uint32, labels Labels, nodes []uint32) []uint32 {
-	buf = flat.Resize(buf, len(nodes))
-	labels.Gather(buf, nodes)
-	return buf
 }

@@ -131,8 +131,7 @@ func (d *describer) newBacker(engine.Sums) func(*engine.Span, []row) {
 				continue
 			}
 			to := s.To[s.Off[i]:s.Off[i+1]]
-			around = flat.Resize(around, len(to))
-			d.labels.Gather(around, to)
+			around = d.labels.Gather(around, to)
 			rows[i].rename(func(slot int, k uint32) (uint32, bool) {
 				if slot == 0 {
 					return own, true

@@ -1,0 +1,81 @@
+package mmsb
+
+import (
+	"github.com/kithdb/kithdb/algos/engine"
+	"github.com/kithdb/kithdb/algos/multilevel"
+)
+
+// A seeder is one thread's part of seed. Its sums are the totals, and then the cells of a pass.
+type seeder struct {
+	*fit
+	labels     multilevel.Labels
+	meanDegree float64
+	sums       engine.Sums
+	updater    *updater
+	around     []uint32
+	node       engine.Node[row]
+	old        row
+}
+
+// aim points the node at one of a span, whose labels have been read. Its row has the community of its label, with
+// n = its links to that label.
+func (s *seeder) aim(span *engine.Span, i int) {
+	n, r := &s.node, &s.old
+	span.At(i, &n.List)
+	n.Row, n.Summaries = r, s.around[span.Off[i]:span.Off[i+1]]
+	label := s.labels.At(span.First + uint32(i))
+	inside, all := multilevel.Links(&n.List, n.Summaries, label)
+	r.popularity = s.variant.FirstPopularity(all, s.meanDegree)
+	r.total, r.length, r.change, r.entries[0] = 0, 0, nothingMoved, entry{}
+	if label != multilevel.None && all > 0 {
+		r.total = max(leastLinks, float32(inside))
+		r.length, r.change, r.entries[0] = 1, membershipsMoved, entry{label, r.total}
+	}
+}
+
+func (s *seeder) tally(span *engine.Span) {
+	s.around = s.labels.Gather(s.around, span.To)
+	for i := range span.Len() {
+		s.aim(span, i)
+		s.Count(s.sums, &s.old, 1)
+	}
+}
+
+func (s *seeder) plant(span *engine.Span, rows []row) {
+	s.around = s.labels.Gather(s.around, span.To)
+	for i := range rows {
+		s.aim(span, i)
+		rows[i] = s.old
+	}
+	s.count(rows)
+}
+
+func (s *seeder) update(span *engine.Span, rows []row) {
+	s.around = s.labels.Gather(s.around, span.To)
+	if s.rates.Far() {
+		s.rates.Prefetch(s.around)
+	}
+	sameLabel := func(i, next int) bool {
+		return s.labels.At(span.First+uint32(i)) == s.labels.At(span.First+uint32(next))
+	}
+	for i := 0; i < len(rows); {
+		copies := span.Copies(i, sameLabel)
+		s.aim(span, i)
+		next := &rows[i]
+		next.popularity = s.old.popularity
+		if s.old.length > 0 {
+			s.updater.renew(&s.node, next).addTo(s.sums[len(s.totals):], int64(copies))
+		}
+		for i++; copies > 1; i, copies = i+1, copies-1 {
+			rows[i] = *next
+		}
+	}
+	s.count(rows)
+}
+
+// count is a loop of its own, so that its misses of the cache overlap.
+func (s *seeder) count(rows []row) {
+	for i := range rows {
+		s.Count(s.sums, &rows[i], 1)
+	}
+}
