@@ -42,6 +42,18 @@ func (a *arcSums) add(to, weights []uint32, whole bool) (total int64) {
 	return total
 }
 
+// drop forgets the labels whose sums are under a bound.
+func (a *arcSums) drop(least int64) {
+	n := 0
+	for _, label := range a.touched {
+		keep := flat.Count(a.sums[label] >= least)
+		a.sums[label] *= int64(keep)
+		a.touched[n] = label
+		n += keep
+	}
+	a.touched = a.touched[:n]
+}
+
 // order sorts the touched labels. The bits pay unless the labels are few, or few for the words to be searched.
 func (a *arcSums) order() {
 	if n := len(a.touched); n <= 8 || 16*n < len(a.words) {

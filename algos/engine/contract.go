@@ -17,6 +17,19 @@ type Contraction struct {
 	Counting bool // every link weighs 1
 	// Tag appends the tag of a new node. It may be nil.
 	Tag func(label uint32, m Members, to []uint32) []uint32
+	// Least, unless nil, returns the weight under which a new node's arcs are left out. Their other ends may keep them.
+	Least func(label uint32, m Members) float64
+}
+
+// describe returns the tag of a new node in the memory of buf, and the units of its lightest arc.
+func (c *Contraction) describe(label uint32, m Members, buf []uint32) (tag []uint32, least int64) {
+	if c.Tag != nil {
+		tag = c.Tag(label, m, buf[:0])
+	}
+	if c.Least != nil {
+		least = int64(c.Least(label, m) * arcUnit)
+	}
+	return tag, max(1, least)
 }
 
 // Members are the nodes with one label that have links.
@@ -233,8 +246,10 @@ func (a *arcAdder) add(records []uint32) {
 }
 
 func (a *arcAdder) end(label uint32) error {
-	if a.Tag != nil {
-		a.tag = a.Tag(label, Members{a.nodes, float64(a.inside) / arcUnit, float64(a.inside+a.outside) / arcUnit}, a.tag[:0])
+	var least int64
+	a.tag, least = a.describe(label, Members{a.nodes, float64(a.inside) / arcUnit, float64(a.inside+a.outside) / arcUnit}, a.tag)
+	if least > 1 {
+		a.sums.drop(least)
 	}
 	a.sums.order()
 	err := a.writer.addSums(a.sums.touched, a.sums.sums, a.tag, &a.list)

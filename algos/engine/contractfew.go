@@ -46,16 +46,16 @@ func (e *Engine) contractFew(g *Graph, by Contraction) (_ *Graph, err error) {
 }
 
 func (w *GraphWriter) addRow(own uint32, row []int64, by *Contraction) error {
-	var others, tag []uint32
 	volume := int64(0)
-	for label, sum := range row[:by.Count] {
+	for _, sum := range row[:by.Count] {
 		volume += sum
-		if sum > 0 && uint32(label) != own {
+	}
+	tag, least := by.describe(own, Members{int(row[by.Count]), float64(row[own]) / arcUnit, float64(volume) / arcUnit}, nil)
+	var others []uint32
+	for label, sum := range row[:by.Count] {
+		if sum >= least && uint32(label) != own {
 			others = append(others, uint32(label))
 		}
-	}
-	if by.Tag != nil {
-		tag = by.Tag(own, Members{int(row[by.Count]), float64(row[own]) / arcUnit, float64(volume) / arcUnit}, nil)
 	}
 	return w.addSums(others, row, tag, new(List))
 }

@@ -34,7 +34,7 @@ func (f *fit) begin(p *model.Problem, g *engine.Graph) (*engine.Rows[row], error
 	return f.seed(p, g, part.Labels)
 }
 
-// seed makes the first rows from labels. Unless there is an earlier fit, that is also the first pass. Each neighbour
+// seed makes the first rows from labels. In a cold fit of a large graph, that is also the first pass. Each neighbour
 // then lies wholly in the community of its label, so no row is read, and the waves need not wait for each other.
 func (f *fit) seed(p *model.Problem, g *engine.Graph, labels multilevel.Labels) (*engine.Rows[row], error) {
 	e := p.Engine
@@ -54,12 +54,12 @@ func (f *fit) seed(p *model.Problem, g *engine.Graph, labels multilevel.Labels) 
 	newSeeder := func(sums engine.Sums) *seeder {
 		return &seeder{fit: f, labels: labels, meanDegree: f.Volume / float64(g.Nodes), sums: sums}
 	}
-	if p.Earlier != nil {
+	if p.Earlier != nil || !f.isLarge() {
 		err = rows.Rewrite(g, needs, func(sums engine.Sums) func(*engine.Span, []row) { return newSeeder(sums).plant }, keep)
-		if err == nil {
+		if err == nil && p.Earlier != nil {
 			err = f.inherit(p, rows)
+			f.EndWave()
 		}
-		f.EndWave()
 		return rows, err
 	}
 	e.Stage = model.PassName(1)

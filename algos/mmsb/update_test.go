@@ -95,7 +95,7 @@ func TestTheUpdateEqualsItsDenseForm(t *testing.T) {
 	for seed := range uint64(2000) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		f := &fit{state: state{K: testK, Background: []float64{1e-3, 2e-2}[seed/2%2], Volume: []float64{1e3, 1e7}[seed/4%2]}, step: 0.7}
-		f.rates = rates
+		f.rates, f.totals = rates, make(engine.Sums, totalCells(testK))
 		for k := range uint32(testK) {
 			f.rates.Set(k, rate{strength: 0.05 + r.Float32()/2, load: 2 + 5*r.Float32(), odds: math.E * testK, mass: 20})
 		}

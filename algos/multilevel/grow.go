@@ -105,8 +105,8 @@ func (s *starter) moveNodes(saved *engine.Saved) error {
 // a tiny group, and would be the dearest node to find one for.
 func (o *Optimiser) hubDegree(limit float64) int { return int(limit * o.Arcs / float64(o.Linked)) }
 
-// limits are the sizes that groups may reach in the passes of propagation.
-var limits = []uint32{16, 64, 128, mostInCrowd - 1}
+// sweeps are the passes of propagation. While groups are small, a few links tell a node as much as all of them.
+var sweeps = []sweep{{16, 8}, {128, 32}, {mostInCrowd - 1, 64}}
 
 // propagate takes the place of the first moveNodes on a large graph.
 func (s *starter) propagate(saved *engine.Saved) error {
@@ -115,8 +115,8 @@ func (s *starter) propagate(saved *engine.Saved) error {
 		s.count = s.Filled
 		err = saved.Load(s.labels, p.crowds)
 	}
-	for err == nil && s.Pass < len(limits) {
-		err = p.pass(limits, s.Pass)
+	for err == nil && s.Pass < len(sweeps) {
+		err = p.pass(sweeps, s.Pass)
 		s.Pass++
 		s.Filled = s.count
 		if err == nil && s.checkpoints {
@@ -130,25 +130,32 @@ func (s *starter) propagate(saved *engine.Saved) error {
 }
 
 // mergeGroups merges groups of up to N/8, N/4 or N/2 nodes, so that large noisy communities do not become one before
-// their nodes are sorted. When there is no more to gain from that, as on a large graph whose groups are
-// plain at once, it merges without a limit and reports false.
+// their nodes are sorted. When there is no more to gain from that, it merges without a limit and reports false.
 func (s *starter) mergeGroups() (more bool, err error) {
 	s.Round++
 	s.Pass = 0
+	hasty := s.Round == 1 && s.Volume >= Small
+	s.prunes = hasty
+	defer func() { s.prunes = false }()
 	top, err := s.above()
 	if err != nil {
 		return false, err
 	}
 	before := top.count
-	r := rule{objective: s.description(true), floor: s.k}
+	d := s.description(true)
+	d.assortative = hasty
+	r := rule{objective: d, floor: s.k}
 	levels := stack{s.Level, top}
 	if s.Round <= rounds {
 		r.limit = float64(s.Linked) / float64(int(2<<rounds)>>s.Round)
 		err = levels.climb(r)
-		more = !stalled(before, levels.top().count)
-		if s.Round == 1 {
-			more = s.Volume < Small || !levels.top().Judge().IsPlain()
+		more = s.Round == 1 || !stalled(before, levels.top().count)
+	}
+	if err == nil && hasty {
+		if s.Settled = levels.top().Judge().IsPlain(); !s.Settled {
+			s.Settled, err = s.IsClustered()
 		}
+		more = !s.Settled
 	}
 	if err == nil && !more && (r.limit == 0 || 2*levels.top().largest() > r.limit) {
 		r.limit = 0

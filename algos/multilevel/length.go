@@ -23,6 +23,9 @@ type description struct {
 	code
 	hidden   float64 // see Optimiser.Hidden
 	cautious bool    // two groups join only if the pair by itself shows no sign of being two
+	// assortative adds that they must have more links than chance gives. A graph with a loose core would otherwise save
+	// the cost of naming by making one group of most of its nodes.
+	assortative bool
 }
 
 // description returns the objective for the graph itself or a coarse graph. Single nodes move for the links alone,
@@ -48,6 +51,9 @@ func (d *description) alone(self totals, lnGroups float64) float64 {
 func (d *description) resistance(to, self totals, x, lnGroups float64) float64 {
 	if !d.cautious {
 		return math.Inf(-1)
+	}
+	if d.assortative && x < to.volume*self.volume*d.perVolume {
+		return math.Inf(1)
 	}
 	return d.separation(self, to, x, lnGroups)
 }

@@ -153,13 +153,20 @@ func (l *Level) compact() error {
 // contract returns the coarse graph with one node for each of so many labels. The totals of the groups of the graph
 // itself are counted on the way, so the level need not have them.
 func (l *Level) contract(labels int) (*engine.Graph, error) {
-	return l.engine.Contract(l.graph, engine.Contraction{Labels: l.labels, Count: labels, Tag: func(label uint32, m engine.Members, tag []uint32) []uint32 {
-		self := l.narrow(totals{m.Inside, m.Volume, float64(m.Count)})
+	groupOf := func(label uint32, m engine.Members) group {
 		if l.coarse {
-			self = l.groups.At(label)
+			return l.groups.At(label)
 		}
+		return l.narrow(totals{m.Inside, m.Volume, float64(m.Count)})
+	}
+	by := engine.Contraction{Labels: l.labels, Count: labels, Tag: func(label uint32, m engine.Members, tag []uint32) []uint32 {
+		self := groupOf(label, m)
 		return append(tag, self.inside, self.volume, self.size)
-	}})
+	}}
+	if l.prunes {
+		by.Least = func(label uint32, m engine.Members) float64 { return l.leastArc(l.widen(groupOf(label, m))) }
+	}
+	return l.engine.Contract(l.graph, by)
 }
 
 // above returns the level on which each group is a node and a group of its own. It takes over the totals, which

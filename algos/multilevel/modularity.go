@@ -58,8 +58,8 @@ func (l *Level) diversity() float64 {
 // Modular returns groups of the graph itself with a high modularity. It stops merging at k groups.
 func (o *Optimiser) Modular(k int) (*Level, error) { return o.modular(1, k) }
 
-// pieceLimits let propagation make pieces so small that few mix two groups, however faint those are.
-var pieceLimits = []uint32{2, 4}
+// pieceSweeps let propagation make pieces so small that few mix two groups, however faint those are.
+var pieceSweeps = []sweep{{2, 64}, {4, 64}}
 
 // modular is Modular at any resolution. The totals of a large graph's single nodes would take more memory than anything
 // else in a fit, so there it begins with small pieces.
@@ -74,8 +74,8 @@ func (o *Optimiser) modular(resolution float64, k int) (*Level, error) {
 	}
 	l := &Level{Optimiser: o, graph: o.fine}
 	p, err := l.newPropagation(k)
-	for pass := 0; err == nil && pass < len(pieceLimits); pass++ {
-		err = p.pass(pieceLimits, pass)
+	for pass := 0; err == nil && pass < len(pieceSweeps); pass++ {
+		err = p.pass(pieceSweeps, pass)
 	}
 	if err == nil {
 		err = p.finish()

@@ -30,12 +30,15 @@ const labelMemory = "the labels and totals of the start"
 type Optimiser struct {
 	// Hidden is for a graph that is part of a larger one. It is the weight of the links to the rest, for each unit of Volume.
 	Hidden float64
+	// Settled says that Grow has needed only one round on a large graph: its groups are plain, or it IsClustered.
+	Settled bool
 
 	engine        *engine.Engine
 	fine          *engine.Graph
 	engine.Totals // N is its Linked, and V its Volume
 	unit
-	table *logTable
+	table  *logTable
+	prunes bool // coarse graphs leave out the arcs under leastArc
 }
 
 // New returns the optimiser of an undirected graph in which a weight of 1 is the evidence of one link.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/internal/flat"
-	"github.com/kithdb/kithdb/internal/keyed"
 )
 
 // A crowd is what propagation knows of a group: its volume, counted in mean links, above a byte with its size.
@@ -25,14 +24,13 @@ func crowdOf(degree uint16) crowd { return crowd(degree)<<8 | 1 }
 // A propagation is the protocol in which each node of a span names the label that it wants, plus 1, or else 0.
 type propagation struct {
 	*Level
-	crowds    engine.Array[crowd]
-	degrees   engine.Array[uint16]
-	floor     int
-	limit     uint32
-	mostLinks int
-	last      bool // a node that is still alone may join a full group
-	key       uint64
-	wanted    []uint32
+	crowds  engine.Array[crowd]
+	degrees engine.Array[uint16]
+	floor   int
+	sweep
+	last   bool // a node that is still alone may join a full group
+	key    uint64
+	wanted []uint32
 }
 
 // newPropagation starts with each node in a group of its own.
@@ -79,12 +77,17 @@ func (p *propagation) measureDegrees() error {
 	})
 }
 
-// pass makes one of some passes, in each of which a group may have so many nodes.
-func (p *propagation) pass(limits []uint32, number int) error {
+// A sweep is the plan of one pass.
+type sweep struct {
+	limit  uint32 // the size that a group may reach
+	window uint32 // the most links that a node looks at
+}
+
+// pass makes one of some passes.
+func (p *propagation) pass(sweeps []sweep, number int) error {
 	p.key = p.engine.Key()
-	p.limit = limits[number]
-	p.last = number == len(limits)-1
-	p.mostLinks = p.hubDegree(float64(p.limit))
+	p.sweep = sweeps[number]
+	p.last = number == len(sweeps)-1
 	x, err := engine.NewExchange(p.engine, p.graph, p)
 	if err != nil {
 		return err
@@ -155,110 +158,3 @@ func (p *propagation) move(node, label uint32) {
 	p.labels.Set(node, label)
 	p.count -= flat.Count(alone)
 }
-
-// A voter is one thread's part of a propagation. Like a proposer, it first lists the candidates of a whole span.
-type voter struct {
-	*propagation
-	sums       tally
-	list       engine.List
-	around     []uint32
-	votes      []vote
-	candidates []uint32 // each node's own label comes first
-	weights    []float32
-	ends       []uint32 // of each node's candidates
-	sizes      []crowd
-	wishes     []uint32
-	_          [64]byte // so that two threads share no cache line
-}
-
-const (
-	// mostCandidates bounds the groups that a node compares. In the first pass all its neighbours tie.
-	mostCandidates = 6
-	// ofBest is the share of the best group's votes that another needs to be compared with it.
-	ofBest = 0.6
-)
-
-func (v *voter) send(s *engine.Span, out *engine.Outbox[uint32, uint32]) {
-	v.candidates, v.weights, v.ends = v.candidates[:0], v.weights[:0], v.ends[:0]
-	v.around = v.labels.Gather(v.around, s.To)
-	for i := range s.Len() {
-		if links := s.Links(i); 0 < links && links <= v.mostLinks {
-			v.nominate(s, i)
-		}
-		v.ends = append(v.ends, uint32(len(v.candidates)))
-	}
-	if len(v.candidates) == 0 {
-		return
-	}
-	v.sizes = v.crowds.Gather(v.sizes, v.candidates)
-	v.wishes = flat.Resize(v.wishes, s.Len())
-	begin := uint32(0)
-	for i, end := range v.ends {
-		v.wishes[i] = 0
-		if end > begin {
-			v.wishes[i] = v.choose(s.First+uint32(i), begin, end)
-		}
-		begin = end
-	}
-	out.Send(&s.First, v.wishes)
-}
-
-// nominate lists the groups with the most of a node's links, unless its own has half.
-func (v *voter) nominate(s *engine.Span, i int) {
-	s.At(i, &v.list)
-	node := s.First + uint32(i)
-	around := v.around[s.Off[i]:s.Off[i+1]]
-	own := v.labels.At(node)
-	x, degree := weigh(around, v.list.Weight, own)
-	if 2*x > degree {
-		return
-	}
-	v.votes = v.sums.count(v.votes[:0], around, v.list.Weight, own, float32(ofBest*x))
-	most := uint32(0)
-	for _, vote := range v.votes {
-		most = max(most, math.Float32bits(vote.weight)) // positive floats order as their bits do
-	}
-	least, n := math.Float32bits(ofBest*math.Float32frombits(most)), 0
-	for _, vote := range v.votes {
-		v.votes[n] = vote
-		n += flat.Count(math.Float32bits(vote.weight) >= least)
-	}
-	if n == 0 {
-		return
-	}
-	from := 0
-	if n > mostCandidates {
-		from = int(keyed.Below(keyed.With(v.key, uint64(node)), uint64(n-mostCandidates+1)))
-	}
-	v.candidates = append(v.candidates, own)
-	v.weights = append(v.weights, float32(x))
-	for _, vote := range v.votes[from:min(n, from+mostCandidates)] {
-		v.candidates = append(v.candidates, vote.label)
-		v.weights = append(v.weights, vote.weight)
-	}
-}
-
-// choose returns a node's wish: the group whose links to it are the most surprising. For x links from a node of degree d
-// to a group of volume v, that is the log-likelihood ratio of a Poisson count, x ln(xV/(e d v)), less its small last term.
-func (v *voter) choose(node, begin, end uint32) (wish uint32) {
-	degree := uint32(v.degrees.At(node))
-	own := v.sizes[begin]
-	base := roughLog(float32(v.Arcs*v.Arcs/v.Volume/math.E)) - roughLog(float32(degree))
-	surprise := func(x float32, volume uint32) float32 {
-		return x * (base + roughLog(x) - roughLog(float32(int32(volume))))
-	}
-	best := float32(math.Inf(-1))
-	if own.size() > 1 && v.weights[begin] > 0 {
-		best = surprise(v.weights[begin], own.volume()-degree)
-	}
-	for at := begin + 1; at < end; at++ {
-		to := v.sizes[at]
-		if value := surprise(v.weights[at], to.volume()); value > best && v.hasRoom(to, own) {
-			best, wish = value, v.candidates[at]+1
-		}
-	}
-	return wish
-}
-
-// roughLog returns log₂ x within 0.09, by reading the bits of a float as an integer (Mitchell 1962).
-func roughLog(x float32) float32 { return float32(int32(math.Float32bits(x)-0x3f800000)) / (1 << 23) }

@@ -1,11 +1,30 @@
 package multilevel
 
+// This file thins out coarse graphs.
+
 import (
 	"math"
 
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/internal/keyed"
 )
+
+const (
+	// A group is cohesive with this share of its link ends inside, beyond those of a tree. Groups that are cut from
+	// a random graph stay under it.
+	cohesive = 0.1
+	// Such a group can merge only with one to which it has a part in so many of the links that it has inside.
+	faintArc = 16
+)
+
+// leastArc returns the weight under which a group has no use for an arc. In a noisy graph that is most of them.
+// A small group that would join it keeps its own arc.
+func (o *Optimiser) leastArc(t totals) float64 {
+	if tree := 2 * (t.size - 1) * o.Volume / o.Arcs; t.inside-tree < cohesive*t.volume {
+		return 0
+	}
+	return t.inside / faintArc
+}
 
 // sampledArcs is about how many arcs a node of a dense coarse graph keeps. Those between large communities are mostly
 // single links, which say little one by one.

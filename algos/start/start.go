@@ -77,10 +77,13 @@ func (s *search) run(checkpoints bool) (l *multilevel.Level, weak bool, err erro
 		return nil, false, err
 	}
 	grown := l.Judge()
-	if s.Linked == 0 || grown.IsPlain() {
+	if s.Settled || s.Linked == 0 || grown.IsPlain() {
 		return l, false, nil
 	}
-	clustered, err := isClustered(s.engine, s.graph)
+	clustered := false // on a large graph, Grow has asked
+	if s.Volume < multilevel.Small {
+		clustered, err = s.IsClustered()
+	}
 	switch {
 	case err != nil:
 		return nil, false, err

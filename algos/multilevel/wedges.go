@@ -1,4 +1,4 @@
-package start
+package multilevel
 
 import (
 	"cmp"
@@ -15,8 +15,8 @@ const (
 	// mostPerCentre bounds the wedges that one node of a small graph gives.
 	mostPerCentre = 16
 	// A graph is clustered if this share of its wedges is closed beyond chance. Planted graphs stay under 0.03 unless
-	// their groups are dense, and the sparsest real ones that were tried reach 0.07.
-	leastClustering = 0.05
+	// their groups are dense, and the sparsest real ones that were tried reach 0.055.
+	leastClustering = 0.04
 )
 
 // A wedge is two neighbours of one node.
@@ -60,10 +60,11 @@ func (w *wedgeSampler) Receive(in engine.Inbox[uint32, wedge]) {
 	}
 }
 
-// isClustered reports whether a graph has many more triangles than its degrees explain. It estimates the mean
+// IsClustered reports whether a graph has many more triangles than its degrees explain. It estimates the mean
 // clustering coefficient by sampling wedges (Schank and Wagner 2005). In the configuration model a wedge is closed
 // with chance 1 − exp(−(d_a − 1)(d_b − 1)/V).
-func isClustered(e *engine.Engine, g *engine.Graph) (clustered bool, err error) {
+func (o *Optimiser) IsClustered() (clustered bool, err error) {
+	e, g := o.engine, o.fine
 	sampler := &wedgeSampler{key: e.Key(), perNode: min(mostPerCentre, sampledWedges/float64(g.Nodes))}
 	exchange, err := engine.NewExchange(e, g, sampler)
 	if err != nil {
