@@ -94,7 +94,7 @@ func (g *Graph) EachChange(earlier *Graph, each func(EdgeChange) error) error {
 		return err
 	}
 	stored := newProber(earlier)
-	var pending arcPage
+	var pending arcList
 	flush := func() error {
 		had, err := stored.weigh(pending.keys)
 		for i := 0; err == nil && i < len(had); i++ {

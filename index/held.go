@@ -16,8 +16,8 @@ type heldLayer struct {
 	changed *nodeChanges
 }
 
-func (h *heldLayer) addPage(family byte, p *arcPage) error {
-	h.pages[family] = append(h.pages[family], &arcPage{slices.Clone(p.keys), slices.Clone(p.weights)})
+func (h *heldLayer) addPage(family byte, p *arcList) error {
+	h.pages[family] = append(h.pages[family], newArcPage(p.clone()))
 	h.lasts[family] = append(h.lasts[family], p.keys[len(p.keys)-1])
 	return nil
 }

@@ -21,10 +21,6 @@ const (
 	// A layer has pages of arcs in familyIn and familyOut. The same letter in lower case has the last key of each page.
 	toDirectory = 'a' - 'A'
 	familyNodes = 'v'
-
-	// arcsPerPage take about as long to decode as to find.
-	arcsPerPage = 512
-	arcBytes    = 8 + 4 // of a decoded key and weight
 )
 
 // LayerInfo describes a layer. The Info around it describes the whole graph up to that layer.
@@ -57,91 +53,6 @@ type arcPages struct {
 // A storedLayer reads an artefact of changes.
 type storedLayer struct{ artefact *storage.Artefact }
 
-func arcKey(from, to uint32) uint64 { return uint64(from)<<32 | uint64(to) }
-
-func arcEnds(key uint64) (from, to uint32) { return uint32(key >> 32), uint32(key) }
-
-// An arcPage has the weights that some arcs now have, in the order of their keys. An arc that is gone weighs 0.
-type arcPage struct {
-	keys    []uint64
-	weights []float32
-}
-
-func (p *arcPage) add(key uint64, weight float32) {
-	p.keys = append(p.keys, key)
-	p.weights = append(p.weights, weight)
-}
-
-func (p *arcPage) empty() { *p = arcPage{p.keys[:0], p.weights[:0]} }
-
-// search returns the place of the first key that is not below key, starting from a guess.
-func (p *arcPage) search(guess int, key uint64) int {
-	return searchFrom(min(guess, len(p.keys)-1), len(p.keys), func(i int) bool { return p.keys[i] >= key })
-}
-
-// The low bits of a stored target say what follows it.
-const (
-	arcGone = iota
-	arcPlain
-	arcWeighted
-	arcStateBits = 2
-)
-
-// encode writes each source as a gap, and each target as a gap too if the source stays the same.
-func (p *arcPage) encode(b []byte) []byte {
-	b = binary.AppendUvarint(b, uint64(len(p.keys)))
-	var lastFrom, lastTo uint32
-	for i, key := range p.keys {
-		from, to := arcEnds(key)
-		if from != lastFrom {
-			lastTo = 0
-		}
-		b = binary.AppendUvarint(b, uint64(from-lastFrom))
-		switch gap := uint64(to-lastTo) << arcStateBits; p.weights[i] {
-		case 0:
-			b = binary.AppendUvarint(b, gap+arcGone)
-		case 1:
-			b = binary.AppendUvarint(b, gap+arcPlain)
-		default:
-			b = binary.AppendUvarint(b, gap+arcWeighted)
-			b = wire.AppendFloat32(b, p.weights[i])
-		}
-		lastFrom = from
-		lastTo = to
-	}
-	return b
-}
-
-func (p *arcPage) decode(value []byte) error {
-	r := wire.Reader{Data: value}
-	n := r.Uvarint()
-	if n == 0 || n > arcsPerPage {
-		return errPage
-	}
-	p.keys = make([]uint64, n)
-	p.weights = make([]float32, n)
-	var from, to uint32
-	for i := range p.keys {
-		if gap := uint32(r.Uvarint()); gap > 0 {
-			from += gap
-			to = 0
-		}
-		target := r.Uvarint()
-		to += uint32(target >> arcStateBits)
-		p.keys[i] = arcKey(from, to)
-		switch target % (1 << arcStateBits) {
-		case arcPlain:
-			p.weights[i] = 1
-		case arcWeighted:
-			p.weights[i] = r.Float32()
-		}
-	}
-	if r.Short {
-		return errPage
-	}
-	return nil
-}
-
 func (l storedLayer) arcs(family byte) (arcPages, error) {
 	lasts, err := l.directory(family)
 	if err != nil {
@@ -158,8 +69,7 @@ func (l storedLayer) readPage(family byte, number int) (p *arcPage, bytes int, e
 	if err != nil {
 		return nil, 0, err
 	}
-	p = new(arcPage)
-	if err := p.decode(value); err != nil {
+	if p, err = decodeArcPage(value); err != nil {
 		return nil, 0, l.artefact.Damaged(err)
 	}
 	return p, arcBytes * len(p.keys), nil

@@ -114,7 +114,7 @@ func (d *layerDraft) fill(out *storage.Builder, g *Graph, kept int, info *Info) 
 	out.Expect(usualRecord * d.recordsWith(g.layers[kept:]))
 	directories := map[byte][]byte{}
 	var value []byte
-	nodes, err := d.merge(g, kept, info, func(family byte, p *arcPage) error {
+	nodes, err := d.merge(g, kept, info, func(family byte, p *arcList) error {
 		number := uint32(len(directories[family]) / 8)
 		directories[family] = binary.LittleEndian.AppendUint64(directories[family], p.keys[len(p.keys)-1])
 		value = p.encode(value[:0])
@@ -133,7 +133,7 @@ func (d *layerDraft) fill(out *storage.Builder, g *Graph, kept int, info *Info) 
 
 // merge joins the draft with the layers of g above the first so many. It passes the pages of arcs, each valid for one
 // call, returns the nodes, and puts the counts into info.
-func (d *layerDraft) merge(g *Graph, kept int, info *Info, each func(family byte, p *arcPage) error) (*nodeChanges, error) {
+func (d *layerDraft) merge(g *Graph, kept int, info *Info, each func(family byte, p *arcList) error) (*nodeChanges, error) {
 	under := g.layers[kept:]
 	info.Layer = &LayerInfo{Numbers: d.numbers, NodeBytes: g.nodeBytes() + d.nodes.bytes()}
 	for _, family := range g.families() {
@@ -166,8 +166,8 @@ func (d *layerDraft) merge(g *Graph, kept int, info *Info, each func(family byte
 type arcWriter struct {
 	space  *work.Space
 	family byte
-	each   func(family byte, p *arcPage) error
-	page   arcPage
+	each   func(family byte, p *arcList) error
+	page   arcList
 
 	arcs            int64
 	from            uint32

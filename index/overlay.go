@@ -38,22 +38,32 @@ func (o *overlay) seek(key uint64) {
 
 // next moves on from an arc.
 func (o *overlay) next() {
-	for i := 0; o.err == nil && i < len(o.heads); i++ {
-		if o.heads[i].key == o.key {
-			o.err = o.heads[i].next()
+	for i := range o.heads {
+		switch h := &o.heads[i]; {
+		case h.key != o.key:
+		case h.at+1 < len(h.page.keys):
+			h.at++
+			h.key = h.page.keys[h.at]
+		case o.err == nil:
+			o.err = h.seek(h.key + 1)
 		}
 	}
 	o.floor = o.key + 1
 	o.settle()
 }
 
+// settle finds the least key, and the newest layer that has it.
 func (o *overlay) settle() {
-	o.key = noArc
-	for i := 0; o.err == nil && i < len(o.heads); i++ {
-		if h := &o.heads[i]; h.key <= o.key && h.key != noArc {
-			o.key = h.key
-			o.weight = h.page.weights[h.at]
+	key, newest := uint64(noArc), 0
+	for i := range o.heads {
+		if o.heads[i].key <= key {
+			key, newest = o.heads[i].key, i
 		}
+	}
+	o.key = noArc
+	if key != noArc && o.err == nil {
+		h := &o.heads[newest]
+		o.key, o.weight = key, h.page.weights[h.at]
 	}
 }
 
@@ -106,13 +116,4 @@ func (c *layerCursor) seek(key uint64) error {
 		c.key = page.keys[c.at]
 	}
 	return err
-}
-
-func (c *layerCursor) next() error {
-	c.at++
-	if c.at == len(c.page.keys) {
-		return c.seek(c.key + 1)
-	}
-	c.key = c.page.keys[c.at]
-	return nil
 }

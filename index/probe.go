@@ -5,7 +5,11 @@ package index
 // That is nearly all cache misses. So it takes several links at a time, a step at a time: the loads of one step do not
 // depend on each other, and the processor overlaps them.
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/kithdb/kithdb/internal/flat"
+)
 
 // probesAtOnce is a few times as many misses as a processor keeps in flight.
 const probesAtOnce = 32
@@ -61,21 +65,23 @@ func (p *prober) askLayer(c *layerCursor) (err error) {
 			return err
 		}
 	}
+	var places [probesAtOnce]uint8 // of the links that the layer may have
+	n := 0
 	for i := range p.pending {
-		if q := &p.pending[i]; q.arcs != nil {
-			p.touched += q.arcs.keys[min(q.guess, len(q.arcs.keys)-1)]
+		places[n] = uint8(i)
+		n += flat.Count(p.pending[i].arcs != nil && p.pending[i].arcs.mayHave(p.pending[i].key))
+	}
+	for _, i := range places[:n] {
+		q := &p.pending[i]
+		p.touched += q.arcs.keys[min(q.guess, len(q.arcs.keys)-1)]
+	}
+	for _, i := range slices.Backward(places[:n]) {
+		q := &p.pending[i]
+		if at := q.arcs.search(q.guess, q.key); q.arcs.keys[at] == q.key {
+			p.weights[q.place] = q.arcs.weights[at]
+			p.pending = slices.Delete(p.pending, int(i), int(i)+1)
 		}
 	}
-	p.pending = slices.DeleteFunc(p.pending, func(q probe) bool {
-		if q.arcs == nil {
-			return false
-		}
-		at := q.arcs.search(q.guess, q.key)
-		if q.arcs.keys[at] == q.key {
-			p.weights[q.place] = q.arcs.weights[at]
-		}
-		return q.arcs.keys[at] == q.key
-	})
 	return nil
 }
 

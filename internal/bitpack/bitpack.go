@@ -1,5 +1,6 @@
-// Package bitpack shortens words that are mostly small, for scratch files and for messages between ranks. Each run of
-// 32 takes as many bits a word as its greatest needs (binary packing; Lemire and Boytsov 2015).
+// Package bitpack shortens words that are mostly small, for scratch files, messages between ranks and layers.
+// Each run of 32 takes as many bits a word as its greatest needs (binary packing; Lemire and Boytsov 2015).
+// The packed form is part of the store format.
 package bitpack
 
 import (
@@ -40,6 +41,15 @@ func Append(to []byte, words []uint32) []byte {
 	}
 	clear(to[at:][:slack])
 	return to[:at+slack]
+}
+
+// Holds reports whether Unpack can read so many words from some bytes.
+func Holds(from []byte, words int) bool {
+	at := 0
+	for ; words > 0 && at < len(from) && from[at] <= 32; words -= run {
+		at += 1 + (min(words, run)*int(from[at])+7)/8
+	}
+	return words <= 0 && at+slack <= len(from)
 }
 
 // Unpack fills words, which has the length that was packed, and returns the bytes that follow.
