@@ -44,7 +44,7 @@ func (g *Graph) findAttributesInUse() (*attributesInUse, error) {
 	used := make([]bool, len(names))
 	lists := NewCursor(g.base.artefact, familyAttributes)
 	for number := range g.base.Nodes {
-		if order.node(number) == noNode {
+		if order.node(number) == NoNode {
 			continue
 		}
 		list, _, err := lists.List(number)

@@ -31,7 +31,7 @@ func (m *Matcher) Find(node uint32) (other uint32, found bool, err error) {
 	if err != nil {
 		return 0, false, err
 	}
-	if number, _ := fromOrder.number(node); number < in.numbers() && inOrder.node(number) != noNode {
+	if number, _ := fromOrder.number(node); number < in.numbers() && inOrder.node(number) != NoNode {
 		return inOrder.node(number), true, nil
 	}
 	return m.search(node) // it may have been removed, and have come back under another stable number

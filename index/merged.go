@@ -52,7 +52,7 @@ func (c *mergedCursor) Parts(node uint32, each func(to []uint32, weight []float3
 		})
 	}
 	c.addChangesBelow(arcKey(from, c.graph.base.Nodes))
-	c.addNewerBelow(noNode)
+	c.addNewerBelow(NoNode)
 	err = cmp.Or(err, c.changes.err)
 	if err == nil && each != nil {
 		c.pass()
@@ -64,7 +64,7 @@ func (c *mergedCursor) Parts(node uint32, each func(to []uint32, weight []float3
 func (c *mergedCursor) collectNewer(from uint32) {
 	c.buf = c.buf[:0]
 	c.changes.seek(arcKey(from, 0))
-	if end := arcKey(from, noNode); c.changes.key < end && c.graph.numbers() > c.graph.base.Nodes {
+	if end := arcKey(from, NoNode); c.changes.key < end && c.graph.numbers() > c.graph.base.Nodes {
 		for c.changes.seek(arcKey(from, c.graph.base.Nodes)); c.changes.key < end; c.changes.next() {
 			if c.changes.weight > 0 {
 				c.buf = append(c.buf, link{c.order.node(uint32(c.changes.key)), c.changes.weight})

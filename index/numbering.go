@@ -12,8 +12,8 @@ import (
 	"github.com/kithdb/kithdb/storage"
 )
 
-// noNode is the number of no node.
-const noNode = math.MaxUint32
+// NoNode is the number of no node, such as one that a graph lacks.
+const NoNode = math.MaxUint32
 
 // A numbering translates between stable numbers and nodes. A nil one stands for a graph in which they are the same.
 type numbering struct {
@@ -21,7 +21,7 @@ type numbering struct {
 	removed   []uint32  // of the base
 	added     []newNode // that are still there, in the order of their ids
 	addedAt   []uint32  // the node of each
-	ofNew     []uint32  // the node of each stable number after the base's, or noNode
+	ofNew     []uint32  // the node of each stable number after the base's, or NoNode
 
 	runs   []run
 	blocks []uint32 // the run in which each stable number i<<shift lies
@@ -57,9 +57,9 @@ func newNumbering(baseNodes, numbers uint32, nodes *nodeChanges) *numbering {
 	ofBase, _ := slices.BinarySearch(nodes.removed, baseNodes)
 	n := &numbering{baseNodes: baseNodes, removed: nodes.removed[:ofBase], ofNew: make([]uint32, numbers-baseNodes)}
 	for _, number := range nodes.removed[ofBase:] {
-		n.ofNew[number-baseNodes] = noNode
+		n.ofNew[number-baseNodes] = NoNode
 	}
-	n.added = slices.DeleteFunc(nodes.added, func(a newNode) bool { return n.ofNew[a.number-baseNodes] == noNode })
+	n.added = slices.DeleteFunc(nodes.added, func(a newNode) bool { return n.ofNew[a.number-baseNodes] == NoNode })
 	n.interleave()
 	n.shift = bits.Len32(baseNodes / uint32(len(n.runs)) / 4) // so most blocks lie within one run
 	n.blocks = make([]uint32, baseNodes>>n.shift+2)
@@ -104,7 +104,7 @@ func (n *numbering) interleave() {
 	walkTo(n.baseNodes)
 }
 
-// node returns the node with a stable number, or noNode if it was removed.
+// node returns the node with a stable number, or NoNode if it was removed.
 func (n *numbering) node(number uint32) uint32 {
 	switch {
 	case n == nil:
@@ -123,7 +123,7 @@ func (n *numbering) node(number uint32) uint32 {
 	}
 	r := n.runs[lo]
 	if number-r.number >= r.length {
-		return noNode
+		return NoNode
 	}
 	return r.node + number - r.number
 }

@@ -91,7 +91,7 @@ func (r *Resolution) request(from, to uint32, value uint64) error {
 func (r *Resolution) removeEdge(edge *row) error {
 	from := r.nodes.find(edge.ends[0], edge.places[0])
 	to := r.nodes.find(edge.ends[1], edge.places[1])
-	if from == noNode || to == noNode {
+	if from == NoNode || to == NoNode {
 		r.Absent++
 		return nil
 	}
@@ -101,7 +101,7 @@ func (r *Resolution) removeEdge(edge *row) error {
 func (r *Resolution) removeNodes(ids *rowLog) error {
 	err := ids.each(r.nodes.locate, func(id *row) error {
 		number := r.nodes.find(id.ends[0], id.places[0])
-		if number == noNode {
+		if number == NoNode {
 			r.AbsentNodes++
 			return nil
 		}

@@ -74,7 +74,7 @@ func (r *registry) locate(rows []row) (err error) {
 	return nil
 }
 
-// find returns the number of a located id in the stored graph, or noNode.
+// find returns the number of a located id in the stored graph, or NoNode.
 func (r *registry) find(id nodeID, place basePlace) uint32 {
 	if place.found && !r.wasRemoved(place.number) {
 		return place.number
@@ -87,7 +87,7 @@ func (r *registry) find(id nodeID, place basePlace) uint32 {
 			}
 		}
 	}
-	return noNode
+	return NoNode
 }
 
 func (r *registry) wasRemoved(number uint32) bool {
@@ -106,7 +106,7 @@ func (r *registry) remove(number uint32) error {
 
 // admit returns the number of a located id, which is a new one if the graph lacks the id or the change has removed it.
 func (r *registry) admit(id nodeID, place basePlace) (uint32, error) {
-	if number := r.find(id, place); number != noNode && !r.removed.Contains(number) {
+	if number := r.find(id, place); number != NoNode && !r.removed.Contains(number) {
 		return number, nil
 	}
 	r.key = id.encode(r.key[:0])

@@ -4,8 +4,6 @@ package revise
 // put in as it is.
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/kithdb/kithdb/index"
@@ -122,14 +120,14 @@ func (r *reviser) countEnd(level int, own, other *membership.Row, weight float64
 		}
 	}
 	from, to := labelOf(own), labelOf(other)
-	if from == None {
+	if from == none {
 		return
 	}
 	r.community(level, from).coreVolume += weight
 	switch place := membership.PlaceOf(level, from); {
 	case from == to:
 		r.State.Inside[level] += weight
-	case to == None:
+	case to == none:
 	case r.Between[place] == nil:
 		r.Between[place] = map[uint32]int64{to: int64(sign)}
 	default:
@@ -179,49 +177,4 @@ func (r *reviser) largest(level int) (size int) {
 		}
 	}
 	return size
-}
-
-// lead chooses a community's leaders among those that it had and the members that have changed. If one has left a
-// community of level 0, all its members are looked at.
-func (r *reviser) lead(level int, k uint32, c *community) {
-	score := func(number uint32) float32 {
-		row := r.lift(&r.node(number).now)[level]
-		if !row.IsMember(k) {
-			return -1
-		}
-		return row.Weight(k) * float32(row.Degree)
-	}
-	had := len(c.Leaders)
-	c.Leaders = r.LaterAll(c.Leaders)
-	candidates := slices.Clone(c.Leaders)
-	unchanged := len(c.Leaders) == had
-	for _, n := range c.changed {
-		if slices.Contains(c.Leaders, n.number) || float32(n.now.Degree) >= c.Bar && score(n.number) >= c.Bar {
-			candidates = append(candidates, n.number)
-			unchanged = false
-		}
-	}
-	if unchanged {
-		return
-	}
-	c.rank(candidates, score)
-	if len(c.Leaders) < min(int(c.Size), membership.MaxLeaders) && level == 0 {
-		c.rank(r.membersOf(k).ToArray(), score)
-	}
-	r.within(c.Size == 0 || len(c.Leaders) > 0)
-}
-
-func (c *community) rank(candidates []uint32, score func(uint32) float32) {
-	scores := map[uint32]float32{}
-	for _, number := range candidates {
-		if s := score(number); s >= 0 {
-			scores[number] = s
-		}
-	}
-	c.Leaders = slices.SortedFunc(maps.Keys(scores), func(a, b uint32) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), cmp.Compare(a, b)) })
-	c.Bar = 0
-	if len(c.Leaders) >= membership.MaxLeaders {
-		c.Leaders = c.Leaders[:membership.MaxLeaders]
-		c.Bar = scores[c.Leaders[membership.MaxLeaders-1]]
-	}
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/kithdb/kithdb/internal/flat"
 )
 
-// None is no community.
-const None = multilevel.None
+// none is no community.
+const none = multilevel.None
 
 type node struct {
 	number   uint32
@@ -27,12 +27,12 @@ type node struct {
 	weights  []float32 // as stored
 }
 
-// label returns the node's strongest community, or None.
+// label returns the node's strongest community, or none.
 func (n *node) label() uint32 { return labelOf(&n.now) }
 
 func labelOf(row *membership.Row) uint32 {
 	if row.Len == 0 {
-		return None
+		return none
 	}
 	return row.Slots[0].Community
 }

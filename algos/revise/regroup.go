@@ -62,16 +62,16 @@ func (r *reviser) adoptAll(share float64) {
 // adopt gives a node the label that most of its links lead to, if at least a share of them leads to any.
 func (r *reviser) adopt(n *node, share float64) bool {
 	votes := map[uint32]float64{}
-	best, all := None, 0.0
+	best, all := none, 0.0
 	for i, j := range r.neighbours(n) {
 		label := r.node(j).label()
 		votes[label] += float64(r.worth(n, i))
 		all += float64(r.worth(n, i))
-		if label != None && (best == None || votes[label] > votes[best]) {
+		if label != none && (best == none || votes[label] > votes[best]) {
 			best = label
 		}
 	}
-	if best == None || all-votes[None] < share*all {
+	if best == none || all-votes[none] < share*all {
 		return false
 	}
 	r.place(n, best, votes[best])
@@ -116,7 +116,7 @@ func (r *reviser) search(open []uint32) error {
 		r.bear(0)
 	}
 	for i, label := range found.Labels.All() {
-		if label != None && label != was.At(i) {
+		if label != none && label != was.At(i) {
 			r.place(r.node(open[i]), label, float64(links.At(i)))
 		}
 	}

@@ -3,7 +3,8 @@
 //
 // The steps are to regroup the communities that have changed much (regroup.go), to update rows by the model
 // (spread.go), to keep every community connected (cohesion.go), to give new ones their parents (parents.go), and to
-// bring the counts of every level up to date (account.go). A change that is too wide for this is left to a warm start.
+// bring the counts of every level up to date (account.go). A change that is too wide for this, or that the levels cannot
+// take (levels.go), is left to a warm start.
 package revise
 
 import (
