@@ -7,16 +7,18 @@ import (
 
 	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/internal/arena"
+	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/parallel"
+	"github.com/kithdb/kithdb/internal/vec"
 	"github.com/kithdb/kithdb/internal/work"
 )
 
 // Count returns the exact numbers of open and closed motifs, and stores nothing.
 //
-// It is the forward algorithm. Each link points from its end of lower degree to the other, so that a triangle has
-// one node u with links to both others, and no list is longer than √(2M). Then the triangles are Σ over links u→v of
-// |out(u) ∩ out(v)|. The lists out(v) are held in memory for as many v as fit, and the graph is scanned once for each
-// such range.
+// Each link points from its end of lower degree to the other, so that a triangle has one node u with links to both
+// others, and no list is longer than √(2M). The triangles are then the linked pairs in all lists out(u), which takes
+// Σ |out(u)|²/2 steps. The forward algorithm takes Σ |in(v)| |out(v)|, which grows much faster where there are hubs.
+// The lists out(u) are held in memory for as many u as fit, and the graph is scanned once for each such range.
 func Count(s *work.Space, g Graph) (Info, error) {
 	const what = "counting triangles"
 	info := Info{Nodes: g.Nodes}
@@ -67,19 +69,24 @@ type counter struct {
 	Graph
 	space   *work.Space
 	degrees []uint32
-	lists   []uint32 // those that are held grow from the front, and their ends from the back
+	lists   []uint32 // those that are held grow from the front, and their bounds from the back
 	lo, hi  uint32   // the nodes whose lists are held
 }
 
-// orient appends the links that point away from node. Degree and number in one word compare in one step.
+// rank orders the nodes by degree, and then by number.
+func (c *counter) rank(node uint32) uint64 { return uint64(c.degrees[node])<<32 | uint64(node) }
+
+// orient appends the links that point away from node. Their direction is too random for a branch.
 func (c *counter) orient(to []uint32, node uint32, lists index.Lists) ([]uint32, error) {
-	own := uint64(c.degrees[node])<<32 | uint64(node)
+	own := c.rank(node)
 	err := lists.Parts(node, func(part []uint32, _ []float32) bool {
+		n := len(to)
+		to = append(to, part...)
 		for _, j := range part {
-			if uint64(c.degrees[j])<<32|uint64(j) > own {
-				to = append(to, j)
-			}
+			to[n] = j
+			n += flat.Count(c.rank(j) > own)
 		}
+		to = to[:n]
 		return true
 	})
 	return to, err
@@ -107,66 +114,111 @@ func (c *counter) hold() (err error) {
 	return nil
 }
 
-func (c *counter) held(node uint32) []uint32 {
-	back := len(c.lists) - 1 - int(node-c.lo)
-	return c.lists[c.lists[back]:c.lists[back-1]]
-}
-
-// scan counts the triangles whose middle node is held.
+// scan counts the triangles whose lowest node is held.
 func (c *counter) scan(threads int) (closed int64, err error) {
 	const stretch = 4096 // nodes that a thread takes at a time: four pages of lists or more
-	type thread struct {
-		marks  []uint64
-		out    []uint32
-		closed int64
-	}
-	state := make([]thread, threads)
-	err = parallel.For(threads, (int(c.Nodes)+stretch-1)/stretch, func(t, i int) (err error) {
-		th := state[t]
-		lists := c.Open()
-		if th.marks == nil {
-			th.marks = make([]uint64, c.Nodes/64+1)
+	closers := make([]closer, threads)
+	err = parallel.For(threads, (int(c.Nodes)+stretch-1)/stretch, func(thread, i int) error {
+		own := &closers[thread]
+		if own.counter == nil {
+			*own = closer{counter: c, links: c.Open(), marks: make([]uint64, c.Nodes/64+1)}
 		}
-		for u := i * stretch; u < min((i+1)*stretch, int(c.Nodes)); u++ {
-			if node := uint32(u); node >= c.lo && node < c.hi {
-				th.closed += c.through(c.held(node), th.marks)
-				continue
-			}
-			th.out, err = c.orient(th.out[:0], uint32(u), lists)
-			if err != nil {
+		for node := i * stretch; node < min((i+1)*stretch, int(c.Nodes)); node++ {
+			if err := own.visit(uint32(node)); err != nil {
 				return err
 			}
-			th.closed += c.through(th.out, th.marks)
 		}
-		state[t] = th
-		if t > 0 {
+		if thread > 0 {
 			return nil
 		}
 		return c.space.Report("counting triangles", "nodes", int64(i)*stretch, int64(c.Nodes))
 	})
-	for _, th := range state {
-		closed += th.closed
+	for i := range closers {
+		closed += closers[i].closed
 	}
 	return closed, err
 }
 
-// through counts the links between the nodes of one oriented list that start at a held node.
-func (c *counter) through(out []uint32, marks []uint64) (closed int64) {
-	if len(out) < 2 {
-		return 0
+// A closer is one thread of a scan.
+type closer struct {
+	*counter
+	links  index.Lists
+	marks  []uint64 // the neighbours of the node that it visits
+	starts []uint32
+	closed int64
+	_      [64]byte // so that two threads share no cache line
+}
+
+// visit counts the linked pairs of the held lists in which node has the higher number.
+func (c *closer) visit(node uint32) error {
+	if c.degrees[node] < 2 {
+		return nil
 	}
-	for _, v := range out {
-		marks[v/64] |= 1 << (v % 64)
+	if c.degrees[node] > longestWhole {
+		return c.visitHub(node)
 	}
-	for _, v := range out {
-		if v >= c.lo && v < c.hi {
-			for _, w := range c.held(v) {
-				closed += int64(marks[w/64] >> (w % 64) & 1)
-			}
+	neighbours, _, err := c.links.List(node)
+	c.mark(neighbours)
+	c.count(node, neighbours)
+	c.unmark(neighbours)
+	return err
+}
+
+// longestWhole is the longest list that is read in one piece.
+const longestWhole = 1 << 12
+
+// visitHub does the same with a reading of the list for each step.
+func (c *closer) visitHub(node uint32) error {
+	for _, step := range []func([]uint32){c.mark, func(part []uint32) { c.count(node, part) }, c.unmark} {
+		err := c.links.Parts(node, func(part []uint32, _ []float32) bool {
+			step(part)
+			return true
+		})
+		if err != nil {
+			return err
 		}
 	}
-	for _, v := range out {
-		marks[v/64] = 0
+	return nil
+}
+
+func (c *closer) mark(neighbours []uint32) {
+	for _, j := range neighbours {
+		c.marks[j/64] |= 1 << (j % 64)
 	}
-	return closed
+}
+
+func (c *closer) unmark(neighbours []uint32) {
+	for _, j := range neighbours {
+		c.marks[j/64] = 0
+	}
+}
+
+// count reads each held list that has node, as far as node. It finds all those lists first, so that their misses of the
+// cache overlap.
+func (c *closer) count(node uint32, neighbours []uint32) {
+	c.starts = flat.Resize(c.starts, len(neighbours))
+	starts, lists, marks := c.starts, c.lists, c.marks
+	own := c.rank(node)
+	n := 0
+	for _, u := range neighbours {
+		if u >= c.lo && u < c.hi {
+			starts[n] = u
+			n += flat.Count(c.rank(u) < own)
+		}
+	}
+	starts = starts[:n]
+	for i, u := range starts {
+		starts[i] = lists[len(lists)-1-int(u-c.lo)]
+	}
+	vec.Prefetch(lists, starts)
+	closed := uint64(0)
+	for _, start := range starts {
+		for _, v := range lists[start:] {
+			if v >= node {
+				break
+			}
+			closed += marks[v/64] >> (v % 64) & 1
+		}
+	}
+	c.closed += int64(closed)
 }
