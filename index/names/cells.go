@@ -6,10 +6,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"iter"
-	"slices"
 
 	"github.com/kithdb/kithdb/index/format"
-	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/wire"
 	"github.com/kithdb/kithdb/storage"
 )
@@ -46,14 +44,18 @@ func (w *cellWriter) flush() error {
 	return w.store(storage.Key(w.family, w.cells-1), page)
 }
 
-// A cellPage is a decoded page.
+// A cellPage is a page with the places of its cells.
 type cellPage struct {
-	first uint32
-	cells [][]byte
-	buf   []byte
+	page, buf    []byte
+	first, cells uint32
+	starts       [blockRows]uint16 // each is below pageBytes
 }
 
-func (p *cellPage) has(number uint32) bool { return number-p.first < uint32(len(p.cells)) } // one below the first wraps round
+func (p *cellPage) has(number uint32) bool { return number-p.first < p.cells } // one below the first wraps round
+
+func (p *cellPage) at(number uint32) []byte {
+	return takeText(&wire.Reader{Data: p.page[p.starts[number-p.first]:]})
+}
 
 // A cellCursor reads what a cellWriter stored.
 type cellCursor struct {
@@ -78,7 +80,7 @@ func (c *cellCursor) at(number uint32) (cell []byte, err error) {
 		c.shared, err = storage.Cached(c.from, c.family, number/blockRows, func() (*cellPage, int, error) {
 			p := new(cellPage)
 			err := c.load(p, number/blockRows*blockRows)
-			return p, cap(p.buf) + cap(p.cells)*flat.Size[[]byte](), err
+			return p, cap(p.buf), err
 		})
 		if err != nil {
 			c.shared = nil
@@ -86,15 +88,15 @@ func (c *cellCursor) at(number uint32) (cell []byte, err error) {
 		}
 	}
 	if c.shared != nil && c.shared.has(number) {
-		return c.shared.cells[number-c.shared.first], nil
+		return c.shared.at(number), nil
 	}
 	if !c.own.has(number) {
 		if err := c.load(&c.own, number); err != nil {
-			c.own.cells = nil
+			c.own.cells = 0
 			return nil, err
 		}
 	}
-	return c.own.cells[number-c.own.first], nil
+	return c.own.at(number), nil
 }
 
 // load fills p with the page that has a cell.
@@ -104,15 +106,16 @@ func (c *cellCursor) load(p *cellPage, number uint32) error {
 	if err != nil {
 		return err
 	}
-	p.cells = slices.Grow(p.cells[:0], blockRows)
+	p.page = page
 	r := wire.Reader{Data: page}
-	for len(r.Data) > 0 && !r.Short {
-		p.cells = append(p.cells, takeText(&r))
+	for p.cells = 0; len(r.Data) > 0 && p.cells < blockRows && len(page)-len(r.Data) < pageBytes; p.cells++ {
+		p.starts[p.cells] = uint16(len(page) - len(r.Data))
+		takeText(&r)
 	}
-	if r.Short || len(key) != len(wanted) || key[0] != c.family {
+	if r.Short || len(r.Data) > 0 || len(key) != len(wanted) || key[0] != c.family {
 		return c.from.Damaged(errRecord)
 	}
-	p.first = binary.BigEndian.Uint32(key[1:]) + 1 - uint32(len(p.cells))
+	p.first = binary.BigEndian.Uint32(key[1:]) + 1 - p.cells
 	if !p.has(number) {
 		return c.from.Damaged(errRecord)
 	}
