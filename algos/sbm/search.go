@@ -151,7 +151,7 @@ func (s *search) restart() error {
 // advance takes the next step: a doubling, a round of refinement, or a restart. Each leaves counted labels.
 func (s *search) advance() error {
 	switch {
-	case s.isOutrun():
+	case s.isOutrun() || s.isRepeat():
 	case s.Round == 0 && s.wantsMore():
 		return s.double(localSplit)
 	case s.Round == 0:
@@ -182,6 +182,13 @@ func (s *search) isOutrun() bool {
 		hope = s.Shortest - s.Stride*max(0, doublings)
 	}
 	return hope > s.BestOfAll.Length+reach*saving
+}
+
+// isRepeat reports whether this attempt has come to the result of an earlier one, which rounds have failed to improve.
+func (s *search) isRepeat() bool {
+	const rounding = 1e-12 // the same blocks in another order have a length that differs in its last bits
+	return !s.effort.insists && s.Round > 0 && s.Best.K == s.BestOfAll.K &&
+		math.Abs(s.Best.Length-s.BestOfAll.Length) <= rounding*math.Abs(s.One)
 }
 
 // mostBlocks returns the most blocks that the search holds at a time.
