@@ -1,7 +1,7 @@
 package estimate
 
 import (
-	"slices"
+	"github.com/RoaringBitmap/roaring/v2"
 
 	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/internal/keyed"
@@ -9,9 +9,13 @@ import (
 
 const (
 	// sampledNodes bound the lists that the guess reads, at two for each.
-	sampledNodes = 400
-	// margin leans the guess upwards, since one that is too low names a budget that is refused again.
-	margin = 1.6
+	sampledNodes = 1000
+	// margin leans the guess upwards, since one that is too low names a budget that is refused again. With it, social, web
+	// and coauthor graphs get from 0.9 to 2 times their count.
+	margin = 1.8
+	// looseLink is what a link counts for that is in no triangle and has no leaf. Paths and grids have only those, and
+	// their communities are much larger than a node with its neighbours.
+	looseLink = 0.25
 )
 
 // Communities guesses how many a start will find, which is the sum over the nodes of 1 over the size of theirs. A node of
@@ -30,7 +34,7 @@ func Communities(g *index.Graph) (int, error) {
 		})
 		if err == nil && len(own) > 0 {
 			err = lists.Parts(own[draws.Below(len(own))], func(to []uint32, _ []float32) bool {
-				sum += float64(1+common(own, to)) / float64(max(1, len(to))) / float64(len(own)+1)
+				sum += staying(own, to) / float64(len(own)+1)
 				return false
 			})
 		}
@@ -41,12 +45,11 @@ func Communities(g *index.Graph) (int, error) {
 	return int(min(g.Cliques, 1+int64(margin*sum*float64(g.Nodes)/float64(max(1, nodes))))), nil
 }
 
-// common counts the nodes that are in both of two sorted lists.
-func common(a, b []uint32) (n int) {
-	for _, node := range a {
-		if _, found := slices.BinarySearch(b, node); found {
-			n++
-		}
+// staying returns the share of a neighbour's links that stay with a node and its neighbours, given the lists of both.
+func staying(own, other []uint32) float64 {
+	links := 1 + float64(roaring.BitmapOf(own...).AndCardinality(roaring.BitmapOf(other...)))
+	if links == 1 && min(len(own), len(other)) > 1 {
+		links = looseLink
 	}
-	return n
+	return links / float64(max(1, len(other)))
 }

@@ -47,6 +47,7 @@ func (f Fit) Estimate(budget int64, threads int) Estimate {
 	}
 	if e.Comfortable > budget+memory.Reserve {
 		e.Disk += s.listBytes()*packedShare/100 + coarseDiskPerArc*s.Arcs + s.rowBytes()/2
+		e.Seconds *= 2 - float64(budget+memory.Reserve)/float64(e.Comfortable) // a fit that lies on disk takes twice as long
 	}
 	if !s.model.Summaries && s.rowBytes() > engine.RoomForRows(budget-s.model.Resident) {
 		e.Disk += int64(wordBytes+s.model.RowBytes/2) * s.model.Entries // the plan and the messages of the scatter
@@ -99,10 +100,10 @@ func (f Fit) sized() *sized {
 const smallBuffers = 2 << 20
 
 // sure returns the memory that cannot move to disk, in the stage that needs most, on the worst graph of the size.
-// The levels above 0 may have half as many communities again.
+// The levels above 0 may have half as many communities again, if there are so many links beside one in each.
 func (s *sized) sure() int64 {
 	_, doubtful := start.Footprints(s.Size)
-	return s.most(s.model.Longest, s.K+s.K/2, doubtful...)
+	return s.most(s.model.Longest, s.K+int(max(0, min(int64(s.K/2), s.Arcs/2-int64(s.K)))), doubtful...)
 }
 
 // most returns the memory of the stage that needs most, if the model's longest list has so many entries, and all levels
@@ -167,5 +168,5 @@ const (
 
 func (s *sized) seconds(threads int) float64 {
 	work := float64(s.Nodes)*secondsPerNode + float64(s.Arcs)*secondsPerArc + s.model.Seconds
-	return openSeconds + work*(serialShare+(1-serialShare)/float64(threads))
+	return openSeconds + s.model.Serial + work*(serialShare+(1-serialShare)/float64(threads))
 }

@@ -38,4 +38,5 @@ type Footprint struct {
 	Longest, LikelyLongest int
 
 	Seconds float64 // on one thread, without the multilevel start
+	Serial  float64 // further seconds, which more threads do not shorten
 }

@@ -50,9 +50,6 @@ type dryRun struct {
 
 // newDryRun has counted what every form holds: the graph and the first labels.
 func newDryRun(s model.Size) *dryRun {
-	if s.Guessed { // that bound is far too high for dense rows; the fit checks again when its start has chosen K
-		s.K = min(s.K, int(math.Sqrt(float64(s.Nodes))))
-	}
 	d := &dryRun{nodes: int(s.Nodes), k: s.K, arcs: float64(s.Arcs), motifs: float64(s.Motifs())}
 	new(graph).allocate(&d.allocator, d.nodes, int(s.Arcs))
 	table[uint32](&d.allocator, d.nodes)
@@ -109,6 +106,9 @@ func MMTMFootprint(s model.Size) model.Footprint {
 }
 
 func newBlockDryRun(s model.Size) *dryRun {
+	if s.Guessed { // blocks are far fewer than communities; the fit checks again when its search has chosen K
+		s.K = min(s.K, int(math.Sqrt(float64(s.Nodes))))
+	}
 	s.K = min(s.K, sbm.MostBlocks)
 	d := newDryRun(s)
 	new(blockModel).allocate(&d.allocator, d.nodes, d.k)

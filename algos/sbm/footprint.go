@@ -14,7 +14,7 @@ import (
 const (
 	secondsPerArc  = 5e-9  // in a pass, for each doubling of the blocks
 	secondsPerNode = 60e-9 // in a pass
-	passesPerRound = 25    // with those of the doublings
+	passesPerRound = 15    // with those of the doublings, and twice as many if K is not given
 	// A search on a sample is followed by so many passes over the whole graph.
 	passesAfterSample = 3
 )
@@ -52,5 +52,6 @@ func seconds(s model.Size, asked, held int) float64 {
 	}
 	share := sampleShare(s.Nodes, s.Arcs/2, asked)
 	e := effortFor(int64(share * share * float64(s.Arcs/2)))
-	return float64(passesPerRound*e.attempts*e.rounds)*pass(share) + passesAfterSample*pass(1)
+	passes := passesPerRound * e.attempts * e.rounds * (1 + flat.Count(asked == 0))
+	return float64(passes)*pass(share) + passesAfterSample*pass(1)
 }

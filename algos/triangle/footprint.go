@@ -16,7 +16,8 @@ const (
 	// wordsPerArc is about what a link end adds to the views, beside its motifs.
 	wordsPerArc = 4
 	// The time on one core, for each motif that the graph could have.
-	secondsToGather = 120e-9
+	secondsToGather = 40e-9
+	secondsToSort   = 80e-9 // one thread sends and receives all messages about motifs
 	secondsInAPass  = 50e-9
 )
 
@@ -48,5 +49,6 @@ func Footprint(s model.Size, v Variant) model.Footprint {
 		Longest:       s.LongestView(),
 		LikelyLongest: s.LongestView(),
 		Seconds:       float64(motifs) * (secondsToGather + secondsInAPass*float64(passes)),
+		Serial:        float64(motifs) * secondsToSort,
 	}
 }
