@@ -28,9 +28,15 @@ func TestLongAndLeafyGraphsFitInAFewBytesANode(t *testing.T) {
 	}
 	for _, edges := range Cases(1, writeFile(t, "star", star), writeFile(t, "path", path), writeFile(t, "grid", grid)) {
 		roomy := ingested(t, edges, IngestOptions{})
-		tight := openAt(t, copyStore(t, roomy.Dir()), 12*nodes+4<<20, 2)
-		if digest(fitted(t, tight, FitOptions{})) != digest(fitted(t, roomy, FitOptions{})) {
-			t.Errorf("%s: the bytes differ", edges)
+		for _, o := range Cases(1, FitOptions{}, FitOptions{Model: "ptm", Passes: 2}, FitOptions{Model: "vem", K: 2}) {
+			fixed := int64(4 << 20)
+			if o.Model != "" { // their updates have more scratch
+				fixed += 2 << 20
+			}
+			tight := openAt(t, copyStore(t, roomy.Dir()), 12*nodes+fixed, 2)
+			if digest(fitted(t, tight, o)) != digest(fitted(t, roomy, o)) {
+				t.Errorf("%q on %s: the bytes differ", o.Model, edges)
+			}
 		}
 	}
 }
