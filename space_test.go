@@ -1,6 +1,7 @@
 package kithdb
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -28,13 +29,22 @@ func TestAnIngestThatTheDiskCannotHoldIsRefusedEarly(t *testing.T) {
 		t.Fatalf("after %d bytes of %d: %v", read, size, err)
 	}
 
-	// A larger file that is mostly a column of no use fits, and so does the first with memory enough.
+	// A stream has no size to go by, so it is refused while its links are sorted. With memory enough, that takes no disk,
+	// and the refusal comes while they are written.
+	for stage, db := range map[string]*DB{"sorting": db, "writing": openAt(t, t.TempDir(), 16<<20, 2)} {
+		var last Progress
+		_, err := db.IngestReader(ctx, "edges", bytes.NewReader(Must(os.ReadFile(edges))), IngestOptions{Progress: func(p Progress) { last = p }})
+		if !errors.Is(err, ErrSpace) || last.Stage != stage {
+			t.Errorf("at %+v, want a refusal in %s: %v", last, stage, err)
+		}
+	}
+
+	// A larger file that is mostly a column of no use fits.
 	var wordy []byte
 	for i := range rows / 10 {
 		wordy = fmt.Appendf(wordy, "%d,%d,%s\n", i%1000, i%997, strings.Repeat("remark", 20))
 	}
 	Must(db.IngestFile(ctx, writeFile(t, "wordy.csv", wordy), IngestOptions{Weight: "none"}))
-	Must(openAt(t, t.TempDir(), 1<<30, 2).IngestFile(ctx, edges, IngestOptions{}))
 }
 
 func TestAFitThatTheDiskCannotHoldIsRefusedBeforeItStarts(t *testing.T) {

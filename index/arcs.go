@@ -4,9 +4,11 @@ package index
 // An arc is one direction of a link, and its key is from<<shift | to.
 
 import (
+	"cmp"
 	"math"
 	"sync/atomic"
 
+	"github.com/kithdb/kithdb/index/forecast"
 	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/extsort"
 	"github.com/kithdb/kithdb/internal/flat"
@@ -58,6 +60,12 @@ func (m *arcMaker[T]) add(thread int, numbers, ends []uint32, weights []float32,
 	return m.sorter.Add(thread, flat.Cast[T](words[:n]))
 }
 
+// An arc takes an index and at most one number of its page's set, and perhaps a weight.
+const (
+	storedArcBytes = 2 + 2
+	weightBytes    = 4
+)
+
 // sortArcs feeds a sorter with every arc, or every reversed arc, and counts them.
 func sortArcs[T extsort.Record](b *Builder, shift uint, reversed bool) (sorter *extsort.Sorter[T], arcs int64, err error) {
 	t := b.interner
@@ -87,6 +95,9 @@ func sortArcs[T extsort.Record](b *Builder, shift uint, reversed bool) (sorter *
 	if err != nil {
 		return nil, 0, err
 	}
+	growth := forecast.OfScratch(b.space, "this graph", expect)
+	stored := expect * int64(storedArcBytes+weightBytes*flat.Count(b.info.Weighted))
+	growth.Later = max(0, stored-b.space.ScratchBytes()) // the lists take the place of the rows
 	scales := b.fileScales()
 	err = t.eachBatch(numbers, !reversed, func(thread int, r *batchRef, ends []uint32, weights []float32) error {
 		if t.stored != nil && r.file == 0 {
@@ -98,7 +109,8 @@ func sortArcs[T extsort.Record](b *Builder, shift uint, reversed bool) (sorter *
 		if err := m.add(thread, numbers, ends, weights, scales[r.file]); err != nil || thread > 0 {
 			return err
 		}
-		return b.space.Report("sorting", "links", m.arcs.Load(), expect)
+		done := m.arcs.Load() + m.loops.Load()*int64(m.forth+m.back)
+		return cmp.Or(b.space.Report("sorting", "links", done, expect), growth.Check(done))
 	})
 	if err == nil && t.stored != nil {
 		err = m.addGraph(t.stored, moved)

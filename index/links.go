@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/kithdb/kithdb/index/forecast"
 	"github.com/kithdb/kithdb/internal/extsort"
 	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/work"
@@ -58,9 +59,15 @@ func writeFamily[T extsort.Record](b *Builder, m *arcMerger, add func([]T) error
 		b.interner.ids.Close()
 	}
 	done := int64(0)
+	growth := forecast.OfOutput(b.space, "this graph", total, func() int64 { return m.lists.stored })
 	err = sorter.Drain(func(arcs []T) error {
 		if err := b.space.Report("writing", "links", done, total); err != nil {
 			return err
+		}
+		if done > total/4 { // the first nodes alone say too little about the repeats among the others
+			if err := growth.Check(done); err != nil {
+				return err
+			}
 		}
 		done += int64(len(arcs))
 		return add(arcs)

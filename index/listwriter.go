@@ -25,6 +25,7 @@ type ListWriter struct {
 	values   [pagesAtOnce][]byte
 	full     int // pages that wait to be encoded; the next is open
 	codecs   []pageCodec
+	stored   int64 // bytes
 }
 
 // NewListWriter begins the family in out, encoding on the given threads.
@@ -150,6 +151,7 @@ func (w *ListWriter) flush() error {
 	})
 	for i := 0; err == nil && i < len(pages); i++ {
 		err = w.out.Add(pageKey(w.family, pages[i].last(), pages[i].part), w.values[i])
+		w.stored += int64(len(w.values[i]))
 	}
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"sync/atomic"
 
+	"github.com/kithdb/kithdb/index/forecast"
 	"github.com/kithdb/kithdb/internal/work"
 )
 
@@ -15,10 +16,12 @@ type meter struct {
 	space *work.Space
 	total int64
 	done  atomic.Int64
-	disk  forecast
+	disk  *forecast.Forecast
 }
 
-func newMeter(s *work.Space, total int64) *meter { return &meter{space: s, total: total} }
+func newMeter(s *work.Space, total int64) *meter {
+	return &meter{space: s, total: total, disk: forecast.OfScratch(s, "reading this input alone", total)}
+}
 
 // wrap returns in with a Reader that counts.
 func (m *meter) wrap(in Input) Input {
@@ -28,7 +31,7 @@ func (m *meter) wrap(in Input) Input {
 
 func (m *meter) count(n int, err error) (int, error) {
 	done := m.done.Add(int64(n))
-	return n, cmp.Or(m.space.Report("reading", "bytes", done, m.total), m.disk.check(m.space, done, m.total), err)
+	return n, cmp.Or(m.space.Report("reading", "bytes", done, m.total), m.disk.Check(done), err)
 }
 
 type metered struct {
