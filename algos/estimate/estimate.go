@@ -46,7 +46,7 @@ func (f Fit) Estimate(budget int64, threads int) Estimate {
 		Fits:        least <= budget,
 	}
 	if e.Comfortable > budget+memory.Reserve {
-		e.Disk += s.listBytes()*packedShare/100 + coarseDiskPerArc*s.Arcs + s.rowBytes()/2
+		e.Disk += s.listBytes()*packedShare/100 + coarseDiskPerArc*s.Arcs + s.rowBytes()/2 + s.model.Scratch
 		e.Seconds *= 2 - float64(budget+memory.Reserve)/float64(e.Comfortable) // a fit that lies on disk takes twice as long
 	}
 	if !s.model.Summaries && s.rowBytes() > engine.RoomForRows(budget-s.model.Resident) {

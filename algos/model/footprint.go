@@ -29,6 +29,7 @@ type Footprint struct {
 	Resident int64 // bytes held from the model's first pass until its result is stored
 	Freed    int64 // those of them that go with its rows, before the summary
 	Between  int64 // more bytes, which it holds at times between its passes over rows
+	Scratch  int64 // bytes on disk beside its lists and rows, if the budget is short
 
 	Needs     engine.Needs // of a pass over rows
 	RowBytes  int          // 0 if it has no rows on the engine

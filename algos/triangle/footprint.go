@@ -15,6 +15,8 @@ const (
 	bytesPerEntry = 184
 	// wordsPerArc is about what a link end adds to the views, beside its motifs.
 	wordsPerArc = 4
+	// diskPerMotif is for the index and the messages from which the views are made, for each motif that the graph could have.
+	diskPerMotif = 5
 	// The time on one core, for each motif that the graph could have.
 	secondsToGather = 40e-9
 	secondsToSort   = 80e-9 // one thread sends and receives all messages about motifs
@@ -42,6 +44,7 @@ func Footprint(s model.Size, v Variant) model.Footprint {
 		Resident:      tables,
 		Freed:         tables,
 		Between:       s.Nodes * int64(flat.Size[uint32]()), // the labels of the start
+		Scratch:       diskPerMotif * motifs,
 		Needs:         l.needs(s.K),
 		RowBytes:      flat.Size[row](),
 		Summaries:     true,
