@@ -3,12 +3,15 @@ package main
 // This file measures large graphs under a hard cap on memory.
 
 import (
+	"flag"
 	"fmt"
 	"path/filepath"
 	"strconv"
 
 	"github.com/kithdb/kithdb"
 )
+
+var shrink = flag.Int("shrink", 1, "divides the nodes of the suite scale, for a quick trial")
 
 // capped runs kithdb with a budget, under a hard cap of the same size that counts the page cache too.
 func capped(budget string, args ...string) result {
@@ -31,7 +34,7 @@ type workflow struct {
 	ingest, fit, whole result
 	edges              int64
 	traffic            float64 // the bytes that the fit read and wrote
-	fine, coarse       float64 // the best level's ARI with the communities, and with the regions
+	fine, coarse       float64 // the ARI of level 0 with the communities, and of the best level with the regions
 }
 
 func (w *workflow) run() {
@@ -62,7 +65,8 @@ func (w *workflow) run() {
 		}
 		if level == 0 {
 			w.fine = score(".truth")
-		} else if w.coarse < 0.95 {
+		}
+		if w.coarse < 0.95 { // which spares scoring the levels above one that has the regions
 			w.coarse = max(w.coarse, score(".regions"))
 		}
 	}
@@ -85,7 +89,7 @@ func scale() {
 		{10_000_000, 3_000_000, "192MiB", []string{"amp"}},
 		{2_000_000, 1_000_000, "128MiB", []string{"ptm", "vem -k 24"}},
 	} {
-		file := socialFile(c.nodes, c.hub)
+		file := socialFile(c.nodes / *shrink, c.hub / *shrink)
 		for _, model := range c.models {
 			tight, free := &workflow{file: file, model: model, limit: c.cap}, &workflow{file: file, model: model, limit: "none"}
 			tight.run()
