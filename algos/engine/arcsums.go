@@ -42,6 +42,15 @@ func (a *arcSums) add(to, weights []uint32, whole bool) (total int64) {
 	return total
 }
 
+// subtract takes away other sums, and clears those.
+func (a *arcSums) subtract(other *arcSums) {
+	for _, label := range other.touched {
+		a.sums[label] = max(0, a.sums[label]-other.sums[label])
+		other.sums[label] = 0
+	}
+	other.touched = other.touched[:0]
+}
+
 // drop forgets the labels whose sums are under a bound.
 func (a *arcSums) drop(least int64) {
 	n := 0

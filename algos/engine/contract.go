@@ -1,16 +1,15 @@
 package engine
 
-// This file makes a coarse graph. Each node sends its links, by label, to its own label, and there they are added up.
+// This file makes a coarse graph. Each node sends its links, by label, to its own label, and there they are added up
+// (arcadder.go).
 
 import (
 	"math"
-	"slices"
 
 	"github.com/kithdb/kithdb/internal/flat"
-	"github.com/kithdb/kithdb/internal/parallel"
 )
 
-// A Contraction says which nodes become one. Every node with links has a label below Count.
+// A Contraction says which nodes become one. A label from Count on stands for the last one.
 type Contraction struct {
 	Labels   Array[uint32]
 	Count    int
@@ -19,7 +18,20 @@ type Contraction struct {
 	Tag func(label uint32, m Members, to []uint32) []uint32
 	// Least, unless nil, returns the weight under which a new node's arcs are left out. Their other ends may keep them.
 	Least func(label uint32, m Members) float64
+	// Amendment, unless nil, then corrects the arcs.
+	Amendment *Amendment
 }
+
+// labelsOf returns the labels of some nodes, in the memory of buf.
+func (c *Contraction) labelsOf(buf, nodes []uint32) []uint32 {
+	buf = c.Labels.Gather(buf, nodes)
+	for i, label := range buf {
+		buf[i] = min(label, uint32(c.Count-1))
+	}
+	return buf
+}
+
+func (c *Contraction) labelOf(node uint32) uint32 { return min(c.Labels.At(node), uint32(c.Count-1)) }
 
 // describe returns the tag of a new node in the memory of buf, and the units of its lightest arc.
 func (c *Contraction) describe(label uint32, m Members, buf []uint32) (tag []uint32, least int64) {
@@ -49,7 +61,8 @@ type arcRecord struct {
 const (
 	firstPart = 1 << iota // unless it is a later part of a hub
 	hasWeights
-	flagBits = iota
+	isRemoval // its weights are taken away
+	flagBits  = iota
 )
 
 var arcRecordWords = flat.Size[arcRecord]() / 4
@@ -85,15 +98,23 @@ func contractNeeds(entries int64, labels int) (sending, adding Needs) {
 // Contract returns the graph with one node for each label, and between two of them the summed weight of their members'
 // links.
 func (e *Engine) Contract(g *Graph, by Contraction) (*Graph, error) {
-	if by.Count <= fewLabels && float64(by.Count*by.Count) <= g.Arcs {
+	if by.Amendment == nil && by.Count <= fewLabels && float64(by.Count*by.Count) <= g.Arcs {
 		return e.contractFew(g, by)
 	}
 	entries := int64(g.Arcs) + int64(arcRecordWords*g.Linked)
 	c := &contraction{Contraction: by, shuffle: e.newShuffle(uint32(by.Count), entries), whole: g.whole || by.Counting}
+	if by.Amendment != nil {
+		c.whole = c.whole && by.Amendment.isWhole()
+	}
 	defer c.close()
 	sending, adding := contractNeeds(entries, by.Count)
 	sending.BytesPerThread += senderBytes(len(c.buckets)) - senderBytes(bucketsFor(entries))
-	if err := c.sendArcs(g, sending); err != nil {
+	err := c.send(g, sending, func(to *sender) spanWork { return (&arcSender{contraction: c, to: to}).span })
+	if err == nil && by.Amendment != nil {
+		adding.BytesPerThread += arcSumsBytes(by.Count)
+		err = c.send(by.Amendment.graph, sending, c.amend)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if err := c.route(); err != nil {
@@ -108,7 +129,8 @@ type contraction struct {
 	whole bool
 }
 
-func (c *contraction) sendArcs(g *Graph, needs Needs) error {
+// send makes a pass in which each thread has a sender.
+func (c *contraction) send(g *Graph, needs Needs, worker func(*sender) spanWork) error {
 	workers, err := c.engine.newWorkers(needs, g.Longest)
 	if err != nil {
 		return err
@@ -117,7 +139,7 @@ func (c *contraction) sendArcs(g *Graph, needs Needs) error {
 	senders := make([]*sender, workers.threads)
 	err = c.engine.pass(g, &plan{threads: workers.threads, work: workers.lazily(func(thread int) spanWork {
 		senders[thread] = c.newSender()
-		return (&arcSender{contraction: c, to: senders[thread]}).span
+		return worker(senders[thread])
 	})})
 	for _, s := range senders {
 		if err == nil && s != nil {
@@ -136,7 +158,7 @@ type arcSender struct {
 }
 
 func (a *arcSender) span(s *Span, out []uint32) []uint32 {
-	a.around = a.Labels.Gather(a.around, s.To)
+	a.around = a.labelsOf(a.around, s.To)
 	a.record = flat.Resize(a.record, arcRecordWords+2*len(s.To))
 	a.weights = flat.Resize(a.weights, len(s.Weight))
 	for i := range s.Len() {
@@ -145,7 +167,7 @@ func (a *arcSender) span(s *Span, out []uint32) []uint32 {
 			continue
 		}
 		r, to := flat.Next[arcRecord](a.record)
-		r.label = a.Labels.At(s.First + uint32(i))
+		r.label = a.labelOf(s.First + uint32(i))
 		r.flags = firstPart * uint32(flat.Count(s.Part == 0))
 		var weights []uint32
 		if len(s.Weight) == 0 || a.Counting {
@@ -188,95 +210,4 @@ func (a *arcSender) leavingWeighted(to, labels []uint32, weights []float32, own 
 		return to[:n], words[:n], uint64(int64(sum))
 	}
 	return to[:n], words[:n], uint64(math.Float32bits(float32(sum)))
-}
-
-// addArcs is the second half, for buckets of about so many words.
-func (c *contraction) addArcs(needs Needs, words int) (*Graph, error) {
-	e := c.engine
-	room := int(min(int64(2*words), e.space.Room()/4/3/int64(e.space.Threads)))
-	needs.BytesPerThread += 4 * room
-	workers, err := e.newWorkers(needs, Bounded(c.Count))
-	if err != nil {
-		return nil, err
-	}
-	defer workers.release()
-	coarse := e.newGraph(uint32(c.Count))
-	sorters := make([]*bucketSorter, workers.threads)
-	err = parallel.For(workers.threads, c.perRank, func(thread, bucket int) error {
-		if sorters[thread] == nil {
-			adder := &arcAdder{contraction: c, sums: newArcSums(c.Count), writer: e.writerOf(coarse)}
-			sorters[thread] = &bucketSorter{shuffle: c.shuffle, reducer: adder, room: room + bucketWords}
-		}
-		return sorters[thread].reduce(bucket)
-	})
-	if err != nil {
-		return nil, err
-	}
-	return e.finish(coarse)
-}
-
-// An arcAdder is one thread's part of the second half. It is a reducer.
-type arcAdder struct {
-	*contraction
-	sums            *arcSums
-	writer          *GraphWriter
-	nodes           int
-	inside, outside int64
-	list            List
-	tag             []uint32
-}
-
-func (a *arcAdder) begin(label uint32) {
-	if label != a.writer.next {
-		a.writer.seek(label)
-	}
-	a.nodes, a.inside, a.outside = 0, 0, 0
-}
-
-func (a *arcAdder) add(records []uint32) {
-	for len(records) > 0 {
-		r, _ := flat.Next[arcRecord](records)
-		rest := records[arcRecordWords:r.words]
-		arcs := len(rest) >> (r.flags / hasWeights & 1)
-		a.outside += a.sums.add(rest[:arcs], rest[arcs:], a.whole)
-		a.nodes += int(r.flags & firstPart)
-		a.inside += unitsOf(r.inside, a.whole)*int64(flat.Count(r.inside != 0)) + int64(r.flags>>flagBits)<<32*arcUnit
-		records = records[r.words:]
-	}
-}
-
-func (a *arcAdder) end(label uint32) error {
-	var least int64
-	a.tag, least = a.describe(label, Members{a.nodes, float64(a.inside) / arcUnit, float64(a.inside+a.outside) / arcUnit}, a.tag)
-	if least > 1 {
-		a.sums.drop(least)
-	}
-	a.sums.order()
-	err := a.writer.addSums(a.sums.touched, a.sums.sums, a.tag, &a.list)
-	a.sums.touched = a.sums.touched[:0]
-	return err
-}
-
-// addSums writes the next list from the sums of some labels, and clears those. L is scratch.
-// A sum too large for a float32 to count by ones takes several entries.
-func (w *GraphWriter) addSums(labels []uint32, sums []int64, tag []uint32, l *List) error {
-	w.tag = tag
-	for some := range slices.Chunk(labels, spanEntries) {
-		to, weights := l.To[:0], l.Weight[:0]
-		for _, label := range some {
-			sum := sums[label]
-			sums[label] = 0
-			for ; sum > mostExact*arcUnit; sum -= mostExact * arcUnit {
-				to = append(to, label)
-				weights = append(weights, mostExact)
-			}
-			to = append(to, label)
-			weights = append(weights, float32(sum)/arcUnit)
-		}
-		l.To, l.Weight = to, weights
-		if err := w.Append(l); err != nil {
-			return err
-		}
-	}
-	return w.endList()
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/kithdb/kithdb/internal/flat"
+	"github.com/kithdb/kithdb/internal/keyed"
 	. "github.com/kithdb/kithdb/internal/testkit"
 )
 
@@ -79,6 +80,50 @@ func TestContractAddsRepeatedArcs(t *testing.T) {
 		}))
 		if !maps.Equal(got, want) || !slices.Equal(members, wantMembers) || coarse.Longest > spanEntries+1 {
 			t.Errorf("%+v: the coarse graph differs, or has a list of %d", c, coarse.Longest)
+		}
+	}
+}
+
+func TestAnAmendmentEqualsContractingAnew(t *testing.T) {
+	const nodes, groups = 30_000, 700
+	for _, unit := range []float32{0, 0.25} {
+		lists := make([]List, nodes)
+		for node, l := range hubbed(nodes, unit) {
+			for i, j := range l.To {
+				for _, arc := range [][2]uint32{{uint32(node), j}, {j, uint32(node)}} {
+					lists[arc[0]].To = append(lists[arc[0]].To, arc[1])
+					lists[arc[0]].Weight = append(lists[arc[0]].Weight, l.Weight[min(i, len(l.Weight)):min(i+1, len(l.Weight))]...)
+				}
+			}
+		}
+		e := New(Space(t, 1<<30, 2), 1, nil)
+		g := load(e, nodes, func(node uint32) List { return lists[node] })
+		labelsOf := func(node uint32) (was, now uint32) {
+			if node%11 == 0 {
+				return node % 500, node % groups
+			}
+			return node % 500, node % 500
+		}
+		was := Must(Measure(e, g, "labels", func(node uint32, _ *List) uint32 { return node % 500 }))
+		now := Must(Measure(e, g, "labels", func(node uint32, _ *List) (now uint32) {
+			_, now = labelsOf(node)
+			return now
+		}))
+		coarse := Must(e.Contract(g, Contraction{Labels: was, Count: groups}))
+		same := Must(Measure(e, coarse, "labels", func(node uint32, _ *List) uint32 { return node }))
+		digest := func(g *Graph) []uint64 {
+			digests := Must(Measure(e, g, "digests", func(_ uint32, l *List) (sum uint64) {
+				for i, j := range l.To {
+					sum = keyed.With(sum, uint64(j)<<32|uint64(math.Float32bits(l.Weight[i])))
+				}
+				return sum
+			}))
+			return digests.values
+		}
+		amended := Must(e.Contract(coarse, Contraction{Labels: same, Count: groups, Amendment: Amend(g, false, labelsOf)}))
+		want := digest(Must(e.Contract(g, Contraction{Labels: now, Count: groups})))
+		if !slices.Equal(digest(amended), want) || slices.Equal(digest(coarse), want) {
+			t.Errorf("unit %v: the amended graph differs, or nothing has moved", unit)
 		}
 	}
 }

@@ -16,10 +16,10 @@ func (e *Engine) contractFew(g *Graph, by Contraction) (_ *Graph, err error) {
 	tallied := e.Tally(g, Needs{Cells: by.Count * stride, BytesPerEntry: 4}, func(sums Sums) func(*Span) {
 		var around []uint32
 		return func(s *Span) {
-			around = by.Labels.Gather(around, s.To)
+			around = by.labelsOf(around, s.To)
 			for i := range s.Len() {
 				if lo, hi := s.Off[i], s.Off[i+1]; lo < hi {
-					row := sums[int(by.Labels.At(s.First+uint32(i)))*stride:][:stride]
+					row := sums[int(by.labelOf(s.First+uint32(i)))*stride:][:stride]
 					row[by.Count] += int64(flat.Count(s.Part == 0))
 					for at := lo; at < hi; at++ {
 						units := int64(arcUnit)

@@ -100,6 +100,14 @@ func (g *Graph) Outline() *Graph {
 	return &view
 }
 
+// Degrees returns the quickest view of g for [Span.DegreeOf].
+func (g *Graph) Degrees() *Graph {
+	if g.Weighted {
+		return g.Sampled()
+	}
+	return g.Outline()
+}
+
 // Where returns the view of g with only the spans that have a chosen node.
 func (g *Graph) Where(chosen func(node uint32) bool) *Graph {
 	view := g.only(func(r spanRef) bool {

@@ -41,10 +41,9 @@ func (c listCodec) Decode(words []uint32, from []byte) {
 	for _, part := range [...][]uint32{entries, weights} {
 		from = bitpack.Unpack(part, from)
 	}
-	at, nodes := int64(0), int64(c.nodes)
+	at, nodes := uint64(0), uint64(c.nodes)
 	for i, step := range entries {
-		at += int64(step) - nodes
-		at += nodes & (at >> 63) // a branch here would be mispredicted once a list
+		at = min(at+uint64(step), at+(uint64(step)-nodes)) // the second is huge unless the step goes round
 		entries[i] = uint32(at)
 	}
 	for i := 0; whole && i < len(weights); i++ {

@@ -115,7 +115,7 @@ type RowReader[R any] struct {
 // Reader returns a new reader.
 func (r *Rows[R]) Reader() *RowReader[R] { return &RowReader[R]{rows: r} }
 
-// Of returns the rows of a span's nodes. They must not be changed, and are valid until the next call.
+// Of returns the rows of a span's nodes. They are valid until the next call, and are a copy only if they are packed.
 func (r *RowReader[R]) Of(s *Span) []R {
 	if plain := r.rows.plain; plain != nil {
 		return plain[s.First:][:s.Len()]

@@ -62,6 +62,14 @@ func (s *Span) Fail(err error) { s.err = cmp.Or(s.err, err) }
 // Links returns the length of the list of node First+i, which for a hub is not that of its sample.
 func (s *Span) Links(i int) int { return max(s.Hub, int(s.Off[i+1]-s.Off[i])) }
 
+// DegreeOf returns the weight of that list.
+func (s *Span) DegreeOf(i int) float64 {
+	if len(s.Weight) == 0 {
+		return float64(s.Links(i))
+	}
+	return (&List{Weight: s.Weight[s.Off[i]:s.Off[i+1]]}).Degree()
+}
+
 // Len returns the number of nodes.
 func (s *Span) Len() int { return len(s.Off) - 1 }
 

@@ -31,12 +31,12 @@ func (f *fit) begin(p *model.Problem, g *engine.Graph) (*engine.Rows[row], error
 	}
 	defer part.Labels.Close()
 	f.K, f.Weak = part.K, part.Weak
-	return f.seed(p, g, part.Labels)
+	return f.seed(p, g, part)
 }
 
-// seed makes the first rows from labels. In a cold fit of a large graph, that is also the first pass. Each neighbour
+// seed makes the first rows from labels. Where a search has found those on a large graph, that is also the first pass. Each neighbour
 // then lies wholly in the community of its label, so no row is read, and the waves need not wait for each other.
-func (f *fit) seed(p *model.Problem, g *engine.Graph, labels multilevel.Labels) (*engine.Rows[row], error) {
+func (f *fit) seed(p *model.Problem, g *engine.Graph, part multilevel.Partition) (*engine.Rows[row], error) {
 	e := p.Engine
 	f.Volume = g.Volume
 	f.step = 1
@@ -52,9 +52,9 @@ func (f *fit) seed(p *model.Problem, g *engine.Graph, labels multilevel.Labels) 
 		f.EndWave()
 	}
 	newSeeder := func(sums engine.Sums) *seeder {
-		return &seeder{fit: f, labels: labels, meanDegree: f.Volume / float64(g.Nodes), sums: sums}
+		return &seeder{fit: f, Partition: part, meanDegree: f.Volume / float64(g.Nodes), sums: sums}
 	}
-	if p.Earlier != nil || !f.isLarge() {
+	if part.Inside == 0 || !f.isLarge() {
 		err = rows.Rewrite(g, needs, func(sums engine.Sums) func(*engine.Span, []row) { return newSeeder(sums).plant }, keep)
 		if err == nil && p.Earlier != nil {
 			err = f.inherit(p, rows)
@@ -63,7 +63,7 @@ func (f *fit) seed(p *model.Problem, g *engine.Graph, labels multilevel.Labels) 
 		return rows, err
 	}
 	e.Stage = model.PassName(1)
-	if err := e.Tally(g.Sampled(), needs, func(sums engine.Sums) func(*engine.Span) { return newSeeder(sums).tally }, keep); err != nil {
+	if err := e.Tally(g.Degrees(), needs, func(sums engine.Sums) func(*engine.Span) { return newSeeder(sums).tally }, keep); err != nil {
 		return nil, err
 	}
 	err = rows.Rewrite(g, needs, func(sums engine.Sums) func(*engine.Span, []row) {

@@ -89,26 +89,28 @@ func Fit(p *model.Problem, v Variant) (*model.Result, error) {
 func (f *fit) run(p *model.Problem, g *engine.Graph, rows *engine.Rows[row]) error {
 	e := p.Engine
 	isDone := func() bool { return f.Converged || len(f.Trace) >= p.PassesOr(usualPasses) }
-	save := func() error { return e.Save("fit", f.state, engine.Table(f.totals), f.rates, rows) }
-	if err := save(); err != nil || isDone() {
-		return err
+	if isDone() {
+		return nil
 	}
 	pass, err := engine.NewRowPass(rows, g, f)
 	if err != nil {
 		return err
 	}
 	defer pass.Close()
-	for err == nil && !isDone() {
+	for !isDone() {
 		n := len(f.Trace) + 1
 		e.Stage = model.PassName(n)
 		f.step = 1 / math.Sqrt(float64(max(1, n+1-fullSteps)))
-		var sums engine.Sums
-		if sums, err = pass.Run(); err == nil {
-			f.endPass(sums)
-			err = save()
+		sums, err := pass.Run()
+		if err != nil {
+			return err
+		}
+		f.endPass(sums)
+		if err := e.Save("fit", f.state, engine.Table(f.totals), f.rates, rows); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // endPass adds a pass to the trace, and decides whether it was the last.

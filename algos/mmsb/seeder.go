@@ -8,7 +8,7 @@ import (
 // A seeder is one thread's part of seed. Its sums are the totals, and then the cells of a pass.
 type seeder struct {
 	*fit
-	labels     multilevel.Labels
+	multilevel.Partition
 	meanDegree float64
 	sums       engine.Sums
 	updater    *updater
@@ -17,14 +17,19 @@ type seeder struct {
 	old        row
 }
 
-// aim points the node at one of a span, whose labels have been read. Its row has the community of its label, with
-// n = its links to that label.
+// aim points the node at one of a span, whose labels have been read.
 func (s *seeder) aim(span *engine.Span, i int) {
-	n, r := &s.node, &s.old
+	n := &s.node
 	span.At(i, &n.List)
-	n.Row, n.Summaries = r, s.around[span.Off[i]:span.Off[i+1]]
-	label := s.labels.At(span.First + uint32(i))
+	n.Row, n.Summaries = &s.old, s.around[span.Off[i]:span.Off[i+1]]
+	label := s.Labels.At(span.First + uint32(i))
 	inside, all := multilevel.Links(&n.List, n.Summaries, label)
+	s.setOld(label, inside, all)
+}
+
+// setOld gives a node the community of its label, with n = its links to that label.
+func (s *seeder) setOld(label uint32, inside, all float64) {
+	r := &s.old
 	r.popularity = s.variant.FirstPopularity(all, s.meanDegree)
 	r.total, r.length, r.change, r.entries[0] = 0, 0, nothingMoved, entry{}
 	if label != multilevel.None && all > 0 {
@@ -33,16 +38,17 @@ func (s *seeder) aim(span *engine.Span, i int) {
 	}
 }
 
+// tally counts the rows as if all nodes had the same share of their links inside, which needs no link to be read.
 func (s *seeder) tally(span *engine.Span) {
-	s.around = s.labels.Gather(s.around, span.To)
 	for i := range span.Len() {
-		s.aim(span, i)
+		degree := span.DegreeOf(i)
+		s.setOld(s.Labels.At(span.First+uint32(i)), s.Inside*degree, degree)
 		s.Count(s.sums, &s.old, 1)
 	}
 }
 
 func (s *seeder) plant(span *engine.Span, rows []row) {
-	s.around = s.labels.Gather(s.around, span.To)
+	s.around = s.Labels.Gather(s.around, span.To)
 	for i := range rows {
 		s.aim(span, i)
 		rows[i] = s.old
@@ -51,12 +57,12 @@ func (s *seeder) plant(span *engine.Span, rows []row) {
 }
 
 func (s *seeder) update(span *engine.Span, rows []row) {
-	s.around = s.labels.Gather(s.around, span.To)
+	s.around = s.Labels.Gather(s.around, span.To)
 	if s.rates.Far() {
 		s.rates.Prefetch(s.around)
 	}
 	sameLabel := func(i, next int) bool {
-		return s.labels.At(span.First+uint32(i)) == s.labels.At(span.First+uint32(next))
+		return s.Labels.At(span.First+uint32(i)) == s.Labels.At(span.First+uint32(next))
 	}
 	for i := 0; i < len(rows); {
 		copies := span.Copies(i, sameLabel)

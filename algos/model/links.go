@@ -118,10 +118,13 @@ func (l *Links) Among(keep func(node uint32) bool) (*engine.Graph, error) {
 	}, worthOf(l.Worths))
 }
 
+// SeesAll reports whether Undirected is the same as Whole.
+func (l *Links) SeesAll() bool { return l.Holdout == 0 && !l.Graph.Weighted }
+
 // Whole takes the place of Undirected, for describing a finished fit. It has the held-out links too, and any stored
 // weights in units of their mean. The caller closes it.
 func (l *Links) Whole() (g *engine.Graph, unit float64, err error) {
-	if g = l.undirected; g != nil && l.Holdout == 0 && !l.Graph.Weighted {
+	if g = l.undirected; g != nil && l.SeesAll() {
 		l.undirected = nil
 		return g, 1, nil
 	}

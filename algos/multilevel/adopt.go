@@ -8,7 +8,7 @@ const adoptPasses = 3
 // Spread gives labels to the linked nodes that have None and at least a share of their links to labelled ones.
 // It returns how many are left.
 func Spread(e *engine.Engine, g *engine.Graph, labels Labels, share float64) (left int, err error) {
-	g = g.Where(func(node uint32) bool { return labels.At(node) == None })
+	g = unlabelledPart(g, labels)
 	left, err = unlabelled(e, g, labels)
 	for pass := 0; err == nil && left > 0 && pass < adoptPasses; pass++ {
 		if err = adopt(e, g, labels, share); err == nil {
@@ -16,6 +16,10 @@ func Spread(e *engine.Engine, g *engine.Graph, labels Labels, share float64) (le
 		}
 	}
 	return left, err
+}
+
+func unlabelledPart(g *engine.Graph, labels Labels) *engine.Graph {
+	return g.Where(func(node uint32) bool { return labels.At(node) == None })
 }
 
 // unlabelled counts the nodes that have links and no label.
@@ -32,30 +36,37 @@ func unlabelled(e *engine.Engine, g *engine.Graph, labels Labels) (count int, er
 	return count, err
 }
 
-// adopt gives each unlabelled node the label that most of its links lead to, if at least the given share of them
-// leads to any.
+// adopt lets each unlabelled node adopt a label, if at least the given share of its links leads to any.
 func adopt(e *engine.Engine, g *engine.Graph, labels Labels, share float64) error {
-	return engine.Map(e, g, labels, Needs, func() func(*engine.Span, []uint32) {
-		var (
-			t      tally
-			l      engine.List
-			around []uint32
-			votes  []vote
-		)
-		return func(s *engine.Span, own []uint32) {
-			for i, label := range own {
-				if label != None {
-					continue
-				}
-				s.At(i, &l)
-				around = labels.Gather(around, l.To)
-				if none, all := weigh(around, l.Weight, None); all-none >= share*all {
-					votes = t.count(votes[:0], around, l.Weight, None, 0)
-					own[i] = heaviest(votes)
-				}
-			}
+	return engine.Map(e, g, labels, Needs, func() func(*engine.Span, []uint32) { return NewAdopter(labels, share).Adopt })
+}
+
+// An Adopter is one thread's part of that, in a pass with [Needs].
+type Adopter struct {
+	labels Labels
+	share  float64
+	tally
+	around []uint32
+	votes  []vote
+}
+
+// NewAdopter returns one for the nodes that have at least a share of their links to labelled ones.
+func NewAdopter(labels Labels, share float64) *Adopter { return &Adopter{labels: labels, share: share} }
+
+// Adopt gives each node of a span that has None the label that most of its links lead to.
+func (a *Adopter) Adopt(s *engine.Span, own []uint32) {
+	var l engine.List
+	for i, label := range own {
+		if label != None {
+			continue
 		}
-	})
+		s.At(i, &l)
+		a.around = a.labels.Gather(a.around, l.To)
+		if none, all := weigh(a.around, l.Weight, None); all-none >= a.share*all {
+			a.votes = a.count(a.votes[:0], a.around, l.Weight, None, 0)
+			own[i] = heaviest(a.votes)
+		}
+	}
 }
 
 // heaviest returns the first label with the most weight, or None.

@@ -104,10 +104,10 @@ func (l *Level) connect() error {
 // Complete labels the linked nodes that p leaves as None, so that every group that was connected stays so. They take
 // the label of most of their neighbours. Each connected piece that is too far from any label becomes a new group.
 func Complete(e *engine.Engine, g *engine.Graph, p *Partition) error {
-	g = g.Where(func(node uint32) bool { return p.Labels.At(node) == None })
 	if left, err := Spread(e, g, p.Labels, 0); err != nil || left == 0 {
 		return err
 	}
+	g = unlabelledPart(g, p.Labels)
 	roots, err := pieces(e, g, p.Labels)
 	if err != nil {
 		return err

@@ -13,6 +13,8 @@ type group struct {
 	size           uint32
 }
 
+func (g group) appendTo(tag []uint32) []uint32 { return append(tag, g.inside, g.volume, g.size) }
+
 // groups are the totals by label.
 type groups = engine.Array[group]
 
@@ -37,6 +39,10 @@ func (u unit) widen(g group) totals {
 func (u unit) narrow(t totals) group {
 	volume := max(u.round(t.volume), min(1, uint32(t.size)))
 	return group{min(u.round(t.inside), volume), volume, uint32(t.size)}
+}
+
+func (u unit) groupOf(m engine.Members) group {
+	return u.narrow(totals{m.Inside, m.Volume, float64(m.Count)})
 }
 
 func (u unit) round(x float64) uint32 { return uint32(min(int64(x*u.inverse+0.5), math.MaxUint32)) }

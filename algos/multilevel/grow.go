@@ -106,7 +106,7 @@ func (s *starter) moveNodes(saved *engine.Saved) error {
 func (o *Optimiser) hubDegree(limit float64) int { return int(limit * o.Arcs / float64(o.Linked)) }
 
 // sweeps are the passes of propagation. While groups are small, a few links tell a node as much as all of them.
-var sweeps = []sweep{{16, 8}, {128, 32}, {mostInCrowd - 1, 64}}
+var sweeps = []sweep{{32, 16}, {128, 32}, {mostInCrowd - 1, 64}, {mostInCrowd - 1, 64}}
 
 // propagate takes the place of the first moveNodes on a large graph.
 func (s *starter) propagate(saved *engine.Saved) error {

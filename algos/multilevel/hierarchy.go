@@ -3,6 +3,7 @@ package multilevel
 import (
 	"math"
 
+	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/internal/flat"
 )
 
@@ -33,22 +34,22 @@ const (
 // HierarchyBytes is the memory for each community: a label on each level, and the levels that are being made.
 const HierarchyBytes = 4*MostLevels + 4*(4+12+1)
 
-// NewHierarchy starts from communities that are numbered below k. A number need not be in use.
-func (o *Optimiser) NewHierarchy(labels Labels, k int) (*Hierarchy, error) {
-	fine := &Level{Optimiser: o, graph: o.fine, labels: labels}
-	g, err := fine.contract(k)
-	if err != nil {
-		return nil, err
-	}
-	first, err := o.singletons(g, true)
+// NewHierarchy starts from the graph of the communities. The tag of each begins with what AppendTag gives it.
+// A number need not be in use.
+func (o *Optimiser) NewHierarchy(communities *engine.Graph) (*Hierarchy, error) {
+	first, err := o.singletons(communities, true)
 	return &Hierarchy{Levels: []*Level{first}}, err
+}
+
+// AppendTag is the Tag of a contraction of the graph itself.
+func (o *Optimiser) AppendTag(_ uint32, m engine.Members, tag []uint32) []uint32 {
+	return o.groupOf(m).appendTo(tag)
 }
 
 func (h *Hierarchy) top() *Level { return h.Levels[len(h.Levels)-1] }
 
-// Close frees the hierarchy.
+// Close frees the hierarchy, and leaves its graph.
 func (h *Hierarchy) Close() {
-	h.Levels[0].graph.Close()
 	for _, l := range h.Levels {
 		l.Close()
 	}

@@ -91,8 +91,8 @@ func (o *Optimiser) Given(labels Labels, k int) (*Level, error) {
 
 // Partition hands over the labels, and frees the rest.
 func (l *Level) Partition() Partition {
-	l.groups.Close()
-	return Partition{Labels: l.labels, K: l.count}
+	defer l.groups.Close()
+	return Partition{Labels: l.labels, K: l.count, Inside: l.inside() / l.Volume}
 }
 
 // recount makes the totals of so many labels from the graph.
@@ -150,18 +150,17 @@ func (l *Level) compact() error {
 	})
 }
 
-// contract returns the coarse graph with one node for each of so many labels. The totals of the groups of the graph
+// contract returns the coarse graph with one node for each group. The totals of the groups of the graph
 // itself are counted on the way, so the level need not have them.
-func (l *Level) contract(labels int) (*engine.Graph, error) {
+func (l *Level) contract() (*engine.Graph, error) {
 	groupOf := func(label uint32, m engine.Members) group {
 		if l.coarse {
 			return l.groups.At(label)
 		}
-		return l.narrow(totals{m.Inside, m.Volume, float64(m.Count)})
+		return l.groupOf(m)
 	}
-	by := engine.Contraction{Labels: l.labels, Count: labels, Tag: func(label uint32, m engine.Members, tag []uint32) []uint32 {
-		self := groupOf(label, m)
-		return append(tag, self.inside, self.volume, self.size)
+	by := engine.Contraction{Labels: l.labels, Count: l.count, Tag: func(label uint32, m engine.Members, tag []uint32) []uint32 {
+		return groupOf(label, m).appendTo(tag)
 	}}
 	if l.prunes {
 		by.Least = func(label uint32, m engine.Members) float64 { return l.leastArc(l.widen(groupOf(label, m))) }
@@ -180,7 +179,7 @@ func (l *Level) above() (*Level, error) {
 	if !l.coarse {
 		l.groups.Close()
 	}
-	g, err := l.contract(l.count)
+	g, err := l.contract()
 	if err != nil {
 		return nil, err
 	}

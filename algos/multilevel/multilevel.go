@@ -54,6 +54,8 @@ type Partition struct {
 	Labels Labels
 	K      int
 	Weak   bool // a random graph with the same degrees would show as much
+	// Inside is about the share of the link ends that stay inside their group, or 0 if nobody has counted them.
+	Inside float64
 }
 
 // NewLabels returns the labels that of gives to the nodes, which it is asked about in rising order.

@@ -58,20 +58,10 @@ func (l *Level) newPropagation(floor int) (p *propagation, err error) {
 }
 
 func (p *propagation) measureDegrees() error {
-	g := p.graph
-	if !p.Weighted {
-		g = g.Outline()
-	}
-	return engine.Map(p.engine, g, p.degrees, engine.Needs{}, func() func(*engine.Span, []uint16) {
-		var l engine.List
+	return engine.Map(p.engine, p.graph.Degrees(), p.degrees, engine.Needs{}, func() func(*engine.Span, []uint16) {
 		return func(s *engine.Span, degrees []uint16) {
 			for i := range degrees {
-				degree := s.Links(i)
-				if p.Weighted && degree > 0 {
-					s.At(i, &l)
-					degree = 1 + int(l.Degree()*p.Arcs/p.Volume)
-				}
-				degrees[i] = uint16(min(degree, math.MaxUint16))
+				degrees[i] = uint16(min(math.Ceil(s.DegreeOf(i)*p.Arcs/p.Volume), math.MaxUint16))
 			}
 		}
 	})

@@ -23,7 +23,33 @@ func Labels(p *model.Problem, g *engine.Graph) (part multilevel.Partition, err e
 	case p.Earlier != nil:
 		return inherit(p, g)
 	}
-	level, weak, err := newSearch(p.Engine, g, p.K).run(true)
+	return find(p, g)
+}
+
+// verdict is what a checkpoint holds beside the labels.
+type verdict struct {
+	K      int
+	Weak   bool
+	Inside float64
+}
+
+// find searches for the labels, unless a checkpoint has them.
+func find(p *model.Problem, g *engine.Graph) (part multilevel.Partition, err error) {
+	const step = "labels"
+	e := p.Engine
+	var v verdict
+	saved, err := e.Resume(step, &v)
+	if err != nil {
+		return part, err
+	}
+	if saved != nil {
+		part = multilevel.Partition{K: v.K, Weak: v.Weak, Inside: v.Inside}
+		if part.Labels, err = engine.NewArray[uint32](e, int(g.Nodes), "the labels"); err != nil {
+			return part, err
+		}
+		return part, saved.Load(part.Labels)
+	}
+	level, weak, err := newSearch(e, g, p.K).run(true)
 	if err == nil {
 		level, err = limit(level, p.K, p.Dense)
 	}
@@ -32,7 +58,7 @@ func Labels(p *model.Problem, g *engine.Graph) (part multilevel.Partition, err e
 	}
 	part = level.Partition()
 	part.Weak = weak
-	return part, nil
+	return part, e.Save(step, verdict{part.K, part.Weak, part.Inside}, part.Labels)
 }
 
 // nearCeiling is the factor by which the groups may exceed k for the model itself to be fitted with k. A level of its

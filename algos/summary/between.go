@@ -1,52 +1,125 @@
 package summary
 
 // This file counts the links inside the core of each community and between the cores, on every level. It contracts the
-// nodes that have one path, and then that small graph once for each level.
+// graph once, by the communities of level 0, and the levels from that. Only the links of strays are read again.
 
 import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/multilevel"
 	"github.com/kithdb/kithdb/index/membership"
-	"github.com/kithdb/kithdb/internal/flat"
 )
 
-// A balance has the link ends of some nodes that lead to each other, and all of them.
-type balance struct{ inside, volume float64 }
-
-func tagBalance(_ uint32, m engine.Members, tag []uint32) []uint32 {
-	return append(tag, flat.Words(&balance{m.Inside, m.Volume})...)
+// contractFine returns the graph of the communities in the model's numbers. Nodes without one are one more node.
+func (d *describer) contractFine(g *engine.Graph, counting bool, tag func(uint32, engine.Members, []uint32) []uint32) (*engine.Graph, error) {
+	return d.Engine.Contract(g, engine.Contraction{Labels: d.labels, Count: d.k + 1, Counting: counting, Tag: tag})
 }
 
-func balanceOf(_ uint32, l *engine.List) (b balance) {
-	copy(flat.Words(&b), l.Tag)
-	return b
+// A measure takes the links of the whole graph by their number, by their weight, or by both if those are the same.
+type measure struct {
+	*describer
+	whole          *engine.Graph
+	counts, weighs bool
+	base           *engine.Graph // from contractFine
 }
 
-// countLinks sets each community's links and totals, and each level's modularity, on the whole graph.
-func (d *describer) countLinks(whole *engine.Graph) error {
-	if err := d.takeCensus(whole); err != nil {
+func (d *describer) newMeasures(whole *engine.Graph) (measures []measure, err error) {
+	measures = []measure{{d, whole, true, true, d.nested}}
+	if whole.Weighted {
+		measures = []measure{{d, whole, true, false, nil}, {d, whole, false, true, nil}}
+	}
+	for i := 0; err == nil && d.nested == nil && i < len(measures); i++ {
+		measures[i].base, err = d.contractFine(whole, measures[i].counts, tagBalance)
+	}
+	return measures, err
+}
+
+// takeLevels sets each community's links and totals, and each level's modularity.
+func (m *measure) takeLevels(numbers []uint32) error {
+	base, err := newQuotient(m.Engine, m.base)
+	if err != nil {
 		return err
 	}
-	d.draft.State.Volume = whole.Volume
-	if !whole.Weighted {
-		return d.eachLevel(whole, true, func(level int, g *engine.Graph, cores []balance) error {
-			d.weighCores(level, cores)
-			return d.countCores(level, g, cores)
-		})
+	defer base.close()
+	numberOf := func(k uint32) uint32 {
+		if int(k) == len(numbers) {
+			return multilevel.None
+		}
+		return numbers[k]
 	}
-	if err := d.eachLevel(whole, true, d.countCores); err != nil {
+	if err := m.takeLevel(0, base, numberOf); err != nil || len(m.draft.Levels) == 1 {
 		return err
 	}
-	return d.eachLevel(whole, false, func(level int, _ *engine.Graph, cores []balance) error {
-		d.weighCores(level, cores)
-		return nil
+	paths, pathOf, err := m.byPath(base, numberOf)
+	if err != nil {
+		return err
+	}
+	defer paths.close()
+	for level := 1; err == nil && level < len(m.draft.Levels); level++ {
+		err = m.takeLevel(level, paths, func(node uint32) uint32 { return pathOf(node, level) })
+	}
+	return err
+}
+
+// byPath returns the graph whose nodes are the groups of level 1, one for the nodes without a community, and the paths of
+// the strays. PathOf gives such a node's group on a level above 0.
+func (m *measure) byPath(base *quotient, numberOf func(uint32) uint32) (_ *quotient, pathOf func(node uint32, level int) uint32, err error) {
+	groups := uint32(m.draft.Levels[1].Numbers)
+	parentOf := func(number uint32) uint32 {
+		if number == multilevel.None {
+			return groups
+		}
+		return m.lineages[number][1]
+	}
+	pathOf = func(node uint32, level int) uint32 {
+		switch {
+		case node > groups:
+			return m.strays[node-groups-1][level]
+		case node == groups:
+			return multilevel.None
+		}
+		for _, l := range m.draft.Levels[1:level] {
+			node = l.Communities[node].Parent
+		}
+		return node
+	}
+	parents, err := base.merge(int(groups)+1, func(k uint32) uint32 { return parentOf(numberOf(k)) }, nil)
+	if err != nil || len(m.strays) == 0 {
+		return parents, pathOf, err
+	}
+	defer parents.close()
+	strays := engine.Amend(m.whole, m.counts, func(node uint32) (was, now uint32) {
+		place := m.labels.At(node)
+		if stray := place - uint32(len(m.lineages)); stray < uint32(len(m.strays)) {
+			return parentOf(m.strays[stray][0]), groups + 1 + stray
+		}
+		return parentOf(place), parentOf(place)
 	})
+	paths, err := parents.merge(int(groups)+1+len(m.strays), func(group uint32) uint32 { return group }, strays)
+	return paths, pathOf, err
 }
 
-func (d *describer) weighCores(level int, cores []balance) {
+// takeLevel takes a level whose groups merge the nodes of a quotient.
+func (m *measure) takeLevel(level int, from *quotient, groupOf func(node uint32) uint32) error {
+	groups := m.draft.Levels[level].Numbers
+	q, err := from.merge(groups+1, groupOf, nil)
+	if err != nil {
+		return err
+	}
+	defer q.close()
+	q.balances.Truncate(groups)
+	if m.weighs {
+		m.weighCores(level, q.balances)
+	}
+	if m.counts {
+		return m.countCores(level, q)
+	}
+	return nil
+}
+
+func (d *describer) weighCores(level int, cores engine.Array[balance]) {
 	l, state := &d.draft.Levels[level], &d.draft.State
 	var inside, squares float64
-	for k, b := range cores {
+	for k, b := range cores.All() {
 		c := &l.Communities[k]
 		c.Volume += float32(b.volume)
 		c.Inside += float32(b.inside)
@@ -60,12 +133,12 @@ func (d *describer) weighCores(level int, cores []balance) {
 }
 
 // countCores takes the graph of a level in which every link has counted 1.
-func (d *describer) countCores(level int, g *engine.Graph, cores []balance) error {
+func (d *describer) countCores(level int, q *quotient) error {
 	communities := d.draft.Levels[level].Communities
-	for k, b := range cores {
+	for k, b := range q.balances.All() {
 		communities[k].Links = (communities[k].Links + int64(b.inside)) / 2
 	}
-	return d.Engine.Collect(g, engine.Needs{BytesPerEntry: 12}, func() func(*engine.Span, []uint32) []uint32 {
+	return d.Engine.Collect(q.Graph, engine.Needs{BytesPerEntry: 12}, func() func(*engine.Span, []uint32) []uint32 {
 		var (
 			l       engine.List
 			encoder membership.BetweenEncoder
@@ -78,64 +151,4 @@ func (d *describer) countCores(level int, g *engine.Graph, cores []balance) erro
 			return out
 		}
 	}, func(_ uint32, out []uint32) error { return d.draft.Between.Add(communities, out) })
-}
-
-// eachLevel passes the graph of each level, and the balance of each core. Nodes without a community are one more node of
-// that graph.
-func (d *describer) eachLevel(whole *engine.Graph, counting bool, each func(level int, g *engine.Graph, cores []balance) error) error {
-	e, paths := d.Engine, uint32(d.paths())
-	d.labels.Update(func(_, place uint32) uint32 { return min(place, paths) })
-	byPath, err := e.Contract(whole, engine.Contraction{Labels: d.labels, Count: int(paths) + 1, Counting: counting, Tag: tagBalance})
-	d.labels.Update(func(_, place uint32) uint32 { return place | multilevel.None*uint32(flat.Count(place == paths)) })
-	if err != nil {
-		return err
-	}
-	defer byPath.Close()
-	own, err := engine.Measure(e, byPath.Outline(), summaryMemory, balanceOf)
-	if err != nil {
-		return err
-	}
-	defer own.Close()
-	for level := 0; err == nil && level < len(d.draft.Levels); level++ {
-		err = d.contractLevel(level, byPath, own, each)
-	}
-	return err
-}
-
-func (d *describer) contractLevel(level int, byPath *engine.Graph, own engine.Array[balance], each func(int, *engine.Graph, []balance) error) error {
-	e, groups := d.Engine, d.draft.Levels[level].Numbers
-	labels, err := multilevel.NewLabels(e, byPath.Nodes, func(place uint32) (uint32, error) {
-		if int(place) == d.paths() {
-			return uint32(groups), nil
-		}
-		return d.pathOf(place)[level], nil
-	})
-	if err != nil {
-		return err
-	}
-	defer labels.Close()
-	g, err := e.Contract(byPath, engine.Contraction{Labels: labels, Count: groups + 1, Tag: tagBalance})
-	if err != nil {
-		return err
-	}
-	defer g.Close()
-	between, err := engine.Measure(e, g.Outline(), summaryMemory, balanceOf) // of the links between paths
-	if err != nil {
-		return err
-	}
-	defer between.Close()
-	cores, err := engine.NewTable[balance](e, groups+1, summaryMemory)
-	if err != nil {
-		return err
-	}
-	defer engine.FreeTable(e, cores)
-	for group, b := range between.All() {
-		cores[group] = b
-	}
-	for place, b := range own.All() {
-		core := &cores[labels.At(place)]
-		core.inside += b.inside
-		core.volume += b.inside
-	}
-	return each(level, g, cores[:groups])
 }

@@ -25,19 +25,20 @@ func (d *describer) connect(g *engine.Graph) error {
 	if err != nil {
 		return err
 	}
-	dissolved, err := d.keepPieces(d.labels, roots)
+	err = d.keepPieces(d.labels, roots)
 	roots.Close()
-	part := multilevel.Partition{Labels: d.labels, K: d.k}
-	if err == nil && dissolved {
-		err = multilevel.Complete(d.Engine, g, &part)
+	if err == nil {
+		err = engine.Map(d.Engine, g, d.labels, backerNeeds, d.newBacker)
+		d.rows.EndWriting()
 	}
-	if err != nil {
-		return err
+	part := multilevel.Partition{Labels: d.labels, K: d.k}
+	if err == nil {
+		err = multilevel.Complete(d.Engine, g, &part)
 	}
 	for ; d.k < part.K; d.k++ {
 		d.origins = append(d.origins, multilevel.None)
 	}
-	return d.rows.Rewrite(g, engine.Needs{BytesPerEntry: 4}, d.newBacker, nil)
+	return err
 }
 
 // findPieces returns the least node of each node's piece.
@@ -71,17 +72,17 @@ func (d *describer) findPieces(g *engine.Graph) (multilevel.Labels, error) {
 	return multilevel.Roots(sets, d.labels)
 }
 
-// keepPieces gives each piece its label, or None, and reports whether any has None. One node alone is never a community.
-func (d *describer) keepPieces(labels, roots multilevel.Labels) (dissolved bool, err error) {
+// keepPieces gives each piece its label, or None. One node alone is never a community.
+func (d *describer) keepPieces(labels, roots multilevel.Labels) error {
 	type piece struct{ root, size uint32 }
 	sizes, err := engine.NewArray[uint32](d.Engine, roots.Len(), summaryMemory)
 	if err != nil {
-		return false, err
+		return err
 	}
 	defer sizes.Close()
 	largest, err := engine.NewTable[piece](d.Engine, d.k, summaryMemory)
 	if err != nil {
-		return false, err
+		return err
 	}
 	defer engine.FreeTable(d.Engine, largest)
 	for node, root := range roots.All() {
@@ -103,10 +104,9 @@ func (d *describer) keepPieces(labels, roots multilevel.Labels) (dissolved bool,
 			d.k++
 		default:
 			labels.Set(node, multilevel.None)
-			dissolved = true
 		}
 	}
-	return dissolved, nil
+	return nil
 }
 
 // origin returns the model's community that k is, or is a piece of, or None.
@@ -117,31 +117,48 @@ func (d *describer) origin(k uint32) uint32 {
 	return d.origins[int(k)-d.result.K]
 }
 
-// newBacker returns the worker that keeps the shares which a link to the core backs.
-func (d *describer) newBacker(engine.Sums) func(*engine.Span, []row) {
-	var around []uint32
-	return func(s *engine.Span, rows []row) {
+var backerNeeds = multilevel.Needs.WithRows(flat.Size[row]())
+
+// newBacker returns the worker that lets the nodes of dissolved pieces join their neighbours, and keeps the shares which
+// a link to the core backs. A node that is left without a label has no shares.
+func (d *describer) newBacker() func(*engine.Span, []uint32) {
+	adopter, reader, writer := multilevel.NewAdopter(d.labels, 0), d.rows.Reader(), d.rows.Writer()
+	var nodes, around []uint32
+	return func(s *engine.Span, labels []uint32) {
+		adopter.Adopt(s, labels)
+		rows := reader.Of(s)
+		nodes = nodes[:0]
 		for i := range rows {
-			own := d.labels.At(s.First + uint32(i))
-			if rows[i].length == 0 {
-				continue
+			if rows[i].length > 0 {
+				nodes = append(nodes, s.To[s.Off[i]:s.Off[i+1]]...)
 			}
-			if own == multilevel.None { // it has no link
-				rows[i] = row{}
-				continue
-			}
-			to := s.To[s.Off[i]:s.Off[i+1]]
-			around = d.labels.Gather(around, to)
-			rows[i].rename(func(slot int, k uint32) (uint32, bool) {
-				if slot == 0 {
-					return own, true
-				}
-				if slices.Contains(around, k) {
-					return k, true
-				}
-				at := slices.IndexFunc(around, func(other uint32) bool { return d.origin(other) == k })
-				return around[max(at, 0)], at >= 0
-			})
 		}
+		around = d.labels.Gather(around, nodes)
+		for i, rest := 0, around; i < len(rows); i++ {
+			if rows[i].length > 0 {
+				links := s.Off[i+1] - s.Off[i]
+				d.back(&rows[i], labels[i], rest[:links])
+				rest = rest[links:]
+			}
+		}
+		writer.Put(s, rows)
 	}
+}
+
+// back changes the row of a node with a label, whose neighbours have those around.
+func (d *describer) back(r *row, own uint32, around []uint32) {
+	if own == multilevel.None {
+		*r = row{}
+		return
+	}
+	r.rename(func(slot int, k uint32) (uint32, bool) {
+		if slot == 0 {
+			return own, true
+		}
+		if slices.Contains(around, k) {
+			return k, true
+		}
+		at := slices.IndexFunc(around, func(other uint32) bool { return other != multilevel.None && d.origin(other) == k })
+		return around[max(at, 0)], at >= 0
+	})
 }

@@ -57,7 +57,14 @@ func (d *describer) nestCommunities() error {
 	if err := d.connect(g); err != nil {
 		return err
 	}
-	h, err := multilevel.New(d.Engine, g).NewHierarchy(d.labels, d.k)
+	o := multilevel.New(d.Engine, g)
+	d.nested, err = d.contractFine(g, false, func(k uint32, m engine.Members, tag []uint32) []uint32 {
+		return tagBalance(k, m, o.AppendTag(k, m, tag))
+	})
+	if err != nil {
+		return err
+	}
+	h, err := o.NewHierarchy(d.nested)
 	if err != nil {
 		return err
 	}

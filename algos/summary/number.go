@@ -16,31 +16,34 @@ type count struct {
 	mass          mass
 }
 
-// number makes the levels of the draft, and gives the rows and the paths their final numbers.
-func (d *describer) number() (err error) {
+// number makes the levels of the draft, and gives the rows and the paths their final numbers. It returns that of each
+// community of level 0, or None, in a table that the caller frees.
+func (d *describer) number() ([]uint32, error) {
 	if err := d.tracePaths(); err != nil {
-		return err
+		return nil, err
 	}
 	if err := d.findStrays(); err != nil {
-		return err
+		return nil, err
 	}
 	counts, err := d.countMembers()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	numbers := make([][]uint32, len(d.tiers))
 	for level := range d.tiers {
 		if numbers[level], err = d.numberLevel(level, counts); err != nil {
-			return err
+			return nil, err
 		}
-		defer engine.FreeTable(d.Engine, numbers[level])
+		if level > 0 {
+			defer engine.FreeTable(d.Engine, numbers[level])
+		}
 		defer engine.FreeTable(d.Engine, counts[level])
 	}
 	d.setRates(counts, numbers)
 	if err := d.renumber(numbers); err != nil {
-		return err
+		return nil, err
 	}
-	return d.setCells(counts[0], numbers[0])
+	return numbers[0], d.setCells(counts[0], numbers[0])
 }
 
 // The cells of a community of level 0. After those of all, each group of every level has one for the other nodes.

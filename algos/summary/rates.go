@@ -38,7 +38,9 @@ func (d *describer) setRates(counts [][]count, numbers [][]uint32) {
 			c.Strength = float32(float64(c.Rate) * perWorth * d.acrossKinds(own, own))
 		}
 	}
-	d.draft.State = membership.State{Background: r.Background, Popularity: all.all, PerWorth: perWorth, Worths: d.Links.Worths}
+	state := &d.draft.State
+	state.Background, state.Popularity = r.Background, all.all
+	state.PerWorth, state.Worths = perWorth, d.Links.Worths
 	r.Background *= perWorth * d.acrossKinds(all, all)
 	top := len(d.tiers) - 1
 	if top == 0 {

@@ -22,6 +22,7 @@ type describer struct {
 	rows    *engine.Rows[row]
 	factors *engine.Rows[factors]
 	draft   *membership.Draft
+	nested  *engine.Graph // of the communities, if the levels were found on it
 	// Until the communities are numbered, rows and tiers have the model's numbers, and those after them for new ones.
 	k       int
 	origins []uint32 // of each new community, the one that it is a piece of
@@ -50,20 +51,39 @@ func Describe(s *work.Space, p *model.Problem, r *model.Result, published bool) 
 		return nil, err
 	}
 	p.Engine.Stage = "counting members"
-	if err := d.number(); err != nil {
-		return nil, err
-	}
-	whole, unit, err := p.Links.Whole()
+	whole, err := d.count()
 	if err != nil {
-		return nil, err
-	}
-	d.draft.State.Unit = unit
-	if err := d.countLinks(whole); err != nil {
 		return nil, err
 	}
 	whole.CloseLists()
 	d.draft.Rows = func(take func([]uint32) error) error { return d.encodeRows(whole, take) }
 	return d.draft, nil
+}
+
+// count numbers the communities, and counts their members and links on the whole graph, which it returns.
+func (d *describer) count() (whole *engine.Graph, err error) {
+	if d.nested != nil && !d.Links.SeesAll() {
+		d.nested.Close()
+		d.nested = nil
+	}
+	if whole, d.draft.State.Unit, err = d.Links.Whole(); err != nil {
+		return nil, err
+	}
+	d.draft.State.Volume = whole.Volume
+	measures, err := d.newMeasures(whole)
+	if err != nil {
+		return nil, err
+	}
+	numbers, err := d.number()
+	if err != nil {
+		return nil, err
+	}
+	defer engine.FreeTable(d.Engine, numbers)
+	err = d.takeCensus(whole)
+	for i := 0; err == nil && i < len(measures); i++ {
+		err = measures[i].takeLevels(numbers)
+	}
+	return whole, err
 }
 
 // encodeRows implements membership.Draft.Rows. The graph gives the degrees.

@@ -4,43 +4,33 @@
 package bitpack
 
 import (
-	"encoding/binary"
 	"math/bits"
 	"slices"
+
+	"github.com/parquet-go/bitpack"
+
+	"github.com/kithdb/kithdb/internal/flat"
 )
 
-const (
-	run = 32
-	// slack lets every word be read and written as the eight bytes from its first.
-	slack = 8
-)
+const run = 32
 
 // Append appends the packed form of some words.
 func Append(to []byte, words []uint32) []byte {
 	at := len(to)
-	to = slices.Grow(to, 4*len(words)+len(words)/run+1+slack)
+	to = slices.Grow(to, 4*len(words)+len(words)/run+1+bitpack.PaddingInt32)
 	to = to[:cap(to)]
 	for some := range slices.Chunk(words, run) {
 		union := uint32(0)
 		for _, word := range some {
 			union |= word
 		}
-		width := uint(bits.Len32(union))
+		width := bits.Len32(union)
 		to[at] = byte(width)
-		at++
-		pending, count := uint64(0), uint(0)
-		for _, word := range some {
-			pending |= uint64(word) << (count % 64)
-			binary.LittleEndian.PutUint64(to[at:], pending)
-			count += width
-			at += int(count / 8)
-			pending >>= count &^ 7 % 64
-			count %= 8
-		}
-		at += int(count+7) / 8
+		bitpack.Pack(to[at+1:], flat.Cast[int32](some), uint(width))
+		at += 1 + (width*len(some)+7)/8
 	}
-	clear(to[at:][:slack])
-	return to[:at+slack]
+	clear(to[at:][:bitpack.PaddingInt32])
+	return to[:at+bitpack.PaddingInt32]
 }
 
 // Holds reports whether Unpack can read so many words from some bytes.
@@ -54,16 +44,10 @@ func Holds(from []byte, words int) bool {
 
 // Unpack fills words, which has the length that was packed, and returns the bytes that follow.
 func Unpack(words []uint32, from []byte) []byte {
-	for some := range slices.Chunk(words, run) {
-		width := uint(from[0])
-		mask := uint64(1)<<width - 1
-		from = from[1:]
-		bit := uint(0)
-		for i := range some {
-			some[i] = uint32(binary.LittleEndian.Uint64(from[bit/8:bit/8+8]) >> (bit % 8) & mask)
-			bit += width
-		}
-		from = from[(bit+7)/8:]
+	for rest := flat.Cast[int32](words); len(rest) > 0; {
+		n, width := min(len(rest), run), int(from[0])
+		bitpack.Unpack(rest[:n], from[1:], uint(width))
+		rest, from = rest[n:], from[1+(width*n+7)/8:]
 	}
-	return from[slack:]
+	return from[bitpack.PaddingInt32:]
 }

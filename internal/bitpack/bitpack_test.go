@@ -19,7 +19,7 @@ func TestWordsOfEveryWidthComeBack(t *testing.T) {
 		if !slices.Equal(got, words) || string(rest) != "after" {
 			t.Errorf("width %d: the words differ, or %q follows them", width, rest)
 		}
-		if most := len(words)*width/8 + len(words)/16 + 24; len(packed) > most {
+		if most := len(words)*width/8 + len(words)/16 + 32; len(packed) > most {
 			t.Errorf("width %d: %d words take %d bytes", width, len(words), len(packed))
 		}
 	}
