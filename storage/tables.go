@@ -11,10 +11,12 @@ import (
 	"runtime/debug"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/dgraph-io/badger/v4/table"
 	"github.com/dgraph-io/badger/v4/y"
 	"github.com/dgraph-io/ristretto/v2/z"
+	"golang.org/x/sys/unix"
 
 	"github.com/kithdb/kithdb/internal/memory"
 )
@@ -40,7 +42,8 @@ type mappedTable struct {
 	of      *Artefact
 	number  int
 	readers int  // under the pool's lock
-	scanned bool // the table before it was mapped when it was asked for
+	scanned bool // half of the table before it had been read when it was asked for
+	read    atomic.Int64
 
 	opening sync.Mutex
 	file    *z.MmapFile
@@ -79,8 +82,20 @@ func (p *tablePool) seek(a *Artefact, number int, key []byte, use func(key, valu
 	if !it.Valid() {
 		return errors.New("a record is missing")
 	}
-	use(y.ParseKey(it.Key()), it.Value().Value)
+	value := it.Value().Value
+	if m.read.Add(int64(len(value))) < tableSize && !m.scanned {
+		m.expect(value)
+	}
+	use(y.ParseKey(it.Key()), value)
 	return nil
+}
+
+// expect has the system read a long value at once, and not page by page.
+func (m *mappedTable) expect(value []byte) {
+	page := os.Getpagesize()
+	if at := cap(m.file.Data) - cap(value); len(value) > 2*page && at >= 0 {
+		_ = unix.Madvise(m.file.Data[at&^(page-1):at+len(value)], unix.MADV_WILLNEED) // only a hint
+	}
 }
 
 // borrow returns the place of a table in the pool, and any table that had to leave for it. It waits if all have readers.
@@ -95,7 +110,7 @@ func (p *tablePool) borrow(a *Artefact, number int) (m, evicted *mappedTable, er
 				return m, nil, nil
 			}
 		}
-		scanned := slices.ContainsFunc(p.mapped, func(m *mappedTable) bool { return m.of == a && m.number == number-1 })
+		scanned := slices.ContainsFunc(p.mapped, func(m *mappedTable) bool { return m.of == a && m.number == number-1 && m.read.Load() > tableSize/2 })
 		if len(p.mapped) == p.limit {
 			i := slices.IndexFunc(p.mapped, func(m *mappedTable) bool { return m.readers == 0 })
 			if i < 0 {
