@@ -2,8 +2,8 @@ package engine
 
 // This file has the pass that turns a graph or rows into one stream.
 
-// batchStretches is how many stretches a rank works on before the leader takes their output.
-const batchStretches = 16
+// A rank works on up to so many stretches, with about so many arcs, before the leader takes their output.
+const batchStretches, batchArcs = 16, 1 << 21
 
 // Collect passes what the workers make of each span to take, in node order and on the leader alone. The workers run side
 // by side on all ranks. It calls worker once a thread.
@@ -24,10 +24,11 @@ func (e *Engine) inOrder(g *Graph, toLeader bool, needs Needs, worker func() fun
 		work:     workers.lazily(func(int) spanWork { return worker() }),
 		commit:   func(_ int, from *piece, out []uint32) error { return take(from, out) },
 	}
+	stretches := max(1, min(batchStretches, batchArcs*float64(g.Nodes)/float64(g.stretch())/(g.Arcs+1)))
 	var tasks []task
 	var next [Waves]int
 	for end := int64(0); end < int64(g.Nodes); {
-		end += int64(g.stretch()) * batchStretches * int64(e.size)
+		end += int64(g.stretch()) * int64(stretches) * int64(e.size)
 		tasks = tasks[:0]
 		for wave, spans := range g.spans {
 			for ; next[wave] < len(spans) && int64(spans[next[wave]].first) < end; next[wave]++ {

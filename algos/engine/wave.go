@@ -88,7 +88,9 @@ func (e *Engine) run(g *Graph, tasks []task, wave int, p *plan) error {
 		e.outboxes = append(e.outboxes, spill.NewBuffer(e.space))
 	}
 	for _, outbox := range e.outboxes {
-		outbox.Reset()
+		if err := outbox.Reuse(); err != nil {
+			return err
+		}
 	}
 	words := 0
 	for _, t := range tasks {

@@ -35,11 +35,11 @@ type workers struct {
 	changes []Sums // to a kernel's totals, by thread
 }
 
-// newWorkers takes the memory of as many threads as half of the budget's room allows, and at least one.
+// newWorkers takes the memory of as many threads as three quarters of the budget's room allows, and at least one.
 func (e *Engine) newWorkers(needs Needs, longest int) (w *workers, err error) {
 	const what = "a pass over the graph, with its largest hub and its communities"
 	perThread := needs.PerThread(longest)
-	w = &workers{engine: e, threads: int(max(1, min(int64(e.space.Threads), e.space.Room()/2/perThread)))}
+	w = &workers{engine: e, threads: int(max(1, min(int64(e.space.Threads), e.space.Room()*3/4/perThread)))}
 	w.heap = (perThread - int64(8*needs.stride())) * int64(w.threads)
 	if err := e.space.Take(w.heap, what); err != nil {
 		return nil, err

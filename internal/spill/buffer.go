@@ -220,6 +220,22 @@ func (b *Buffer) Reset() {
 	b.inMemory = min(0, b.inMemory)
 }
 
+// Reuse is Reset for a buffer that is read back at once. If it has overflowed and would still be small, it grows at the
+// cost of what else can spill. So no thread may hold a view.
+func (b *Buffer) Reuse() error {
+	size, overflow := b.size, b.size-b.inMemory
+	b.Reset()
+	if overflow == 0 || size > b.space.Room()/4/int64(b.space.Threads) {
+		return nil
+	}
+	data, err := arena.Alloc[byte](b.space.Arena, int(overflow+overflow/4)&^7+8, "the output of a wave")
+	if err == nil {
+		b.segments = append(b.segments, segment{data: data})
+		b.held += int64(len(data))
+	}
+	return err
+}
+
 // Close frees the buffer.
 func (b *Buffer) Close() {
 	b.space.RemoveSpiller(b)
