@@ -12,12 +12,16 @@ import (
 	"github.com/kithdb/kithdb/internal/flat"
 )
 
-const run = 32
+const (
+	run = 32
+	// slack zeros end the packed form, since unpacking may read so far beyond the last word.
+	slack = 16
+)
 
 // Append appends the packed form of some words.
 func Append(to []byte, words []uint32) []byte {
 	at := len(to)
-	to = slices.Grow(to, 4*len(words)+len(words)/run+1+bitpack.PaddingInt32)
+	to = slices.Grow(to, 4*len(words)+len(words)/run+1+slack)
 	to = to[:cap(to)]
 	for some := range slices.Chunk(words, run) {
 		union := uint32(0)
@@ -29,8 +33,8 @@ func Append(to []byte, words []uint32) []byte {
 		bitpack.Pack(to[at+1:], flat.Cast[int32](some), uint(width))
 		at += 1 + (width*len(some)+7)/8
 	}
-	clear(to[at:][:bitpack.PaddingInt32])
-	return to[:at+bitpack.PaddingInt32]
+	clear(to[at:][:slack])
+	return to[:at+slack]
 }
 
 // Holds reports whether Unpack can read so many words from some bytes.
@@ -49,5 +53,5 @@ func Unpack(words []uint32, from []byte) []byte {
 		bitpack.Unpack(rest[:n], from[1:], uint(width))
 		rest, from = rest[n:], from[1+(width*n+7)/8:]
 	}
-	return from[bitpack.PaddingInt32:]
+	return from[slack:]
 }
