@@ -3,8 +3,6 @@ package motifs
 // This file is the second scan of a build, in which each node says which of the pairs that it was asked about are linked.
 
 import (
-	"slices"
-
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"github.com/kithdb/kithdb/index"
@@ -24,6 +22,7 @@ func (b *builder) answer(questions, answers *extsort.Mailbox) error {
 			if node != isQuestion {
 				a.node = node
 				a.neighbours = words
+				a.places.fill(words, 2*len(words)) // most look-ups miss, which is quickest in an emptier table
 				a.prepared = false
 			} else {
 				a.answer(words[0], words[1:], results)
@@ -96,10 +95,17 @@ type answerer struct {
 	rings      ringMaker
 	node       uint32
 	neighbours []uint32
+	places     places // in neighbours
 	prepared   bool
 	members    int
 	positions  []int32  // of each neighbour in the node's own ring, or −1
 	_          [64]byte // keeps two threads' answerers off one cache line
+}
+
+// find returns the index of a node among the neighbours, if it is one.
+func (a *answerer) find(node uint32) (at uint32, found bool) {
+	place := *a.places.slot(a.neighbours, node)
+	return place - 1, place > 0
 }
 
 // prepare finds the positions. Most nodes are never asked for them.
@@ -112,7 +118,7 @@ func (a *answerer) prepare() {
 		a.positions[i] = -1
 	}
 	for p, j := range ring {
-		at, _ := slices.BinarySearch(a.neighbours, j)
+		at, _ := a.find(j)
 		a.positions[at] = int32(p)
 	}
 }
@@ -120,9 +126,9 @@ func (a *answerer) prepare() {
 // answer takes pairs of a partner and the number of the centre's pair, and replies with pair<<stateBits | state.
 func (a *answerer) answer(centre uint32, asked []uint32, results *batch) {
 	begun := results.begin(centre)
-	centreAt, hasCentre := slices.BinarySearch(a.neighbours, centre)
+	centreAt, hasCentre := a.find(centre)
 	for i := 0; i < len(asked); i += 2 {
-		at, listed := slices.BinarySearch(a.neighbours, asked[i])
+		at, listed := a.find(asked[i])
 		if !listed && asked[i+1]&knownLinked == 0 {
 			continue
 		}

@@ -66,7 +66,7 @@ type viewMaker struct {
 	heard      []uint32 // the others that are kept, each after its length
 	halvings   int      // of those
 	leaves     []Leaf
-	slots      []uint32 // a hash table of the positions in view.Nodes, plus 1
+	places     places // in view.Nodes
 }
 
 // survives reports whether a neighbour is in a sample that has been halved so many times.
@@ -119,7 +119,7 @@ func (v *viewMaker) hear(message []uint32) {
 
 func (v *viewMaker) finish() *View {
 	neighbours := len(v.view.Nodes)
-	v.rehash(neighbours + len(v.heard) + len(v.own))
+	v.places.fill(v.view.Nodes, neighbours+len(v.heard)+len(v.own))
 	v.view.Words = append(v.view.Words[:0], uint32(neighbours), uint32(v.degree), 1<<v.halvings, 0, 0)
 	v.addOwn()
 	owned := len(v.view.Words)
@@ -166,27 +166,8 @@ func (v *viewMaker) addHeard(message []uint32) {
 	}
 }
 
-// rehash makes a table for at most so many partners, which has a power of two slots and some to spare.
-func (v *viewMaker) rehash(most int) {
-	v.slots = flat.Resize(v.slots, 2<<bits.Len(uint(most)))
-	clear(v.slots)
-	for i, node := range v.view.Nodes {
-		*v.slot(node) = uint32(i) + 1
-	}
-}
-
-// slot finds a node by Fibonacci hashing and linear probing.
-func (v *viewMaker) slot(node uint32) *uint32 {
-	const golden = 0x9e3779b1 // a prime near 2³²/φ
-	for h := uint64(node*golden) * uint64(len(v.slots)) >> 32; ; h = (h + 1) & uint64(len(v.slots)-1) {
-		if s := &v.slots[h]; *s == 0 || v.view.Nodes[*s-1] == node {
-			return s
-		}
-	}
-}
-
 func (v *viewMaker) position(node uint32) uint32 {
-	s := v.slot(node)
+	s := v.places.slot(v.view.Nodes, node)
 	if *s == 0 {
 		v.view.Nodes = append(v.view.Nodes, node)
 		*s = uint32(len(v.view.Nodes))

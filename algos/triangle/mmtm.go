@@ -73,6 +73,9 @@ func (t *mmtm) rebuild(counts []float64, shareOf func(x int) float64, lift []flo
 	}
 }
 
+// fetch does nothing, since the cells of a role lie all over the table.
+func (*mmtm) fetch([]uint32, engine.Sums) {}
+
 func (t *mmtm) closure(counts []float64, role uint32) float64 {
 	x := int(role)
 	return closedShare(counts[t.openCell(x, x, x)], counts[t.fullCell(x, x, x)])

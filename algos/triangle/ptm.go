@@ -103,6 +103,11 @@ func (t *ptm) closure(counts []float64, x uint32) float64 {
 	return closedShare(counts[perRole*x+open3], counts[perRole*x+full3])
 }
 
+func (t *ptm) fetch(roles []uint32, sums engine.Sums) {
+	vec.Prefetch(flat.Cast[[perRole]float32](t.weights), roles)
+	vec.Prefetch(flat.Cast[[perRole]int64](sums), roles)
+}
+
 // ptmScratch is what one thread keeps between a node's messages and its counts.
 type ptmScratch struct {
 	lanes   []vec.Wide // by partner's row: its weights in the candidates

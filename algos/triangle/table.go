@@ -21,6 +21,8 @@ type table interface {
 	rebuild(counts []float64, share func(x int) float64, lift []float64)
 	// closure returns the share of closed motifs among those whose three members have role x.
 	closure(counts []float64, x uint32) float64
+	// fetch asks the processor for the weights and the sums of some roles.
+	fetch(roles []uint32, sums engine.Sums)
 	// messages sets m(x) = Σ_yz a_y b_z W[x, y, z] for each bundle and candidate x of u.
 	messages(u *updater)
 	// count adds the motifs that the node owns to the sums, so that each is counted once, and returns the log of their

@@ -83,6 +83,7 @@ func (u *updater) update(n *engine.Node[row], next *row, sums engine.Sums) bool 
 	u.gather(n)
 	moving := u.pass > 0 && !u.changes.Rests(n.Number)
 	u.propose(n.Row, view, moving)
+	u.fetchCandidates(sums)
 	choosing := moving && len(u.candidates) > 1 && hasMotifs(view)
 	motifs := u.bundle(view, choosing)
 	u.messages = flat.Resize(u.messages, len(u.bundles))
@@ -127,6 +128,18 @@ func (u *updater) propose(own *row, v *view, moving bool) {
 	for s, c := range u.candidates {
 		u.place[c.Community] = uint8(s + 1)
 	}
+}
+
+// fetchCandidates asks for what the update will read and add to, which arrives while the motifs are bundled.
+func (u *updater) fetchCandidates(sums engine.Sums) {
+	roles := u.voted[:0]
+	for _, c := range u.candidates {
+		roles = append(roles, c.Community)
+	}
+	u.voted = roles
+	u.table.fetch(roles, sums)
+	vec.Prefetch(u.lift, roles)
+	vec.Prefetch(flat.Cast[[roleTotals]int64](sums[u.cells:]), roles)
 }
 
 // vote makes candidates of the largest entries of (1 − ε) θ + ε · (the neighbours' mean row).
