@@ -112,7 +112,7 @@ func (c *Cursor) loaded(node uint32) (to []uint32, weight []float32, err error) 
 	if err != nil {
 		return nil, nil, c.from.Damaged(err)
 	}
-	return to, nil, nil
+	return to, sparse.weightsOf(c.page.bounds(node)), nil
 }
 
 // List implements Lister.

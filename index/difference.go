@@ -37,11 +37,21 @@ func (g *Graph) endsSince(earlier *Graph) (func(number uint32) End, error) {
 	}, err
 }
 
+// EachWritten passes the ends of the edges that were written since a state that g Continues, up to the first error.
+// Their weights may have come back to what they were.
+func (g *Graph) EachWritten(earlier *Graph, each func(ends [2]End) error) error {
+	end, err := g.endsSince(earlier)
+	if err != nil {
+		return err
+	}
+	return g.eachEdgeSince(earlier, func(key uint64, _ float32) error {
+		from, to := arcEnds(key)
+		return each([2]End{end(from), end(to)})
+	})
+}
+
 // EachChange passes the edges that differ from a state that g Continues, up to the first error.
 func (g *Graph) EachChange(earlier *Graph, each func(EdgeChange) error) error {
-	if g.Stamp == earlier.Stamp {
-		return nil
-	}
 	end, err := g.endsSince(earlier)
 	if err != nil {
 		return err
@@ -82,6 +92,9 @@ func (g *Graph) sharedLayers(other *Graph) (n int) {
 // eachEdgeSince passes the edges that were written since an earlier state of g, in order, with their weights.
 // A layer keeps every arc of those that it takes in, so it is enough to read the layers that the two do not share.
 func (g *Graph) eachEdgeSince(earlier *Graph, each func(key uint64, weight float32) error) error {
+	if g.Stamp == earlier.Stamp {
+		return nil
+	}
 	shared := g.sharedLayers(earlier)
 	now := newOverlay(g.layers[shared:], familyOut)
 	then := newOverlay(earlier.layers[shared:], familyOut)

@@ -199,7 +199,7 @@ func (g *Graph) stableLists(family byte) Lists { return g.AtRandom().listsBy(noN
 func (g *Graph) listsBy(numbering func() (*numbering, error), family byte) Lists {
 	base := NewCursor(g.base.artefact, family)
 	if g.sparse && !g.atRandom {
-		base.decoder.codec.sparse = new(sparsePage)
+		base = NewSparseCursor(g.base.artefact, family)
 	}
 	if g.atRandom {
 		base.cached = g.base.out

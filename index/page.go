@@ -129,7 +129,7 @@ func (c *pageCodec) decode(p *page, last uint32, value []byte) error {
 		return errPage
 	}
 	if c.sparse != nil {
-		return c.sparse.open(indexes, r.Data)
+		return c.sparse.open(indexes, weights, r.Data)
 	}
 	c.columns = flat.Resize(c.columns, int(arcs))
 	columns, err := decodeSet(c.columns, r.Data)
@@ -137,11 +137,16 @@ func (c *pageCodec) decode(p *page, last uint32, value []byte) error {
 		return err
 	}
 	p.to = flat.Resize(p.to, int(arcs))
-	p.weight = flat.Resize(p.weight, len(weights)/4)
-	for i := range p.weight {
-		p.weight[i] = math.Float32frombits(binary.LittleEndian.Uint32(weights[4*i:]))
-	}
+	p.weight = decodeWeights(p.weight, weights)
 	return lookUp(p.to, columns, indexes)
+}
+
+func decodeWeights(buf []float32, stored []byte) []float32 {
+	weights := flat.Resize(buf, len(stored)/4)
+	for i := range weights {
+		weights[i] = math.Float32frombits(binary.LittleEndian.Uint32(stored[4*i:]))
+	}
+	return weights
 }
 
 // lookUp fills to with the columns at some 16-bit indexes. It reads four of those at a time.

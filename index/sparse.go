@@ -6,18 +6,21 @@ import (
 	"encoding/binary"
 
 	"github.com/kithdb/kithdb/internal/flat"
+	"github.com/kithdb/kithdb/storage"
 )
 
 // A sparsePage has the entries of a page as they are stored.
 type sparsePage struct {
 	indexes    []byte
+	weights    []byte
 	containers []storedContainer // without data once they are decoded
 	columns    []uint32
 	to         []uint32
+	weight     []float32
 }
 
-func (p *sparsePage) open(indexes, set []byte) error {
-	p.indexes = indexes
+func (p *sparsePage) open(indexes, weights, set []byte) error {
+	p.indexes, p.weights = indexes, weights
 	p.containers = p.containers[:0]
 	count, err := scanSet(set, len(indexes)/2, func(c storedContainer) int {
 		p.containers = append(p.containers, c)
@@ -58,8 +61,24 @@ func (p *sparsePage) entries(lo, hi uint32) ([]uint32, error) {
 	return p.to, nil
 }
 
-// Sparse returns the same graph with cursors for a few lists of each page, by rising node. They keep nothing in the cache,
-// and their weights mean nothing. It is open as long as g is, and is not closed itself.
+// weightsOf returns those of one list, if the page has any.
+func (p *sparsePage) weightsOf(lo, hi uint32) []float32 {
+	if len(p.weights) == 0 {
+		return nil
+	}
+	p.weight = decodeWeights(p.weight, p.weights[4*lo:4*hi])
+	return p.weight
+}
+
+// NewSparseCursor is NewCursor for a few lists of each page.
+func NewSparseCursor(from *storage.Artefact, family byte) *Cursor {
+	c := NewCursor(from, family)
+	c.decoder.codec.sparse = new(sparsePage)
+	return c
+}
+
+// Sparse returns the same graph with cursors for a few lists of each page. They keep nothing in the cache.
+// It is open as long as g is, and is not closed itself.
 func (g *Graph) Sparse() *Graph {
 	view := *g
 	view.atRandom = false

@@ -22,9 +22,9 @@ func TestSingleListsEqualThoseOfWholePages(t *testing.T) {
 	g, _ := build(t, 1<<30, true, true, rows)
 	whole, sparse := g.Out(), g.Sparse().Out()
 	for node := range g.Nodes {
-		want, _, err := whole.List(node)
-		got, _, sparseErr := sparse.List(node)
-		if err != nil || sparseErr != nil || !slices.Equal(got, want) {
+		want, wantWeights, err := whole.List(node)
+		got, weights, sparseErr := sparse.List(node)
+		if err != nil || sparseErr != nil || !slices.Equal(got, want) || !slices.Equal(weights, wantWeights) {
 			t.Fatalf("node %d has %v (%v), and in a whole page %v (%v)", node, got, sparseErr, want, err)
 		}
 	}

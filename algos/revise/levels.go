@@ -3,7 +3,6 @@ package revise
 // This file checks that the levels still hold together.
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
@@ -46,10 +45,17 @@ func (r *reviser) looseWith(level int, k uint32, c *community) []uint32 {
 		return []uint32{k}
 	}
 	added := r.Between[membership.PlaceOf(level, k)]
+	last := -1 // of the siblings to which it has fewer links
+	for other, links := range added {
+		if links < 0 && r.peek(level, other).Parent == c.Parent {
+			last = max(last, int(other))
+		}
+	}
 	lost := false
-	if slices.ContainsFunc(slices.Collect(maps.Values(added)), func(links int64) bool { return links < 0 }) {
-		r.eachEarlierBetween(level, k, func(other uint32, links int64) {
-			lost = lost || links+added[other] == 0 && r.peek(level, other).Parent == c.Parent
+	if last >= 0 {
+		r.eachEarlierBetween(level, k, func(other uint32, links int64) bool {
+			lost = links+added[other] == 0 && r.peek(level, other).Parent == c.Parent
+			return !lost && int(other) < last
 		})
 	}
 	if lost {
@@ -58,12 +64,9 @@ func (r *reviser) looseWith(level int, k uint32, c *community) []uint32 {
 	return nil
 }
 
-func (r *reviser) eachEarlierBetween(level int, k uint32, each func(other uint32, links int64)) {
+func (r *reviser) eachEarlierBetween(level int, k uint32, each func(other uint32, links int64) bool) {
 	if int(k) < r.fit.Hierarchy[level].Numbers {
-		r.check(r.fit.AtLevel(level).Between(k, func(other uint32, links int64) bool {
-			each(other, links)
-			return true
-		}))
+		r.check(r.fit.AtLevel(level).Between(k, each))
 	}
 }
 
@@ -71,10 +74,11 @@ func (r *reviser) eachEarlierBetween(level int, k uint32, each func(other uint32
 func (r *reviser) siblings(level int, k uint32) (siblings []uint32) {
 	parent := r.peek(level, k).Parent
 	added := r.Between[membership.PlaceOf(level, k)]
-	note := func(other uint32, links int64) {
+	note := func(other uint32, links int64) bool {
 		if links+added[other] > 0 && r.peek(level, other).Parent == parent {
 			siblings = append(siblings, other)
 		}
+		return true
 	}
 	r.eachEarlierBetween(level, k, note)
 	for other := range added {

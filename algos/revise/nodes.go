@@ -48,12 +48,12 @@ func (r *reviser) node(number uint32) *node {
 	}
 	r.nodes[number] = n
 	if nodes := r.Links.Nodes(); number >= nodes {
-		r.check(r.fit.Row(r.Removed[number-nodes], &n.was))
+		r.check(r.rows.Row(r.Removed[number-nodes], &n.was))
 		n.listed = true
 		return n
 	}
 	if earlier := r.Shift.Earlier(number); earlier != index.NoNode {
-		r.check(r.fit.Row(earlier, &n.was))
+		r.check(r.rows.Row(earlier, &n.was))
 	}
 	clear(n.was.Slots[n.was.Len:])
 	n.now = n.was
@@ -97,7 +97,7 @@ func (r *reviser) membersOf(k uint32) *roaring.Bitmap {
 	members = roaring.New()
 	r.members[k] = members
 	if int(k) < r.fit.Numbers {
-		r.check(r.fit.Members(k, func(nodes []uint32, _ []float32) bool {
+		r.check(r.earlierMembers(k, func(nodes []uint32, _ []float32) bool {
 			members.AddMany(r.LaterAll(nodes))
 			return true
 		}))
@@ -125,7 +125,7 @@ func (r *reviser) readChanges(edges [][2]index.End) {
 			pairs[pairOf(a, b)] = e
 		}
 	}
-	earlier := r.Earlier.Old.AtRandom().Links()
+	earlier := r.Earlier.Old.Sparse().Links()
 	for _, pair := range slices.Sorted(maps.Keys(pairs)) {
 		from, to := pairs[pair][0], pairs[pair][1]
 		c := change{a: r.node(r.numberOf(from)), b: r.node(r.numberOf(to))}

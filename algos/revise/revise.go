@@ -51,7 +51,11 @@ type reviser struct {
 	taken   int64 // from its budget
 	err     error
 
-	lists   index.Lister
+	// Nothing is read twice, so these pass the cache by.
+	lists          index.Lister
+	rows           *membership.RowScanner
+	earlierMembers func(k uint32, each membership.MemberSink) error
+
 	entries int
 	nodes   map[uint32]*node // a removed node has a number after those of the graph
 	changed []change
@@ -70,7 +74,8 @@ func Run(s *work.Space, p *model.Problem, v mmsb.Variant) (*Result, error) {
 		return nil, err
 	}
 	r := &reviser{
-		Problem: p, fit: was.Fit, variant: v, space: s, lists: was.New.AtRandom().Links(),
+		Problem: p, fit: was.Fit, variant: v, space: s,
+		lists: was.New.Sparse().Links(), rows: was.Fit.ScanRows(), earlierMembers: was.Fit.ScanMembers(),
 		nodes: map[uint32]*node{}, communities: map[membership.Place]*community{}, members: map[uint32]*roaring.Bitmap{},
 		doubts: doubts{loose: map[uint32][]uint32{}},
 	}
@@ -90,13 +95,13 @@ func Run(s *work.Space, p *model.Problem, v mmsb.Variant) (*Result, error) {
 	return &r.Result, r.err
 }
 
-// changesSince returns the nodes and the edges that differ, or ErrWide if there are more than most of either.
+// changesSince returns the nodes and the edges that may differ, or ErrWide if there are more than most of either.
 func changesSince(was *model.Earlier, most int) (shift index.Shift, edges [][2]index.End, err error) {
 	if !was.New.Continues(was.Old) {
 		return shift, nil, ErrWide
 	}
-	err = was.New.EachChange(was.Old, func(c index.EdgeChange) error {
-		if edges = append(edges, c.Ends); len(edges) > most {
+	err = was.New.EachWritten(was.Old, func(ends [2]index.End) error {
+		if edges = append(edges, ends); len(edges) > most {
 			return ErrWide
 		}
 		return nil

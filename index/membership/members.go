@@ -90,17 +90,8 @@ type MemberSink = func(nodes []uint32, weights []float32) bool
 // Members passes the members of a community by rising number, in pieces, for as long as each returns true.
 // Above level 0 it reads their rows. To list all communities there, a scan of the rows is quicker.
 func (f *Fit) Members(k uint32, each MemberSink) error {
-	stored := func(each MemberSink) error {
-		if k >= f.shared[0] {
-			return nil
-		}
-		return index.NewCachedCursor(f.artefact, familyMembers, f.shared[0]).Parts(k, each)
-	}
-	switch {
-	case f.Level == 0 && f.patch != nil:
-		return f.patch.members(k, stored, each)
-	case f.Level == 0:
-		return stored(each)
+	if f.Level == 0 {
+		return f.finestMembers(index.NewCachedCursor(f.artefact, familyMembers, f.shared[0]), k, each)
 	}
 	sharers, err := f.Sharers(k)
 	if err != nil {
@@ -123,4 +114,23 @@ func (f *Fit) Members(k uint32, each MemberSink) error {
 		}
 	}
 	return nil
+}
+
+// ScanMembers returns Members of level 0 for one goroutine that asks about each community once. It fills no cache.
+func (f *Fit) ScanMembers() func(k uint32, each MemberSink) error {
+	lists := index.NewSparseCursor(f.artefact, familyMembers)
+	return func(k uint32, each MemberSink) error { return f.finestMembers(lists, k, each) }
+}
+
+func (f *Fit) finestMembers(lists *index.Cursor, k uint32, each MemberSink) error {
+	stored := func(each MemberSink) error {
+		if k >= f.shared[0] {
+			return nil
+		}
+		return lists.Parts(k, each)
+	}
+	if f.patch != nil {
+		return f.patch.members(k, stored, each)
+	}
+	return stored(each)
 }

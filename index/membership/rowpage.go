@@ -12,35 +12,37 @@ import (
 // rowsPerPage keeps a page of the longest rows, at 91 bytes each, within the reach of a 16-bit offset.
 const rowsPerPage = 256
 
-// A rowPage is a page of rows as stored, with where each begins.
+// A rowPage is a page of rows as stored, with where each begins, as far as that has been needed.
 type rowPage struct {
 	data   []byte
 	starts []uint16
 }
 
-func (f *Fit) readRows(p *rowPage, number uint32, buf *[]byte) error {
-	var err error
+func (f *Fit) readRows(p *rowPage, number uint32, buf *[]byte) (err error) {
 	p.data, err = f.artefact.Get(storage.Key(familyRows, number), buf)
-	if err != nil {
-		return err
-	}
-	p.starts = slices.Grow(p.starts[:0], rowsPerPage)
-	r := wire.Reader{Data: p.data}
-	for len(r.Data) > 0 {
-		p.starts = append(p.starts, uint16(len(p.data)-len(r.Data)))
-		skipRow(&r)
-		if r.Short {
-			return f.artefact.Damaged(errRecord)
+	p.starts = append(slices.Grow(p.starts[:0], rowsPerPage), 0)
+	return err
+}
+
+// findStarts finds those of so many rows, or of all that the page has.
+func (p *rowPage) findStarts(rows int) {
+	r := wire.Reader{Data: p.data[p.starts[len(p.starts)-1]:]}
+	for len(p.starts) < rows {
+		if skipRow(&r); r.Short || len(r.Data) == 0 {
+			return
 		}
+		p.starts = append(p.starts, uint16(len(p.data)-len(r.Data)))
 	}
-	return nil
 }
 
 func (f *Fit) rowIn(p *rowPage, node uint32, row *Row, path *Lineage) error {
 	if int(node%rowsPerPage) >= len(p.starts) {
 		return f.artefact.Damaged(errRecord)
 	}
-	row.decode(&wire.Reader{Data: p.data[p.starts[node%rowsPerPage]:]})
+	r := wire.Reader{Data: p.data[p.starts[node%rowsPerPage]:]}
+	if row.decode(&r); r.Short {
+		return f.artefact.Damaged(errRecord)
+	}
 	return f.Lift(row, path)
 }
 
@@ -62,6 +64,7 @@ func (f *Fit) RowAndPath(node uint32, row *Row, path *Lineage) error {
 		var buf []byte
 		p := new(rowPage)
 		err := f.readRows(p, node/rowsPerPage, &buf)
+		p.findStarts(rowsPerPage)
 		return p, cap(buf) + 2*cap(p.starts), err
 	})
 	if err != nil {
@@ -70,7 +73,7 @@ func (f *Fit) RowAndPath(node uint32, row *Row, path *Lineage) error {
 	return f.rowIn(p, node, row, path)
 }
 
-// A RowScanner reads rows for nodes that come in rising order, without filling the cache.
+// A RowScanner reads rows without filling the cache, fastest for nodes that come in rising order.
 type RowScanner struct {
 	fit    *Fit
 	page   rowPage
@@ -99,5 +102,6 @@ func (s *RowScanner) RowAndPath(node uint32, row *Row, path *Lineage) error {
 		s.number = number
 		s.loaded = true
 	}
+	s.page.findStarts(int(node%rowsPerPage) + 1)
 	return s.fit.rowIn(&s.page, node, row, path)
 }
