@@ -52,6 +52,7 @@ func (b *basis) apply(to, from *vector) {
 type iteration struct {
 	step       int
 	nodes      float64
+	links      float64
 	r          float64
 	last, next basis // that made the last two steps orthogonal
 	steps      int   // after so many, a last pass only projects H
@@ -67,7 +68,7 @@ type Result struct {
 // whole components.
 func Cluster(e *engine.Engine, g *engine.Graph, counts func(node uint32) bool) (Result, error) {
 	it := new(iteration)
-	if err := it.measureDegrees(e, g, counts); err != nil || it.r <= 1 {
+	if err := it.measureDegrees(e, g, counts); err != nil || it.r <= 1 || it.isForest() {
 		return Result{K: 1}, err
 	}
 	rows, err := engine.NewRows[row](e, g.Nodes, nil)
@@ -98,13 +99,14 @@ func Cluster(e *engine.Engine, g *engine.Graph, counts func(node uint32) bool) (
 }
 
 func (it *iteration) measureDegrees(e *engine.Engine, g *engine.Graph, counts func(uint32) bool) error {
-	const nodes, ends, pairs, cells = 0, 1, 2, 3
+	const nodes, ends, pairs, links, cells = 0, 1, 2, 3, 4
 	const scale = 1 << 20 // keeps the square of a hub's degree within the range of the sums
 	return e.Tally(g.Outline(), engine.Needs{Cells: cells}, func(sums engine.Sums) func(*engine.Span) {
 		return func(s *engine.Span) {
 			for i := range s.Len() {
 				if d := float64(s.Off[i+1] - s.Off[i]); counts(s.First + uint32(i)) {
 					sums.Add(nodes, 1)
+					sums.Add(links, float64(s.Links(i))/2) // with those beyond a hub's sample
 					sums.Add(ends, d)
 					sums.Add(pairs, d*(d-1)/scale)
 				}
@@ -112,9 +114,14 @@ func (it *iteration) measureDegrees(e *engine.Engine, g *engine.Graph, counts fu
 		}
 	}, func(sums engine.Sums) {
 		it.nodes = sums.At(nodes)
+		it.links = sums.At(links)
 		it.r = math.Sqrt(sums.At(pairs) * scale / max(1, sums.At(ends)))
 	})
 }
+
+// isForest reports whether there are fewer cycles than components. H has no negative eigenvalue on a tree, since no
+// non-backtracking walk returns there.
+func (it *iteration) isForest() bool { return it.links < it.nodes }
 
 // run iterates, and returns H projected on the span that is reached. A random vector has 1/√N of its length in any
 // one direction, so the steps grow as ln N.

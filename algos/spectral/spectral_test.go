@@ -2,6 +2,7 @@ package spectral
 
 import (
 	"math"
+	"math/rand/v2"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
@@ -60,5 +61,19 @@ func TestTheCountIsThatOfTheWholeMatrix(t *testing.T) {
 		if together < nodes*65/100 {
 			t.Errorf("%+v: only %d nodes have the label of the next in their group", c, together)
 		}
+	}
+}
+
+func TestATreeHasNoGroups(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
+	lists := make([][]uint32, 300)
+	for node := uint32(1); int(node) < len(lists); node++ {
+		parent := r.Uint32N(node)
+		lists[node] = append(lists[node], parent)
+		lists[parent] = append(lists[parent], node)
+	}
+	e, g := enginetest.Load(t, lists)
+	if found := Must(Cluster(e, g, func(uint32) bool { return true })); found.K != 1 || negatives(lists) != 0 {
+		t.Errorf("%d groups, and the matrix has %d negative eigenvalues", found.K, negatives(lists))
 	}
 }
