@@ -68,11 +68,16 @@ func (c *Cursor) load(node, part uint32) (err error) {
 type pageDecoder struct {
 	codec pageCodec
 	buf   []byte
+	once  bool // no page will be asked for again soon
 }
 
 // read fills p with the given part of the list of node.
 func (d *pageDecoder) read(p *page, from *storage.Artefact, family byte, node, part uint32) error {
-	key, value, err := from.Seek(pageKey(family, node, part), &d.buf)
+	seek := from.Seek
+	if d.once {
+		seek = from.SeekOnward
+	}
+	key, value, err := seek(pageKey(family, node, part), &d.buf)
 	if err != nil {
 		return err
 	}

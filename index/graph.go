@@ -134,6 +134,7 @@ type Graph struct {
 	release    []func()
 	atRandom   bool
 	sparse     bool
+	once       bool
 }
 
 // Open opens the graph with a lineage.
@@ -191,6 +192,14 @@ func (g *Graph) AtRandom() *Graph {
 	return &view
 }
 
+// Once returns the same graph with cursors for a scan, which leaves little of it resident. It is open as long as g is, and
+// is not closed itself.
+func (g *Graph) Once() *Graph {
+	view := *g
+	view.once = true
+	return &view
+}
+
 func (g *Graph) lists(family byte) Lists { return g.listsBy(g.numbering, family) }
 
 // stableLists returns lists of stable numbers, by stable number.
@@ -198,6 +207,7 @@ func (g *Graph) stableLists(family byte) Lists { return g.AtRandom().listsBy(noN
 
 func (g *Graph) listsBy(numbering func() (*numbering, error), family byte) Lists {
 	base := NewCursor(g.base.artefact, family)
+	base.decoder.once = g.once
 	if g.sparse && !g.atRandom {
 		base = NewSparseCursor(g.base.artefact, family)
 	}

@@ -80,8 +80,8 @@ func NewSparseCursor(from *storage.Artefact, family byte) *Cursor {
 // Sparse returns the same graph with cursors for a few lists of each page. They keep nothing in the cache.
 // It is open as long as g is, and is not closed itself.
 func (g *Graph) Sparse() *Graph {
-	view := *g
+	view := g.Once()
 	view.atRandom = false
 	view.sparse = true
-	return &view
+	return view
 }

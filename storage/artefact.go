@@ -132,19 +132,32 @@ func (a *Artefact) isDropped() bool {
 // Seek returns the first record whose key is not below key, using buf for its memory if that is large enough.
 // Callers know which records must exist, so it is damage if there is none.
 func (a *Artefact) Seek(key []byte, buf *[]byte) (found, payload []byte, err error) {
+	found, payload, _, err = a.read(key, buf)
+	return found, payload, err
+}
+
+// SeekOnward is Seek for a reader whose keys rise. It unmaps the tables that it has left behind, which are resident memory.
+func (a *Artefact) SeekOnward(key []byte, buf *[]byte) (found, payload []byte, err error) {
+	found, payload, table, err := a.read(key, buf)
+	a.store.tables.leave(a, table)
+	return found, payload, err
+}
+
+// read is Seek, and also returns the number of the table.
+func (a *Artefact) read(key []byte, buf *[]byte) (found, payload []byte, i int, err error) {
 	var value []byte
-	i, err := a.seek(key, func(k, v []byte) {
+	i, err = a.seek(key, func(k, v []byte) {
 		*buf = append(append((*buf)[:0], k...), v...)
 		found = (*buf)[:len(k)]
 		value = (*buf)[len(k):]
 	})
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, i, err
 	}
 	if len(value) < crc32.Size || binary.BigEndian.Uint32(value) != recordSum(found, value[crc32.Size:]) {
-		return nil, nil, a.Damaged(fmt.Errorf("%s: a record fails its checksum", tableName(i)))
+		return nil, nil, i, a.Damaged(fmt.Errorf("%s: a record fails its checksum", tableName(i)))
 	}
-	return found, value[crc32.Size:], nil
+	return found, value[crc32.Size:], i, nil
 }
 
 // SeekKey is Seek for the key alone, which no checksum confirms until its record is read.

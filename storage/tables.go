@@ -180,6 +180,24 @@ func (m *mappedTable) unmap() {
 	}
 }
 
+// The threads of one scan are rarely more than nearTables apart, and one sweep rarely skips farTables.
+const nearTables, farTables = 3, 8
+
+// leave unmaps a table that lies somewhat before one that is being read, if there is one without readers.
+func (p *tablePool) leave(a *Artefact, number int) {
+	var left *mappedTable
+	p.mu.Lock()
+	i := slices.IndexFunc(p.mapped, func(m *mappedTable) bool {
+		return m.of == a && m.readers == 0 && number-farTables <= m.number && m.number < number-nearTables
+	})
+	if i >= 0 {
+		left = p.mapped[i]
+		p.mapped = slices.Delete(p.mapped, i, i+1)
+	}
+	p.mu.Unlock()
+	left.unmap()
+}
+
 // forget unmaps the tables of a closed artefact, once their readers have left.
 func (p *tablePool) forget(a *Artefact) {
 	p.mu.Lock()

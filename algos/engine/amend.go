@@ -7,15 +7,13 @@ import "github.com/kithdb/kithdb/internal/flat"
 type Amendment struct {
 	graph    *Graph
 	counting bool
+	moves    func(node uint32) bool
 	labels   func(node uint32) (was, now uint32)
 }
 
-// Amend returns the amendment for a graph that was contracted with or without Counting. Threads call labels at once.
-func Amend(g *Graph, counting bool, labels func(node uint32) (was, now uint32)) *Amendment {
-	return &Amendment{g.Where(func(node uint32) bool {
-		was, now := labels(node)
-		return was != now
-	}), counting, labels}
+// Amend returns the amendment for a graph that was contracted with or without Counting. Threads call both functions at once.
+func Amend(g *Graph, counting bool, moves func(node uint32) bool, labels func(node uint32) (was, now uint32)) *Amendment {
+	return &Amendment{g.Where(moves), counting, moves, labels}
 }
 
 func (a *Amendment) isWhole() bool { return a.graph.whole || a.counting }
@@ -32,8 +30,11 @@ func (c *contraction) amend(to *sender) spanWork {
 	}
 	return func(s *Span, out []uint32) []uint32 {
 		for i := range s.Len() {
+			if !a.moves(s.First + uint32(i)) {
+				continue
+			}
 			was, now := a.labels(s.First + uint32(i))
-			for at := s.Off[i]; at < s.Off[i+1] && was != now; at++ {
+			for at := s.Off[i]; at < s.Off[i+1]; at++ {
 				weight := wordOf(1, c.whole)
 				if !a.counting {
 					weight = wordOf(s.WeightAt(int(at)), c.whole)
@@ -41,7 +42,7 @@ func (c *contraction) amend(to *sender) spanWork {
 				otherWas, otherNow := a.labels(s.To[at])
 				send(was, otherWas, weight, isRemoval)
 				send(now, otherNow, weight, 0)
-				if otherWas == otherNow {
+				if !a.moves(s.To[at]) {
 					send(otherWas, was, weight, isRemoval)
 					send(otherNow, now, weight, 0)
 				}

@@ -98,8 +98,9 @@ func TestAnAmendmentEqualsContractingAnew(t *testing.T) {
 		}
 		e := New(Space(t, 1<<30, 2), 1, nil)
 		g := load(e, nodes, func(node uint32) List { return lists[node] })
+		moves := func(node uint32) bool { return node%11 == 0 }
 		labelsOf := func(node uint32) (was, now uint32) {
-			if node%11 == 0 {
+			if moves(node) {
 				return node % 500, node % groups
 			}
 			return node % 500, node % 500
@@ -120,7 +121,7 @@ func TestAnAmendmentEqualsContractingAnew(t *testing.T) {
 			}))
 			return digests.values
 		}
-		amended := Must(e.Contract(coarse, Contraction{Labels: same, Count: groups, Amendment: Amend(g, false, labelsOf)}))
+		amended := Must(e.Contract(coarse, Contraction{Labels: same, Count: groups, Amendment: Amend(g, false, moves, labelsOf)}))
 		want := digest(Must(e.Contract(g, Contraction{Labels: now, Count: groups})))
 		if !slices.Equal(digest(amended), want) || slices.Equal(digest(coarse), want) {
 			t.Errorf("unit %v: the amended graph differs, or nothing has moved", unit)

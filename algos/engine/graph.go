@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/kithdb/kithdb/internal/flat"
+	"github.com/kithdb/kithdb/internal/parallel"
 	"github.com/kithdb/kithdb/internal/spill"
 )
 
@@ -24,6 +25,7 @@ type Graph struct {
 	spans   [Waves][]spanRef
 	sampled *Graph // or nil, if each node has one span here
 	outline bool
+	threads int
 	*shelves
 }
 
@@ -70,7 +72,7 @@ type (
 )
 
 func (e *Engine) newGraph(nodes uint32) *Graph {
-	g := &Graph{Schedule: newSchedule(nodes), shelves: new(shelves)}
+	g := &Graph{Schedule: newSchedule(nodes), threads: e.space.Threads, shelves: new(shelves)}
 	for wave := range Waves {
 		g.heads[wave] = spill.NewShelf(e.space, spill.Packed{})
 		g.bodies[wave] = spill.NewShelf(e.space, listCodec{nodes})
@@ -108,7 +110,7 @@ func (g *Graph) Degrees() *Graph {
 	return g.Outline()
 }
 
-// Where returns the view of g with only the spans that have a chosen node.
+// Where returns the view of g with only the spans that have a chosen node. Threads ask at once.
 func (g *Graph) Where(chosen func(node uint32) bool) *Graph {
 	view := g.only(func(r spanRef) bool {
 		for i := range r.count {
@@ -127,9 +129,10 @@ func (g *Graph) Where(chosen func(node uint32) bool) *Graph {
 func (g *Graph) only(keep func(spanRef) bool) *Graph {
 	view := *g
 	view.sampled = nil
-	for wave, spans := range g.spans {
-		view.spans[wave] = slices.DeleteFunc(slices.Clone(spans), func(r spanRef) bool { return !keep(r) })
-	}
+	_ = parallel.For(min(g.threads, int(g.Nodes)/threadItems), Waves, func(_, wave int) error { // it cannot fail
+		view.spans[wave] = slices.DeleteFunc(slices.Clone(g.spans[wave]), func(r spanRef) bool { return !keep(r) })
+		return nil
+	})
 	return &view
 }
 

@@ -29,7 +29,7 @@ type Links struct {
 // NewLinks returns the view of g for one fit.
 func NewLinks(e *engine.Engine, g *index.Graph, holdout float64, weighted bool) *Links {
 	const purpose = 0x401d // any number that no other use of the seed has
-	return &Links{Graph: g, Holdout: holdout, Weighted: weighted && g.Weighted, engine: e, key: keyed.With(keyed.Mix(e.Seed()), purpose)}
+	return &Links{Graph: g.Once(), Holdout: holdout, Weighted: weighted && g.Weighted, engine: e, key: keyed.With(keyed.Mix(e.Seed()), purpose)}
 }
 
 // Nodes returns the number of nodes.

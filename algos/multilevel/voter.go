@@ -57,20 +57,29 @@ func (v *voter) send(s *engine.Span, out *engine.Outbox[uint32, uint32]) {
 	out.Send(&s.First, v.wishes)
 }
 
-// look takes a window at a random place of each list, and reads the labels there.
+// look takes a window at a random place of each long list, and reads the labels there.
 func (v *voter) look(s *engine.Span) {
 	w := &v.windows
 	w.First, w.Off, w.To, w.Weight = s.First, append(w.Off[:0], 0), w.To[:0], w.Weight[:0]
+	taken, length := uint32(0), uint32(0) // the entries of s that are dealt with, and those of the windows
+	take := func(from, to uint32) {
+		w.To = append(w.To, s.To[from:to]...)
+		if len(s.Weight) > 0 {
+			w.Weight = append(w.Weight, s.Weight[from:to]...)
+		}
+	}
 	for i := range s.Len() {
 		links := s.Off[i+1] - s.Off[i]
-		length := min(links, v.window)
-		from := s.Off[i] + uint32(keyed.Below(keyed.With(v.key, uint64(s.First)+uint64(i)), uint64(links-length+1)))
-		w.To = append(w.To, s.To[from:from+length]...)
-		if len(s.Weight) > 0 {
-			w.Weight = append(w.Weight, s.Weight[from:from+length]...)
+		length += min(links, v.window)
+		w.Off = append(w.Off, length)
+		if links > v.window {
+			from := s.Off[i] + uint32(keyed.Below(keyed.With(v.key, uint64(s.First)+uint64(i)), uint64(links-v.window+1)))
+			take(taken, s.Off[i])
+			take(from, from+v.window)
+			taken = s.Off[i+1]
 		}
-		w.Off = append(w.Off, uint32(len(w.To)))
 	}
+	take(taken, s.Off[s.Len()])
 	v.labels.Gather(w.To, w.To)
 }
 

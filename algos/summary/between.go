@@ -87,12 +87,14 @@ func (m *measure) byPath(base *quotient, numberOf func(uint32) uint32) (_ *quoti
 		return parents, pathOf, err
 	}
 	defer parents.close()
-	strays := engine.Amend(m.whole, m.counts, func(node uint32) (was, now uint32) {
-		place := m.labels.At(node)
-		if stray := place - uint32(len(m.lineages)); stray < uint32(len(m.strays)) {
-			return parentOf(m.strays[stray][0]), groups + 1 + stray
+	strayOf := func(node uint32) uint32 { return m.labels.At(node) - uint32(len(m.lineages)) }
+	isStray := func(node uint32) bool { return strayOf(node) < uint32(len(m.strays)) }
+	strays := engine.Amend(m.whole, m.counts, isStray, func(node uint32) (was, now uint32) {
+		if isStray(node) {
+			return parentOf(m.strays[strayOf(node)][0]), groups + 1 + strayOf(node)
 		}
-		return parentOf(place), parentOf(place)
+		was = parentOf(m.labels.At(node))
+		return was, was
 	})
 	paths, err := parents.merge(int(groups)+1+len(m.strays), func(group uint32) uint32 { return group }, strays)
 	return paths, pathOf, err
