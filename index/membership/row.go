@@ -8,6 +8,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/wire"
 )
 
@@ -178,31 +179,37 @@ func (r *Row) decode(from *wire.Reader) {
 	}
 }
 
-// skipRow passes over what decode would read.
-func skipRow(from *wire.Reader) {
-	head := from.Take(2)
-	if head == nil {
-		return
-	}
-	entries := min(head[0]&lengthMask, Slots)
-	readNumber(from)
+// rowEnd returns where the row that starts at a place ends, without decoding it.
+func rowEnd(data []byte, at int) int {
+	flags := data[at]
+	entries := int(min(flags&lengthMask, Slots))
+	weight := 4 * flat.Count(entries > 1)
+	at = numberEnd(data, at+2)
 	for range entries {
-		readNumber(from)
-		if entries > 1 {
-			from.Take(4)
-		}
+		at = numberEnd(data, at) + weight
 	}
-	from.Take(4 * uint64(bits.OnesCount8(head[0]&(hasLinks|hasOut|hasIn))))
+	return at + 4*bits.OnesCount8(flags&(hasLinks|hasOut|hasIn))
 }
+
+// numberEnd returns where a varint of up to five bytes ends.
+func numberEnd(data []byte, at int) int {
+	if at+4 > len(data) {
+		_, length := binary.Uvarint(data[min(at, len(data)):])
+		return at + max(length, 1)
+	}
+	return at + 1 + bits.TrailingZeros32(^binary.LittleEndian.Uint32(data[at:])&moreBytes)/8
+}
+
+// moreBytes has the bit by which each byte of a varint says that another follows.
+const moreBytes = 0x80808080
 
 // readNumber reads a varint. The lengths of those in rows follow no pattern, so up to four bytes take no branch.
 func readNumber(from *wire.Reader) uint32 {
-	const more = 0x80808080 // the bit by which each byte says that another follows
-	if len(from.Data) < 4 || binary.LittleEndian.Uint32(from.Data)&more == more {
+	if len(from.Data) < 4 || binary.LittleEndian.Uint32(from.Data)&moreBytes == moreBytes {
 		return uint32(from.Uvarint())
 	}
 	word := binary.LittleEndian.Uint32(from.Data)
-	last := ^word & more
+	last := ^word & moreBytes
 	from.Data = from.Data[bits.TrailingZeros32(last)/8+1:]
 	word &= last ^ (last - 1)
 	return word&0x7f | word>>1&(0x7f<<7) | word>>2&(0x7f<<14) | word>>3&(0x7f<<21)

@@ -26,12 +26,10 @@ func (f *Fit) readRows(p *rowPage, number uint32, buf *[]byte) (err error) {
 
 // findStarts finds those of so many rows, or of all that the page has.
 func (p *rowPage) findStarts(rows int) {
-	r := wire.Reader{Data: p.data[p.starts[len(p.starts)-1]:]}
-	for len(p.starts) < rows {
-		if skipRow(&r); r.Short || len(r.Data) == 0 {
-			return
+	for at := int(p.starts[len(p.starts)-1]); len(p.starts) < rows && at < len(p.data); {
+		if at = rowEnd(p.data, at); at < len(p.data) {
+			p.starts = append(p.starts, uint16(at))
 		}
-		p.starts = append(p.starts, uint16(len(p.data)-len(r.Data)))
 	}
 }
 
