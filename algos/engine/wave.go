@@ -88,7 +88,7 @@ func (e *Engine) run(g *Graph, tasks []task, wave int, p *plan) error {
 		e.outboxes = append(e.outboxes, spill.NewBuffer(e.space))
 	}
 	for _, outbox := range e.outboxes {
-		if err := outbox.Reuse(); err != nil {
+		if err := outbox.Reset(); err != nil {
 			return err
 		}
 	}

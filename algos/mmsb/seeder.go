@@ -23,7 +23,7 @@ func (s *seeder) aim(span *engine.Span, i int) {
 	span.At(i, &n.List)
 	n.Row, n.Summaries = &s.old, s.around[span.Off[i]:span.Off[i+1]]
 	label := s.Labels.At(span.First + uint32(i))
-	inside, all := multilevel.Links(&n.List, n.Summaries, label)
+	inside, all := multilevel.Links(n.Summaries, n.Weight, label)
 	s.setOld(label, inside, all)
 }
 

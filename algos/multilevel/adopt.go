@@ -62,7 +62,7 @@ func (a *Adopter) Adopt(s *engine.Span, own []uint32) {
 		}
 		s.At(i, &l)
 		a.around = a.labels.Gather(a.around, l.To)
-		if none, all := weigh(a.around, l.Weight, None); all-none >= a.share*all {
+		if none, all := Links(a.around, l.Weight, None); all-none >= a.share*all {
 			a.votes = a.count(a.votes[:0], a.around, l.Weight, None, 0)
 			own[i] = heaviest(a.votes)
 		}

@@ -115,7 +115,7 @@ func (l *Level) recount(labels int) (err error) {
 					continue
 				}
 				s.At(i, &list)
-				x, degree := weigh(around[s.Off[i]:s.Off[i+1]], list.Weight, own)
+				x, degree := Links(around[s.Off[i]:s.Off[i+1]], list.Weight, own)
 				self := l.widen(l.selfOf(&list, degree))
 				if s.Part > 0 {
 					self = totals{volume: self.volume * float64(flat.Count(!l.coarse))}

@@ -128,7 +128,7 @@ func (p *proposer) findCandidates(s *engine.Span, i, copies int) {
 	node := s.First + uint32(i)
 	around := p.around[s.Off[i]:s.Off[i+1]]
 	own := p.labels.At(node)
-	x, degree := weigh(around, p.list.Weight, own)
+	x, degree := Links(around, p.list.Weight, own)
 	if degree-x < p.ofOwn*x || degree == x {
 		return
 	}

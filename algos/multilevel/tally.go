@@ -98,8 +98,8 @@ func addWeights(slots []slot, used, labels []uint32, weights []float32) []uint32
 	return used[:n]
 }
 
-// weigh returns the weight of the links to label own, and of all links.
-func weigh(labels []uint32, weights []float32, own uint32) (inside, all float64) {
+// Links returns the weight of a list's links to label own, and of all, from the label of each entry.
+func Links(labels []uint32, weights []float32, own uint32) (inside, all float64) {
 	if len(weights) == 0 {
 		n := 0
 		for _, label := range labels {
@@ -114,15 +114,10 @@ func weigh(labels []uint32, weights []float32, own uint32) (inside, all float64)
 	return inside, all
 }
 
-// Links returns a node's link weight to its own label and in all, from the label of each entry of its list.
-func Links(l *engine.List, around []uint32, own uint32) (inside, all float64) {
-	return weigh(around, l.Weight, own)
-}
-
 // LinksInside returns the first of those for every node.
 func LinksInside(e *engine.Engine, g *engine.Graph, labels Labels) (engine.Array[float32], error) {
 	return engine.Measure(e, g, labelMemory, func(node uint32, l *engine.List) float32 {
-		inside, _ := Links(l, labels.Gather(nil, l.To), labels.At(node))
+		inside, _ := Links(labels.Gather(nil, l.To), l.Weight, labels.At(node))
 		return float32(inside)
 	})
 }

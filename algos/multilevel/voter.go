@@ -91,7 +91,7 @@ func (v *voter) nominate(candidates []uint32, weights []float32, i int) int {
 	var l engine.List
 	v.windows.At(i, &l)
 	own := v.labels.At(v.windows.First + uint32(i))
-	x, degree := weigh(l.To, l.Weight, own)
+	x, degree := Links(l.To, l.Weight, own)
 	if 2*x > degree || degree == 0 {
 		return 0
 	}

@@ -211,24 +211,16 @@ func (b *Buffer) Forget(off int64) {
 	}
 }
 
-// Reset empties the buffer and keeps its memory and file for what comes next.
-func (b *Buffer) Reset() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.used = 0
-	b.size = 0
-	b.inMemory = min(0, b.inMemory)
-}
-
-// Reuse is Reset for a buffer that is read back at once. If it has overflowed and would still be small, it grows at the
-// cost of what else can spill. So no thread may hold a view.
-func (b *Buffer) Reuse() error {
+// Reset empties the buffer, and keeps its memory and file for what comes next. If it has overflowed and is small, it
+// grows at the cost of what else can spill. So no thread may use the buffer or hold any view.
+func (b *Buffer) Reset() error {
 	size, overflow := b.size, b.size-b.inMemory
-	b.Reset()
+	b.used, b.size = 0, 0
+	b.inMemory = min(0, b.inMemory)
 	if overflow == 0 || size > b.space.Room()/4/int64(b.space.Threads) {
 		return nil
 	}
-	data, err := arena.Alloc[byte](b.space.Arena, int(overflow+overflow/4)&^7+8, "the output of a wave")
+	data, err := arena.Alloc[byte](b.space.Arena, int(overflow+overflow/4)&^7+8, "a buffer that is used again")
 	if err == nil {
 		b.segments = append(b.segments, segment{data: data})
 		b.held += int64(len(data))
