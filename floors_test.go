@@ -44,10 +44,14 @@ func symmetric(k int, rate func(a, b int) float64) (m [][]float64) {
 }
 
 var plantedGraphs = map[string]generate.Graph{
-	"A":   generate.Overlap{Nodes: 5000, K: 50, Degree: 20, Noise: 0.3},
-	"B":   generate.Overlap{Nodes: 5000, K: 100, Degree: 20, Noise: 0.2, Shared: 0.3, Memberships: 2},
-	"C":   generate.Overlap{Nodes: 5000, K: 100, Degree: 40, Noise: 0.1, Shared: 0.5, Memberships: 3},
-	"D":   generate.Overlap{Nodes: 5000, K: 10, Degree: 12, Noise: 0.4},
+	"A": generate.Overlap{Nodes: 5000, K: 50, Degree: 20, Noise: 0.3},
+	"B": generate.Overlap{Nodes: 5000, K: 100, Degree: 20, Noise: 0.2, Shared: 0.3, Memberships: 2},
+	"C": generate.Overlap{Nodes: 5000, K: 100, Degree: 40, Noise: 0.1, Shared: 0.5, Memberships: 3},
+	"D": generate.Overlap{Nodes: 5000, K: 10, Degree: 12, Noise: 0.4},
+	// Large enough for the short cuts of a large graph.
+	"large B": generate.Overlap{Nodes: 20_000, K: 400, Degree: 20, Noise: 0.2, Shared: 0.3, Memberships: 2},
+	"large A": generate.Overlap{Nodes: 20_000, K: 10, Degree: 20, Noise: 0.3},
+
 	"200": tenBlocks(200), "400": tenBlocks(400), "800": tenBlocks(800), "1600": tenBlocks(1600), "3200": tenBlocks(3200),
 
 	"assortative": generate.Blocks{Nodes: 5000, K: 50, Within: 0.12, Between: 0.001},

@@ -118,3 +118,16 @@ func TestSomeLevelReachesLeidenOnTheLargeGraphs(t *testing.T) {
 		t.Errorf("amazon-sub reaches an overlapping NMI of %.4f, and com-dblp a modularity of %.4f", onmi, modularity)
 	}
 }
+
+// Slashdot has a loose core, which the cost of naming would make one community of most nodes. Leiden reaches 0.36.
+func TestALooseCoreIsNotOneCommunity(t *testing.T) {
+	Deep(t)
+	t.Parallel()
+	db, _ := graphNamed(t, "slashdot")
+	for seed := range uint64(3) {
+		info := fitted(t, db, FitOptions{Seed: 1 + seed}).Info()
+		if largest := info.Hierarchy[0].Largest; *info.Modularity < 0.27 || largest > 82168/3 || info.Weak {
+			t.Errorf("seed %d: the modularity is %.3f, and the largest community has %d nodes", 1+seed, *info.Modularity, largest)
+		}
+	}
+}

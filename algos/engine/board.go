@@ -74,13 +74,13 @@ func (b *board) open(g *Graph) (err error) {
 	return err
 }
 
-// prepare makes the heap for a wave's notices, and gives each its place there. Place 0 is no row's.
+// prepare makes the heap for a wave's notices, and gives each its offset there. Offset 0 is no row's.
 func (b *board) prepare(g *Graph, wave int, notices []piece, threads int) (err error) {
 	space := b.engine.space
 	b.free(wave)
 	words := 1
 	for i := range notices {
-		notices[i].place = words
+		notices[i].offset = words
 		words += int(notices[i].Len/4) - int(notices[i].count)
 	}
 	if b.scatter == nil && (words > offsetMask || 4*int64(words)+ScatterBytes(g.Nodes, g.Entries, 0)+saveBytes > space.Room()) {
@@ -101,7 +101,7 @@ func (b *board) startScatter(g *Graph, threads int) (err error) {
 		}
 		for first := uint32(wave) * b.chunk; first < b.Nodes; first += min(b.stretch(), b.Nodes-first) {
 			for i, summary := range b.summaries[first:b.chunkEnd(first)] {
-				b.scatter.places[int(b.position(first))+i] = summary & offsetMask * (summary / Mixed)
+				b.scatter.offsets[int(b.position(first))+i] = summary & offsetMask * (summary / Mixed)
 			}
 		}
 		err = b.end(wave, threads)
@@ -113,21 +113,21 @@ func (b *board) startScatter(g *Graph, threads int) (err error) {
 func (b *board) post(from *piece, notice []uint32) {
 	wave := uint32(b.Wave(from.first))
 	heap := b.heaps[wave]
-	copy(heap[from.place:], notice[from.count:])
-	place := uint32(from.place)
+	copy(heap[from.offset:], notice[from.count:])
+	offset := uint32(from.offset)
 	for i, summary := range notice[:from.count] {
 		summary = bits.RotateLeft32(summary, -flagShift)
 		at := uint32(0)
 		if summary >= Mixed {
-			at = place
-			summary = summary&^placeMask | wave<<offsetBits | place&offsetMask
-			place += 1 + heap[place]
+			at = offset
+			summary = summary&^placeMask | wave<<offsetBits | offset&offsetMask
+			offset += 1 + heap[offset]
 		}
 		if b.summaries != nil {
 			b.summaries[int(from.first)+i] = summary
 		}
 		if b.scatter != nil {
-			b.scatter.places[int(b.position(from.first))+i] = at
+			b.scatter.offsets[int(b.position(from.first))+i] = at
 		}
 	}
 }

@@ -26,7 +26,7 @@ type scatter struct {
 	batches  []scatterBatch // by batch, then by sending wave
 	plans    [Waves]*spill.Buffer
 	messages [Waves]*spill.Buffer
-	places   []uint32 // in the heap of the wave that is sent, by position; 0 for a row that is not mixed
+	offsets  []uint32 // in the heap of the wave that is sent, by position; 0 for a row that is not mixed
 }
 
 // batchSpans is the number of spans whose parts are written together, which keeps the writes long and their table short.
@@ -53,7 +53,7 @@ func newScatter(e *Engine, g *Graph) (x *scatter, err error) {
 	if x.batches, err = NewTable[scatterBatch](e, Waves*(x.first[Waves]/batchSpans+1), boardMemory); err != nil {
 		return nil, err
 	}
-	x.places, err = NewTable[uint32](e, g.waveSize(), boardMemory)
+	x.offsets, err = NewTable[uint32](e, g.waveSize(), boardMemory)
 	return x, err
 }
 
@@ -172,15 +172,15 @@ func (x *scatter) appendRows(rows, heap, positions []uint32) []uint32 {
 	const ahead = 32 // rows that are prefetched at a time
 	n := 0
 	for _, position := range positions {
-		positions[n] = x.places[position]
+		positions[n] = x.offsets[position]
 		n += flat.Count(positions[n] != 0)
 	}
-	places := positions[:n]
-	for i, place := range places {
+	offsets := positions[:n]
+	for i, offset := range offsets {
 		if i%ahead == 0 {
-			vec.Prefetch(heap, places[min(i+ahead, n):min(i+2*ahead, n)])
+			vec.Prefetch(heap, offsets[min(i+ahead, n):min(i+2*ahead, n)])
 		}
-		rows = append(rows, heap[place:][:1+heap[place]]...)
+		rows = append(rows, heap[offset:][:1+heap[offset]]...)
 	}
 	return rows
 }
@@ -226,7 +226,7 @@ func (x *scatter) held() int64 {
 	if x == nil {
 		return 0
 	}
-	return int64(len(flat.Bytes(x.batches)) + 4*len(x.places))
+	return int64(len(flat.Bytes(x.batches)) + 4*len(x.offsets))
 }
 
 func (x *scatter) close() {
@@ -239,5 +239,5 @@ func (x *scatter) close() {
 		}
 	}
 	arena.Release(x.engine.space.Arena, x.batches)
-	arena.Release(x.engine.space.Arena, x.places)
+	arena.Release(x.engine.space.Arena, x.offsets)
 }

@@ -38,7 +38,7 @@ type piece struct {
 	blockLabel // the span's nodes
 	buffer     *spill.Buffer
 	spill.Extent
-	place int // for the plan's own use
+	offset int // in the heap of a board
 }
 
 func (p *piece) words(buf *[]byte) ([]uint32, error) {

@@ -115,22 +115,24 @@ func (s *starter) propagate(saved *engine.Saved) error {
 		s.count = s.Filled
 		err = saved.Load(s.labels, p.crowds)
 	}
-	for err == nil && s.Pass < len(sweeps) {
-		err = p.pass(sweeps, s.Pass)
-		s.Pass++
-		s.Filled = s.count
-		if err == nil && s.checkpoints {
-			err = s.engine.Save("start", s.progress, s.labels, p.crowds)
-		}
-	}
 	if err != nil {
 		return err
 	}
-	return p.finish()
+	return p.run(sweeps, s.Pass, func() error {
+		s.Pass++
+		s.Filled = s.count
+		if !s.checkpoints {
+			return nil
+		}
+		return s.engine.Save("start", s.progress, s.labels, p.crowds)
+	})
 }
 
 // mergeGroups merges groups of up to N/8, N/4 or N/2 nodes, so that large noisy communities do not become one before
 // their nodes are sorted. When there is no more to gain from that, it merges without a limit and reports false.
+//
+// The first round on a large graph is hasty, since it is mostly the only one. It leaves out faint arcs, and merges only
+// groups that are linked beyond chance.
 func (s *starter) mergeGroups() (more bool, err error) {
 	s.Round++
 	s.Pass = 0

@@ -134,19 +134,27 @@ func (h *Hierarchy) addFiner(pivot *Level) error {
 		if h.top().diversity() < finerClear*groups || groups < finerClear*pivot.diversity() {
 			continue
 		}
-		err := h.add(c, resolution, 0)
-		if err == nil && first.isDense() { // the totals are those of the sample
-			err = h.top().recount(h.top().count)
-		}
-		if err != nil {
+		if err := h.add(c, resolution, 0); err != nil {
 			return err
 		}
-		if first.isDense() && h.top().inside()-first.inside() < leastFinerGain*(pivot.inside()-first.inside()) {
-			h.top().Close()
-			h.Levels = h.Levels[:len(h.Levels)-1]
+		if first.isDense() {
+			if err := h.confirmSampled(pivot); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
+}
+
+// confirmSampled counts the totals of a level that was found on a sample, and takes it back if it has only fitted that.
+func (h *Hierarchy) confirmSampled(pivot *Level) error {
+	first, found := h.Levels[0], h.top()
+	err := found.recount(found.count)
+	if err == nil && found.inside()-first.inside() < leastFinerGain*(pivot.inside()-first.inside()) {
+		found.Close()
+		h.Levels = h.Levels[:len(h.Levels)-1]
+	}
+	return err
 }
 
 // leastFinerGain is the share of the links between the pivot's children that a finer level must bring inside its groups.

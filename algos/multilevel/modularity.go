@@ -74,11 +74,8 @@ func (o *Optimiser) modular(resolution float64, k int) (*Level, error) {
 	}
 	l := &Level{Optimiser: o, graph: o.fine}
 	p, err := l.newPropagation(k)
-	for pass := 0; err == nil && pass < len(pieceSweeps); pass++ {
-		err = p.pass(pieceSweeps, pass)
-	}
 	if err == nil {
-		err = p.finish()
+		err = p.run(pieceSweeps, 0, l.engine.Err)
 	}
 	if err != nil {
 		return nil, err

@@ -73,11 +73,23 @@ type sweep struct {
 	window uint32 // the most links that a node looks at
 }
 
-// pass makes one of some passes.
-func (p *propagation) pass(sweeps []sweep, number int) error {
+// run makes the passes of some sweeps from one on, calls after each, and finishes.
+func (p *propagation) run(sweeps []sweep, first int, after func() error) error {
+	for number := first; number < len(sweeps); number++ {
+		p.sweep = sweeps[number]
+		p.last = number == len(sweeps)-1
+		if err := p.pass(); err != nil {
+			return err
+		}
+		if err := after(); err != nil {
+			return err
+		}
+	}
+	return p.finish()
+}
+
+func (p *propagation) pass() error {
 	p.key = p.engine.Key()
-	p.sweep = sweeps[number]
-	p.last = number == len(sweeps)-1
 	x, err := engine.NewExchange(p.engine, p.graph, p)
 	if err != nil {
 		return err
