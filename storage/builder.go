@@ -35,6 +35,9 @@ const (
 	badgerLevel    = 6       // the last of Badger's default levels, where tables do not overlap
 	indexFile      = "kithdb.index"
 	badgerManifest = "MANIFEST"
+	// Badger moves a block twice as it grows, so a table takes over three times its size until it is done. An allocator
+	// that begins too small ends at six times, which memory.Reserve cannot pay for.
+	allocatorRatio = 4
 )
 
 // An artefact's index file describes its other files.
@@ -122,7 +125,8 @@ func (b *Builder) Add(key, payload []byte) error {
 		return fmt.Errorf("artefact %s: key %x does not follow %x", b.entry.Dir, key, b.last)
 	}
 	if b.pool == nil {
-		b.pool = z.NewAllocatorPool(2) // one table is filled while another is written
+		b.pool = z.NewAllocatorPool(1)
+		b.pool.Return(z.NewAllocator(allocatorRatio*int(cmp.Or(b.smaller, tableSize)), "table"))
 	}
 	if b.table == nil {
 		b.table = table.NewTableBuilder(table.Options{TableSize: cmp.Or(b.smaller, tableSize), BlockSize: blockSize, AllocPool: b.pool})
@@ -142,14 +146,13 @@ func (b *Builder) endTable() error {
 	if b.failed != nil {
 		return b.failed
 	}
-	full := b.table
-	last := bytes.Clone(b.last)
+	done := b.table.Done()
+	b.file = flat.Resize(b.file, done.Size)
+	done.Copy(b.file)
+	b.table.Close()
 	b.table = nil
+	last := bytes.Clone(b.last)
 	b.writing.Go(func() {
-		done := full.Done()
-		b.file = flat.Resize(b.file, done.Size)
-		done.Copy(b.file)
-		full.Close()
 		b.index.Tables = append(b.index.Tables, tableSum{sumOf(b.file), last})
 		b.failed = b.write(tableName(len(b.index.Tables)-1), b.file)
 	})
@@ -183,7 +186,7 @@ func (b *Builder) Finish() (Entry, error) {
 			return Entry{}, err
 		}
 	}
-	b.writing.Wait()
+	b.Close() // the syncs below need none of its memory
 	if b.failed != nil {
 		return Entry{}, b.failed
 	}
