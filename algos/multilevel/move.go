@@ -115,6 +115,8 @@ func (m *mover) allowed(to, self totals, x float64) bool {
 // stay values a node's own group, of which rest is the other members.
 func (m *mover) stay(rest, self totals, x float64) float64 {
 	switch {
+	case rest.size > 0 && m.price > m.Volume:
+		// Only the count matters now. A hub that left would strand the leaves that have joined it, and undo their merges.
 	case rest.size > 0:
 		return m.gain(rest, self, x) + loyalty
 	case m.count > m.floor:

@@ -102,3 +102,29 @@ func TestALargeGroupCountsEveryLink(t *testing.T) {
 		t.Errorf("with a leaf it has %+v, want %+v", got, want)
 	}
 }
+
+// The first of some linked hubs has all the leaves. A hub that leaves its group strands the leaves that joined it.
+func TestARisingPriceMergesTheLeavesOfHubsInAFewSteps(t *testing.T) {
+	const hubs, leaves, mostSteps = 6, 600, 40
+	lists := make([][]uint32, hubs+leaves)
+	link := func(a, b uint32) { lists[a], lists[b] = append(lists[a], b), append(lists[b], a) }
+	for a := range uint32(hubs + leaves) {
+		for b := range min(a, hubs) {
+			if a < hubs || b == 0 {
+				link(a, b)
+			}
+		}
+	}
+	o := New(enginetest.Load(t, lists))
+	steps := 0
+	merged := Must(Must(o.singletons(o.fine, false)).merged(2, func() rule {
+		steps++
+		if steps > mostSteps {
+			t.Fatal("the merges do not end")
+		}
+		return rule{objective: o.modularity(4), price: math.Pow(2, float64(steps))}
+	}))
+	if merged.count != 2 {
+		t.Errorf("%d groups are left", merged.count)
+	}
+}
