@@ -64,6 +64,9 @@ func NewRowPass[R any](rows *Rows[R], g *Graph, k Kernel[R]) (p *RowPass[R], err
 		needs = needs.Packed(g.Nodes, flat.Size[R]())
 		err = rows.board.open(p.graph)
 	}
+	if rows.board.scatter != nil {
+		needs.later = ScatterBytes(g.Nodes, g.Entries, flat.Size[R]())
+	}
 	if err == nil {
 		p.workers, err = e.newWorkers(needs, g.Longest)
 	}

@@ -7,6 +7,8 @@ type Needs struct {
 	StaleWaves     int // the waves in a row after which those totals need not follow
 	BytesPerThread int
 	BytesPerEntry  int // of the longest list, on each thread
+
+	later int64 // bytes that the pass takes as it goes, and that further threads must leave
 }
 
 const (
@@ -39,7 +41,7 @@ type workers struct {
 func (e *Engine) newWorkers(needs Needs, longest int) (w *workers, err error) {
 	const what = "a pass over the graph, with its largest hub and its communities"
 	perThread := needs.PerThread(longest)
-	w = &workers{engine: e, threads: int(max(1, min(int64(e.space.Threads), e.space.Room()*3/4/perThread)))}
+	w = &workers{engine: e, threads: int(max(1, min(int64(e.space.Threads), (e.space.Room()-needs.later)*3/4/perThread)))}
 	w.heap = (perThread - int64(8*needs.stride())) * int64(w.threads)
 	if err := e.space.Take(w.heap, what); err != nil {
 		return nil, err
