@@ -75,6 +75,7 @@ type Builder struct {
 	last    []byte
 	value   []byte
 	shared  int    // tables of another artefact, which are durable already
+	charged int64  // to the budget
 	smaller uint64 // than tableSize, or 0
 	// One table at a time is written beside the filling of the next. Until then, only that goroutine uses these.
 	writing sync.WaitGroup
@@ -125,8 +126,7 @@ func (b *Builder) Add(key, payload []byte) error {
 		return fmt.Errorf("artefact %s: key %x does not follow %x", b.entry.Dir, key, b.last)
 	}
 	if b.pool == nil {
-		b.pool = z.NewAllocatorPool(1)
-		b.pool.Return(z.NewAllocator(allocatorRatio*int(cmp.Or(b.smaller, tableSize)), "table"))
+		b.allocate()
 	}
 	if b.table == nil {
 		b.table = table.NewTableBuilder(table.Options{TableSize: cmp.Or(b.smaller, tableSize), BlockSize: blockSize, AllocPool: b.pool})
@@ -141,18 +141,35 @@ func (b *Builder) Add(key, payload []byte) error {
 	return nil
 }
 
+// allocate makes the memory of one table. If the budget has plenty, it pays for a second, which is filled while the first
+// is sealed.
+func (b *Builder) allocate() {
+	budget, bytes := b.writer.store.cache.budget, allocatorRatio*int64(cmp.Or(b.smaller, tableSize))
+	b.pool = z.NewAllocatorPool(2)
+	b.pool.Return(z.NewAllocator(int(bytes), "table"))
+	if b.smaller == 0 && budget.TryTake(2*bytes, max(budget.Size()/2, 16*bytes)) {
+		b.charged = 2 * bytes
+	}
+}
+
 func (b *Builder) endTable() error {
 	b.writing.Wait()
 	if b.failed != nil {
 		return b.failed
 	}
-	done := b.table.Done()
-	b.file = flat.Resize(b.file, done.Size)
-	done.Copy(b.file)
-	b.table.Close()
+	full, last := b.table, bytes.Clone(b.last)
 	b.table = nil
-	last := bytes.Clone(b.last)
+	seal := sync.OnceFunc(func() {
+		done := full.Done()
+		b.file = flat.Resize(b.file, done.Size)
+		done.Copy(b.file)
+		full.Close()
+	})
+	if b.charged == 0 {
+		seal()
+	}
 	b.writing.Go(func() {
+		seal()
 		b.index.Tables = append(b.index.Tables, tableSum{sumOf(b.file), last})
 		b.failed = b.write(tableName(len(b.index.Tables)-1), b.file)
 	})
@@ -242,6 +259,8 @@ func (b *Builder) Close() {
 	if b.pool != nil {
 		b.pool.Release()
 	}
+	b.writer.store.cache.budget.Give(b.charged)
+	b.charged = 0
 	b.table = nil
 	b.pool = nil
 	b.file = nil
