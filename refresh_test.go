@@ -289,6 +289,7 @@ func (u upheaval) check(t *testing.T) {
 	if u.communities < 100 {
 		checkRevision(t, warm)
 	}
+	checkLevelsDiffer(t, warm)
 	cold := fitted(t, db, FitOptions{})
 	t.Logf("%d revisions; the levels have %v communities, and %v in a cold fit", revised, sizesOfLevels(warm), sizesOfLevels(cold))
 	for name, of := range map[string]func(int) int{"communities": func(c int) int { return c }, "regions": func(c int) int { return s.region[c] }} {
@@ -343,6 +344,39 @@ func TestTurnoverReopensAFewCommunitiesAtATimeUnlessAllSplit(t *testing.T) {
 	}
 	if warm, cold := ari(refreshed(t, db)), ari(fitted(t, db, FitOptions{})); warm < cold-0.02 || cold < 0.9 {
 		t.Errorf("after every community has split, the ARI is %.3f, and %.3f in a cold fit", warm, cold)
+	}
+}
+
+func TestARefreshGivesUpLevelsThatHaveWornOut(t *testing.T) {
+	t.Parallel()
+	const size = 20
+	type shrinking struct{ communities, left, unlinked, wantK, wantLevel int }
+	for _, c := range Cases(2, []shrinking{
+		{48, 16, 0, 2, 1},      // two regions are left, and stay the default
+		{48, 8, 0, 8, 0},       // one is, so its communities take over
+		{24, 8, 150_000, 8, 0}, // likewise, by a change that a revision could make
+	}...) {
+		s, first := newSociety(c.communities, size, 16)
+		db := storeOfEdges(t, withUnlinked(first, c.unlinked), IngestOptions{})
+		before := sizesOfLevels(fitted(t, db, FitOptions{Name: "live"}))
+		var b Batch
+		for node := c.left * size; node < len(s.community); node++ {
+			b.RemoveNodes = append(b.RemoveNodes, strconv.Itoa(node))
+		}
+		Must(db.Apply(ctx, b))
+		warm := refreshed(t, db)
+		checkRevision(t, warm)
+		checkLevelsDiffer(t, warm)
+		if info := warm.Info(); info.K != c.wantK || info.Level != c.wantLevel {
+			t.Errorf("%+v: the levels %v became %v, with the default %d", c, before, sizesOfLevels(warm), info.Level)
+		}
+	}
+}
+
+func checkLevelsDiffer(t *testing.T, fit *Fit) {
+	t.Helper()
+	if k := sizesOfLevels(fit); slices.Contains(k, 1) || len(slices.Compact(slices.Clone(k))) < len(k) {
+		t.Errorf("the levels have %v communities", k)
 	}
 }
 

@@ -10,9 +10,11 @@ import (
 
 // An EarlierLevel is a level of the fit that a hierarchy is to continue.
 type EarlierLevel struct {
-	Numbers           int
+	K, Numbers        int
 	Resolution, Price float64
 	Remainder         *int
+	Default           bool
+	Capped            bool // it is at the ceiling that was asked for, and so keeps its groups
 	// Ancestor returns the group of a community, or None for one that is new.
 	Ancestor func(community uint32) uint32
 	// IsReopened reports whether a group has changed so much that it is to be found anew.
@@ -23,9 +25,45 @@ func (was *EarlierLevel) isRemainder(group uint32) bool {
 	return was.Remainder != nil && int(group) == *was.Remainder
 }
 
-// Inherit adds a level on which the earlier groups keep their children, as far as those are still connected. New
+// Continue adds the levels of an earlier fit, which are given from the first up, and whose ceiling was k.
+//
+// A level that has worn out is built anew with those above it. If that takes the default level, all are built anew,
+// and Continue reports false.
+func (h *Hierarchy) Continue(earlier []EarlierLevel, k int) (keptDefault bool, err error) {
+	for level := 1; level < len(earlier); level++ {
+		below := h.top()
+		if err := h.inherit(earlier[level]); err != nil {
+			return false, err
+		}
+		changed := below.count != earlier[level-1].K || h.top().count != earlier[level].K
+		if groups := h.top().diversity(); earlier[level].Capped || !changed || groups >= leastGroups && below.diversity() >= clearStep*groups {
+			continue
+		}
+		keptDefault = slices.ContainsFunc(earlier[:level], func(was EarlierLevel) bool { return was.Default })
+		if keptDefault && level > 1 {
+			h.keep(level)
+			return true, h.addCoarser(below.resolution)
+		}
+		h.keep(1)
+		return keptDefault, h.Build(k)
+	}
+	if len(earlier) == 1 {
+		err = h.Build(k)
+	}
+	return true, err
+}
+
+// keep frees all but the first so many levels.
+func (h *Hierarchy) keep(levels int) {
+	for _, l := range h.Levels[levels:] {
+		l.Close()
+	}
+	h.Levels = h.Levels[:levels]
+}
+
+// inherit adds a level on which the earlier groups keep their children, as far as those are still connected. New
 // children and those of reopened groups are grouped by the level's own rule.
-func (h *Hierarchy) Inherit(was EarlierLevel) error {
+func (h *Hierarchy) inherit(was EarlierLevel) error {
 	first := h.Levels[0]
 	c, err := h.top().newChain(first.graph)
 	if err != nil {
@@ -46,7 +84,7 @@ func (h *Hierarchy) Inherit(was EarlierLevel) error {
 	defer ancestors.Close()
 	isOpen := func(child uint32) bool {
 		group := ancestors.At(child)
-		return group == None || was.IsReopened(group) && !was.isRemainder(group)
+		return group == None || was.IsReopened(group) && !was.Capped && !was.isRemainder(group)
 	}
 	r := rule{objective: top.modularity(was.Resolution), price: was.Price * top.Volume}
 	if err := top.optimiseAmong(isOpen, r); err != nil {

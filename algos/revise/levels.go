@@ -12,8 +12,13 @@ import (
 
 // checkLevels ends the revision if a group is in pieces, since only a warm start can give communities other parents.
 // Children that have lost their last link to a sibling, or are new, must still reach each other and the rest.
+// Nor can a revision give up a level that has become one group, or a copy of the one below.
 func (r *reviser) checkLevels() {
 	for level := range len(r.Hierarchy) - 1 {
+		isWornOut := func(levels []membership.Level) bool {
+			return levels[level+1].K < 2 || levels[level+1].K >= levels[level].K
+		}
+		r.within(!isWornOut(r.Hierarchy) || isWornOut(r.fit.Hierarchy))
 		loose := map[uint32][]uint32{} // by parent
 		for _, place := range r.places(level) {
 			_, k := place.Split()

@@ -25,9 +25,9 @@ func (d *describer) defaultLevel(overlap float64) int {
 	switch {
 	case d.modularities == nil: // of blocks, or of a published form
 		return 0
-	case d.Earlier != nil:
+	case d.keptDefault:
 		return slices.IndexFunc(d.Earlier.Fit.Hierarchy, func(l membership.Level) bool { return l.Default })
-	case d.K > 0:
+	case d.K > 0 || d.Earlier != nil && d.Earlier.Fit.Asked > 0:
 		return d.asked
 	}
 	best := slices.Max(d.modularities)

@@ -69,7 +69,7 @@ func (d *describer) nestCommunities() error {
 		return err
 	}
 	defer h.Close()
-	if d.Earlier != nil && d.Earlier.Fit.Levels > 1 {
+	if d.Earlier != nil {
 		err = d.inherit(h)
 	} else {
 		err = h.Build(d.K)
@@ -114,12 +114,12 @@ func (d *describer) inherit(h *multilevel.Hierarchy) error {
 		return err
 	}
 	defer engine.FreeTable(d.Engine, lineages)
-	for _, was := range d.Earlier.Fit.Hierarchy[1:] {
-		err := h.Inherit(multilevel.EarlierLevel{
-			Numbers: was.Numbers, Resolution: was.Resolution, Price: was.Price, Remainder: was.Remainder,
-			IsReopened: func(group uint32) bool {
-				return !d.Earlier.IsCapped(was.Level) && d.Changes.IsReopened(was.Level, group)
-			},
+	var earlier []multilevel.EarlierLevel
+	for _, was := range d.Earlier.Fit.Hierarchy {
+		earlier = append(earlier, multilevel.EarlierLevel{
+			K: was.K, Numbers: was.Numbers, Resolution: was.Resolution, Price: was.Price, Remainder: was.Remainder,
+			Default: was.Default, Capped: d.Earlier.IsCapped(was.Level),
+			IsReopened: func(group uint32) bool { return d.Changes.IsReopened(was.Level, group) },
 			Ancestor: func(k uint32) uint32 {
 				if origin := d.origin(k); int64(origin) < int64(len(lineages)) {
 					return lineages[origin][was.Level]
@@ -127,9 +127,7 @@ func (d *describer) inherit(h *multilevel.Hierarchy) error {
 				return multilevel.None
 			},
 		})
-		if err != nil {
-			return err
-		}
 	}
-	return nil
+	d.keptDefault, err = h.Continue(earlier, d.Earlier.Fit.Asked)
+	return err
 }

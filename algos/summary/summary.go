@@ -31,6 +31,7 @@ type describer struct {
 	lineages, strays []membership.Lineage
 	modularities     []float64 // of the levels, as they were found
 	asked            int       // the level with the number of groups that was asked for
+	keptDefault      bool      // the earlier fit's default level is still there
 	volume, arcs     float64   // the worth and the number of the link ends that the levels were found on
 }
 
