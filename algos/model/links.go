@@ -111,13 +111,6 @@ func (l *Links) Weighed(w *Worths) (*engine.Graph, error) {
 	return l.load(l.Lister, worthOf(w))
 }
 
-// Among loads the part of Undirected that lies between the nodes that keep accepts.
-func (l *Links) Among(keep func(node uint32) bool) (*engine.Graph, error) {
-	return l.load(func() index.Lists {
-		return &filter{from: l.Lister(), keep: func(a, b uint32) bool { return keep(a) && keep(b) }}
-	}, worthOf(l.Worths))
-}
-
 // SeesAll reports whether Undirected is the same as Whole.
 func (l *Links) SeesAll() bool { return l.Holdout == 0 && !l.Graph.Weighted }
 
