@@ -34,9 +34,6 @@ func (d *describer) tracePaths() (err error) {
 	return nil
 }
 
-// paths returns the number of places that a node's path may have.
-func (d *describer) paths() int { return len(d.lineages) + len(d.strays) }
-
 // pathOf returns a node's path, from the place that its label gives.
 func (d *describer) pathOf(place uint32) *membership.Lineage {
 	if int(place) < len(d.lineages) {
