@@ -54,6 +54,10 @@ func TestRandomGraphsAreCalledWeak(t *testing.T) {
 			}
 		}
 	}
+	dense, _ := planted(t, generate.Blocks{Nodes: 760, K: 1, Within: 0.5}, IngestOptions{}) // large, and full of triangles
+	if info := fitted(t, dense, FitOptions{}).Info(); !info.Weak {
+		t.Errorf("a dense graph has %d communities and no warning", info.K)
+	}
 	db, _ := planted(t, generate.Blocks{Nodes: 500, K: 1, Within: 0.03}, IngestOptions{})
 	if fit := fitted(t, db, FitOptions{Model: "vem"}); fit.Info().K != 1 || !hasNote(fit, "`K`") {
 		t.Errorf("vem finds %d blocks, and says %v", fit.Info().K, fit.Info().Notes)

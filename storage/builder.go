@@ -147,7 +147,7 @@ func (b *Builder) allocate() {
 	budget, bytes := b.writer.store.cache.budget, allocatorRatio*int64(cmp.Or(b.smaller, tableSize))
 	b.pool = z.NewAllocatorPool(2)
 	b.pool.Return(z.NewAllocator(int(bytes), "table"))
-	if b.smaller == 0 && budget.TryTake(2*bytes, max(budget.Size()/2, 16*bytes)) {
+	if bytes == allocatorRatio*tableSize && budget.TryTake(2*bytes, max(budget.Size()/2, 16*bytes)) {
 		b.charged = 2 * bytes
 	}
 }

@@ -26,11 +26,12 @@ type plan struct {
 
 // buffers are one thread's, padded so that two threads share no cache line.
 type buffers struct {
-	span    Span
-	scratch spanScratch
-	read    []byte
-	out     []uint32
-	_       [64]byte
+	span     Span
+	scratch  spanScratch
+	read     []byte
+	out      []uint32
+	overflow int64 // of its outbox, in the last wave
+	_        [64]byte
 }
 
 // A piece is the output of one span, which waits in a buffer for the end of the wave.
@@ -83,14 +84,8 @@ const batchTasks = 1 << 10
 
 // run works on some spans, and commits their output.
 func (e *Engine) run(g *Graph, tasks []task, wave int, p *plan) error {
-	for len(e.buffers) < p.threads {
-		e.buffers = append(e.buffers, new(buffers))
-		e.outboxes = append(e.outboxes, spill.NewBuffer(e.space))
-	}
-	for _, outbox := range e.outboxes {
-		if err := outbox.Reset(); err != nil {
-			return err
-		}
+	if err := e.emptyOutboxes(p.threads); err != nil {
+		return err
 	}
 	words := 0
 	for _, t := range tasks {
@@ -117,6 +112,23 @@ func (e *Engine) run(g *Graph, tasks []task, wave int, p *plan) error {
 		return err
 	}
 	return e.commit(pieces, wave, threads, p)
+}
+
+// emptyOutboxes readies the buffers of so many threads. An outbox that has overflowed grows, since it is read back at once.
+func (e *Engine) emptyOutboxes(threads int) error {
+	for len(e.buffers) < threads {
+		e.buffers = append(e.buffers, new(buffers))
+		e.outboxes = append(e.outboxes, spill.NewBuffer(e.space))
+	}
+	for thread, outbox := range e.outboxes {
+		e.buffers[thread].overflow = outbox.Reset()
+	}
+	for thread, outbox := range e.outboxes {
+		if err := outbox.Grow(e.buffers[thread].overflow * 5 / 4); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // post puts the output of a span in a thread's outbox.

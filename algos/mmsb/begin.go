@@ -34,7 +34,7 @@ func (f *fit) begin(p *model.Problem, g *engine.Graph) (*engine.Rows[row], error
 	return f.seed(p, g, part)
 }
 
-// seed makes the first rows from labels. Where a search has found those on a large graph, that is also the first pass. Each neighbour
+// seed makes the first rows from labels. On a large graph whose labels are known to be good, that is also the first pass. Each neighbour
 // then lies wholly in the community of its label, so no row is read, and the waves need not wait for each other.
 func (f *fit) seed(p *model.Problem, g *engine.Graph, part multilevel.Partition) (*engine.Rows[row], error) {
 	e := p.Engine
@@ -52,15 +52,10 @@ func (f *fit) seed(p *model.Problem, g *engine.Graph, part multilevel.Partition)
 		f.EndWave()
 	}
 	newSeeder := func(sums engine.Sums) *seeder {
-		return &seeder{fit: f, Partition: part, meanDegree: f.Volume / float64(g.Nodes), sums: sums}
+		return &seeder{fit: f, Partition: part, meanDegree: f.Volume / float64(g.Nodes), sums: sums, changes: p.Changes, earlier: p.EarlierRows()}
 	}
 	if part.Inside == 0 || !f.isLarge() {
-		err = rows.Rewrite(g, needs, func(sums engine.Sums) func(*engine.Span, []row) { return newSeeder(sums).plant }, keep)
-		if err == nil && p.Earlier != nil {
-			err = f.inherit(p, rows)
-			f.EndWave()
-		}
-		return rows, err
+		return rows, rows.Rewrite(g, needs, func(sums engine.Sums) func(*engine.Span, []row) { return newSeeder(sums).plant }, keep)
 	}
 	e.Stage = model.PassName(1)
 	if err := e.Tally(g.Degrees(), needs, func(sums engine.Sums) func(*engine.Span) { return newSeeder(sums).tally }, keep); err != nil {
@@ -73,29 +68,6 @@ func (f *fit) seed(p *model.Problem, g *engine.Graph, part multilevel.Partition)
 	}, keep)
 	f.endPass(changes[:])
 	return rows, err
-}
-
-// inherit gives the nodes that have kept their label their rows of the earlier fit. A reopened community starts as in a
-// cold fit, or its rows would gather shares in the communities of hubs from one refresh to the next.
-func (f *fit) inherit(p *model.Problem, rows *engine.Rows[row]) error {
-	return rows.Rewrite(p.Engine.Nodes(rows.Nodes), engine.Needs{Cells: len(f.totals)}, func(totals engine.Sums) func(*engine.Span, []row) {
-		earlier := p.EarlierRows()
-		return func(s *engine.Span, rows []row) {
-			for i := range rows {
-				node, r := s.First+uint32(i), &rows[i]
-				if r.length == 0 || p.Changes.State(node) == model.Reopened {
-					continue
-				}
-				was, err := earlier(node)
-				s.Fail(err)
-				if was.Len > 0 && was.Links > 0 && was.Slots[0].Community == r.entries[0].k {
-					f.Count(totals, r, -1)
-					r.inherit(was, p.Changes.Rests(node))
-					f.Count(totals, r, 1)
-				}
-			}
-		}
-	}, f.totals.AddAll)
 }
 
 // FirstPopularity returns the w that a node starts with, which in AMP is (d + ½)/(mean d + ½).
@@ -131,6 +103,7 @@ func (r *row) inherit(was *model.Row, rests bool) {
 	r.total = max(was.Links, leastLinks)
 	r.popularity = was.Out
 	r.length = uint16(was.Len)
+	r.entries = [model.Slots]entry{}
 	for i, e := range was.Entries() {
 		r.entries[i] = entry{e.Community, e.Weight * r.total}
 	}

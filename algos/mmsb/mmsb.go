@@ -31,9 +31,8 @@ const (
 	usualPasses = 30
 	// A fit has converged when at most this share of the link ends changes community in a pass.
 	settled = 0.01
-	// A large graph stops sooner, under settledLarge. What further passes find there is the memberships that show only
-	// through a neighbour's second community. So it goes on while the share overlapping of the change makes members,
-	// as it does where overlaps are planted.
+	// A large graph stops at settledLarge, unless over the share overlapping of that change has made further members.
+	// More passes then find the memberships that show only through a neighbour's second community.
 	settledLarge, overlapping = 0.18, 0.4
 	// fullSteps is the number of passes that replace the rows outright, before the step falls as 1/√t.
 	fullSteps = 4

@@ -2,6 +2,7 @@ package mmsb
 
 import (
 	"github.com/kithdb/kithdb/algos/engine"
+	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/algos/multilevel"
 )
 
@@ -11,6 +12,8 @@ type seeder struct {
 	multilevel.Partition
 	meanDegree float64
 	sums       engine.Sums
+	changes    *model.Changes // or nil
+	earlier    func(node uint32) (*model.Row, error)
 	updater    *updater
 	around     []uint32
 	node       engine.Node[row]
@@ -52,6 +55,7 @@ func (s *seeder) plant(span *engine.Span, rows []row) {
 	for i := range rows {
 		s.aim(span, i)
 		rows[i] = s.old
+		s.inherit(span, i, &rows[i])
 	}
 	s.count(rows)
 }
@@ -65,18 +69,37 @@ func (s *seeder) update(span *engine.Span, rows []row) {
 		return s.Labels.At(span.First+uint32(i)) == s.Labels.At(span.First+uint32(next))
 	}
 	for i := 0; i < len(rows); {
-		copies := span.Copies(i, sameLabel)
 		s.aim(span, i)
-		next := &rows[i]
-		next.popularity = s.old.popularity
+		next, moved := row{popularity: s.old.popularity}, shift{}
 		if s.old.length > 0 {
-			s.updater.renew(&s.node, next).addTo(s.sums[len(s.totals):], int64(copies))
+			moved = s.updater.renew(&s.node, &next)
 		}
-		for i++; copies > 1; i, copies = i+1, copies-1 {
-			rows[i] = *next
+		for end := i + span.Copies(i, sameLabel); i < end; i++ {
+			rows[i] = next
+			if s.changes.Rests(span.First+uint32(i)) && s.inherit(span, i, &rows[i]) {
+				rows[i].unscored = 0 // it keeps the likelihood of next
+			} else {
+				moved.addTo(s.sums[len(s.totals):], 1)
+			}
 		}
 	}
 	s.count(rows)
+}
+
+// inherit gives a node its row of the earlier fit, and reports true, if it has kept its label. A reopened community
+// starts as in a cold fit, or its rows would gather shares in the communities of hubs from one refresh to the next.
+func (s *seeder) inherit(span *engine.Span, i int, r *row) bool {
+	node := span.First + uint32(i)
+	if s.changes == nil || r.length == 0 || s.changes.State(node) == model.Reopened {
+		return false
+	}
+	was, err := s.earlier(node)
+	span.Fail(err)
+	if was.Len == 0 || was.Links == 0 || was.Slots[0].Community != s.Labels.At(node) {
+		return false
+	}
+	r.inherit(was, s.changes.Rests(node))
+	return true
 }
 
 // count is a loop of its own, so that its misses of the cache overlap.

@@ -209,8 +209,7 @@ func (c *comparison) compare(oldLists, newLists index.Lister, inNew engine.Array
 		if now.to, now.weights, err = newLists.List(node); err != nil {
 			return err
 		}
-		translated = flat.Resize(translated, len(was.to))
-		inNew.Gather(translated, was.to)
+		translated = inNew.Gather(translated, was.to)
 		c.noteDifferences(node, list{translated, was.weights}, now)
 		if node%changesPerReport == 0 {
 			err = c.Engine.Report("nodes", int64(node), int64(c.Links.Nodes()))

@@ -22,6 +22,18 @@ func (e *Earlier) K() int { return e.Fit.Numbers }
 // Weak reports whether the earlier fit found no more structure than a random graph has.
 func (e *Earlier) Weak() bool { return e.Fit.Weak }
 
+// Inside returns the share of the link ends that stayed inside a community of level 0, or 0 if the fit does not say.
+func (e *Earlier) Inside() (float64, error) {
+	if !e.Fit.CountsBetween() {
+		return 0, nil
+	}
+	state, err := e.Fit.State()
+	if err != nil {
+		return 0, err
+	}
+	return state.Inside[0] / state.Volume, nil
+}
+
 // IsCapped reports whether a level has as many groups as the ceiling that was given for it.
 func (e *Earlier) IsCapped(level int) bool {
 	l := e.Fit.Hierarchy[level]

@@ -166,6 +166,9 @@ func (s *starter) mergeGroups() (more bool, err error) {
 	if err == nil {
 		err = levels.descend(nil)
 	}
+	if err == nil && hasty && more { // the totals lack the faint arcs
+		err = s.recount(s.count)
+	}
 	return more, err
 }
 

@@ -13,7 +13,7 @@ const (
 	// A group is cohesive with this share of its link ends inside, beyond those of a tree. Groups that are cut from
 	// a random graph stay under it.
 	cohesive = 0.1
-	// Such a group can merge only with one to which it has a part in so many of the links that it has inside.
+	// Such a group has no use for an arc that weighs under 1/faintArc of its inside.
 	faintArc = 16
 )
 

@@ -11,12 +11,12 @@ import (
 
 const (
 	// sampledWedges gives the share of closed wedges within about 0.005.
-	sampledWedges = 4096
+	sampledWedges = 8192
 	// mostPerCentre bounds the wedges that one node of a small graph gives.
 	mostPerCentre = 16
-	// A graph is clustered if this share of its wedges is closed beyond chance. Planted graphs stay under 0.03 unless
-	// their groups are dense, and the sparsest real ones that were tried reach 0.055.
-	leastClustering = 0.04
+	// A graph is clustered if this share of its wedges is closed beyond chance. Planted graphs stay under 0.02 unless
+	// their groups are dense, and the sparsest real ones that were tried reach 0.05.
+	leastClustering = 0.033
 )
 
 // A wedge is two neighbours of one node.
@@ -61,8 +61,7 @@ func (w *wedgeSampler) Receive(in engine.Inbox[uint32, wedge]) {
 }
 
 // IsClustered reports whether a graph has many more triangles than its degrees explain. It estimates the mean
-// clustering coefficient by sampling wedges (Schank and Wagner 2005). In the configuration model a wedge is closed
-// with chance 1 − exp(−(d_a − 1)(d_b − 1)/V).
+// clustering coefficient by sampling wedges (Schank and Wagner 2005).
 func (o *Optimiser) IsClustered() (clustered bool, err error) {
 	e, g := o.engine, o.fine
 	sampler := &wedgeSampler{key: e.Key(), perNode: min(mostPerCentre, sampledWedges/float64(g.Nodes))}
@@ -100,9 +99,19 @@ func (o *Optimiser) IsClustered() (clustered bool, err error) {
 	}, func(sums engine.Sums) {
 		excess := sums.At(closed)
 		for i := range sampler.wedges {
-			excess -= 1 - special.Exp(-(sums.At(2*i)-1)*(sums.At(2*i+1)-1)/g.Arcs)
+			excess -= o.closedByChance((sums.At(2*i) - 1) * (sums.At(2*i+1) - 1) / g.Arcs)
 		}
 		clustered = excess > leastClustering*float64(len(sampler.wedges))
 	})
 	return clustered, err
+}
+
+// closedByChance returns the chance that a wedge is closed if the configuration model expects x links between its ends:
+// 1 − e^−x. On a large graph the answer alone rules out noise, so there it is the upper bound min(1, x), which a dense
+// random graph reaches.
+func (o *Optimiser) closedByChance(x float64) float64 {
+	if o.Volume >= Small {
+		return min(1, x)
+	}
+	return 1 - special.Exp(-x)
 }

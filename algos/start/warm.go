@@ -19,6 +19,9 @@ const AdoptShare = 1.0 / 3
 func inherit(p *model.Problem, g *engine.Graph) (part multilevel.Partition, err error) {
 	part.K = p.Earlier.K()
 	part.Weak = p.Earlier.Weak()
+	if part.Inside, err = p.Earlier.Inside(); err != nil {
+		return part, err
+	}
 	if part.Labels, err = p.EarlierLabels(); err != nil {
 		return part, err
 	}
@@ -46,12 +49,10 @@ func inherit(p *model.Problem, g *engine.Graph) (part multilevel.Partition, err 
 
 // volumes returns the worth of the link ends at the open nodes, and at all.
 func volumes(e *engine.Engine, g *engine.Graph, isOpen func(node uint32) bool) (open, all float64, err error) {
-	err = e.Tally(g, engine.Needs{Cells: 2}, func(sums engine.Sums) func(*engine.Span) {
-		var l engine.List
+	err = e.Tally(g.Degrees(), engine.Needs{Cells: 2}, func(sums engine.Sums) func(*engine.Span) {
 		return func(s *engine.Span) {
 			for i := range s.Len() {
-				s.At(i, &l)
-				sums.Add(flat.Count(isOpen(s.First+uint32(i))), l.Degree())
+				sums.Add(flat.Count(isOpen(s.First+uint32(i))), s.DegreeOf(i))
 			}
 		}
 	}, func(sums engine.Sums) { open, all = sums.At(1), sums.At(0)+sums.At(1) })

@@ -5,8 +5,8 @@ package summary
 //
 // A community's core is the nodes whose strongest it is. Two of those are in one piece if they are linked, or both
 // linked to another member (if that is a hub, in one part of its list). The largest piece stays. Another becomes a community if it is of some size, and otherwise its
-// nodes join their neighbours. Last, a node keeps a share only in the communities to whose core it has a link.
-// That holds the parents together as well.
+// nodes join their neighbours. A node keeps a share only in the communities to whose core it has a link, which holds the
+// parents together as well. One scan does both, so a link to a node that has yet to join backs no share.
 
 import (
 	"slices"

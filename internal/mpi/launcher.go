@@ -25,7 +25,8 @@ func checkAlone(l *library) error {
 		return nil
 	}
 	return fmt.Errorf("%s is %s, but %s has not joined that job, and each rank would fit alone; "+
-		"use the mpiexec that belongs to the library, or have srun load an MPI plugin that the library supports", name, ranks, l.name())
+		"use the mpiexec that belongs to the library, have srun load an MPI plugin that the library supports, "+
+		"or name the launcher's library in KITHDB_MPI_LIBRARY", name, ranks, l.name())
 }
 
 // FirstOnMachine reports whether this is the first rank that the launcher started on its machine, or there is no launcher.

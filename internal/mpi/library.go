@@ -33,7 +33,7 @@ type library struct {
 	missing error
 }
 
-// libraries returns the names to try, those of the launcher's own MPI first.
+// libraries returns the names to try, without MPICH's under Open MPI's launcher.
 func libraries() []string {
 	if named := os.Getenv("KITHDB_MPI_LIBRARY"); named != "" {
 		return []string{named}
@@ -57,8 +57,8 @@ func load() (*library, error) {
 		}
 		causes = append(causes, err.Error())
 	}
-	return nil, fmt.Errorf("no MPI library could be loaded; install MPICH or Open MPI, and put its lib folder in LD_LIBRARY_PATH\n  %s",
-		strings.Join(causes, "\n  "))
+	return nil, fmt.Errorf("no MPI library could be loaded; install MPICH or Open MPI, and put its lib folder in LD_LIBRARY_PATH "+
+		"or its file in KITHDB_MPI_LIBRARY\n  %s", strings.Join(causes, "\n  "))
 }
 
 func (l *library) has(symbol string) bool {

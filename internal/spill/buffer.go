@@ -3,6 +3,7 @@ package spill
 
 import (
 	"bufio"
+	"errors"
 	"io"
 	"sort"
 	"sync"
@@ -211,19 +212,30 @@ func (b *Buffer) Forget(off int64) {
 	}
 }
 
-// Reset empties the buffer, and keeps its memory and file for what comes next. If it has overflowed and is small, it
-// grows at the cost of what else can spill. So no thread may use the buffer or hold any view.
-func (b *Buffer) Reset() error {
-	size, overflow := b.size, b.size-b.inMemory
+// Reset empties the buffer, and keeps its memory and file for what comes next. It returns the bytes that had overflowed
+// to the file.
+func (b *Buffer) Reset() (overflow int64) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	overflow = b.size - b.inMemory
 	b.used, b.size = 0, 0
 	b.inMemory = min(0, b.inMemory)
-	if overflow == 0 || size > b.space.Room()/4/int64(b.space.Threads) {
+	return overflow
+}
+
+// Grow gives a small buffer so many more bytes of memory, at the cost of what else can spill. No thread may use the buffer
+// or hold any view.
+func (b *Buffer) Grow(bytes int64) error {
+	if bytes == 0 || b.held+bytes > b.space.Room()/4/int64(b.space.Threads) {
 		return nil
 	}
-	data, err := arena.Alloc[byte](b.space.Arena, int(overflow+overflow/4)&^7+8, "a buffer that is used again")
+	data, err := arena.Alloc[byte](b.space.Arena, int(bytes+7)&^7, "a buffer")
 	if err == nil {
 		b.segments = append(b.segments, segment{data: data})
 		b.held += int64(len(data))
+	}
+	if errors.Is(err, memory.ErrBudget) { // another job has taken the room
+		return nil
 	}
 	return err
 }
