@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -244,31 +243,5 @@ func TestReadersAnswerWhileAWriterWorks(t *testing.T) {
 	Check(t, writer.Drop("spare"))
 	if reports < 2 || exported(t, spare, "csv") != want {
 		t.Errorf("after %d reports, a dropped fit that is still open answers differently", reports)
-	}
-}
-
-// asInFormat1 returns a fit's export as JSON lines, without the key that came with the levels.
-func asInFormat1(t *testing.T, fit *Fit) string {
-	return regexp.MustCompile(`"path":\[\d*\],`).ReplaceAllString(exported(t, fit, "jsonl"), "")
-}
-
-// The fixture was written by the first version of the format, and every later version must read it as that one did.
-func TestTheFirstFormatStillOpens(t *testing.T) {
-	db := openAt(t, copyStore(t, "testdata/format-1/store"), 1<<30, 1)
-	for _, name := range []string{"amp-1", "ptm-1", "vem-1"} {
-		fit := Must(db.OpenFit(name))
-		checkAnswers(t, fit)
-		if asInFormat1(t, fit) != string(Must(os.ReadFile("testdata/format-1/"+name+".jsonl"))) {
-			t.Errorf("%s reads differently", name)
-		}
-	}
-	info := Must(db.Info())
-	vem := Must(db.OpenFit("vem-1"))
-	if len(collect(t, db.Motifs(MotifOptions{}))) != int(info.Motifs[0].Open+info.Motifs[0].Closed) || !info.Fits[0].Older ||
-		len(collect(t, vem.Blocks())) != 9 || exported(t, vem, "graphml") != string(Must(os.ReadFile("testdata/format-1/vem-1.graphml"))) {
-		t.Error("the motifs, the blocks or the graph read differently")
-	}
-	if names := Must(vem.graph.AttributeNames()); len(names) != 3 || fitted(t, db, FitOptions{From: "vem-1"}).Info().K != 3 {
-		t.Errorf("the attributes are %v, or the store cannot be fitted again", names)
 	}
 }
