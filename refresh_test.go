@@ -279,7 +279,8 @@ func (u upheaval) check(t *testing.T) {
 		}
 		Must(db.Apply(ctx, b))
 		Check(t, warm.Close())
-		if warm = refreshed(t, db); warm.Info().Revised {
+		warm = refreshed(t, db)
+		if warm.Info().Revised {
 			revised++
 		}
 	}

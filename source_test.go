@@ -55,10 +55,7 @@ func TestNoLibraryStringSpellsAFlagOrACommand(t *testing.T) {
 
 // An if or a switch may declare what its condition tests. Any other statement there hides in the line.
 func TestOneStatementALine(t *testing.T) {
-	notYet := []string{
-		"algos/",
-	}
-	eachSource(t, notYet, func(_ string, files *token.FileSet, file *ast.File) {
+	eachSource(t, nil, func(_ string, files *token.FileSet, file *ast.File) {
 		for node := range ast.Preorder(file) {
 			var first ast.Stmt
 			switch node := node.(type) {

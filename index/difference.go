@@ -69,7 +69,8 @@ func (g *Graph) EachChange(earlier *Graph, each func(EdgeChange) error) error {
 		return err
 	}
 	err = g.eachEdgeSince(earlier, func(key uint64, weight float32) error {
-		if pending.add(key, weight); len(pending.keys) == probesAtOnce {
+		pending.add(key, weight)
+		if len(pending.keys) == probesAtOnce {
 			return flush()
 		}
 		return nil

@@ -66,7 +66,8 @@ func (l storedLayer) readPage(family byte, number int) (p *arcPage, bytes int, e
 	if err != nil {
 		return nil, 0, err
 	}
-	if p, err = decodeArcPage(value); err != nil {
+	p, err = decodeArcPage(value)
+	if err != nil {
 		return nil, 0, l.artefact.Damaged(err)
 	}
 	return p, arcBytes * len(p.keys), nil

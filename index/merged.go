@@ -84,7 +84,8 @@ func (c *mergedCursor) merge(from uint32, base piece) {
 			unchanged++
 		}
 		c.addAll(base.first(unchanged))
-		if base = base.from(unchanged); len(base.to) == 0 || c.stopped {
+		base = base.from(unchanged)
+		if len(base.to) == 0 || c.stopped {
 			return
 		}
 		key := arcKey(from, base.to[0])

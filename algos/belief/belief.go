@@ -82,11 +82,13 @@ type propagation struct {
 func Refine(e *engine.Engine, g *engine.Graph, labels multilevel.Labels, k int, inside float64, counts func(uint32) bool) (evidence float64, err error) {
 	const what = "belief propagation"
 	p := &propagation{inside: min(max(inside, leastInside), mostInside)}
-	if p.groups, err = engine.NewArray[group](e, k, what); err != nil {
+	p.groups, err = engine.NewArray[group](e, k, what)
+	if err != nil {
 		return 0, err
 	}
 	defer p.groups.Close()
-	if p.totals, err = engine.NewTable[int64](e, 1+k, what); err != nil {
+	p.totals, err = engine.NewTable[int64](e, 1+k, what)
+	if err != nil {
 		return 0, err
 	}
 	defer engine.FreeTable(e, p.totals)
@@ -95,7 +97,8 @@ func Refine(e *engine.Engine, g *engine.Graph, labels multilevel.Labels, k int, 
 		return 0, err
 	}
 	defer rows.Close()
-	if evidence, err = p.run(g, rows); err != nil {
+	evidence, err = p.run(g, rows)
+	if err != nil {
 		return 0, err
 	}
 	return evidence, rows.Each(func(node uint32, r *row) error {

@@ -22,7 +22,8 @@ func (a *Array[T]) Aside(f func() error) error {
 	if err != nil {
 		return err
 	}
-	if a.values, err = NewTable[T](a.engine, idle.length, "labels that were set aside"); err == nil {
+	a.values, err = NewTable[T](a.engine, idle.length, "labels that were set aside")
+	if err == nil {
 		_, err = idle.file.ReadAt(flat.Bytes(a.values), 0)
 	}
 	return err
@@ -41,7 +42,8 @@ func (a *idleArray[T]) Spill() (err error) {
 	if a.values == nil {
 		return nil
 	}
-	if a.file, err = a.engine.space.OpenFile(); err == nil {
+	a.file, err = a.engine.space.OpenFile()
+	if err == nil {
 		_, err = a.file.WriteAt(flat.Bytes(a.values), 0)
 	}
 	a.Close()

@@ -152,7 +152,8 @@ func (e *Engine) Save(step string, state any, parts ...Part) error {
 		w := bufio.NewWriterSize(io.MultiWriter(f, sum), 256<<10)
 		encoder := gob.NewEncoder(w)
 		err := errors.Join(encoder.Encode(checkpointHeader{step, e.draws}), encoder.Encode(state))
-		if err = errors.Join(err, saveAll(w, parts), w.Flush()); err != nil {
+		err = errors.Join(err, saveAll(w, parts), w.Flush())
+		if err != nil {
 			return err
 		}
 		return binary.Write(f, binary.LittleEndian, sum.Sum32())

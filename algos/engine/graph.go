@@ -162,7 +162,8 @@ func (g *Graph) read(wave, index int, s *Span, scratch *spanScratch) error {
 	if g.outline {
 		return nil
 	}
-	if words, err = g.bodies[wave].Get(int(ref.body), &scratch.body); err != nil {
+	words, err = g.bodies[wave].Get(int(ref.body), &scratch.body)
+	if err != nil {
 		return err
 	}
 	body, words := flat.Next[spanBody](words)

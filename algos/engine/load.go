@@ -234,7 +234,8 @@ func (e *Engine) Load(nodes uint32, longest int, open func() Reader) (*Graph, er
 func (w *GraphWriter) copy(first, end uint32, read Reader) (err error) {
 	w.seek(first)
 	for node := first; err == nil && node < end; node++ {
-		if err = read(node, w); err == nil {
+		err = read(node, w)
+		if err == nil {
 			err = w.endList()
 		}
 	}

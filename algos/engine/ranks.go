@@ -78,14 +78,16 @@ func (e *Engine) deliver(toAll bool, next blockSource, take func(blockLabel, []u
 func (e *Engine) sendRound(toAll bool, next blockSource) (_ [][]byte, err error) {
 	e.messages = flat.Resize(e.messages, e.size)
 	if toAll {
-		if e.messages[0], err = e.fillMessage(e.messages[0], everyone, next); err != nil {
+		e.messages[0], err = e.fillMessage(e.messages[0], everyone, next)
+		if err != nil {
 			return nil, err
 		}
 		return e.ranks.AllGather(e.messages[0])
 	}
 	more := byte(0)
 	for rank := range e.messages {
-		if e.messages[rank], err = e.fillMessage(e.messages[rank], rank, next); err != nil {
+		e.messages[rank], err = e.fillMessage(e.messages[rank], rank, next)
+		if err != nil {
 			return nil, err
 		}
 		more |= e.messages[rank][0]

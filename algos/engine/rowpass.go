@@ -52,7 +52,8 @@ func NewRowPass[R any](rows *Rows[R], g *Graph, k Kernel[R]) (p *RowPass[R], err
 	p = &RowPass[R]{rows: rows, graph: g, kernel: k, stale: needs.StaleWaves}
 	p.totalled, _ = k.(Totalled[R])
 	_, p.anonymous = k.(Anonymous)
-	if _, p.additive = k.(Additive); !p.additive {
+	_, p.additive = k.(Additive)
+	if !p.additive {
 		p.graph = g.Sampled()
 	}
 	if needs.PerThread(g.Longest) > e.space.Room()-rows.Held() {
@@ -60,7 +61,8 @@ func NewRowPass[R any](rows *Rows[R], g *Graph, k Kernel[R]) (p *RowPass[R], err
 			return nil, err
 		}
 	}
-	if err = rows.pin(); err == nil && rows.plain == nil {
+	err = rows.pin()
+	if err == nil && rows.plain == nil {
 		needs = needs.Packed(g.Nodes, flat.Size[R]())
 		err = rows.board.open(p.graph)
 	}

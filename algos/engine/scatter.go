@@ -50,7 +50,8 @@ func newScatter(e *Engine, g *Graph) (x *scatter, err error) {
 	for w, spans := range g.spans {
 		x.first[w+1] = x.first[w] + len(spans)
 	}
-	if x.batches, err = NewTable[scatterBatch](e, Waves*(x.first[Waves]/batchSpans+1), boardMemory); err != nil {
+	x.batches, err = NewTable[scatterBatch](e, Waves*(x.first[Waves]/batchSpans+1), boardMemory)
+	if err != nil {
 		return nil, err
 	}
 	x.offsets, err = NewTable[uint32](e, g.waveSize(), boardMemory)
@@ -68,7 +69,8 @@ func (x *scatter) plan() (err error) {
 		scratch   spanScratch
 	)
 	for w := range writers {
-		if x.plans[w], err = spill.NewFileBuffer(x.engine.space); err != nil {
+		x.plans[w], err = spill.NewFileBuffer(x.engine.space)
+		if err != nil {
 			return err
 		}
 		writers[w] = bufio.NewWriterSize(x.plans[w], 64<<10)
@@ -118,7 +120,8 @@ func (x *scatter) send(wave int, heap []uint32, threads int) (err error) {
 			return err
 		}
 	}
-	if x.messages[wave], err = spill.NewFileBuffer(x.engine.space); err != nil {
+	x.messages[wave], err = spill.NewFileBuffer(x.engine.space)
+	if err != nil {
 		return err
 	}
 	senders := make([]batchSender, threads)

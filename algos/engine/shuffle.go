@@ -100,7 +100,8 @@ func (b *bucketSorter) each(f func(records []uint32)) error {
 func (b *bucketSorter) reduce(bucket int) error {
 	b.shelf = b.buckets[b.engine.rank*b.perRank+bucket]
 	defer b.shelf.Close()
-	if b.firsts = b.chunks[bucket]; len(b.firsts) == 0 {
+	b.firsts = b.chunks[bucket]
+	if len(b.firsts) == 0 {
 		return nil
 	}
 	b.places = flat.Resize(b.places, 1+b.placeOf(b.chunkEnd(b.firsts[len(b.firsts)-1])-1))

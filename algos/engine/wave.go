@@ -100,7 +100,8 @@ func (e *Engine) run(g *Graph, tasks []task, wave int, p *plan) error {
 	err := parallel.For(threads, len(tasks), func(thread, i int) (err error) {
 		b := e.buffers[thread]
 		pieces[i] = piece{}
-		if err = g.read(tasks[i].wave, tasks[i].index, &b.span, &b.scratch); err == nil {
+		err = g.read(tasks[i].wave, tasks[i].index, &b.span, &b.scratch)
+		if err == nil {
 			b.out, err = p.work(thread, &b.span, b.out[:0])
 		}
 		if err == nil && len(b.out) > 0 {
@@ -139,7 +140,8 @@ func (e *Engine) post(thread int, nodes blockLabel, out []uint32) (piece, error)
 
 // commit passes on the pieces of all ranks.
 func (e *Engine) commit(pieces []piece, wave, threads int, p *plan) (err error) {
-	if pieces, err = e.gatherPieces(pieces, !p.toLeader); err == nil && p.prepare != nil {
+	pieces, err = e.gatherPieces(pieces, !p.toLeader)
+	if err == nil && p.prepare != nil {
 		err = p.prepare(wave, pieces)
 	}
 	if err != nil {

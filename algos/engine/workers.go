@@ -46,7 +46,8 @@ func (e *Engine) newWorkers(needs Needs, longest int) (w *workers, err error) {
 	if err := e.space.Take(w.heap, what); err != nil {
 		return nil, err
 	}
-	if w.cells, err = NewTable[int64](e, needs.stride()*w.threads, what); err != nil {
+	w.cells, err = NewTable[int64](e, needs.stride()*w.threads, what)
+	if err != nil {
 		e.space.Give(w.heap)
 		return nil, err
 	}

@@ -39,7 +39,8 @@ func (j *Job) revise(m *algos.Model) (entry storage.Entry, info *membership.Info
 	case err != nil || j.Writer == nil:
 		return entry, nil, err
 	}
-	if info, err = j.revisedInfo(r); err != nil {
+	info, err = j.revisedInfo(r)
+	if err != nil {
 		return entry, nil, err
 	}
 	entry, err = j.writePatch(patch)

@@ -87,7 +87,8 @@ func (f *fit) allocate(e *engine.Engine, nodes uint32) (*engine.Rows[row], error
 
 func (f *fit) allocateRates(e *engine.Engine) (err error) {
 	const what = "the communities that the start found"
-	if f.totals, err = engine.NewTable[int64](e, totalCells(f.K), what); err == nil {
+	f.totals, err = engine.NewTable[int64](e, totalCells(f.K), what)
+	if err == nil {
 		f.rates, err = engine.NewArray[rate](e, f.K, what)
 	}
 	return err

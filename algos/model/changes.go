@@ -43,13 +43,16 @@ func (p *Problem) FindChanges() (err error) {
 	}
 	p.Engine.Stage = "finding the changes"
 	c := &comparison{Problem: p, Changes: new(Changes)}
-	if c.states, err = engine.NewArray[State](p.Engine, int(p.Links.Nodes()), changeMemory); err != nil {
+	c.states, err = engine.NewArray[State](p.Engine, int(p.Links.Nodes()), changeMemory)
+	if err != nil {
 		return err
 	}
-	if c.drifts, err = readDrifts(p.Engine, p.Earlier.Fit); err != nil {
+	c.drifts, err = readDrifts(p.Engine, p.Earlier.Fit)
+	if err != nil {
 		return err
 	}
-	if c.leeway, err = engine.NewArray[uint8](p.Engine, c.states.Len(), changeMemory); err != nil {
+	c.leeway, err = engine.NewArray[uint8](p.Engine, c.states.Len(), changeMemory)
+	if err != nil {
 		return err
 	}
 	defer c.leeway.Close()
@@ -156,7 +159,8 @@ func (c *comparison) readLayers() error {
 		}
 		c.note(e.Ends[0].Now, e.Ends[1].Now, signOf(e.Was, e.Now))
 		c.note(e.Ends[1].Now, e.Ends[0].Now, signOf(e.Was, e.Now))
-		if done++; done%changesPerReport == 0 {
+		done++
+		if done%changesPerReport == 0 {
 			return c.Engine.Report("links", done, 0)
 		}
 		return nil
@@ -202,11 +206,13 @@ func (c *comparison) compare(oldLists, newLists index.Lister, inNew engine.Array
 		}
 		var was, now list
 		if int(old) < inNew.Len() && inNew.At(old) == node {
-			if was.to, was.weights, err = oldLists.List(old); err != nil {
+			was.to, was.weights, err = oldLists.List(old)
+			if err != nil {
 				return err
 			}
 		}
-		if now.to, now.weights, err = newLists.List(node); err != nil {
+		now.to, now.weights, err = newLists.List(node)
+		if err != nil {
 			return err
 		}
 		translated = inNew.Gather(translated, was.to)

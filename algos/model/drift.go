@@ -146,7 +146,8 @@ func earlyDrift(e *engine.Engine, drifts []drift, ends float64) (float32, error)
 	slices.SortFunc(order, func(a, b uint32) int { return cmp.Compare(drifts[b].share(), drifts[a].share()) })
 	least := float32(ReopenDrift)
 	for _, k := range order {
-		if ends -= drifts[k].ends; ends < 0 || drifts[k].share() == 0 {
+		ends -= drifts[k].ends
+		if ends < 0 || drifts[k].share() == 0 {
 			break
 		}
 		least = min(least, drifts[k].share())

@@ -117,7 +117,8 @@ func (l *Links) SeesAll() bool { return l.Holdout == 0 && !l.Graph.Weighted }
 // Whole takes the place of Undirected, for describing a finished fit. It has the held-out links too, and any stored
 // weights in units of their mean. The caller closes it.
 func (l *Links) Whole() (g *engine.Graph, unit float64, err error) {
-	if g = l.undirected; g != nil && l.SeesAll() {
+	g = l.undirected
+	if g != nil && l.SeesAll() {
 		l.undirected = nil
 		return g, 1, nil
 	}
@@ -126,7 +127,8 @@ func (l *Links) Whole() (g *engine.Graph, unit float64, err error) {
 		g, err = l.load(l.Graph.Links, nil)
 		return g, 1, err
 	}
-	if unit, err = l.meanWeight(); err != nil {
+	unit, err = l.meanWeight()
+	if err != nil {
 		return nil, 0, err
 	}
 	g, err = l.load(l.Graph.Links, func(weight float32) float32 { return float32(float64(weight) / unit) })

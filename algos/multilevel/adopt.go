@@ -11,7 +11,8 @@ func Spread(e *engine.Engine, g *engine.Graph, labels Labels, share float64) (le
 	g = unlabelledPart(g, labels)
 	left, err = unlabelled(e, g, labels)
 	for pass := 0; err == nil && left > 0 && pass < adoptPasses; pass++ {
-		if err = adopt(e, g, labels, share); err == nil {
+		err = adopt(e, g, labels, share)
+		if err == nil {
 			left, err = unlabelled(e, g, labels)
 		}
 	}

@@ -23,7 +23,8 @@ func (l *Level) newChain(g *engine.Graph) (*chain, error) {
 // with returns a level of the same graph with copies of other labels and totals.
 func (l *Level) with(labels Labels, groups groups, count int) (other *Level, err error) {
 	other = &Level{Optimiser: l.Optimiser, graph: l.graph, coarse: l.coarse, count: count}
-	if other.labels, err = labels.Clone(labelMemory); err == nil {
+	other.labels, err = labels.Clone(labelMemory)
+	if err == nil {
 		other.groups, err = groups.Clone(labelMemory)
 	}
 	return other, err

@@ -44,7 +44,8 @@ func (o *Optimiser) Grow(k int, checkpoints bool) (_ *Level, err error) {
 		s.Level, err = o.newLevel(s.Groups, s.Filled)
 	}
 	for more := o.Linked > 0; more && err == nil; saved, move = nil, s.moveNodes {
-		if err = move(saved); err == nil {
+		err = move(saved)
+		if err == nil {
 			more, err = s.mergeGroups()
 		}
 	}
@@ -57,7 +58,8 @@ func (o *Optimiser) Grow(k int, checkpoints bool) (_ *Level, err error) {
 // newLevel returns a level of the graph itself for a checkpoint to fill.
 func (o *Optimiser) newLevel(labels, count int) (l *Level, err error) {
 	l = &Level{Optimiser: o, graph: o.fine, count: count}
-	if l.labels, err = engine.NewArray[uint32](o.engine, int(o.fine.Nodes), labelMemory); err == nil {
+	l.labels, err = engine.NewArray[uint32](o.engine, int(o.fine.Nodes), labelMemory)
+	if err == nil {
 		l.groups, err = engine.NewArray[group](o.engine, labels, labelMemory)
 	}
 	return l, err
@@ -154,7 +156,8 @@ func (s *starter) mergeGroups() (more bool, err error) {
 		more = s.Round == 1 || !stalled(before, levels.top().count)
 	}
 	if err == nil && hasty {
-		if s.Settled = levels.top().Judge().IsPlain(); !s.Settled {
+		s.Settled = levels.top().Judge().IsPlain()
+		if !s.Settled {
 			s.Settled, err = s.IsClustered()
 		}
 		more = !s.Settled

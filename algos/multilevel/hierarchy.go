@@ -64,7 +64,8 @@ func (h *Hierarchy) Build(k int) error {
 	case k == 0:
 		pivot, err = first.mostModular()
 	case first.count > k:
-		if pivot, err = first.reduceSingletons(k); err == nil {
+		pivot, err = first.reduceSingletons(k)
+		if err == nil {
 			err = pivot.GatherRemainder(k, false)
 		}
 	default:
@@ -98,7 +99,8 @@ func (l *Level) mostModular() (*Level, error) {
 	best, err := l.with(l.labels, l.groups, l.count)
 	cycles := 1 + flat.Count(l.count < fewNodes)
 	for cycle := 0; err == nil && cycle < cycles; cycle++ {
-		if err = best.optimise(rule{objective: l.modularity(1)}); err == nil {
+		err = best.optimise(rule{objective: l.modularity(1)})
+		if err == nil {
 			err = best.connect()
 		}
 	}
@@ -218,7 +220,8 @@ func (h *Hierarchy) coarsen(next func(groups float64) (resolution, price float64
 	least, err := c.top.componentDiversity()
 	for err == nil && len(h.Levels) < MostLevels && h.top().diversity() > fewGroups*least && c.top.diversity() > 1.001*least {
 		resolution, price := next(c.top.diversity())
-		if err = c.merge(rule{objective: c.top.modularity(resolution), price: price}); err != nil {
+		err = c.merge(rule{objective: c.top.modularity(resolution), price: price})
+		if err != nil {
 			return err
 		}
 		kept, groups := h.top().diversity(), c.top.diversity()

@@ -137,7 +137,8 @@ func Among(e *engine.Engine, g *engine.Graph, chosen func(node uint32) bool) (*e
 // optimiseAmong optimises a coarse level by the links between some of its nodes. The others stay alone.
 func (l *Level) optimiseAmong(chosen func(node uint32) bool, r rule) (err error) {
 	whole := l.graph
-	if l.graph, err = Among(l.engine, whole, chosen); err == nil {
+	l.graph, err = Among(l.engine, whole, chosen)
+	if err == nil {
 		err = l.optimise(r)
 		l.graph.Close()
 	}

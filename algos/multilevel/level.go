@@ -99,7 +99,8 @@ func (l *Level) Partition() Partition {
 func (l *Level) recount(labels int) (err error) {
 	const inside, volume, size, cells = 0, 1, 2, 3
 	l.groups.Close()
-	if l.groups, err = engine.NewArray[group](l.engine, labels, labelMemory); err != nil {
+	l.groups, err = engine.NewArray[group](l.engine, labels, labelMemory)
+	if err != nil {
 		return err
 	}
 	return l.engine.Tally(l.graph, engine.Needs{Cells: cells * labels}, func(sums engine.Sums) func(*engine.Span) {

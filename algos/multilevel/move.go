@@ -60,7 +60,8 @@ func (l *Level) newMover(r rule) (m *mover, err error) {
 	if m.limit == 0 {
 		m.limit = float64(l.Linked)
 	}
-	if m.asked, err = engine.NewArray[uint8](l.engine, l.labels.Len(), labelMemory); err != nil {
+	m.asked, err = engine.NewArray[uint8](l.engine, l.labels.Len(), labelMemory)
+	if err != nil {
 		return nil, err
 	}
 	m.exchange, err = engine.NewExchange(l.engine, l.graph, m)

@@ -37,13 +37,16 @@ type propagation struct {
 func (l *Level) newPropagation(floor int) (p *propagation, err error) {
 	p = &propagation{Level: l, floor: floor}
 	e, nodes := l.engine, int(l.graph.Nodes)
-	if p.degrees, err = engine.NewArray[uint16](e, nodes, labelMemory); err != nil {
+	p.degrees, err = engine.NewArray[uint16](e, nodes, labelMemory)
+	if err != nil {
 		return nil, err
 	}
-	if l.labels, err = engine.NewArray[uint32](e, nodes, labelMemory); err != nil {
+	l.labels, err = engine.NewArray[uint32](e, nodes, labelMemory)
+	if err != nil {
 		return nil, err
 	}
-	if p.crowds, err = engine.NewArray[crowd](e, nodes, labelMemory); err != nil {
+	p.crowds, err = engine.NewArray[crowd](e, nodes, labelMemory)
+	if err != nil {
 		return nil, err
 	}
 	if err := p.measureDegrees(); err != nil {

@@ -26,7 +26,8 @@ func (l *Level) served(k int) (served engine.Array[bool], count int, err error) 
 		bySize[node] = uint64(^g.size)<<32 | uint64(node)
 	}
 	slices.Sort(bySize)
-	if served, err = engine.NewArray[bool](l.engine, l.count, labelMemory); err != nil {
+	served, err = engine.NewArray[bool](l.engine, l.count, labelMemory)
+	if err != nil {
 		return served, 0, err
 	}
 	for _, key := range bySize[:min(k, l.count)] {

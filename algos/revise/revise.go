@@ -101,7 +101,8 @@ func changesSince(was *model.Earlier, most int) (shift index.Shift, edges [][2]i
 		return shift, nil, ErrWide
 	}
 	err = was.New.EachWritten(was.Old, func(ends [2]index.End) error {
-		if edges = append(edges, ends); len(edges) > most {
+		edges = append(edges, ends)
+		if len(edges) > most {
 			return ErrWide
 		}
 		return nil

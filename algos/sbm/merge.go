@@ -101,7 +101,8 @@ func (m *merger) next() (a, b int, price float64) {
 		a = int(slices.MinFunc(m.alive, func(a, b uint32) int { return cmp.Compare(m.offers[a].price, m.offers[b].price) }))
 		b = m.offers[a].partner
 		if b != a && m.sizes[b] > 0 {
-			if price = m.price(a, b); price <= m.offers[a].price+tolerance {
+			price = m.price(a, b)
+			if price <= m.offers[a].price+tolerance {
 				return min(a, b), max(a, b), price
 			}
 		}

@@ -47,7 +47,8 @@ func (f *fit) cells(links *model.Links) (func(k, l uint32) model.Cell, error) {
 	}
 	weights := s.links
 	if links.Weighted || f.Approximate {
-		if weights, err = engine.NewTable[float64](f.engine, s.k*s.k, tableMemory); err != nil {
+		weights, err = engine.NewTable[float64](f.engine, s.k*s.k, tableMemory)
+		if err != nil {
 			return nil, err
 		}
 		defer engine.FreeTable(f.engine, weights)

@@ -106,8 +106,11 @@ func (s *search) begin() (err error) {
 	if s.isAuxiliary() || s.k == 1 {
 		s.Attempt = 1
 		err = s.restart()
-	} else if saved, err = s.resume(); saved == nil && err == nil {
-		err = s.seed()
+	} else {
+		saved, err = s.resume()
+		if saved == nil && err == nil {
+			err = s.seed()
+		}
 	}
 	if err == nil {
 		s.best, err = s.newLabels()

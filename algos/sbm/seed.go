@@ -40,7 +40,8 @@ func (s *search) seed() error {
 		return err
 	}
 	defer part.Labels.Close()
-	if s.labels, err = s.newLabels(); err != nil {
+	s.labels, err = s.newLabels()
+	if err != nil {
 		return err
 	}
 	if err := s.restart(); err != nil || part.K == 0 {

@@ -34,10 +34,12 @@ func (f *fit) continueFrom(p *model.Problem, s *state) error {
 		}
 		k = min(p.Earlier.Fit.K+added, MostBlocks)
 	}
-	if s.Verdict, err = f.search(k); err != nil {
+	s.Verdict, err = f.search(k)
+	if err != nil {
 		return err
 	}
-	if s.K, err = f.takeNumbers(p); err != nil {
+	s.K, err = f.takeNumbers(p)
+	if err != nil {
 		return err
 	}
 	s.Limit = p.PassesOr(usualPasses)

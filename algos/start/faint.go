@@ -58,7 +58,8 @@ func (s *search) resolve(l *multilevel.Level, clustered bool) (_ *multilevel.Lev
 	}
 	var spectrum *guess
 	if max(grown.Saving, modular.Saving) <= 0 || !clustered && grown.isFaint() && modular.isFaint() {
-		if spectrum, err = grown.beside(func() (*guess, error) { return s.bySpectrum(modular) }); err != nil {
+		spectrum, err = grown.beside(func() (*guess, error) { return s.bySpectrum(modular) })
+		if err != nil {
 			return nil, false, err
 		}
 		weak = spectrum == nil && max(grown.Saving, modular.Saving) <= 0
@@ -105,13 +106,15 @@ func (s *search) improveBetter(moved, spectrum *guess) (_ *guess, err error) {
 		return s.improve(moved)
 	}
 	counted := spectrum.Groups <= mostCounted
-	if spectrum, err = moved.beside(func() (*guess, error) { return s.improve(spectrum) }); err != nil {
+	spectrum, err = moved.beside(func() (*guess, error) { return s.improve(spectrum) })
+	if err != nil {
 		return nil, err
 	}
 	if counted && moved.Saving <= max(spectrum.Saving, 0) {
 		return keep(spectrum, moved, false), nil
 	}
-	if moved, err = spectrum.beside(func() (*guess, error) { return s.improve(moved) }); err != nil {
+	moved, err = spectrum.beside(func() (*guess, error) { return s.improve(moved) })
+	if err != nil {
 		return nil, err
 	}
 	return keep(spectrum, moved, moved.Saving > spectrum.Saving && (counted || moved.evidence > spectrum.evidence)), nil
@@ -154,16 +157,19 @@ const (
 // that helps.
 func (s *search) improve(g *guess) (_ *guess, err error) {
 	if !g.isFaint() {
-		if g, err = s.regroup(g); err != nil {
+		g, err = s.regroup(g)
+		if err != nil {
 			return nil, err
 		}
 	}
 	for range mostSplits {
-		if g, err = s.propagate(g); err != nil {
+		g, err = s.propagate(g)
+		if err != nil {
 			return nil, err
 		}
 		before := g.Saving
-		if g, err = s.regroup(g); err != nil {
+		g, err = s.regroup(g)
+		if err != nil {
 			return nil, err
 		}
 		if g.Saving-before < slightSaving*g.Nodes {

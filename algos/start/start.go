@@ -44,7 +44,8 @@ func find(p *model.Problem, g *engine.Graph) (part multilevel.Partition, err err
 	}
 	if saved != nil {
 		part = multilevel.Partition{K: v.K, Weak: v.Weak, Inside: v.Inside}
-		if part.Labels, err = engine.NewArray[uint32](e, int(g.Nodes), "the labels"); err != nil {
+		part.Labels, err = engine.NewArray[uint32](e, int(g.Nodes), "the labels")
+		if err != nil {
 			return part, err
 		}
 		return part, saved.Load(part.Labels)
@@ -99,7 +100,8 @@ func newSearch(e *engine.Engine, g *engine.Graph, k int) *search {
 // run returns the groups, and whether a random graph would show as much.
 func (s *search) run(checkpoints bool) (l *multilevel.Level, weak bool, err error) {
 	s.engine.Stage = "starting"
-	if l, err = s.Grow(s.k, checkpoints); err != nil {
+	l, err = s.Grow(s.k, checkpoints)
+	if err != nil {
 		return nil, false, err
 	}
 	grown := l.Judge()

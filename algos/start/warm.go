@@ -19,10 +19,12 @@ const AdoptShare = 1.0 / 3
 func inherit(p *model.Problem, g *engine.Graph) (part multilevel.Partition, err error) {
 	part.K = p.Earlier.K()
 	part.Weak = p.Earlier.Weak()
-	if part.Inside, err = p.Earlier.Inside(); err != nil {
+	part.Inside, err = p.Earlier.Inside()
+	if err != nil {
 		return part, err
 	}
-	if part.Labels, err = p.EarlierLabels(); err != nil {
+	part.Labels, err = p.EarlierLabels()
+	if err != nil {
 		return part, err
 	}
 	p.Engine.Stage = "placing new nodes"

@@ -92,7 +92,10 @@ func (d *describer) addTier(l *multilevel.Level) (err error) {
 	t := tier{count: l.Count(), resolution: l.Resolution(), price: l.Price(), remainder: l.Remainder()}
 	if len(d.tiers) == 0 {
 		t.count = d.k
-	} else if t.groups, err = engine.NewTable[uint32](d.Engine, d.k, summaryMemory); err != nil {
+	} else {
+		t.groups, err = engine.NewTable[uint32](d.Engine, d.k, summaryMemory)
+	}
+	if err != nil {
 		return err
 	}
 	for k := range t.groups {

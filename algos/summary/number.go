@@ -31,7 +31,8 @@ func (d *describer) number() ([]uint32, error) {
 	}
 	numbers := make([][]uint32, len(d.tiers))
 	for level := range d.tiers {
-		if numbers[level], err = d.numberLevel(level, counts); err != nil {
+		numbers[level], err = d.numberLevel(level, counts)
+		if err != nil {
 			return nil, err
 		}
 		if level > 0 {
@@ -69,7 +70,8 @@ func (d *describer) countMembers() (counts [][]count, err error) {
 	first := []int{perCommunity * d.k} // the cell of each level's group 0
 	for level, t := range d.tiers {
 		first = append(first, first[level]+t.count)
-		if counts[level], err = engine.NewTable[count](d.Engine, t.count, summaryMemory); err != nil {
+		counts[level], err = engine.NewTable[count](d.Engine, t.count, summaryMemory)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -151,7 +153,8 @@ func (d *describer) numberLevel(level int, counts [][]count) ([]uint32, error) {
 		numbers[uint32(key)] = uint32(taken + i)
 	}
 	l := membership.DraftLevel{Level: membership.Level{Level: level, Numbers: taken + len(bySize), Resolution: t.resolution, Price: t.price}}
-	if l.Communities, err = engine.NewTable[membership.Summary](d.Engine, l.Numbers, summaryMemory); err != nil {
+	l.Communities, err = engine.NewTable[membership.Summary](d.Engine, l.Numbers, summaryMemory)
+	if err != nil {
 		return nil, err
 	}
 	for group, c := range counts[level] {
@@ -173,7 +176,8 @@ func (d *describer) numberLevel(level int, counts [][]count) ([]uint32, error) {
 
 // inheritNumbers returns the earlier number of each group of a level, or None, and the count of earlier numbers.
 func (d *describer) inheritNumbers(level int, finest []count) (numbers []uint32, taken int, err error) {
-	if numbers, err = engine.NewTable[uint32](d.Engine, d.tiers[level].count, summaryMemory); err != nil {
+	numbers, err = engine.NewTable[uint32](d.Engine, d.tiers[level].count, summaryMemory)
+	if err != nil {
 		return nil, 0, err
 	}
 	for group := range numbers {

@@ -15,7 +15,8 @@ import (
 
 // tracePaths sets the lineage of each community. An empty one gets group 0 on every level.
 func (d *describer) tracePaths() (err error) {
-	if d.lineages, err = engine.NewTable[membership.Lineage](d.Engine, d.k, summaryMemory); err != nil {
+	d.lineages, err = engine.NewTable[membership.Lineage](d.Engine, d.k, summaryMemory)
+	if err != nil {
 		return err
 	}
 	for k := range d.lineages {
@@ -100,11 +101,13 @@ func (d *describer) findStrays() error {
 func (d *describer) placeStrays(room int) (done bool, err error) {
 	e, f := d.Engine, &strayFinder{describer: d}
 	engine.FreeTable(e, d.strays)
-	if d.strays, err = engine.NewTable[membership.Lineage](e, room, summaryMemory); err != nil {
+	d.strays, err = engine.NewTable[membership.Lineage](e, room, summaryMemory)
+	if err != nil {
 		return false, err
 	}
 	d.strays = d.strays[:0]
-	if f.slots, err = engine.NewTable[uint32](e, 2*room, summaryMemory); err != nil {
+	f.slots, err = engine.NewTable[uint32](e, 2*room, summaryMemory)
+	if err != nil {
 		return false, err
 	}
 	defer engine.FreeTable(e, f.slots)
@@ -138,7 +141,8 @@ func (f *strayFinder) Sender() func(*engine.Span, *engine.Outbox[uint32, members
 			for slot, e := range r.used() {
 				of[slot] = f.lineages[e.Community]
 			}
-			if path[0] = stored.Path(&of, len(f.tiers)); path[0] != of[0] {
+			path[0] = stored.Path(&of, len(f.tiers))
+			if path[0] != of[0] {
 				node = s.First + uint32(i)
 				out.Send(&node, path[:])
 			}

@@ -80,7 +80,8 @@ var rowNeeds = engine.Needs{}.WithRows(2 * flat.Size[row]())
 // copyRows takes over the rows of the model, and frees them.
 func (d *describer) copyRows() (err error) {
 	e, nodes := d.Engine, d.Links.Nodes()
-	if d.labels, err = engine.NewArray[uint32](e, int(nodes), summaryMemory); err != nil {
+	d.labels, err = engine.NewArray[uint32](e, int(nodes), summaryMemory)
+	if err != nil {
 		return err
 	}
 	d.rows = engine.NewPackedRows(e, nodes, (*row).summary)

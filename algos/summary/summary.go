@@ -67,7 +67,8 @@ func (d *describer) count() (whole *engine.Graph, err error) {
 		d.nested.Close()
 		d.nested = nil
 	}
-	if whole, d.draft.State.Unit, err = d.Links.Whole(); err != nil {
+	whole, d.draft.State.Unit, err = d.Links.Whole()
+	if err != nil {
 		return nil, err
 	}
 	d.draft.State.Volume = whole.Volume

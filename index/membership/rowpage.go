@@ -27,7 +27,8 @@ func (f *Fit) readRows(p *rowPage, number uint32, buf *[]byte) (err error) {
 // findStarts finds those of so many rows, or of all that the page has.
 func (p *rowPage) findStarts(rows int) {
 	for at := int(p.starts[len(p.starts)-1]); len(p.starts) < rows && at < len(p.data); {
-		if at = rowEnd(p.data, at); at < len(p.data) {
+		at = rowEnd(p.data, at)
+		if at < len(p.data) {
 			p.starts = append(p.starts, uint16(at))
 		}
 	}
@@ -38,7 +39,8 @@ func (f *Fit) rowIn(p *rowPage, node uint32, row *Row, path *Lineage) error {
 		return f.artefact.Damaged(errRecord)
 	}
 	r := wire.Reader{Data: p.data[p.starts[node%rowsPerPage]:]}
-	if row.decode(&r); r.Short {
+	row.decode(&r)
+	if r.Short {
 		return f.artefact.Damaged(errRecord)
 	}
 	return f.Lift(row, path)
