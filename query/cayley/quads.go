@@ -40,6 +40,9 @@ func (s *QuadStore) memberships(subject node, each func(statement) bool) error {
 		return err
 	}
 	n, err := s.fit.Node(id)
+	if n.Provisional { // the guess comes from links that this graph lacks
+		return nil
+	}
 	for i, m := range n.Memberships {
 		if i == 0 && !each(statement{subject, predicate(Strongest), community(m.Community)}) {
 			break

@@ -11,7 +11,7 @@ import (
 
 // Communities returns the nodes by their strongest community on the level that fit answers on, as gonum's package
 // community takes them. The index is the community's number. The nodes are those of the graph that the fit was made on,
-// and one without links is in no community.
+// and one without links there is in no community.
 func Communities(fit *kithdb.Fit) ([][]graph.Node, error) {
 	communities := make([][]graph.Node, fit.Info().Numbers)
 	position := simple.Node(0)
@@ -23,7 +23,7 @@ func Communities(fit *kithdb.Fit) ([][]graph.Node, error) {
 		if err != nil {
 			return nil, err
 		}
-		if len(node.Memberships) > 0 {
+		if len(node.Memberships) > 0 && !node.Provisional {
 			k := node.Memberships[0].Community
 			communities[k] = append(communities[k], position)
 		}

@@ -96,3 +96,14 @@ func TestNamesAreQuads(t *testing.T) {
 	expect(t, dir, nil, `g.V("ash", "Cob").all()`, nil)
 	expect(t, dir, nil, `g.V().filter(regex("^[Bb]ay$")).all()`, []string{`{"id":"Bay"}`, `{"id":"bay"}`})
 }
+
+func TestLaterLinksAddNoMembershipToAFit(t *testing.T) {
+	dir, _ := sample(t)
+	db := Must(kithdb.Open(dir, kithdb.Options{}))
+	defer db.Close()
+	Must(db.Apply(t.Context(), kithdb.Batch{Add: []kithdb.Edge{{From: "alone"}}}))
+	Must(db.Fit(t.Context(), kithdb.FitOptions{}))
+	Must(db.Apply(t.Context(), kithdb.Batch{Add: []kithdb.Edge{{From: "alone", To: "42"}}}))
+	expect(t, dir, nil, `g.V("<alone>").all()`, []string{line("alone")})
+	expect(t, dir, nil, `g.V("<alone>").out().all()`, nil)
+}
