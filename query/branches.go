@@ -3,8 +3,8 @@ package query
 // This file finds the links of a node that the model holds likeliest, by branch and bound over the tree of communities.
 //
 // The bound of a community is the probability of a link to its most popular node, if that lay wholly in it. A mixed
-// node never beats the bounds of all its communities, so the search is exact while its allowance lasts. It opens the communities from the highest
-// bound, and stops at the first whose bound misses the ranking.
+// node never beats the bounds of all its communities, so the search is exact while its allowance lasts. It opens
+// the communities from the highest bound, and stops at the first whose bound misses the ranking.
 
 import (
 	"container/heap"
@@ -74,8 +74,8 @@ func (s *linkSearch) throughTree(own *membership.Row) error {
 	return s.throughPopular()
 }
 
-// queueAncestors queues those of one of the node's own communities. Each stands for its children that are not the
-// node's own, in all of which a node meets it at the ancestor's rate.
+// queueAncestors queues the ancestors of one of the node's own communities. Each stands for its other children, whose
+// members link to the node at the ancestor's rate.
 func (s *linkSearch) queueAncestors(k uint32) error {
 	lineage, err := s.fit.Lineage(k)
 	for level := 1; err == nil && level < s.fit.Levels; level++ {

@@ -43,6 +43,7 @@ func (c *Community) LeaderLabels() []string {
 	return labels
 }
 
+// summary returns the stored summary of a community, or ErrCommunityNotFound.
 func (f *Fit) summary(k int) (*membership.Community, error) {
 	if k < 0 || k >= f.fit.Numbers {
 		return nil, fmt.Errorf("community %d: %w; on level %d, fit %s numbers them from 0 to %d",

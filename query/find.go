@@ -31,7 +31,7 @@ func (g *Graph) Find(ctx context.Context, text string, limit int) ([]Description
 	return g.describeAll(nodes)
 }
 
-// find is Find. Ids that the names do not cover take a scan of the dictionary, which it makes only with scan.
+// find returns the numbers of the nodes for Find. Only with scan does it read the ids that the names do not index.
 func (g *Graph) find(ctx context.Context, text string, limit int, scan bool) (nodes []uint32, err error) {
 	folded := names.Fold(text)
 	if folded == "" {
@@ -70,7 +70,8 @@ func (g *Graph) find(ctx context.Context, text string, limit int, scan bool) (no
 	return nodes[:min(len(nodes), limit)], nil
 }
 
-// scanIDs finds the first nodes whose ids hold a folded text, up to limit for each place. A node is at its closest only.
+// scanIDs finds the first nodes whose ids hold a folded text, up to limit for each place. A node
+// is listed only for its closest match.
 func (g *Graph) scanIDs(ctx context.Context, folded string, limit int, found [][]uint32) error {
 	first := uint32(0)
 	if strings.Trim(folded, "-0123456789") != "" { // no integer holds it

@@ -45,6 +45,12 @@ const (
 	In
 )
 
+// ParseDirection returns the direction that is called both, out or in. An empty name means Both.
+func ParseDirection(name string) (d Direction, ok bool) {
+	d, ok = map[string]Direction{"": Both, "both": Both, "out": Out, "in": In}[name]
+	return d, ok
+}
+
 // A Neighbor is the other end of a link.
 type Neighbor struct {
 	ID     string  `json:"id"`

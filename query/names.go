@@ -105,6 +105,7 @@ func (g *Graph) describeAll(nodes []uint32) ([]Description, error) {
 	return all, nil
 }
 
+// firstOf returns the first properties by name, as far as they fit into so many bytes.
 func firstOf(properties map[string]string, room int) (first map[string]string) {
 	for _, property := range slices.Sorted(maps.Keys(properties)) {
 		room -= len(property) + len(properties[property]) + entryBytes

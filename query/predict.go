@@ -46,7 +46,7 @@ func (from *source) probability(to *membership.Row, counts paths.Counts) (float6
 	return from.blend(model, to, counts), err
 }
 
-// probabilities returns that of a link to each of some other nodes.
+// probabilities returns the probability of a link to each of some other nodes.
 func (from *source) probabilities(ctx context.Context, nodes []uint32) (all []float64, err error) {
 	counts := make([]paths.Counts, len(nodes))
 	if from.fit.Blend != nil {

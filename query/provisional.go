@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	// mostAsked neighbours in each direction settle a row, and bound the work for a hub.
+	// mostAsked is the most neighbours that are read in each direction. It bounds the work for a hub.
 	mostAsked = 1000
-	// leastGuess is below what an answer prints.
+	// leastGuess is the least share that is kept. A smaller one would print as 0.
 	leastGuess = 5e-4
 	// leastRate keeps a link between two blocks that had none from ruling a block out.
 	leastRate = 1e-9

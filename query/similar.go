@@ -49,7 +49,7 @@ func (f *Fit) Similar(ctx context.Context, id string, limit int) ([]Scored, erro
 		}
 	}
 	s.seen.Or(all)
-	if !f.fit.CountsBetween() { // a fit of store format 1 answers as it always has
+	if !f.fit.CountsBetween() { // a fit of store format 1 breaks ties by id
 		return results(f, s.top.Items(), scored)
 	}
 	items, err := s.byNeighbours(node, limit)

@@ -1,6 +1,6 @@
 package cayley
 
-// This file fits such a list to Cayley's iterators.
+// This file adapts a lister to Cayley's iterators.
 
 import (
 	"context"

@@ -98,7 +98,7 @@ func (s *QuadStore) ApplyDeltas([]graph.Delta, graph.IgnoreOpts) error { return 
 // NewQuadWriter refuses to write.
 func (s *QuadStore) NewQuadWriter() (quad.WriteCloser, error) { return nil, ErrReadOnly }
 
-// count returns the number of quads with a predicate. Of the names it is a bound.
+// count returns the number of quads with a predicate. For the names it is an upper bound.
 func (s *QuadStore) count(p predicate) int64 {
 	switch info := s.graph.Info(); {
 	case p == predicate(Link) && info.Directed:

@@ -1,5 +1,5 @@
-// Package export writes a whole fit, one community or the graph between the communities, in
-// formats that other tools read, within the memory budget.
+// Package export writes a whole fit, one community or the graph between the communities, in formats that other tools
+// read, within the memory budget.
 package export
 
 import (
@@ -47,7 +47,7 @@ type Source struct {
 	Graph   *index.Graph
 	Names   *names.Table // or nil
 	Fit     *membership.Fit
-	Answers *query.Fit // of those three
+	Answers *query.Fit // the same fit, for its communities
 
 	Primary   bool     // keep only each node's strongest community
 	Columns   []string // further ones, in a table
@@ -91,7 +91,7 @@ func (s *Source) check(format string) error {
 	case len(s.Columns) > 0 && format != "csv" && format != "parquet":
 		return option.Refusef("%v is for csv and parquet, and this is %s; jsonl and graphml have the names and properties anyway", option.Columns, format)
 	case s.Summary:
-		for _, err := range s.Answers.Between(0) { // which a fit of store format 1 cannot tell
+		for _, err := range s.Answers.Between(0) { // a fit of store format 1 yields an error first
 			return err
 		}
 	}

@@ -17,7 +17,7 @@ type kind int
 const (
 	text kind = iota
 	integer
-	fraction // which was a float32
+	fraction // a float32
 	boolean
 )
 

@@ -19,6 +19,7 @@ func writeCommunities(s *Source, w *bufio.Writer, _ *Report) error {
 	if err != nil {
 		return err
 	}
+	defer mail.Close()
 	err = s.scan(false, func(n *node) (err error) {
 		if n.row.Len > 0 && strings.ContainsAny(n.ID, "\t\r\n") {
 			return unwritable(n.ID, "cmty", "a tab or a line end")

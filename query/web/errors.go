@@ -68,7 +68,7 @@ type missError struct {
 
 func (e *missError) Unwrap() error { return e.error }
 
-// withCandidates gives them to an error about a node.
+// withCandidates makes a missError of an error about a node.
 func (q *request) withCandidates(err error) error {
 	miss, ok := errors.AsType[*kithdb.NodeError](err)
 	if !ok {

@@ -107,7 +107,7 @@ func (m *Map) surveyMember(q *request, k int, node kithdb.Node, scale float64, t
 	return err
 }
 
-// mapOf returns the map of some communities. A tie is as its smaller end has it, whose sample is the greater share.
+// mapOf returns the map of some communities. A tie is taken from its smaller community, more of which is sampled.
 func mapOf(q *request, numbers []int) (Map, error) {
 	m := newMap(q)
 	surveyed := map[int]ties{}

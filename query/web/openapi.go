@@ -100,7 +100,8 @@ func schemaOf(t reflect.Type) object {
 func propertiesOf(t reflect.Type) object {
 	properties := object{}
 	for field := range t.Fields() {
-		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); field.Anonymous {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if field.Anonymous {
 			maps.Copy(properties, propertiesOf(field.Type))
 		} else if name != "" {
 			properties[name] = schemaOf(field.Type)

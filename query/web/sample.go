@@ -98,14 +98,11 @@ func neighborhood(q *request) (Neighborhood, error) {
 
 // core returns a community's leaders, and after them the members of a sample with the most links times weight.
 func core(q *request) (Neighborhood, error) {
-	k, err := q.community()
+	c, err := community(q)
 	if err != nil {
 		return Neighborhood{}, err
 	}
-	c, err := q.fit.Community(k)
-	if err != nil {
-		return Neighborhood{}, err
-	}
+	k := c.Community
 	sample, err := q.fit.Sample(k, coreSample)
 	if err != nil {
 		return Neighborhood{}, err

@@ -12,7 +12,7 @@ import (
 
 // The bounds on a tree's second step. Its communities are shared out by size, since the small ones could not be drawn.
 const (
-	fewInner  = 24 // leave a picture bare, so a lower level is taken
+	fewInner  = 24 // fewer leave a picture bare, so a lower level is taken
 	manyInner = 240
 	mostInner = 30 // inside one part
 )
@@ -43,7 +43,9 @@ func bySize(level *kithdb.Fit, offset, limit int, parents ...int) (Stretch, erro
 		places[key(e)]++
 	}
 	for _, key := range slices.Sorted(maps.Keys(places)) {
-		places[key], s.Total = s.Total, s.Total+places[key]
+		count := places[key]
+		places[key] = s.Total
+		s.Total += count
 	}
 	s.Items = make([]kithdb.Community, max(0, min(limit, s.Total-offset)))
 	for e, err := range level.Sizes(parents...) {
@@ -144,7 +146,9 @@ func innerLevel(fit *kithdb.Fit, parts *Stretch) (inner *kithdb.Fit, parents [][
 		if count > manyInner && inner != nil && len(slices.Concat(within...)) > len(within) {
 			break
 		}
-		inner, parents, within = below, within, children
+		inner = below
+		parents = within
+		within = children
 		if count-len(within) >= fewInner {
 			break
 		}

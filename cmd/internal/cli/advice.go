@@ -70,6 +70,12 @@ func (a *app) wordFit(info kithdb.FitInfo) kithdb.FitInfo {
 	return info
 }
 
+func (a *app) wordFits(fits []kithdb.FitInfo) {
+	for i, fit := range fits {
+		fits[i] = a.wordFit(fit)
+	}
+}
+
 // wordIngest makes the notes of a report name flags.
 func (a *app) wordIngest(report *kithdb.IngestReport) {
 	a.wordFiles(report.Files)
@@ -89,4 +95,13 @@ func (a *app) wordFile(report *kithdb.FileReport) {
 	if report != nil {
 		report.Notes = option.RewordNotes(report.Notes, a.word)
 	}
+}
+
+// tell prints the notes of a report with flags for options, and returns them so.
+func (a *app) tell(notes []string) []string {
+	notes = option.RewordNotes(notes, a.word)
+	for _, note := range notes {
+		a.notef("%s", text(note))
+	}
+	return notes
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/kithdb/kithdb"
 	"github.com/kithdb/kithdb/index/format"
-	"github.com/kithdb/kithdb/internal/option"
 )
 
 const batchUsage = "an id for this change; one that the store has already is not applied again"
@@ -27,8 +26,7 @@ and the ends of a removed edge stay. With --ids they list nodes, which go with t
 	f.StringVar(&o.Batch, "batch", "", batchUsage)
 	choice(c, &o.Format, "format", "%s (default: from the content)", format.Formats()...)
 	header := textFlags(c, &o.Encoding, &o.Separator, &o.Member)
-	f.StringVar(&o.Source, "source", "", "name or number of the column of sources")
-	f.StringVar(&o.Target, "target", "", "name or number of the column of targets")
+	endFlags(c, &o.Source, &o.Target)
 	return a.onStore(c, func(ctx context.Context, db *kithdb.DB, files []string) error {
 		o.Header = header()
 		r, err := db.RemoveFiles(ctx, files, o)
@@ -51,15 +49,6 @@ and the ends of a removed edge stay. With --ids they list nodes, which go with t
 			a.printf("%s has %s.\n", text(db.Dir()), describeGraph(r.GraphInfo))
 		})
 	})
-}
-
-// tell prints the notes of a report with flags for options, and returns them so.
-func (a *app) tell(notes []string) []string {
-	notes = option.RewordNotes(notes, a.word)
-	for _, note := range notes {
-		a.notef("%s", text(note))
-	}
-	return notes
 }
 
 func (a *app) printRepeated(db *kithdb.DB, g kithdb.GraphInfo) {
@@ -94,9 +83,7 @@ as it is copied. The copy is a store like any other.`
 		if err != nil {
 			return err
 		}
-		for i, fit := range info.Fits {
-			info.Fits[i] = a.wordFit(fit)
-		}
+		a.wordFits(info.Fits)
 		return a.show(info, func() {
 			a.printf("Copied %s, and %s, to %s (%s).\n", describeGraph(info.GraphInfo), count(len(info.Fits), "fit", "fits"), text(info.Store), size(info.Bytes))
 		})

@@ -20,12 +20,7 @@ func (a *app) diff() *cobra.Command {
 kithdb diff people.kith amp-1 amp-2 --level 0 --moved`, 3, 3)
 	c.Long = c.Short + `: how far they agree, how many nodes moved, and which communities were born,
 died, split or merged. A node counts for its strongest community. On two seeds this says whether a result is stable.`
-	c.ValidArgsFunction = func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
-		if len(args) == 0 {
-			return nil, cobra.ShellCompDirectiveFilterDirs
-		}
-		return fitNames(args), cobra.ShellCompDirectiveNoFileComp
-	}
+	c.ValidArgsFunction = completeStoreThenFits
 	f := c.Flags()
 	f.Int("level", 0, "the level of both fits, where 0 is the finest (default: the one that each chose)")
 	f.Int("level-b", 0, "another level for B")
@@ -87,6 +82,7 @@ func (a *app) printDiff(d *kithdb.Diff) error {
 	})
 }
 
+// numbers writes the first few of some communities for a cell.
 func numbers(communities []int) string {
 	if len(communities) == 0 {
 		return "-"

@@ -68,6 +68,14 @@ func choice(c *cobra.Command, to *string, name, usage string, words ...string) {
 	completeWith(c, name, func([]string) []string { return words })
 }
 
+// completeStoreThenFits completes the arguments of a command that takes a store, and then names of its fits.
+func completeStoreThenFits(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+	if len(args) == 0 {
+		return nil, cobra.ShellCompDirectiveFilterDirs
+	}
+	return fitNames(args), cobra.ShellCompDirectiveNoFileComp
+}
+
 // fitNames completes the name of a fit in the store that the first argument names.
 func fitNames(args []string) (names []string) {
 	if len(args) == 0 {
@@ -85,7 +93,7 @@ func fitNames(args []string) (names []string) {
 	return names
 }
 
-// textFlags adds the flags that say how any table is laid out. The function that it returns gives the header's.
+// textFlags adds the flags that say how any table is laid out. It returns the function that reads the two about the header.
 func textFlags(c *cobra.Command, encoding, separator, member *string) func() kithdb.Header {
 	f := c.Flags()
 	f.StringVar(encoding, "encoding", "", "encoding of text without a byte order mark, such as windows-1252 (default: UTF-8)")
@@ -105,6 +113,12 @@ func textFlags(c *cobra.Command, encoding, separator, member *string) func() kit
 	}
 }
 
+// endFlags adds the flags that say which columns hold the ends of an edge.
+func endFlags(c *cobra.Command, source, target *string) {
+	c.Flags().StringVar(source, "source", "", "name or number of the column of sources")
+	c.Flags().StringVar(target, "target", "", "name or number of the column of targets")
+}
+
 // ingestFlags adds the flags of ingest but --replace, and returns the function that reads them.
 func (a *app) ingestFlags(c *cobra.Command) func() kithdb.IngestOptions {
 	o := &kithdb.IngestOptions{Progress: a.progress.report}
@@ -119,8 +133,7 @@ func (a *app) ingestFlags(c *cobra.Command) func() kithdb.IngestOptions {
 	f.StringVar(&o.Batch, "batch", "", batchUsage)
 	choice(c, &o.Format, "format", "%s (default: from the content)", format.Formats()...)
 	header := textFlags(c, &o.Encoding, &o.Separator, &o.Member)
-	f.StringVar(&o.Source, "source", "", "name or number of the column of sources")
-	f.StringVar(&o.Target, "target", "", "name or number of the column of targets")
+	endFlags(c, &o.Source, &o.Target)
 	f.StringVar(&o.Weight, "weight", "", "name or number of the column of weights, or none (default: a column headed weight)")
 	choice(c, &o.Negative, "negative", "what becomes of negative weights: %s (default: they are refused)", format.DropNegative, format.AbsNegative)
 	return func() kithdb.IngestOptions {
@@ -171,4 +184,21 @@ func (a *app) fitFlags(c *cobra.Command) func() (kithdb.FitOptions, error) {
 		}
 		return *o, nil
 	}
+}
+
+// limitFlag adds --limit, whose usual value of 0 means all.
+func limitFlag(c *cobra.Command, usual int) *int {
+	usage := "most rows to print"
+	if usual == 0 {
+		usage += " (default: all)"
+	}
+	c.Flags().VarP((*positive)(&usual), "limit", "n", usage)
+	return &usual
+}
+
+// nodeTableFlags adds the flags that say what the columns of a table about nodes hold.
+func nodeTableFlags(c *cobra.Command, node, display, side *string) {
+	c.Flags().StringVar(node, "node", "", "name or number of the column of ids in a table about nodes")
+	c.Flags().StringVar(display, "display", "", "name or number of the column of names, or none (default: one called like name, label or title)")
+	choice(c, side, "side", "in a bipartite graph, the kind of node that the table is about: %s", "left", "right")
 }

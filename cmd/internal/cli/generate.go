@@ -65,11 +65,8 @@ func (a *app) generateOverlap(g *generation, kind, short string, shared float64)
 	}
 	c.RunE = func(*cobra.Command, []string) error {
 		o.Nodes = g.nodes
-		o.K = g.k
+		o.K = cmp.Or(g.k, max(2, o.Memberships, g.nodes/100))
 		o.Seed = g.seed
-		if o.K == 0 {
-			o.K = max(2, o.Memberships, g.nodes/100)
-		}
 		return a.writeGraph(c.Context(), g, o)
 	}
 	return c
@@ -136,14 +133,8 @@ kithdb generate blocks --nodes 2000 --directed --matrix '0.006,0.010;0.002,0.006
 			b.Matrix = append(b.Matrix, cells)
 		}
 		b.Nodes = g.nodes
-		b.K = g.k
+		b.K = cmp.Or(g.k, len(b.Matrix), 10)
 		b.Seed = g.seed
-		if b.K == 0 {
-			b.K = len(b.Matrix)
-			if b.K == 0 {
-				b.K = 10
-			}
-		}
 		return a.writeGraph(c.Context(), g, b)
 	}
 	return c

@@ -93,11 +93,12 @@ a name that just one node has will do for its ID.`
 // printNodes lists nodes with a column of their properties. A node that is alone has them whole, below it.
 func (a *app) printNodes(fit *kithdb.Fit, nodes iter.Seq2[kithdb.Node, error], alone bool) error {
 	graph := fit.Graph()
-	header := "ID" + when(graph.HasNames(), " NAME") + " DEGREE BRIDGENESS" + when(fit.Info().Model == "amp", " POPULARITY") +
+	popularity := fit.Info().Model == "amp"
+	header := "ID" + when(graph.HasNames(), " NAME") + " DEGREE BRIDGENESS" + when(popularity, " POPULARITY") +
 		" PATH COMMUNITY:WEIGHT" + when(!alone && len(graph.Properties()) > 0, " PROPERTIES")
 	var below map[string]string
 	err := list(a, nodes, 0, header, func(n kithdb.Node) []string {
-		row := append(withName(graph, []string{text(n.ID)}, n.Name), nodeCells(n, fit.Info().Model == "amp")...)
+		row := append(withName(graph, []string{text(n.ID)}, n.Name), nodeCells(n, popularity)...)
 		if alone {
 			below = n.Properties
 			return row
@@ -137,7 +138,7 @@ kithdb neighbors web.kith 17 --direction in`, 2, 2)
 	choice(c, &name, "direction", "in a directed graph: %s (default: both)", "both", "out", "in")
 	limit := limitFlag(c, 0)
 	return a.onGraph(c, func(_ context.Context, graph *query.Graph, args []string) error {
-		direction, ok := map[string]kithdb.Direction{"": kithdb.Both, "both": kithdb.Both, "out": kithdb.Out, "in": kithdb.In}[name]
+		direction, ok := query.ParseDirection(name)
 		if !ok {
 			return usagef("--direction %q: choose both, out or in", name)
 		}
@@ -149,16 +150,6 @@ kithdb neighbors web.kith 17 --direction in`, 2, 2)
 			return []string{text(n.ID)}, n.Name
 		})
 	})
-}
-
-// limitFlag adds --limit, whose usual value of 0 means all.
-func limitFlag(c *cobra.Command, usual int) *int {
-	usage := "most rows to print"
-	if usual == 0 {
-		usage += " (default: all)"
-	}
-	c.Flags().VarP((*positive)(&usual), "limit", "n", usage)
-	return &usual
 }
 
 func scoredRow(s kithdb.Scored) ([]string, string) {

@@ -6,10 +6,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
+	"os"
 	"regexp"
 	"strconv"
 	"strings"
 	"text/tabwriter"
+	"time"
 	"unicode"
 
 	"github.com/dustin/go-humanize"
@@ -140,4 +142,26 @@ func yesOrNo(yes bool) string {
 		return "yes"
 	}
 	return "no"
+}
+
+// notef tells the user something that is no result, on standard error.
+func (a *app) notef(format string, args ...any) {
+	a.progress.clear()
+	fmt.Fprintf(os.Stderr, "note: "+format+"\n", args...)
+}
+
+// when returns the text if the condition holds, and otherwise "".
+func when(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
+}
+
+func seconds(s float64) time.Duration {
+	d := time.Duration(s * float64(time.Second))
+	if d > 10*time.Second {
+		return d.Round(time.Second)
+	}
+	return d.Round(time.Millisecond)
 }

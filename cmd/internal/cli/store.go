@@ -38,9 +38,7 @@ func (a *app) info() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		for i, fit := range info.Fits {
-			info.Fits[i] = a.wordFit(fit)
-		}
+		a.wordFits(info.Fits)
 		if a.json {
 			return a.printJSON(info)
 		}
@@ -113,12 +111,7 @@ func (a *app) drop() *cobra.Command {
 kithdb drop dblp.kith motifs-15
 kithdb drop dblp.kith names
 kithdb drop dblp.kith checkpoints`, 2, 2)
-	c.ValidArgsFunction = func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
-		if len(args) == 0 {
-			return nil, cobra.ShellCompDirectiveFilterDirs
-		}
-		return fitNames(args), cobra.ShellCompDirectiveNoFileComp
-	}
+	c.ValidArgsFunction = completeStoreThenFits
 	return a.onStore(c, func(_ context.Context, db *kithdb.DB, args []string) error {
 		if err := db.Drop(args[0]); err != nil {
 			return err
