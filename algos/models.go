@@ -126,17 +126,17 @@ func (m *Model) Fit(p *model.Problem, published bool) (*model.Result, error) {
 	return m.form(published).fit(p)
 }
 
+// Footprint returns what Fit will take.
+func (m *Model) Footprint(s model.Size, published bool) model.Footprint {
+	return m.form(published).footprint(s)
+}
+
 // Revise returns a revision of the problem's earlier fit by the sparse form of m, or revise.ErrWide.
 func Revise(m *Model, s *work.Space, p *model.Problem) (*revise.Result, error) {
 	if m.sparse.revise == nil {
 		return nil, revise.ErrWide
 	}
 	return m.sparse.revise(s, p)
-}
-
-// Footprint returns what that will take.
-func (m *Model) Footprint(s model.Size, published bool) model.Footprint {
-	return m.form(published).footprint(s)
 }
 
 // Limited reports whether the model's tables set a limit to K.

@@ -3,6 +3,7 @@ package algos
 // This file has the options of a fit, their defaults and their checks.
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -27,9 +28,7 @@ type Options struct {
 // Resolve checks the options against the model, fills in the defaults, and returns the model.
 // Warm says whether the fit starts from an earlier one.
 func (o *Options) Resolve(warm bool) (*Model, error) {
-	if o.Model == "" {
-		o.Model = models[0].Name
-	}
+	o.Model = cmp.Or(o.Model, models[0].Name)
 	at := slices.IndexFunc(models, func(m Model) bool { return m.Name == o.Model })
 	if at < 0 {
 		var names []string
@@ -41,7 +40,7 @@ func (o *Options) Resolve(warm bool) (*Model, error) {
 	m := &models[at]
 	o.Seed = max(o.Seed, 1)
 	o.Published = o.Published || !m.HasSparse()
-	if err := errors.Join(o.checkRanges(m), o.checkFit(m, warm)); err != nil {
+	if err := errors.Join(o.checkRanges(m), o.checkUsable(m, warm)); err != nil {
 		return nil, err
 	}
 	if m.Family == Triangles && o.Delta == 0 {
@@ -89,8 +88,8 @@ func CheckDelta(delta int) error {
 	return nil
 }
 
-// checkFit refuses options that the model would have to ignore.
-func (o *Options) checkFit(m *Model, warm bool) error {
+// checkUsable refuses options that the model would have to ignore.
+func (o *Options) checkUsable(m *Model, warm bool) error {
 	switch {
 	case o.Link != "" && m.Family != Blocks:
 		return option.Refusef("%v is for the block models, such as vem, and not for %s", option.Link, m.Name)

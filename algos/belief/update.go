@@ -1,5 +1,7 @@
 package belief
 
+// This file has one node's update, and the recovery of the messages on its links.
+
 import (
 	"math"
 

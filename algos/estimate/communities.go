@@ -1,5 +1,7 @@
 package estimate
 
+// This file guesses the number of communities from a sample of the graph.
+
 import (
 	"github.com/RoaringBitmap/roaring/v2"
 
@@ -18,9 +20,9 @@ const (
 	looseLink = 0.25
 )
 
-// Communities guesses how many a start will find, which is the sum over the nodes of 1 over the size of theirs. A node of
-// degree d in a clique has one of d + 1. If only a share of its neighbours' links stays among it and them, its
-// community is larger in that proportion.
+// Communities guesses how many a start will find: K = Σ_i 1/s_i, where s_i is the size of node i's community. For a node
+// of degree d in a clique, s = d + 1. If only a share of its neighbours' links stays among it and them, s is larger in
+// that proportion.
 func Communities(g *index.Graph) (int, error) {
 	lists, draws := g.Links(), keyed.Stream(0)
 	var own []uint32

@@ -61,7 +61,7 @@ func (j *Job) admitMemory(m *algos.Model) error {
 	return &memory.BudgetError{What: "this fit", Have: budget + memory.Reserve}
 }
 
-// refusal gives a lack of memory the figure for the whole fit, and a dense form's the sparse one.
+// refusal adds to a lack of memory the figure for the whole fit. For a published form it also names the sparse one.
 func (j *Job) refusal(m *algos.Model, err error) error {
 	lack, ok := errors.AsType[*memory.BudgetError](err)
 	if !ok || lack.Have < memory.Minimum {

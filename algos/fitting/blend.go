@@ -89,9 +89,9 @@ func regress(examples []example) *membership.Blend {
 		Func: func(x []float64) float64 { return r.at(x).loss },
 		Grad: func(slope, x []float64) { copy(slope, r.at(x).slope[:]) },
 	}
-	const flat = 0.05 // a slope at which no unknown is a tenth of its standard error from the optimum
+	const flatSlope = 0.05 // a slope at which no unknown is a tenth of its standard error from the optimum
 	// An error says only that the line search has stalled, and the result is the best point all the same.
-	best, _ := optimize.Minimize(problem, start, &optimize.Settings{GradientThreshold: flat, MajorIterations: 100}, &optimize.BFGS{})
+	best, _ := optimize.Minimize(problem, start, &optimize.Settings{GradientThreshold: flatSlope, MajorIterations: 100}, &optimize.BFGS{})
 	b.Terms = termsAt(best.X)
 	return b
 }

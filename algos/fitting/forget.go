@@ -30,6 +30,7 @@ type vote struct {
 	all, others float32 // with the link in question, and without
 }
 
+// A forgetter is one thread's scratch for the row of a node without one link.
 type forgetter struct {
 	fit     *membership.Fit
 	counter *paths.Counter
@@ -42,7 +43,7 @@ const placeBits = 10
 
 var forgetters = sync.Pool{New: func() any { return new(forgetter) }}
 
-// forget reads the rows of each link, and changes them.
+// forget sets the rows of each link to those that its ends have without it.
 func forget(fit *membership.Fit, counter *paths.Counter, links []*rowPair) error {
 	return counter.Visit(2*len(links), func(end int) uint32 { return links[end/2].nodes[end%2] }, func(own *paths.Counter, end int) error {
 		l, side := links[end/2], end%2

@@ -40,14 +40,14 @@ type Job struct {
 	found int // the number of communities, once it is known
 }
 
-// revision rises when a change to the models makes earlier checkpoints useless, since not every build has a version.
-const revision = 5
+// checkpointVersion rises when a change to the models makes earlier checkpoints useless, since not every build has a version.
+const checkpointVersion = 5
 
 // Key identifies what decides the fit's bytes: the graph, the options, the earlier fit and the build.
 // It names the checkpoint, and ranks compare it.
 func (j *Job) Key() string {
 	sum := sha256.New()
-	fmt.Fprintf(sum, "%d %s %+v", revision, j.Graph.Stamp, j.Options)
+	fmt.Fprintf(sum, "%d %s %+v", checkpointVersion, j.Graph.Stamp, j.Options)
 	if j.Earlier != nil {
 		fmt.Fprint(sum, j.Earlier.Fit.Entry.Digest)
 	}
@@ -80,13 +80,20 @@ func (j *Job) Run(m *algos.Model) (storage.Entry, error) {
 	return entry, err
 }
 
+// The papers of the edge models stop by held-out pairs. So their published forms hide a share of the links unasked, in a
+// graph that has enough for that to be a hundred.
+const (
+	stoppingHoldout = 0.01
+	leastToHoldOut  = 10_000
+)
+
 // fit makes and stores a whole fit.
 func (j *Job) fit(m *algos.Model) (entry storage.Entry, info *membership.Info, err error) {
 	if err := j.admit(m); err != nil {
 		return entry, nil, err
 	}
-	if j.Published && m.Family == algos.Edges && j.Holdout == 0 && j.Graph.Edges >= 10_000 {
-		j.Holdout = 0.01 // the papers stop by held-out pairs
+	if j.Published && m.Family == algos.Edges && j.Holdout == 0 && j.Graph.Edges >= leastToHoldOut {
+		j.Holdout = stoppingHoldout
 	}
 	e := engine.New(j.Space, j.Seed, j.Ranks)
 	checkpoint := ""

@@ -19,14 +19,14 @@ import (
 // mostAnchors fixes the blend well enough that twice as many change recall by less than a hundredth.
 const mostAnchors = 400
 
-// The draws from one anchor: its link, a walk of one step against a direction, and so on.
+// A drawKind says how a pair is drawn from an anchor.
 type drawKind int
 
 const (
-	drawLink drawKind = iota
-	drawAny
-	drawOne
-	drawTwo
+	drawLink drawKind = iota // one of its links
+	drawAny                  // any node
+	drawOne                  // a step against the direction of a link
+	drawTwo                  // a walk of two steps
 	drawThree
 )
 

@@ -106,7 +106,7 @@ func (l *Links) LoadArcs(choice ArcChoice) (a Arcs, err error) {
 
 func (l *Links) sides(directed bool) []index.Lists {
 	if directed {
-		return []index.Lists{l.Hide(l.Graph.Out()), l.Hide(l.Graph.In())}
+		return []index.Lists{l.hide(l.Graph.Out()), l.hide(l.Graph.In())}
 	}
 	return []index.Lists{l.Lister()}
 }
@@ -210,7 +210,8 @@ func (r *arcReader) readSide(node uint32, lists index.Lists) (*engine.List, erro
 	side := &r.side
 	side.To, side.Weight = side.To[:0], side.Weight[:0]
 	err := lists.Parts(node, func(to []uint32, weights []float32) bool {
-		if part := r.convert(to, weights); side == &r.side {
+		part := r.convert(to, weights)
+		if side == &r.side {
 			join(side, part)
 		} else {
 			r.sample.Add(part)

@@ -30,7 +30,7 @@ type Changes struct {
 	drifts [][]drift // by level and community
 }
 
-// State returns that of a node.
+// State returns a node's state.
 func (c *Changes) State(node uint32) State { return c.states.At(node) }
 
 // Rests reports whether there is an earlier fit, and nothing has happened to a node since.
@@ -105,7 +105,9 @@ func (c *comparison) readRows() (err error) {
 			return multilevel.None, err
 		}
 		if row.Len == 0 {
-			c.states.Set(node, Arrived*State(min(1, row.Degree))) // its links may have been held out
+			if row.Degree > 0 { // all its links were held out
+				c.states.Set(node, Arrived)
+			}
 			return multilevel.None, nil
 		}
 		c.leeway.Set(node, uint8(min(1+row.Degree/linksPerChanged, math.MaxUint8)))

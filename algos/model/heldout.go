@@ -18,7 +18,7 @@ const mostRounds = 100
 // A Pair is two nodes, the lower first.
 type Pair struct{ A, B uint32 }
 
-// HeldOut returns the held-out links, or a sample of them, and as many pairs without a link, both in rising order.
+// HeldOut returns the held-out links, or a sample of them, and as many pairs without a link, both by rising A.
 // Those join the two kinds of a bipartite graph. A nearly complete graph may have fewer of them.
 func (l *Links) HeldOut() (links, others []Pair, err error) {
 	g := l.Graph

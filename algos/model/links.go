@@ -87,8 +87,8 @@ func (f *filter) kept(node uint32, to []uint32, weight []float32) ([]uint32, []f
 	return f.to, f.weight
 }
 
-// Hide returns lists of the graph without the held-out links.
-func (l *Links) Hide(lists index.Lists) index.Lists {
+// hide returns lists of the graph without the held-out links.
+func (l *Links) hide(lists index.Lists) index.Lists {
 	if l.Holdout == 0 {
 		return lists
 	}
@@ -96,7 +96,7 @@ func (l *Links) Hide(lists index.Lists) index.Lists {
 }
 
 // Lister returns a reader of the undirected view.
-func (l *Links) Lister() index.Lists { return l.Hide(l.Graph.Links()) }
+func (l *Links) Lister() index.Lists { return l.hide(l.Graph.Links()) }
 
 // Undirected returns the undirected view, with the worth of each link as its weight. The first call loads it.
 func (l *Links) Undirected() (_ *engine.Graph, err error) {
@@ -141,44 +141,6 @@ func (l *Links) Release() {
 		l.undirected.Close()
 		l.undirected = nil
 	}
-}
-
-// partEntries is about the most that a stored list passes at a time.
-const partEntries = 1 << 14
-
-func (l *Links) load(open func() index.Lists, worth func(float32) float32) (*engine.Graph, error) {
-	return l.engine.Load(l.Graph.Nodes, min(l.Graph.Longest, partEntries), func() engine.Reader {
-		r := &listReader{lists: open(), worth: worth}
-		r.take = r.append
-		return r.read
-	})
-}
-
-// A listReader gives stored lists to the engine in parts, on one thread.
-type listReader struct {
-	lists index.Lists
-	worth func(float32) float32          // or nil
-	take  func([]uint32, []float32) bool // append, made once
-	to    *engine.GraphWriter
-	list  engine.List
-	err   error
-}
-
-func (r *listReader) read(node uint32, to *engine.GraphWriter) error {
-	r.to = to
-	if err := r.lists.Parts(node, r.take); err != nil {
-		return err
-	}
-	return r.err
-}
-
-func (r *listReader) append(to []uint32, weights []float32) bool {
-	r.list.To = to
-	if r.worth != nil {
-		r.list.Weight = appendWorths(r.list.Weight[:0], weights, r.worth)
-	}
-	r.err = r.to.Append(&r.list)
-	return r.err == nil
 }
 
 // ForMotifs returns the graph that motifs are taken from.

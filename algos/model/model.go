@@ -49,6 +49,13 @@ func (p *Problem) Notef(format string, args ...any) {
 	p.Notes = append(p.Notes, option.Notef(format, args...))
 }
 
+// GivenLabels returns the partition that Labels describe.
+func (p *Problem) GivenLabels() (part multilevel.Partition, err error) {
+	part.K = p.K
+	part.Labels, err = multilevel.NewLabels(p.Engine, p.Links.Nodes(), func(node uint32) (uint32, error) { return p.Labels[node], nil })
+	return part, err
+}
+
 // PassesOr returns the limit on passes.
 func (p *Problem) PassesOr(usual int) int {
 	if p.Passes > 0 {

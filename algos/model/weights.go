@@ -83,7 +83,7 @@ type Moments struct {
 
 // SumWorths reads all links, which must have worths.
 func (l *Links) SumWorths() (w Moments, err error) {
-	err = l.eachLink(l.Hide(l.Graph.Out()), func(_, _ uint32, weight float32) {
+	err = l.eachLink(l.hide(l.Graph.Out()), func(_, _ uint32, weight float32) {
 		y := float64(l.Worths.Of(weight))
 		w.Count++
 		w.Sum += y
@@ -95,7 +95,7 @@ func (l *Links) SumWorths() (w Moments, err error) {
 // AddBlockWeights adds the stored weight of each link to cell k·blocks + l of a table, for the blocks k and l of its
 // source and its target. A link weighs 1 if the model cannot use weights.
 func (l *Links) AddBlockWeights(table []float64, blocks int, blockOf func(node uint32) int) error {
-	return l.eachLink(l.Hide(l.Graph.Out()), func(from, to uint32, weight float32) {
+	return l.eachLink(l.hide(l.Graph.Out()), func(from, to uint32, weight float32) {
 		if !l.Weighted {
 			weight = 1
 		}
@@ -103,7 +103,7 @@ func (l *Links) AddBlockWeights(table []float64, blocks int, blockOf func(node u
 	})
 }
 
-// meanWeight returns that of all stored links, held out or not.
+// meanWeight returns the mean weight of all stored links, held out or not.
 func (l *Links) meanWeight() (float64, error) {
 	var sum, count float64
 	err := l.eachLink(l.Graph.Links(), func(_, _ uint32, weight float32) {

@@ -179,6 +179,7 @@ func (m *assortative[T]) remove(c int) {
 
 // shrinkTo makes padding of the communities from k on.
 func (m *assortative[T]) shrinkTo(k int) {
-	m.k, m.scalars[0].k = k, k
+	m.k = k
+	m.scalars[0].k = k
 	clear(m.ones[k:])
 }

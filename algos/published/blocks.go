@@ -233,9 +233,7 @@ func bernoulliCell(rate, links float64, diagonal bool) model.Cell {
 func beginBlocks(p *model.Problem, nodes []uint32, link string) (*run, *blockModel, error) {
 	r, err := begin(p, func(*run) (part multilevel.Partition, err error) {
 		if p.Labels != nil {
-			part.K = p.K
-			part.Labels, err = multilevel.NewLabels(p.Engine, p.Links.Nodes(), func(node uint32) (uint32, error) { return p.Labels[node], nil })
-			return part, err
+			return p.GivenLabels()
 		}
 		part.Labels, err = engine.NewArray[uint32](p.Engine, int(p.Links.Nodes()), "the first labels")
 		if err != nil {

@@ -76,8 +76,8 @@ func (m *monitor) check(probability func(a, b int) float64) (objective float64, 
 	if rise >= 0 || s.passes == 1 {
 		s.fell = 0
 	}
-	level := rise >= 0 && rise < leastRise*math.Abs(objective)
-	return objective, m.heldOut && s.passes > leastPasses && (level || s.fell >= mostFalls)
+	flat := rise >= 0 && rise < leastRise*math.Abs(objective)
+	return objective, m.heldOut && s.passes > leastPasses && (flat || s.fell >= mostFalls)
 }
 
 // restart makes the rule count afresh.

@@ -7,8 +7,8 @@ import (
 	"github.com/kithdb/kithdb/algos/model"
 )
 
-// result returns the fit whose memberships are in proportion to what shares fills in, on any thread. Member says whether a further
-// entry of a row counts for the cover.
+// result returns the fit whose memberships are in proportion to what shares fills in, on any thread. Member says
+// whether a further entry of a row counts for the cover.
 func (r *run) result(shares func(node int, to []float64), member func(row *model.Row, slot int) bool) *model.Result {
 	rows := model.Rows{Reader: func() func(*engine.Span, func(uint32, *model.Row)) {
 		all := make([]float64, r.K)

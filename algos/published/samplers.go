@@ -77,8 +77,8 @@ func (m *assortative[T]) samplePass(sampler string, draws keyed.Stream, rows sch
 }
 
 // linkPass is one step of the link sampler, over all links. A node's non-links are taken to use the mean share m_i of
-// its links. Annealing, by w_k = M/(K λ̂_k1), keeps large communities from swallowing small ones, which
-// a random start needs. Unlike the other two samplers, this one is biased.
+// its links. Annealing, by w_k = M/(K λ̂_k1), keeps large communities from swallowing small ones, which a
+// random start needs. Unlike the other two samplers, this one is biased.
 //
 //	φ_k ∝ a_ik a_jk f_k      m_ik = Σ_j φ_k / d_i      Ĝ_ik = α + (N − 1) m_ik w_k      λ̂_k = 1 + (non_k(m), Σ_links φ_k)
 func (m *assortative[T]) linkPass(step float64) {

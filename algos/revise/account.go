@@ -66,7 +66,7 @@ func (r *reviser) account() {
 		r.countLink(r.lift(&c.a.was), r.lift(&c.b.was), c.was, -1)
 		r.countLink(r.lift(&c.a.now), r.lift(&c.b.now), c.now, 1)
 	}
-	if r.within(r.State.Volume > 0) {
+	if r.require(r.State.Volume > 0) {
 		r.conclude()
 		r.checkLevels()
 	}
@@ -146,7 +146,7 @@ func (r *reviser) conclude() {
 			c := r.communities[place]
 			r.State.Squares[level] += c.coreVolume * (2*float64(c.CoreVolume) + c.coreVolume)
 			c.settle()
-			r.lead(level, k, c)
+			r.chooseLeaders(level, k, c)
 			r.Communities[place] = &c.Community
 			if l.Remainder == nil || *l.Remainder != int(k) {
 				l.K += flat.Count(c.Size > 0) - flat.Count(c.was.Size > 0)

@@ -13,6 +13,7 @@ import (
 	"github.com/kithdb/kithdb/index/membership"
 )
 
+// doubts are what must be checked again after a change.
 type doubts struct {
 	// loose has, by community, the members that have lost a link inside it or have just joined. If those are connected,
 	// all its members are.
@@ -69,11 +70,11 @@ func (r *reviser) setRow(n *node, row membership.Row) {
 	}
 }
 
-// mostMendings bounds the rounds in which mending one doubt raises another.
-const mostMendings = 10
+// mostRepairs bounds the rounds in which settling one doubt raises another.
+const mostRepairs = 10
 
-func (r *reviser) holdTogether() {
-	for round := 0; len(r.shares)+len(r.loose) > 0 && r.within(round < mostMendings); round++ {
+func (r *reviser) keepConnected() {
+	for round := 0; len(r.shares)+len(r.loose) > 0 && r.require(round < mostRepairs); round++ {
 		d := r.doubts
 		r.doubts = doubts{loose: map[uint32][]uint32{}}
 		for _, s := range d.shares {
@@ -86,23 +87,23 @@ func (r *reviser) holdTogether() {
 		}
 		r.adoptAll(0)
 	}
-	r.within(len(r.sortedNodes(isStranger)) == 0)
-	r.rateTheBorn()
+	r.require(len(r.sortedNodes(isUnplaced)) == 0)
+	r.rateNewCommunities()
 }
 
-// fellows returns the neighbours of a node that are members of a community.
-func (r *reviser) fellows(n *node, k uint32) (fellows []uint32) {
+// neighboursIn returns the neighbours of a node that are members of a community.
+func (r *reviser) neighboursIn(n *node, k uint32) (inside []uint32) {
 	members := r.membersOf(k)
 	for _, j := range r.neighbours(n) {
 		if members.Contains(j) {
-			fellows = append(fellows, j)
+			inside = append(inside, j)
 		}
 	}
-	return fellows
+	return inside
 }
 
 func (r *reviser) isBacked(s share) bool {
-	return slices.ContainsFunc(r.fellows(s.node, s.community), func(j uint32) bool { return r.node(j).label() == s.community })
+	return slices.ContainsFunc(r.neighboursIn(s.node, s.community), func(j uint32) bool { return r.node(j).label() == s.community })
 }
 
 // leave takes away a node's share in a community. Without its strongest it has none, until it is adopted.
@@ -125,13 +126,13 @@ func (r *reviser) connect(k uint32, loose []uint32) {
 		if isOld(number) {
 			continue
 		}
-		if old, ok := first(slices.Values(r.fellows(r.node(number), k)), isOld); ok {
+		if old, ok := first(slices.Values(r.neighboursIn(r.node(number), k)), isOld); ok {
 			loose = append(loose, old)
 		} else if old, ok := first(roaring.Values(members), isOld); ok {
 			loose = append(loose, old)
 		}
 	}
-	for _, piece := range loosePieces(loose, func(number uint32) []uint32 { return r.fellows(r.node(number), k) }) {
+	for _, piece := range loosePieces(loose, func(number uint32) []uint32 { return r.neighboursIn(r.node(number), k) }) {
 		r.separate(k, piece)
 	}
 	if members.GetCardinality() == 1 {
@@ -153,7 +154,7 @@ func (r *reviser) separate(k uint32, piece []uint32) {
 		r.leave(r.node(piece[0]), k)
 		return
 	}
-	born := r.bear(0)
+	born := r.addCommunity(0)
 	for _, number := range piece {
 		row := r.node(number).now
 		row.Rename(func(_ int, other uint32) (uint32, bool) {

@@ -1,6 +1,6 @@
 package revise
 
-// This file holds the communities that a revision changes or bears.
+// This file holds the communities that a revision changes or adds.
 
 import (
 	"slices"
@@ -40,7 +40,7 @@ func (r *reviser) community(level int, k uint32) *community {
 	return r.communities[place]
 }
 
-// places returns those of a level's communities that are being changed, in order.
+// places returns the places of a level's communities that are being changed, in order.
 func (r *reviser) places(level int) (places []membership.Place) {
 	for place := range r.communities {
 		if own, _ := place.Split(); own == level {
@@ -57,15 +57,15 @@ func (r *reviser) addMass(row *membership.Row, sign float32) {
 	}
 }
 
-// bear returns the number of a new community.
-func (r *reviser) bear(level int) uint32 {
+// addCommunity returns the number of a new one.
+func (r *reviser) addCommunity(level int) uint32 {
 	k := uint32(r.Hierarchy[level].Numbers)
 	r.Hierarchy[level].Numbers++
 	r.communities[membership.PlaceOf(level, k)] = new(community)
 	return k
 }
 
-// lineage returns that of a community of level 0. One that was born has it once findParents has run.
+// lineage returns the ancestors of a community of level 0. A new one has them once findParents has run.
 func (r *reviser) lineage(k uint32) membership.Lineage {
 	if int(k) >= r.fit.Numbers {
 		return r.Born[int(k)-r.fit.Numbers]

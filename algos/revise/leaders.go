@@ -10,9 +10,9 @@ import (
 	"github.com/kithdb/kithdb/index/membership"
 )
 
-// lead chooses a community's leaders among those that it had and the members that have changed. If one has left a
+// chooseLeaders takes a community's leaders from those that it had and the members that have changed. If one has left a
 // community of level 0, all its members are looked at.
-func (r *reviser) lead(level int, k uint32, c *community) {
+func (r *reviser) chooseLeaders(level int, k uint32, c *community) {
 	score := func(number uint32) float32 {
 		row := r.lift(&r.node(number).now)[level]
 		if !row.IsMember(k) {
@@ -37,7 +37,7 @@ func (r *reviser) lead(level int, k uint32, c *community) {
 	if len(c.Leaders) < min(int(c.Size), membership.MaxLeaders) && level == 0 {
 		c.rank(r.membersOf(k).ToArray(), score)
 	}
-	r.within(c.Size == 0 || len(c.Leaders) > 0)
+	r.require(c.Size == 0 || len(c.Leaders) > 0)
 }
 
 func (c *community) rank(candidates []uint32, score func(uint32) float32) {

@@ -18,7 +18,7 @@ func (r *reviser) checkLevels() {
 		isWornOut := func(levels []membership.Level) bool {
 			return levels[level+1].K < 2 || levels[level+1].K >= levels[level].K
 		}
-		r.within(!isWornOut(r.Hierarchy) || isWornOut(r.fit.Hierarchy))
+		r.require(!isWornOut(r.Hierarchy) || isWornOut(r.fit.Hierarchy))
 		loose := map[uint32][]uint32{} // by parent
 		for _, place := range r.places(level) {
 			_, k := place.Split()
@@ -29,7 +29,7 @@ func (r *reviser) checkLevels() {
 		for parent, children := range loose {
 			remainder := r.Hierarchy[level+1].Remainder
 			if remainder == nil || *remainder != int(parent) {
-				r.within(len(loosePieces(children, func(k uint32) []uint32 { return r.siblings(level, k) })) == 0)
+				r.require(len(loosePieces(children, func(k uint32) []uint32 { return r.siblings(level, k) })) == 0)
 			}
 		}
 	}

@@ -18,6 +18,7 @@ import (
 // none is no community.
 const none = multilevel.None
 
+// A node has its row before and after the revision, and its list once that has been read.
 type node struct {
 	number   uint32
 	was, now membership.Row
@@ -43,7 +44,7 @@ func (r *reviser) node(number uint32) *node {
 		return n
 	}
 	n := &node{number: number, was: membership.Row{Out: 1, In: 1}}
-	if !r.within(len(r.nodes) < mostNodes) || !r.take(nodeBytes) {
+	if !r.require(len(r.nodes) < mostNodes) || !r.take(nodeBytes) {
 		return n
 	}
 	r.nodes[number] = n
@@ -76,8 +77,10 @@ func (r *reviser) neighbours(n *node) []uint32 {
 	if !n.listed && r.err == nil {
 		to, weights, err := r.lists.List(n.number)
 		r.entries += len(to) + len(weights)
-		if r.check(err) && r.within(r.entries < mostEntries) && r.take(4*(len(to)+len(weights))) {
-			n.to, n.weights, n.listed = slices.Clone(to), slices.Clone(weights), true
+		if r.check(err) && r.require(r.entries < mostEntries) && r.take(4*(len(to)+len(weights))) {
+			n.to = slices.Clone(to)
+			n.weights = slices.Clone(weights)
+			n.listed = true
 		}
 	}
 	return n.to

@@ -29,7 +29,7 @@ func (r *reviser) findLineage(k uint32) membership.Lineage {
 	for level := 1; level < len(r.Hierarchy); level++ {
 		via := r.bestGroup(level, links, volume)
 		if via == none {
-			lineage[level] = r.bear(level)
+			lineage[level] = r.addCommunity(level)
 		} else {
 			joined := r.lineage(via)
 			copy(lineage[level:], joined[level:])

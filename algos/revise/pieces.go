@@ -1,5 +1,7 @@
 package revise
 
+// This file finds the pieces into which a connected set of nodes has fallen.
+
 import "slices"
 
 // A search is the nodes that have been reached from some of the first ones. It has looked around those before next.

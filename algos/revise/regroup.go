@@ -21,7 +21,7 @@ func (r *reviser) regroup() {
 	}
 	r.adoptAll(start.AdoptShare)
 	open := roaring.New()
-	for _, n := range r.sortedNodes(isStranger) {
+	for _, n := range r.sortedNodes(isUnplaced) {
 		open.Add(n.number)
 	}
 	var reopened []uint32
@@ -41,7 +41,8 @@ func (r *reviser) regroup() {
 	}
 }
 
-func isStranger(n *node) bool { return n.now.Len == 0 && n.now.Degree > 0 }
+// isUnplaced reports whether a node has links and no community.
+func isUnplaced(n *node) bool { return n.now.Len == 0 && n.now.Degree > 0 }
 
 func (r *reviser) addCore(to *roaring.Bitmap, k uint32) {
 	for member := range roaring.Values(r.membersOf(k)) {
@@ -53,9 +54,9 @@ func (r *reviser) addCore(to *roaring.Bitmap, k uint32) {
 
 // adoptAll lets the nodes without a community join their neighbours, until none does.
 func (r *reviser) adoptAll(share float64) {
-	for strangers, left := r.sortedNodes(isStranger), 0; len(strangers) != left; {
-		left = len(strangers)
-		strangers = slices.DeleteFunc(strangers, func(n *node) bool { return r.adopt(n, share) })
+	for unplaced, left := r.sortedNodes(isUnplaced), 0; len(unplaced) != left; {
+		left = len(unplaced)
+		unplaced = slices.DeleteFunc(unplaced, func(n *node) bool { return r.adopt(n, share) })
 	}
 }
 
@@ -113,7 +114,7 @@ func (r *reviser) search(open []uint32) error {
 	}
 	defer links.Close()
 	for r.Hierarchy[0].Numbers < found.K {
-		r.bear(0)
+		r.addCommunity(0)
 	}
 	for i, label := range found.Labels.All() {
 		if label != none && label != was.At(i) {

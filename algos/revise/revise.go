@@ -51,7 +51,7 @@ type reviser struct {
 	taken   int64 // from its budget
 	err     error
 
-	// Nothing is read twice, so these pass the cache by.
+	// Nothing is read twice, so these bypass the cache.
 	lists          index.Lister
 	rows           *membership.RowScanner
 	earlierMembers func(k uint32, each membership.MemberSink) error
@@ -84,7 +84,7 @@ func Run(s *work.Space, p *model.Problem, v mmsb.Variant) (*Result, error) {
 	r.Hierarchy = append(r.Hierarchy, r.fit.Hierarchy...)
 	r.Covered = r.fit.Covered
 	r.State, r.err = r.fit.State()
-	for _, step := range []func(){func() { r.readChanges(edges) }, r.regroup, r.spread, r.holdTogether, r.findParents, r.account} {
+	for _, step := range []func(){func() { r.readChanges(edges) }, r.regroup, r.spread, r.keepConnected, r.findParents, r.account} {
 		if r.check(p.Engine.Err()) {
 			step()
 		}
@@ -133,8 +133,8 @@ func (r *reviser) take(bytes int) bool {
 	return true
 }
 
-// within ends the revision as too wide unless a bound holds.
-func (r *reviser) within(bound bool) bool {
+// require ends the revision as too wide unless a bound holds.
+func (r *reviser) require(bound bool) bool {
 	if !bound {
 		return r.check(ErrWide)
 	}

@@ -18,7 +18,7 @@ const (
 )
 
 func (r *reviser) spread() {
-	r.rateTheBorn()
+	r.rateNewCommunities()
 	update, err := mmsb.NewLocal(r.Engine, r.variant, r.State, r.Hierarchy[0], func(k uint32) *membership.Summary { return &r.peek(0, k).Summary })
 	if !r.check(err) {
 		return
@@ -44,7 +44,7 @@ func (r *reviser) spread() {
 // update sets a node's row from those of its neighbours. If its strongest community changes it stirs them, and reports true.
 func (r *reviser) update(by *mmsb.Local, n *node) (moved bool) {
 	neighbours := r.neighbours(n)
-	if !r.within(len(r.nodes)+len(neighbours) < mostNodes) {
+	if !r.require(len(r.nodes)+len(neighbours) < mostNodes) {
 		return false
 	}
 	for i, j := range neighbours {
@@ -62,8 +62,8 @@ func (r *reviser) update(by *mmsb.Local, n *node) (moved bool) {
 	return moved
 }
 
-// rateTheBorn gives each community without a rate β = E/(T² − Q + 2), as a pass would. It has only core members yet.
-func (r *reviser) rateTheBorn() {
+// rateNewCommunities gives each community without a rate β = E/(T² − Q + 2), as a pass would. It has only core members yet.
+func (r *reviser) rateNewCommunities() {
 	for k := uint32(r.fit.Numbers); int(k) < r.Hierarchy[0].Numbers; k++ {
 		c := r.community(0, k)
 		if c.Rate > 0 {

@@ -69,7 +69,7 @@ func (u *updater) draw(bar float32) (block uint32) {
 	return block
 }
 
-// average returns (1 − g) mean + g p, for the step g and the posterior p, whose chances sum to total. It spoils them.
+// average returns (1 − g) mean + g p, for the step g and the posterior p, whose chances sum to total. It changes them.
 func (u *updater) average(mean *mixture, total float32) mixture {
 	for _, e := range mean.used() {
 		kept := e.share() * total * (1 - u.step) / u.step

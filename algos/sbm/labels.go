@@ -1,11 +1,13 @@
 package sbm
 
+// This file leads from labels, on which the search works, to the rows of EM, and back.
+
 import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/internal/flat"
 )
 
-// labels name one block for each node. The search works on labels and EM on rows; this file leads from each to the other.
+// labels name one block for each node.
 type labels = engine.Array[uint16]
 
 // none labels a node that takes no part: one that is yet to arrive, or is silent.

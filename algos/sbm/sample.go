@@ -67,7 +67,7 @@ func (f *fit) drawSample(share float64) (sample []uint32) {
 	return sample
 }
 
-// isClear reports whether no merge of two blocks would shorten the description. It spoils the statistics.
+// isClear reports whether no merge of two blocks would shorten the description. It uses up the statistics.
 func (f *fit) isClear() (bool, error) {
 	into, err := f.planMerges(0)
 	for block, to := range into {

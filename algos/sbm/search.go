@@ -190,7 +190,7 @@ func (s *search) isOutrun() bool {
 // isRepeat reports whether this attempt has come to the result of an earlier one, which rounds have failed to improve.
 func (s *search) isRepeat() bool {
 	const rounding = 1e-12 // the same blocks in another order have a length that differs in its last bits
-	return !s.effort.insists && s.Round > 0 && s.Best.K == s.BestOfAll.K &&
+	return !s.effort.fullRounds && s.Round > 0 && s.Best.K == s.BestOfAll.K &&
 		math.Abs(s.Best.Length-s.BestOfAll.Length) <= rounding*math.Abs(s.One)
 }
 

@@ -229,8 +229,10 @@ func (s *splitter) steer(sums engine.Sums) {
 			expected[block] *= s.volumes[side][block] / s.stats.sizes[block]
 		}
 		c.input = math.Sqrt(max(inputs[block], leastArcs))
-		c.lastScale, c.scale = c.scale, float32(min(mostScale, 1/(growth*c.input)))
-		c.before, c.mean = c.mean, means[block]
+		c.lastScale = c.scale
+		c.scale = float32(min(mostScale, 1/(growth*c.input)))
+		c.before = c.mean
+		c.mean = means[block]
 		c.expected = float32(expected[block])
 		c.agreement = sums.At(blockSums*block + sumAgreement)
 	}

@@ -41,8 +41,8 @@ type Diff struct {
 // none is the community of a node that has none, or is not there.
 const none = math.MaxUint32
 
-// A party is what is known of one community, and of its counterpart: the one in the other fit that has most of its nodes.
-type party struct {
+// A community is what is known of one community, and of its counterpart: the one in the other fit that has most of its nodes.
+type community struct {
 	size, common uint32 // its nodes, and those of them with a community in the other fit
 	counterpart  uint32
 	overlap      uint32 // with the counterpart
@@ -50,10 +50,10 @@ type party struct {
 }
 
 // liesInCounterpart reports whether more than half of its nodes do.
-func (p *party) liesInCounterpart() bool { return 2*uint64(p.overlap) > uint64(p.size) }
+func (p *community) liesInCounterpart() bool { return 2*uint64(p.overlap) > uint64(p.size) }
 
 // meet notes the nodes that a community shares with another. Among equals it keeps its own number, or else the first.
-func (p *party) meet(own, other, overlap uint32) {
+func (p *community) meet(own, other, overlap uint32) {
 	p.common += overlap
 	if overlap > p.overlap || overlap == p.overlap && other == own {
 		p.counterpart = other
@@ -65,19 +65,19 @@ func (p *party) meet(own, other, overlap uint32) {
 type Crosstab struct {
 	space  *work.Space
 	a, b   Partition
-	inA    []party
-	inB    []party
+	inA    []community
+	inB    []community
 	cells  margin
 	common int64
 }
 
 // NewCrosstab reads both fits once.
 func NewCrosstab(s *work.Space, a, b Partition) (*Crosstab, error) {
-	parties, err := arena.Alloc[party](s.Arena, a.Fit.Numbers+b.Fit.Numbers, "the sizes of the communities")
+	communities, err := arena.Alloc[community](s.Arena, a.Fit.Numbers+b.Fit.Numbers, "the sizes of the communities")
 	if err != nil {
 		return nil, err
 	}
-	t := &Crosstab{space: s, a: a, b: b, inA: parties[:a.Fit.Numbers], inB: parties[a.Fit.Numbers:]}
+	t := &Crosstab{space: s, a: a, b: b, inA: communities[:a.Fit.Numbers], inB: communities[a.Fit.Numbers:]}
 	pairs, err := extsort.NewSorter[uint64](s, uint64(len(t.inA))<<32, int64(b.Graph.Nodes), s.Room()/2)
 	if err != nil {
 		return nil, err
@@ -176,7 +176,7 @@ func (t *Crosstab) addCells(pairs *extsort.Sorter[uint64]) error {
 	return err
 }
 
-func countParts(wholes, others []party) {
+func countParts(wholes, others []community) {
 	for i := range others {
 		if p := &others[i]; p.liesInCounterpart() {
 			wholes[p.counterpart].parts++

@@ -18,7 +18,7 @@ type Event struct {
 }
 
 // kindOf returns the event of a community, which is one of the two that its fit can have, or "".
-func kindOf(p *party, alone, inParts string) string {
+func kindOf(p *community, alone, inParts string) string {
 	switch {
 	case p.parts > 1:
 		return inParts

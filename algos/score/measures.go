@@ -1,5 +1,7 @@
 package score
 
+// This file has the formulas of F1, overlapping NMI, NMI, Rand and ARI.
+
 import "math"
 
 // h returns −c log₂(c/n): n times a term of an entropy.
@@ -10,8 +12,8 @@ func h(c, n float64) float64 {
 	return -c * math.Log2(c/n)
 }
 
-// own returns n times the entropy of being in a community of this size or not.
-func own(size, n float64) float64 { return h(size, n) + h(n-size, n) }
+// binaryEntropy returns n times the entropy of being in a community of this size or not.
+func binaryEntropy(size, n float64) float64 { return h(size, n) + h(n-size, n) }
 
 func pairs(n float64) float64 { return n * (n - 1) / 2 }
 
@@ -26,8 +28,8 @@ func match(x, y *side, both, n float64) {
 	agree := h(both, n) + h(n-a-b+both, n)
 	differ := h(a-both, n) + h(b-both, n)
 	if agree >= differ {
-		x.entropy = min(x.entropy, agree+differ-own(b, n))
-		y.entropy = min(y.entropy, agree+differ-own(a, n))
+		x.entropy = min(x.entropy, agree+differ-binaryEntropy(b, n))
+		y.entropy = min(y.entropy, agree+differ-binaryEntropy(a, n))
 	}
 }
 
@@ -38,7 +40,7 @@ func totals(cover []side, n float64) (f1, entropy, given float64) {
 		if c.size > 0 {
 			count++
 			f1 += c.f1
-			entropy += own(float64(c.size), n)
+			entropy += binaryEntropy(float64(c.size), n)
 			given += c.entropy
 		}
 	}
@@ -63,11 +65,11 @@ func (t *table) compare() (s Scores, err error) {
 	n := float64(t.nodes)
 	var rows, columns, cells margin
 	for i := range t.truth {
-		t.truth[i].entropy = own(float64(t.truth[i].size), all)
+		t.truth[i].entropy = binaryEntropy(float64(t.truth[i].size), all)
 		rows.add(float64(t.truth[i].size), n)
 	}
 	for i := range t.found {
-		t.found[i].entropy = own(float64(t.found[i].size), all)
+		t.found[i].entropy = binaryEntropy(float64(t.found[i].size), all)
 		columns.add(float64(t.found[i].primary), n)
 	}
 	var cell, both, primary uint64

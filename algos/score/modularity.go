@@ -10,12 +10,10 @@ import (
 	"github.com/kithdb/kithdb/internal/flat"
 )
 
-// noCommunity is the label of a node that the truth does not name.
-const noCommunity = math.MaxUint32
-
+// labelOf returns the one true community of a node, or none.
 func labelOf(communities []uint32) uint32 {
 	if len(communities) == 0 {
-		return noCommunity
+		return none
 	}
 	return communities[0]
 }
@@ -59,7 +57,7 @@ func (t *Truth) degrees(g *index.Graph) (total, squares float64, err error) {
 	defer arena.Release(t.space.Arena, degrees)
 	degree := 0.0
 	err = t.eachLink(g, func(_, _ uint32, weight float64) { degree += weight }, func(label uint32) {
-		if label == noCommunity {
+		if label == none {
 			squares += degree * degree
 		} else {
 			degrees[label] += degree
@@ -102,7 +100,7 @@ func (t *Truth) inside(g *index.Graph, total float64) (float64, error) {
 			return 0, err
 		}
 		err = t.eachLink(g, func(label, to uint32, weight float64) {
-			if to >= first && int64(to) < end && label != noCommunity && labels[to-first] == label {
+			if to >= first && int64(to) < end && label != none && labels[to-first] == label {
 				sum += int64(weight * scale)
 			}
 		}, func(uint32) {})

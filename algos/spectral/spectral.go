@@ -150,7 +150,7 @@ func (it *iteration) run(g *engine.Graph, rows *engine.Rows[row]) (*mat.SymDense
 			return matrix, nil
 		}
 		it.last = it.next
-		it.next = whitening(matrix, 1/it.r)
+		it.next = whitening(matrix, 1/it.r) // the next step makes noise r times longer
 	}
 }
 
@@ -220,8 +220,7 @@ func decompose(m *mat.SymDense) ([]float64, *mat.Dense) {
 }
 
 // whitening returns the basis in which vectors with this Gram matrix are orthogonal, with entries of about the given
-// length. A step makes noise r times longer. It drops the directions that
-// rounding has swamped, as it must in a graph of fewer than 16 nodes.
+// length. It drops the directions that rounding has swamped, as it must in a graph of fewer than 16 nodes.
 func whitening(gram *mat.SymDense, length float64) (b basis) {
 	const swamped = 1e-9
 	values, vectors := decompose(gram)

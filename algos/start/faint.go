@@ -1,6 +1,6 @@
 package start
 
-// This file has the dearer search, for a graph whose first groups leave doubt.
+// This file has the costlier search, for a graph whose first groups leave doubt.
 
 import (
 	"github.com/kithdb/kithdb/algos/belief"

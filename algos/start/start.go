@@ -12,14 +12,12 @@ import (
 )
 
 // Labels returns the first labels of a problem, on its undirected graph g.
-func Labels(p *model.Problem, g *engine.Graph) (part multilevel.Partition, err error) {
+func Labels(p *model.Problem, g *engine.Graph) (multilevel.Partition, error) {
 	switch {
 	case p.Random:
 		return multilevel.Random(p.Engine, g, p.K)
 	case p.Labels != nil:
-		part.K = p.K
-		part.Labels, err = multilevel.NewLabels(p.Engine, g.Nodes, func(node uint32) (uint32, error) { return p.Labels[node], nil })
-		return part, err
+		return p.GivenLabels()
 	case p.Earlier != nil:
 		return inherit(p, g)
 	}

@@ -59,15 +59,15 @@ type state struct {
 type fit struct {
 	state
 	layout
-	variant Variant
-	motifs  int64
-	brief   bool // it has many motifs, and no number of passes was asked for
-	changes *model.Changes
-	table   table
-	weights []float32 // of the table
-	counts  []float64
-	lift    []float64 // D, by role
-	pass    int
+	variant     Variant
+	motifs      int64
+	mayEndEarly bool // it has many motifs, and no number of passes was asked for
+	changes     *model.Changes
+	table       table
+	weights     []float32 // of the table
+	counts      []float64
+	lift        []float64 // D, by role
+	pass        int
 }
 
 // Fit fits one variant.
@@ -77,7 +77,7 @@ func Fit(p *model.Problem, v Variant) (*model.Result, error) {
 		return nil, err
 	}
 	f := &fit{state: state{Passes: p.PassesOr(usualPasses)}, variant: v, motifs: motifs.Len(), changes: p.Changes}
-	f.brief = f.motifs > manyMotifs && p.Passes == 0
+	f.mayEndEarly = f.motifs > manyMotifs && p.Passes == 0
 	rows, err := f.begin(p)
 	if err != nil {
 		return nil, err
@@ -145,7 +145,7 @@ func (f *fit) judge(progress engine.Sums) {
 	f.Trace = append(f.Trace, model.Pass{Pass: f.pass, Objective: progress.At(cellScore) / float64(f.motifs), Change: moved})
 	f.Converged = moved <= settled
 	switch {
-	case f.brief && f.pass > 1 && moved <= roughlySettled && progress.At(cellJoined) <= fewJoined*linked:
+	case f.mayEndEarly && f.pass > 1 && moved <= roughlySettled && progress.At(cellJoined) <= fewJoined*linked:
 		f.Converged = true
 		f.Passes = min(f.Passes, f.pass+flat.Count(f.variant == MMTM))
 	case progress.At(cellDrift) <= still*progress.At(cellChoosing):

@@ -103,7 +103,7 @@ func (u *updater) update(n *engine.Node[row], next *row, sums engine.Sums) bool 
 		}
 		progress.Add(cellDrift, 1-next.overlap(n.Row))
 	}
-	if u.pass == u.Passes || u.pass > 0 && u.brief {
+	if u.pass == u.Passes || u.pass > 0 && u.mayEndEarly {
 		next.cover = u.cover(view, next)
 		progress.Add(cellJoined, float64(bits.OnesCount32(next.cover>>1)-bits.OnesCount32(n.Row.cover>>1)))
 	}
