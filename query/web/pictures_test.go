@@ -313,3 +313,13 @@ func TestTheMatrixCoversEveryBlock(t *testing.T) {
 		}
 	}
 }
+
+func TestFirstKeepsTheCornerOfTheBlockMatrix(t *testing.T) {
+	db := storeOf(t, cliques(0, 4, 12))
+	fit := fitted(t, db, kithdb.FitOptions{Model: "cem", K: 4})
+	want := slices.DeleteFunc(all(fit.Blocks()), func(b kithdb.Block) bool { return b.From >= 2 || b.To >= 2 })
+	got := answerOf[Page[kithdb.Block]](t, "%s/api/blocks?first=2", mounted(t, db))
+	if len(want) != 4 || !slices.Equal(got.Items, want) {
+		t.Errorf("got %v, want %v", got.Items, want)
+	}
+}
