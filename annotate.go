@@ -114,9 +114,8 @@ func (o *AnnotateOptions) format() format.Options {
 }
 
 func (o *AnnotateOptions) validate() error {
-	layout := o.format()
-	if err := layout.Validate(); err != nil {
-		return option.Refusef("%w", err)
+	if err := checkLayout(o.format()); err != nil {
+		return err
 	}
 	if o.Side != "" && o.Side != "left" && o.Side != "right" {
 		return option.Refusef("%v: choose left or right", option.Side.Is(o.Side))

@@ -79,7 +79,7 @@ type group struct {
 	writer   *storage.Writer
 	graph    *index.Graph // with the changes so far
 	batches  []string     // their ids
-	accepted bool         // any of them was
+	accepted bool         // some change had no error
 }
 
 // commitGroup commits the oldest changes of the queue. It returns an error only if it has taken none.

@@ -90,7 +90,8 @@ func (db *DB) foldUnder(ctx context.Context, fit *Fit, progress func(Progress)) 
 		return fit
 	}
 	if moved.stored.Entry.Dir != entry.Dir { // another has taken its name
-		moved, fit = fit, moved
+		moved.release()
+		return fit
 	}
 	fit.release()
 	return moved

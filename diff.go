@@ -4,7 +4,6 @@ package kithdb
 
 import (
 	"context"
-	"errors"
 	"iter"
 
 	"github.com/kithdb/kithdb/algos/score"
@@ -49,25 +48,22 @@ func (f *Fit) Diff(ctx context.Context, other *Fit, limit int) (Diff, error) {
 
 // Moves lists the nodes that Diff counts as moved, in the order of their ids.
 func (f *Fit) Moves(ctx context.Context, other *Fit) iter.Seq2[Move, error] {
-	return func(yield func(Move, error) bool) {
+	return sequence(func(each func(Move) error) error {
 		texts := other.names.Reader(other.graph)
-		err := f.cross(ctx, other, func(t *score.Crosstab) error {
-			return t.EachMoved(func(node, was, is uint32) (err error) {
-				move := Move{From: int(was), To: int(is)}
-				move.ID, err = other.graph.ID(node)
-				if err == nil {
-					move.Name, err = texts.Name(node)
+		return f.cross(ctx, other, func(t *score.Crosstab) error {
+			return t.EachMoved(func(node, was, is uint32) error {
+				id, err := other.graph.ID(node)
+				if err != nil {
+					return err
 				}
-				if err == nil && !yield(move, nil) {
-					return errEnough
+				name, err := texts.Name(node)
+				if err != nil {
+					return err
 				}
-				return err
+				return each(Move{ID: id, Name: name, From: int(was), To: int(is)})
 			})
 		})
-		if err != nil && !errors.Is(err, errEnough) {
-			yield(Move{}, err)
-		}
-	}
+	})
 }
 
 func (f *Fit) cross(ctx context.Context, other *Fit, use func(*score.Crosstab) error) error {

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/kithdb/kithdb/index"
-	"github.com/kithdb/kithdb/index/format"
 	"github.com/kithdb/kithdb/internal/option"
 	"github.com/kithdb/kithdb/query"
 	"github.com/kithdb/kithdb/storage"
@@ -65,7 +64,7 @@ func (db *DB) Discover(ctx context.Context, path string, in IngestOptions, o Fit
 // If so, it gives the job the input's fingerprint.
 func (db *DB) reuse(path string, job *ingestion) (IngestReport, error) {
 	if info, err := os.Stat(path); path != "-" && err == nil && info.IsDir() {
-		if err := withFile(path, func(format.Input) error { return nil }); err != nil {
+		if err := withFile(path, leaveUnread); err != nil {
 			return IngestReport{}, option.Errorf("%w; for a store, run %v", err, option.CallFit)
 		}
 	}
@@ -96,7 +95,7 @@ func (db *DB) reuse(path string, job *ingestion) (IngestReport, error) {
 	}
 	source := newFingerprint(job.format(), true)
 	for _, path := range paths {
-		if err := source.read(path, func(format.Input) error { return nil }); err != nil {
+		if err := source.read(path, leaveUnread); err != nil {
 			return IngestReport{}, err
 		}
 	}
@@ -105,11 +104,6 @@ func (db *DB) reuse(path string, job *ingestion) (IngestReport, error) {
 	}
 	job.source = source
 	return reusedReport(g), nil
-}
-
-func isStream(path string) bool {
-	info, err := os.Stat(path)
-	return path == "-" || err == nil && !info.Mode().IsRegular() && !info.IsDir()
 }
 
 func reusedReport(g *index.Graph) IngestReport {

@@ -55,9 +55,6 @@ type NodeError = query.NodeError
 // Get it with errors.As. See [storage.SpaceError].
 type SpaceError = storage.SpaceError
 
-// errEnough ends a scan when the caller of an iterator stops.
-var errEnough = errors.New("the caller has had enough")
-
 // An OptionError is an error whose message names options: those at fault, or those that would settle the matter.
 // Get it with errors.As.
 type OptionError interface {

@@ -71,7 +71,7 @@ func (f *fingerprint) read(path string, use func(format.Input) error) error {
 // addParts hashes the files of a folder, and then passes it to use.
 func (f *fingerprint) addParts(folder format.Input, use func(format.Input) error) error {
 	for _, path := range folder.Parts {
-		if err := f.read(path, func(format.Input) error { return nil }); err != nil {
+		if err := f.read(path, leaveUnread); err != nil {
 			return err
 		}
 	}

@@ -6,23 +6,16 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/kithdb/kithdb/algos"
-	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/estimate"
 	"github.com/kithdb/kithdb/algos/fitting"
 	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/internal/option"
 	"github.com/kithdb/kithdb/storage"
 )
-
-// Ranks joins the processes that make one fit together. Each calls Fit with the same options on the same store, or
-// a copy of it. See [engine.Ranks] for the methods.
-type Ranks = engine.Ranks
 
 // FitOptions say what to fit. docs/models.md describes the models.
 type FitOptions struct {
@@ -78,7 +71,7 @@ func Models() []Model { return algos.Models() }
 // It works on the graph as it stood at the call. Changes and other fits go on meanwhile.
 func (db *DB) Fit(ctx context.Context, o FitOptions) (*Fit, error) { return db.fit(ctx, o, "") }
 
-// fit is Fit. If it is the fit that Discover owes for an input, source is that input's fingerprint.
+// fit is Fit. Discover gives the fingerprint of its input as source, which then no longer counts as unfitted.
 func (db *DB) fit(ctx context.Context, o FitOptions, source string) (*Fit, error) {
 	fit, err := db.runFit(ctx, o, source)
 	if fit == nil {
@@ -159,14 +152,6 @@ func publishFit(job *fitting.Job, entry storage.Entry, source string) error {
 // usualCheckpointEvery loses little work at a crash, and spares a short fit any checkpoint.
 const usualCheckpointEvery = 2 * time.Second
 
-func isFirstRank(ranks Ranks) bool {
-	if ranks == nil {
-		return true
-	}
-	rank, _ := ranks.Place()
-	return rank == 0
-}
-
 // prepare opens what a job reads and resolves its options. Call release even after an error.
 func (db *DB) prepare(job *fitting.Job, manifest *storage.Manifest, o *FitOptions) (m *algos.Model, release func(), err error) {
 	var earlier *Fit
@@ -202,24 +187,6 @@ func (db *DB) prepare(job *fitting.Job, manifest *storage.Manifest, o *FitOption
 		err = option.Refusef("the published and batch forms run in one process; use %v without %v", option.CallFit, option.Ranks)
 	}
 	return m, release, err
-}
-
-// agree makes sure that all ranks are about to make the same fit, and round alike.
-func agree(ranks Ranks, job *fitting.Job) error {
-	all, err := ranks.AllGather([]byte(job.Key() + " " + arithmetic()))
-	if err != nil {
-		return err
-	}
-	firstKey, first, _ := strings.Cut(string(all[0]), " ")
-	for rank, said := range all {
-		switch key, theirs, _ := strings.Cut(string(said), " "); {
-		case theirs != first:
-			return fmt.Errorf("rank 0 runs on %s and rank %d on %s, which round differently; give every rank the same build and kind of processor", first, rank, theirs)
-		case key != firstKey:
-			return fmt.Errorf("ranks 0 and %d see different stores, options or builds of kithdb; give every rank the same", rank)
-		}
-	}
-	return nil
 }
 
 // An Estimate says what a fit will take: Memory, Disk and Seconds, and whether it Fits the budget.

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/kithdb/kithdb/index"
+	"github.com/kithdb/kithdb/index/names"
 	"github.com/kithdb/kithdb/query"
 	"github.com/kithdb/kithdb/storage"
 )
@@ -16,6 +17,7 @@ import (
 type Graph struct {
 	*query.Graph
 	stored *index.Graph
+	names  *names.Table
 	close  func()
 }
 
@@ -23,7 +25,16 @@ type Graph struct {
 func (db *DB) OpenGraph() (*Graph, error) { return read(db, db.openNamedGraph) }
 
 func (db *DB) openNamedGraph(m *storage.Manifest) (*Graph, error) {
-	g, err := db.openGraph(m)
+	current, err := db.currentGraph(m)
+	if err != nil {
+		return nil, err
+	}
+	return db.openWithNames(m, current.Dir)
+}
+
+// openWithNames opens the state of the graph whose last artefact is dir, with its names.
+func (db *DB) openWithNames(m *storage.Manifest, dir string) (*Graph, error) {
+	g, err := index.Open(db.store, m.Lineage(dir)...)
 	if err != nil {
 		return nil, err
 	}
@@ -32,10 +43,11 @@ func (db *DB) openNamedGraph(m *storage.Manifest) (*Graph, error) {
 		g.Close()
 		return nil, err
 	}
-	return &Graph{query.NewGraph(g, table), g, sync.OnceFunc(func() {
+	release := sync.OnceFunc(func() {
 		table.Close()
 		g.Close()
-	})}, nil
+	})
+	return &Graph{Graph: query.NewGraph(g, table), stored: g, names: table, close: release}, nil
 }
 
 // trackGraph returns a tracker of the newest graph.

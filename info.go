@@ -3,10 +3,8 @@ package kithdb
 // This file describes a store and its fits, from the manifest alone.
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
-	"slices"
 
 	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/index/membership"
@@ -84,39 +82,4 @@ func (db *DB) describe(m *storage.Manifest) (Info, error) {
 		err = errors.Join(err, failed)
 	}
 	return info, err
-}
-
-// A Comparison is one fit beside the others.
-type Comparison struct {
-	FitInfo
-	// Group numbers the sets of held-out pairs from 1, and is 0 for a fit without any. Rank orders the fits of one
-	// group by AUC from 1, and is 0 for a fit that is alone in its group. Figures of different groups do not compare.
-	Group int `json:"heldout_group"`
-	Rank  int `json:"heldout_rank"`
-}
-
-// Compare sets the fits side by side, oldest first.
-func (db *DB) Compare() ([]Comparison, error) {
-	fits, err := db.Fits()
-	all := make([]Comparison, len(fits))
-	var pairs []string
-	groups := map[int][]*Comparison{}
-	for i, fit := range fits {
-		all[i].FitInfo = fit
-		if fit.Heldout == nil {
-			continue
-		}
-		if !slices.Contains(pairs, fit.Heldout.Pairs) {
-			pairs = append(pairs, fit.Heldout.Pairs)
-		}
-		all[i].Group = slices.Index(pairs, fit.Heldout.Pairs) + 1
-		groups[all[i].Group] = append(groups[all[i].Group], &all[i])
-	}
-	for _, group := range groups {
-		slices.SortStableFunc(group, func(a, b *Comparison) int { return cmp.Compare(b.Heldout.AUC, a.Heldout.AUC) })
-		for i := 0; i < len(group) && len(group) > 1; i++ {
-			group[i].Rank = i + 1
-		}
-	}
-	return all, err
 }

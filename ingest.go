@@ -108,15 +108,6 @@ func (db *DB) ingestFiles(ctx context.Context, paths []string, in *ingestion) (I
 	return db.ingest(ctx, in, func() error { return in.readAll(paths, in.read) })
 }
 
-func withFile(path string, use func(format.Input) error) error {
-	in, file, err := format.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	return use(in)
-}
-
 // IngestReader builds the graph from a stream in any of the formats. The name appears in messages.
 func (db *DB) IngestReader(ctx context.Context, name string, r io.Reader, o IngestOptions) (IngestReport, error) {
 	in := newIngestion(o, false)

@@ -6,8 +6,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"iter"
 	"strings"
 
 	"github.com/kithdb/kithdb/index"
@@ -28,17 +26,18 @@ type ingestion struct {
 	accept     func(*index.Info) error // may refuse the graph before it is published
 
 	space   *work.Space
-	rows    rowTaker // the builder or the change
+	rows    rowTaker
 	builder *index.Builder
 	change  *index.Change
 	files   []FileReport
 	naming  *annotation
 	outcome index.Outcome
 
-	old            *index.Graph // that is changed
+	old            *index.Graph // the stored graph that the rows change, or nil
 	takesStoredIDs bool         // see storedIDs
 }
 
+// A rowTaker is an index.Builder or an index.Change.
 type rowTaker interface {
 	format.Sink
 	EndFile(weighted bool) error
@@ -57,9 +56,8 @@ func newIngestion(o IngestOptions, owesFit bool) *ingestion {
 
 // ingest publishes a graph with the rows that feed gives to in.
 func (db *DB) ingest(ctx context.Context, in *ingestion, feed func() error) (IngestReport, error) {
-	layout := in.format()
-	if err := layout.Validate(); err != nil {
-		return IngestReport{}, option.Refusef("%w", err)
+	if err := checkLayout(in.format()); err != nil {
+		return IngestReport{}, err
 	}
 	if err := in.checkNodes(); err != nil {
 		return IngestReport{}, err
@@ -138,7 +136,7 @@ func (in *ingestion) rebuild(w *storage.Writer, feed func() error) (IngestReport
 
 // publish commits the graph with a lineage, its names, and what the store must remember of its input.
 func (in *ingestion) publish(w *storage.Writer, report IngestReport, lineage ...storage.Entry) (IngestReport, error) {
-	putNames, err := in.storeNames(w, lineage, &report)
+	listNames, err := in.storeNames(w, lineage, &report)
 	if err != nil {
 		return IngestReport{}, err
 	}
@@ -146,7 +144,7 @@ func (in *ingestion) publish(w *storage.Writer, report IngestReport, lineage ...
 		return IngestReport{}, err
 	}
 	err = publishGraph(w, in.old, lineage, []string{in.Batch}, func(m *storage.Manifest) {
-		putNames(m)
+		listNames(m)
 		if in.old == nil {
 			m.Unfitted = nil
 			m.ForgetBatches()
@@ -159,23 +157,6 @@ func (in *ingestion) publish(w *storage.Writer, report IngestReport, lineage ...
 		return IngestReport{}, err
 	}
 	return report, nil
-}
-
-// publishGraph makes a lineage the store's graph in place of old, which may be nil or the same.
-func publishGraph(w *storage.Writer, old *index.Graph, lineage []storage.Entry, batches []string, also func(*storage.Manifest)) error {
-	top := lineage[len(lineage)-1]
-	changed := old == nil || top.Dir != old.Entry.Dir
-	err := w.PublishBatches(batches, func(m *storage.Manifest) {
-		if changed {
-			m.Artefacts = append(m.Artefacts, top)
-		}
-		also(m)
-		settleGraphs(m)
-	})
-	if err == nil && changed {
-		w.DropCheckpoints("")
-	}
-	return err
 }
 
 // fill gives the builder the stored graph, the new rows, and then the attributes of both.
@@ -238,60 +219,6 @@ func (in *ingestion) readAttributes(file format.Input) error {
 	})
 }
 
-// edgeEnds gives the ends of a host's edges the prefixes that reading a file would.
-type edgeEnds struct {
-	left, right string
-	from, to    []byte
-}
-
-func (in *ingestion) newEnds() *edgeEnds {
-	if in.Bipartite {
-		return &edgeEnds{left: format.LeftPrefix, right: format.RightPrefix}
-	}
-	return new(edgeEnds)
-}
-
-// of returns ids that are valid until the next call.
-func (ends *edgeEnds) of(e Edge) (from, to []byte) {
-	ends.from = append(append(ends.from[:0], ends.left...), e.From...)
-	ends.to = append(append(ends.to[:0], ends.right...), e.To...)
-	return ends.from, ends.to
-}
-
-func blameEdge(e Edge, err error) error {
-	return fmt.Errorf("%w: the edge from %.40q to %.40q: %w", ErrInput, e.From, e.To, err)
-}
-
-func (in *ingestion) addEdges(edges iter.Seq2[Edge, error]) error {
-	ends := in.newEnds()
-	sink := in.sink(in.rows)
-	options := in.format()
-	weighted := in.old != nil && in.old.Weighted
-	for e, err := range edges {
-		if err != nil {
-			return err
-		}
-		from, to := ends.of(e)
-		switch {
-		case e.To == "":
-			err = sink.Node(from)
-		case e.Weight == 0 || in.Weight == "none":
-			err = sink.Edge(from, to, 1)
-		default:
-			weighted = true
-			var weight float64
-			weight, err = options.Unsigned(e.Weight)
-			if err == nil {
-				err = sink.Edge(from, to, weight)
-			}
-		}
-		if err != nil {
-			return blameEdge(e, err)
-		}
-	}
-	return in.rows.EndEdges(weighted)
-}
-
 // store writes the graph, and returns its entry for the manifest.
 func (in *ingestion) store(w *storage.Writer) (storage.Entry, IngestReport, error) {
 	out, err := w.Create(index.Kind)
@@ -350,9 +277,20 @@ func (in *ingestion) blameFiles(err error) error {
 	if len(in.files) == 0 || !errors.Is(err, index.ErrNoEdges) && !errors.Is(err, index.ErrRounded) {
 		return err
 	}
-	var names []string
+	var files []string
 	for _, f := range in.files {
-		names = append(names, f.File)
+		files = append(files, f.File)
 	}
-	return &format.Error{File: strings.Join(names, ", "), Err: err}
+	return &format.Error{File: strings.Join(files, ", "), Err: err}
+}
+
+// buildFailure returns the cause of an error that lies with the build, such as a full disk, and not with a row.
+func buildFailure(err error) error {
+	if build, ok := errors.AsType[*index.BuildError](err); ok {
+		return build.Err
+	}
+	if full, ok := errors.AsType[*SpaceError](err); ok {
+		return full
+	}
+	return nil
 }

@@ -3,9 +3,9 @@ package kithdb
 // This file builds, counts and lists motifs: triangles, and paths of two links.
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"iter"
 
 	"github.com/kithdb/kithdb/algos"
@@ -23,10 +23,7 @@ type MotifOptions struct {
 }
 
 func (o *MotifOptions) sampling() (motifs.Sampling, error) {
-	s := motifs.Sampling{Delta: o.Delta, Seed: max(o.Seed, 1)}
-	if s.Delta == 0 {
-		s.Delta = motifs.UsualDelta
-	}
+	s := motifs.Sampling{Delta: cmp.Or(o.Delta, motifs.UsualDelta), Seed: cmp.Or(o.Seed, 1)}
 	return s, algos.CheckDelta(s.Delta)
 }
 
@@ -111,23 +108,14 @@ type Motif struct {
 
 // Motifs lists the motifs of a stored index, by centre.
 func (db *DB) Motifs(o MotifOptions) iter.Seq2[Motif, error] {
-	return func(yield func(Motif, error) bool) {
+	return sequence(func(each func(Motif) error) error {
 		list, err := read(db, func(m *storage.Manifest) (*motifList, error) { return db.openMotifs(m, &o) })
 		if err != nil {
-			yield(Motif{}, err)
-			return
+			return err
 		}
 		defer list.close()
-		err = list.each(func(motif Motif) error {
-			if !yield(motif, nil) {
-				return errEnough
-			}
-			return nil
-		})
-		if err != nil && !errors.Is(err, errEnough) {
-			yield(Motif{}, err)
-		}
-	}
+		return list.each(each)
+	})
 }
 
 // A motifList is an open index, with the graph that has its ids.

@@ -47,28 +47,21 @@ func (db *DB) openFit(m *storage.Manifest, name string) (*Fit, error) {
 	if !ok {
 		return nil, db.noFit(m, name)
 	}
-	g, err := index.Open(db.store, m.Lineage(entry.Parent)...)
+	g, err := db.openWithNames(m, entry.Parent)
 	if err != nil {
-		return nil, err
-	}
-	table, err := db.openNames(m, g)
-	if err != nil {
-		g.Close()
 		return nil, err
 	}
 	stored, err := membership.Open(db.store, entry)
 	if err != nil {
-		table.Close()
-		g.Close()
+		g.close()
 		return nil, err
 	}
 	release := sync.OnceFunc(func() {
 		stored.Close()
-		table.Close()
-		g.Close()
+		g.close()
 	})
-	answers := query.NewFit(query.NewGraph(g, table), stored, entry.Parent != current.Dir)
-	return &Fit{Fit: answers, db: db, graph: g, names: table, stored: stored, release: release}, nil
+	answers := query.NewFit(g.Graph, stored, entry.Parent != current.Dir)
+	return &Fit{Fit: answers, db: db, graph: g.stored, names: g.names, stored: stored, release: release}, nil
 }
 
 func (db *DB) noFit(m *storage.Manifest, name string) error {

@@ -9,10 +9,8 @@ import (
 	"strings"
 
 	"github.com/kithdb/kithdb/algos/score"
-	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/index/format"
 	"github.com/kithdb/kithdb/index/membership"
-	"github.com/kithdb/kithdb/internal/ident"
 	"github.com/kithdb/kithdb/internal/option"
 	"github.com/kithdb/kithdb/internal/work"
 )
@@ -54,8 +52,8 @@ func (f *Fit) ScoreLevels(ctx context.Context, path string, o ScoreOptions) ([]S
 
 func (f *Fit) score(ctx context.Context, path string, o ScoreOptions, first, last int) ([]Scores, error) {
 	layout := format.Options{Encoding: o.Encoding, Separator: o.Separator, Member: o.Member, Header: o.Header, Node: o.Node}
-	if err := layout.Validate(); err != nil {
-		return nil, option.Refusef("%w", err)
+	if err := checkLayout(layout); err != nil {
+		return nil, err
 	}
 	if o.Layout != "" && !slices.Contains(format.TruthLayouts(), o.Layout) {
 		return nil, option.Refusef("%v: unknown layout; choose from %s", option.Layout.Is(o.Layout), strings.Join(format.TruthLayouts(), ", "))
@@ -111,24 +109,4 @@ func (f *Fit) readTruth(s *work.Space, path string, o format.Options, truth form
 		return format.ReadTruth(s, file, o, truth, func(id []byte, community uint32) error { return known.Add(ids.stored(id), community) })
 	})
 	return cmp.Or(ids.damage, err)
-}
-
-// An idEvidence tells a reader of tables which fields are nodes. It keeps the first failure to read the graph.
-type idEvidence struct {
-	graph  *index.Graph
-	damage error
-}
-
-// stored returns an id as the graph would spell it.
-func (e *idEvidence) stored(id []byte) []byte {
-	if e.graph.WholeIDs {
-		return ident.Respell(id)
-	}
-	return id
-}
-
-func (e *idEvidence) has(id string) bool {
-	_, found, err := e.graph.Search(string(e.stored([]byte(id))))
-	e.damage = cmp.Or(e.damage, err)
-	return found
 }

@@ -27,7 +27,7 @@ type tracker[T any] struct {
 	called atomic.Bool // since the timer last fired
 }
 
-// A shared is released by the last of its users.
+// A shared is an open value with a count of its users, the last of whom releases it.
 type shared[T any] struct {
 	value    T
 	identity string

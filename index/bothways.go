@@ -7,25 +7,6 @@ import (
 	"iter"
 )
 
-// A piece is a stretch of a list. Its weights are empty when all are 1.
-type piece struct {
-	to     []uint32
-	weight []float32
-}
-
-func (p *piece) empty() { *p = piece{p.to[:0], p.weight[:0]} }
-
-func (p *piece) add(more piece) {
-	p.to = append(p.to, more.to...)
-	p.weight = append(p.weight, more.weight...)
-}
-
-// first returns the first n entries.
-func (p piece) first(n int) piece { return piece{p.to[:n], p.weight[:min(n, len(p.weight))]} }
-
-// from returns what follows the first n entries.
-func (p piece) from(n int) piece { return piece{p.to[n:], p.weight[min(n, len(p.weight)):]} }
-
 // merge adds the entries of a and b in order until one of them runs out, and returns what is left of each.
 func (p *piece) merge(a, b piece) (restOfA, restOfB piece) {
 	i, j := 0, 0
@@ -117,13 +98,4 @@ func (u *bothWays) mergeParts(node uint32, in piece, next func() ([]uint32, []fl
 		in = piece{}
 	}
 	return err
-}
-
-// Degree returns the length of a node's list, without holding it.
-func Degree(lists Lists, node uint32) (degree int, err error) {
-	err = lists.Parts(node, func(to []uint32, _ []float32) bool {
-		degree += len(to)
-		return true
-	})
-	return degree, err
 }

@@ -5,11 +5,8 @@ package index
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"math"
-	"unicode/utf8"
 
 	"github.com/kithdb/kithdb/internal/ident"
 	"github.com/kithdb/kithdb/internal/option"
@@ -27,10 +24,7 @@ var (
 const (
 	batchEdges = 4096      // enough to hide the cost of a channel, and few enough to stay in the processor's cache
 	batchText  = 128 << 10 // ends a batch of long ids sooner
-	batches    = 4         // in all, so that neither goroutine waits for a slow moment of the other
-	// Weights lie within these bounds, so that their sums and ratios fit a float32.
-	leastWeight = 1e-37
-	mostWeight  = 1e30
+	batches    = 4         // in circulation, so that neither goroutine waits for a slow moment of the other
 )
 
 // A batch is rows on their way to the interner. A row of weight 0 only declares its nodes.
@@ -51,36 +45,6 @@ type end struct {
 	integer       int64
 	start, length uint32
 }
-
-// Counts say what became of the rows of the input.
-type Counts struct {
-	Rows              int64 `json:"rows"`
-	Merged            int64 `json:"merged"`       // repeated or reversed rows
-	SelfLoops         int64 `json:"self_loops"`   // dropped; their nodes stay
-	ZeroWeights       int64 `json:"zero_weights"` // likewise
-	Mirrored          int   `json:"mirrored"`     // weighted files that list every edge both ways, and count it once
-	UnknownAttributed int64 `json:"unknown_attribute_ids"`
-}
-
-// addRow counts a row, unless its weight is refused.
-func (c *Counts) addRow(weight float64) error {
-	switch {
-	case weight == 1:
-	case weight < 0:
-		return fmt.Errorf("the weight %v is negative", weight)
-	case math.IsNaN(weight) || math.IsInf(weight, 0):
-		return fmt.Errorf("the weight %v is not a finite number", weight)
-	case weight == 0:
-		c.ZeroWeights++
-	case weight < leastWeight || weight > mostWeight:
-		return fmt.Errorf("the weight %v lies outside %v to %v; rescale the weights", weight, leastWeight, mostWeight)
-	}
-	c.Rows++
-	return nil
-}
-
-// countMerged sets Merged, given the edges that the rows have added.
-func (c *Counts) countMerged(added int64) { c.Merged = c.Rows - c.SelfLoops - c.ZeroWeights - added }
 
 // A Builder turns rows into a stored graph within the budget of its Space. One goroutine feeds it, while another
 // interns the ids. The graph depends neither on the budget nor on the order of the rows.
@@ -163,36 +127,6 @@ func (b *Builder) row(from, to []byte, weight float32) error {
 		return b.send()
 	}
 	return nil
-}
-
-func checkID(id []byte) error {
-	switch {
-	case len(id) == 0:
-		return errors.New("a node id is empty")
-	case len(id) > ident.MaxLen:
-		return fmt.Errorf("the id that starts %.30q has %d bytes, and the limit is %d", id, len(id), ident.MaxLen)
-	case !isPlainASCII(id) && (bytes.IndexByte(id, 0) >= 0 || !utf8.Valid(id)):
-		return fmt.Errorf("the id %.60q is not UTF-8 text", id)
-	}
-	return nil
-}
-
-// isPlainASCII reports whether every byte lies between 1 and 127. It looks at eight at a time: the high bit of a byte
-// or of that byte less 1 shows any other.
-func isPlainASCII(id []byte) bool {
-	const each = 0x0101010101010101
-	var seen uint64
-	if len(id) < 8 {
-		for _, c := range id {
-			seen |= uint64(c | (c - 1))
-		}
-		return seen < 0x80
-	}
-	for at := 0; at < len(id); at += 8 {
-		word := binary.LittleEndian.Uint64(id[min(at, len(id)-8):])
-		seen |= word | (word - each)
-	}
-	return seen&(0x80*each) == 0
 }
 
 // A BuildError is a failure of the build itself, such as a full disk, and not of the row that met it.

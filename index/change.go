@@ -10,7 +10,7 @@ import (
 // A Change is what to remove from a graph, and what to add to it after that. It lasts as long as its Space.
 // It takes additions by the same calls as a Builder.
 type Change struct {
-	weighted     bool // the graph is
+	weighted     bool // the graph has weights
 	added        rowLog
 	removedEdges rowLog
 	removedNodes rowLog

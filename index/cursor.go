@@ -9,19 +9,6 @@ import (
 	"github.com/kithdb/kithdb/storage"
 )
 
-// A Lister returns whole lists, sorted, fastest in rising order of node. A list is valid until the next call, and
-// its weights are empty when all are 1. A Lister belongs to one goroutine.
-type Lister interface {
-	List(node uint32) (to []uint32, weight []float32, err error)
-}
-
-// Lists is a Lister that can also stream a long list.
-type Lists interface {
-	Lister
-	// Parts passes the list of node in pieces of bounded size, for as long as each returns true.
-	Parts(node uint32, each func(to []uint32, weight []float32) bool) error
-}
-
 // A Cursor reads the lists that a ListWriter stored.
 type Cursor struct {
 	from    *storage.Artefact

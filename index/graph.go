@@ -6,7 +6,6 @@
 package index
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -132,9 +131,9 @@ type Graph struct {
 	numbering  func() (*numbering, error)
 	attributes func() (*attributesInUse, error)
 	release    []func()
-	atRandom   bool
-	sparse     bool
-	once       bool
+
+	// How the cursors read: see AtRandom, Sparse and Once.
+	atRandom, sparse, once bool
 }
 
 // Open opens the graph with a lineage.
@@ -252,24 +251,4 @@ func (g *Graph) EachEdge(each func(from, to uint32, weight float32) error) error
 		}
 	}
 	return nil
-}
-
-// EachLink passes the entries in the list of a node, up to the first error.
-func EachLink(lists Lists, node uint32, each func(to uint32, weight float32) error) error {
-	var failed error
-	err := lists.Parts(node, func(to []uint32, weights []float32) bool {
-		for i := 0; i < len(to) && failed == nil; i++ {
-			failed = each(to[i], WeightAt(weights, i))
-		}
-		return failed == nil
-	})
-	return cmp.Or(err, failed)
-}
-
-// WeightAt returns the weight of entry i of a list.
-func WeightAt(weights []float32, i int) float32 {
-	if len(weights) == 0 {
-		return 1
-	}
-	return weights[i]
 }

@@ -1,12 +1,15 @@
 package index
 
-// This file has an id in the form in which ids are ordered.
+// This file says what an id may be, and has the form in which ids are ordered.
 
 import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
+	"errors"
+	"fmt"
 	"strconv"
+	"unicode/utf8"
 
 	"github.com/kithdb/kithdb/internal/ident"
 	"github.com/kithdb/kithdb/internal/wire"
@@ -65,4 +68,34 @@ func decodeID(r *wire.Reader) nodeID {
 		return nodeID{text: r.Take(length)}
 	}
 	return nodeID{integer: r.Varint()}
+}
+
+func checkID(id []byte) error {
+	switch {
+	case len(id) == 0:
+		return errors.New("a node id is empty")
+	case len(id) > ident.MaxLen:
+		return fmt.Errorf("the id that starts %.30q has %d bytes, and the limit is %d", id, len(id), ident.MaxLen)
+	case !isPlainASCII(id) && (bytes.IndexByte(id, 0) >= 0 || !utf8.Valid(id)):
+		return fmt.Errorf("the id %.60q is not UTF-8 text", id)
+	}
+	return nil
+}
+
+// isPlainASCII reports whether every byte lies between 1 and 127. It looks at eight at a time: the high bit of a byte
+// or of that byte less 1 shows any other.
+func isPlainASCII(id []byte) bool {
+	const each = 0x0101010101010101
+	var seen uint64
+	if len(id) < 8 {
+		for _, c := range id {
+			seen |= uint64(c | (c - 1))
+		}
+		return seen < 0x80
+	}
+	for at := 0; at < len(id); at += 8 {
+		word := binary.LittleEndian.Uint64(id[min(at, len(id)-8):])
+		seen |= word | (word - each)
+	}
+	return seen&(0x80*each) == 0
 }

@@ -15,7 +15,8 @@ import (
 const LayerKind = "changes"
 
 const (
-	// A layer has pages of arcs in familyIn and familyOut. The same letter in lower case has the last key of each page.
+	// toDirectory puts a family's letter in lower case, under which lies the last key of each of its pages.
+	// A layer stores that for familyIn and familyOut, and a base keeps it only in the cache.
 	toDirectory = 'a' - 'A'
 	familyNodes = 'v'
 )

@@ -29,7 +29,7 @@ func (b *Builder) writeLinks(out *storage.Builder) error {
 	return err
 }
 
-// writeFamilies has each family of links filled, and describes them.
+// writeFamilies calls fill for each family of links, and sets Edges, Longest and Cliques from what it wrote.
 func (i *Info) writeFamilies(s *work.Space, out *storage.Builder, fill func(*arcMerger) error) error {
 	i.Longest = 0
 	i.Cliques = math.MaxInt64

@@ -100,7 +100,7 @@ func (c *pageCodec) encode(p *page, out []byte) []byte {
 	}
 	c.columns = c.columns[:index+1]
 	for _, w := range p.weight {
-		out = binary.LittleEndian.AppendUint32(out, math.Float32bits(w))
+		out = wire.AppendFloat32(out, w)
 	}
 	return c.appendSet(out, c.columns)
 }

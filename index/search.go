@@ -9,11 +9,11 @@ import (
 	"github.com/kithdb/kithdb/storage"
 )
 
-// fences has the rank of the first id of each page of the dictionary, or 0 until that page has been read.
+// fences has the sort key of the first id of each page of the dictionary, or 0 until that page has been read.
 type fences []atomic.Uint64
 
-// rank returns a number that is not 0, and never falls as ids rise. Close ids may have the same.
-func (a nodeID) rank() uint64 {
+// sortKey returns a number that is not 0, and never falls as ids rise. Close ids may have the same.
+func (a nodeID) sortKey() uint64 {
 	if a.text == nil {
 		return (uint64(a.integer)^signBit)>>1 | 1
 	}
@@ -63,17 +63,17 @@ func (b *base) beginSearch(id nodeID) (s idSearch, err error) {
 	}
 	guess := idsPerPage / 2
 	if page+1 < len(*known) {
-		guess = interpolate((*known)[page].Load(), id.rank(), (*known)[page+1].Load(), idsPerPage)
+		guess = interpolate((*known)[page].Load(), id.sortKey(), (*known)[page+1].Load(), idsPerPage)
 	}
 	return idSearch{p, uint32(page * idsPerPage), guess}, nil
 }
 
-// fetch loads what finish will read first, and returns some of it.
+// fetch brings into the processor's cache what finish will read first. Its result only keeps the load from being dropped.
 func (s *idSearch) fetch() uint64 {
 	if s.page == nil {
 		return 0
 	}
-	return s.page.at(min(s.guess, s.page.len()-1)).rank()
+	return s.page.at(min(s.guess, s.page.len()-1)).sortKey()
 }
 
 func (s *idSearch) finish(id nodeID) basePlace {
@@ -87,11 +87,11 @@ func (s *idSearch) finish(id nodeID) basePlace {
 
 // pageOf returns the last page whose first id does not sort after id, or −1. It reads a page only where the fences leave a doubt.
 func (b *base) pageOf(known fences, id nodeID) (page int, err error) {
-	rank := id.rank()
+	key := id.sortKey()
 	after := sort.Search(len(known), func(page int) bool {
 		fence := known[page].Load()
-		if fence != 0 && fence != rank || err != nil {
-			return fence > rank
+		if fence != 0 && fence != key || err != nil {
+			return fence > key
 		}
 		var p *idPage
 		p, err = b.cachedIDs(uint32(page))
@@ -99,7 +99,7 @@ func (b *base) pageOf(known fences, id nodeID) (page int, err error) {
 			return true
 		}
 		if fence == 0 {
-			known[page].Store(p.at(0).rank())
+			known[page].Store(p.at(0).sortKey())
 		}
 		return p.at(0).compare(id) > 0
 	})

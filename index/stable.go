@@ -28,7 +28,7 @@ type registry struct {
 	numbers map[string]uint32 // of those, by their encoded id
 	room    int64             // for more of them, in bytes
 	key     []byte
-	touched uint64 // as in a prober
+	touched uint64 // keeps the compiler from dropping the loads that only fetch
 }
 
 func newRegistry(s *work.Space, g *Graph, room int64) (*registry, error) {

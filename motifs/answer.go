@@ -15,7 +15,7 @@ import (
 // and a question about one of the others has its answer marked in it.
 func (b *builder) answer(questions, answers *extsort.Mailbox) error {
 	threads := make([]answerer, threadsOf(b.space))
-	r := newPipeline(b.space, func(thread int, jobs, results *batch) {
+	pipe := newPipeline(b.space, func(thread int, jobs, results *batch) {
 		a := &threads[thread]
 		a.rings.Sampling = b.Sampling
 		_ = jobs.each(func(node uint32, words []uint32) error { // nothing here fails
@@ -41,7 +41,7 @@ func (b *builder) answer(questions, answers *extsort.Mailbox) error {
 	)
 	// Each batch with questions to a node starts them with its neighbours.
 	beginNode := func() (err error) {
-		jobs, err = r.batch()
+		jobs, err = pipe.batch()
 		if err == nil {
 			jobs.add(node, neighbours)
 			room = len(jobs.words) + batchWords + len(neighbours)
@@ -72,7 +72,7 @@ func (b *builder) answer(questions, answers *extsort.Mailbox) error {
 	if err != nil {
 		return err
 	}
-	return r.flush()
+	return pipe.flush()
 }
 
 // knownLinked is set in the number of a pair that is known to be closed. No pair has so high a number.

@@ -35,8 +35,8 @@ type builder struct {
 	space *work.Space
 }
 
-// Build makes the index, and passes its pages to store with the last centre of each.
-func Build(s *work.Space, g Graph, sampling Sampling, store func(last uint32, page []byte) error) (Info, error) {
+// build makes the index, and passes its pages to store with the last centre of each.
+func build(s *work.Space, g Graph, sampling Sampling, store func(last uint32, page []byte) error) (Info, error) {
 	b := &builder{g, sampling, s}
 	hub := min(2*int64(g.Longest), int64(g.Nodes)/8) // a roaring bitmap takes two bytes a member, or a bit a node
 	if err := s.Take(hub, "a bit for each node"); err != nil {
@@ -68,7 +68,7 @@ func Build(s *work.Space, g Graph, sampling Sampling, store func(last uint32, pa
 func (b *builder) ask(questions *extsort.Mailbox) error {
 	rings := &ringMaker{Sampling: b.Sampling}
 	lists := b.Open()
-	r := newPipeline(b.space, func(_ int, jobs, results *batch) {
+	pipe := newPipeline(b.space, func(_ int, jobs, results *batch) {
 		var pairs []partner
 		_ = jobs.each(func(centre uint32, ring []uint32) error { // nothing here fails
 			for p, member := range ring {
@@ -90,7 +90,7 @@ func (b *builder) ask(questions *extsort.Mailbox) error {
 		if err != nil {
 			return err
 		}
-		jobs, err := r.batch()
+		jobs, err := pipe.batch()
 		if err == nil {
 			err = b.report("motifs: asking", centre)
 		}
@@ -99,7 +99,7 @@ func (b *builder) ask(questions *extsort.Mailbox) error {
 		}
 		jobs.add(centre, rings.of(centre, neighbours))
 	}
-	return r.flush()
+	return pipe.flush()
 }
 
 func (b *builder) report(stage string, node uint32) error {

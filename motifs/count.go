@@ -65,6 +65,7 @@ func Count(s *work.Space, g Graph) (Info, error) {
 	return info, nil
 }
 
+// A counter holds the oriented lists of a range of nodes.
 type counter struct {
 	Graph
 	space   *work.Space
@@ -73,18 +74,18 @@ type counter struct {
 	lo, hi  uint32   // the nodes whose lists are held
 }
 
-// rank orders the nodes by degree, and then by number.
-func (c *counter) rank(node uint32) uint64 { return uint64(c.degrees[node])<<32 | uint64(node) }
+// order returns a key that sorts the nodes by degree, and then by number.
+func (c *counter) order(node uint32) uint64 { return uint64(c.degrees[node])<<32 | uint64(node) }
 
 // orient appends the links that point away from node. Their direction is too random for a branch.
 func (c *counter) orient(to []uint32, node uint32, lists index.Lists) ([]uint32, error) {
-	own := c.rank(node)
+	own := c.order(node)
 	err := lists.Parts(node, func(part []uint32, _ []float32) bool {
 		n := len(to)
 		to = append(to, part...)
 		for _, j := range part {
 			to[n] = j
-			n += flat.Count(c.rank(j) > own)
+			n += flat.Count(c.order(j) > own)
 		}
 		to = to[:n]
 		return true
@@ -117,11 +118,11 @@ func (c *counter) hold() (err error) {
 // scan counts the triangles whose lowest node is held.
 func (c *counter) scan(threads int) (closed int64, err error) {
 	const stretch = 4096 // nodes that a thread takes at a time: four pages of lists or more
-	closers := make([]closer, threads)
+	scanners := make([]scanner, threads)
 	err = parallel.For(threads, (int(c.Nodes)+stretch-1)/stretch, func(thread, i int) error {
-		own := &closers[thread]
+		own := &scanners[thread]
 		if own.counter == nil {
-			*own = closer{counter: c, links: c.Open(), marks: make([]uint64, c.Nodes/64+1)}
+			*own = scanner{counter: c, links: c.Open(), marks: make([]uint64, c.Nodes/64+1)}
 		}
 		for node := i * stretch; node < min((i+1)*stretch, int(c.Nodes)); node++ {
 			if err := own.visit(uint32(node)); err != nil {
@@ -133,14 +134,14 @@ func (c *counter) scan(threads int) (closed int64, err error) {
 		}
 		return c.space.Report("counting triangles", "nodes", int64(i)*stretch, int64(c.Nodes))
 	})
-	for i := range closers {
-		closed += closers[i].closed
+	for i := range scanners {
+		closed += scanners[i].closed
 	}
 	return closed, err
 }
 
-// A closer is one thread of a scan.
-type closer struct {
+// A scanner is one thread of a scan.
+type scanner struct {
 	*counter
 	links  index.Lists
 	marks  []uint64 // the neighbours of the node that it visits
@@ -150,7 +151,7 @@ type closer struct {
 }
 
 // visit counts the linked pairs of the held lists in which node has the higher number.
-func (c *closer) visit(node uint32) error {
+func (c *scanner) visit(node uint32) error {
 	if c.degrees[node] < 2 {
 		return nil
 	}
@@ -168,7 +169,7 @@ func (c *closer) visit(node uint32) error {
 const longestWhole = 1 << 12
 
 // visitHub does the same with a reading of the list for each step.
-func (c *closer) visitHub(node uint32) error {
+func (c *scanner) visitHub(node uint32) error {
 	for _, step := range []func([]uint32){c.mark, func(part []uint32) { c.count(node, part) }, c.unmark} {
 		err := c.links.Parts(node, func(part []uint32, _ []float32) bool {
 			step(part)
@@ -181,13 +182,13 @@ func (c *closer) visitHub(node uint32) error {
 	return nil
 }
 
-func (c *closer) mark(neighbours []uint32) {
+func (c *scanner) mark(neighbours []uint32) {
 	for _, j := range neighbours {
 		c.marks[j/64] |= 1 << (j % 64)
 	}
 }
 
-func (c *closer) unmark(neighbours []uint32) {
+func (c *scanner) unmark(neighbours []uint32) {
 	for _, j := range neighbours {
 		c.marks[j/64] = 0
 	}
@@ -195,15 +196,15 @@ func (c *closer) unmark(neighbours []uint32) {
 
 // count reads each held list that has node, as far as node. It finds all those lists first, so that their misses of the
 // cache overlap.
-func (c *closer) count(node uint32, neighbours []uint32) {
+func (c *scanner) count(node uint32, neighbours []uint32) {
 	c.starts = flat.Resize(c.starts, len(neighbours))
 	starts, lists, marks := c.starts, c.lists, c.marks
-	own := c.rank(node)
+	own := c.order(node)
 	n := 0
 	for _, u := range neighbours {
 		if u >= c.lo && u < c.hi {
 			starts[n] = u
-			n += flat.Count(c.rank(u) < own)
+			n += flat.Count(c.order(u) < own)
 		}
 	}
 	starts = starts[:n]

@@ -48,8 +48,8 @@ func Open(s *storage.Store, e storage.Entry) (*Index, error) {
 // Close releases the index.
 func (x *Index) Close() { x.artefact.Close() }
 
-// Pages passes the compressed pages in order, for as long as each returns nil.
-func (x *Index) Pages(each func(page []byte) error) error {
+// eachPage passes the compressed pages in order, for as long as each returns nil.
+func (x *Index) eachPage(each func(page []byte) error) error {
 	var buf []byte
 	for next := uint32(0); next < x.Nodes; {
 		wanted := storage.Key(familyPages, next) // a page is keyed by its last centre
@@ -75,7 +75,7 @@ type Source struct {
 }
 
 // Source returns the index as a Source.
-func (x *Index) Source() *Source { return &Source{x.Info, x.Pages} }
+func (x *Index) Source() *Source { return &Source{x.Info, x.eachPage} }
 
 // Each passes the record of every centre in order. It is valid for one call.
 func (s *Source) Each(each func(*Record) error) error {
@@ -107,9 +107,4 @@ func (s *Source) Each(each func(*Record) error) error {
 		}
 		return nil
 	})
-}
-
-// StoreIn returns the function with which Build writes an index to an artefact.
-func StoreIn(out *storage.Builder) func(last uint32, page []byte) error {
-	return func(last uint32, page []byte) error { return out.Add(storage.Key(familyPages, last), page) }
 }

@@ -88,7 +88,7 @@ func kept(l lists, s Sampling) map[triple]int {
 
 func buildSource(t *testing.T, budget int64, l lists, s Sampling) (*Source, []byte) {
 	var pages [][]byte
-	info := Must(Build(Space(t, budget, 2), l.graph(), s, func(_ uint32, page []byte) error {
+	info := Must(build(Space(t, budget, 2), l.graph(), s, func(_ uint32, page []byte) error {
 		pages = append(pages, slices.Clone(page))
 		return nil
 	}))
@@ -202,23 +202,23 @@ func checkViews(t *testing.T, l lists, source *Source, leaves int, want map[trip
 		if size := len(v.Nodes) + len(v.Words); size > LongestView(source.Delta, view.Degree) {
 			t.Fatalf("node %d of degree %d has a view of %d words", node, view.Degree, size)
 		}
-		others, heard := parts[node], 0
+		others, received := parts[node], 0
 		eachInGroups(v, view.Own, func(a, b uint32, closed bool) {
 			owned[tripleOf(node, a, b, closed)]++
 			others--
 		})
-		hear := func(motif triple, count uint32) {
+		sample := func(motif triple, count uint32) {
 			if want[motif] == 0 {
 				t.Fatalf("node %d hears of %v, which is no motif", node, motif)
 			}
-			heard += int(count * view.Scale)
+			received += int(count * view.Scale)
 		}
-		eachInGroups(v, view.Closed, func(a, b uint32, closed bool) { hear(tripleOf(a, node, b, closed), 1) })
+		eachInGroups(v, view.Closed, func(a, b uint32, closed bool) { sample(tripleOf(a, node, b, closed), 1) })
 		for _, leaf := range view.Leaves {
-			hear(tripleOf(v.Nodes[leaf.Centre], node, v.Nodes[leaf.Other], false), leaf.Count)
+			sample(tripleOf(v.Nodes[leaf.Centre], node, v.Nodes[leaf.Other], false), leaf.Count)
 		}
-		if miss := max(heard-others, others-heard); miss > others/4*min(1, int(view.Scale)-1) {
-			t.Fatalf("node %d hears of %d motifs at a scale of %d, want %d", node, heard, view.Scale, others)
+		if miss := max(received-others, others-received); miss > others/4*min(1, int(view.Scale)-1) {
+			t.Fatalf("node %d hears of %d motifs at a scale of %d, want %d", node, received, view.Scale, others)
 		}
 		return nil
 	}))

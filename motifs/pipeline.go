@@ -73,30 +73,30 @@ func newPipeline(s *work.Space, work func(int, *batch, *batch), deliver func(uin
 }
 
 // batch returns the batch for the next jobs, which must not be parted.
-func (r *pipeline) batch() (*batch, error) {
-	if len(r.jobs[r.filled].words) >= batchWords {
-		r.filled++
-		if r.filled == len(r.jobs) {
-			if err := r.flush(); err != nil {
+func (p *pipeline) batch() (*batch, error) {
+	if len(p.jobs[p.filled].words) >= batchWords {
+		p.filled++
+		if p.filled == len(p.jobs) {
+			if err := p.flush(); err != nil {
 				return nil, err
 			}
 		}
 	}
-	return &r.jobs[r.filled], nil
+	return &p.jobs[p.filled], nil
 }
 
 // flush works on all batches and delivers their results.
-func (r *pipeline) flush() error {
-	err := parallel.For(threadsOf(r.space), len(r.jobs), func(thread, i int) error {
-		r.results[i].words = r.results[i].words[:0]
-		r.work(thread, &r.jobs[i], &r.results[i])
-		r.jobs[i].words = r.jobs[i].words[:0]
-		return r.space.Err()
+func (p *pipeline) flush() error {
+	err := parallel.For(threadsOf(p.space), len(p.jobs), func(thread, i int) error {
+		p.results[i].words = p.results[i].words[:0]
+		p.work(thread, &p.jobs[i], &p.results[i])
+		p.jobs[i].words = p.jobs[i].words[:0]
+		return p.space.Err()
 	})
-	for i := 0; err == nil && i < len(r.results); i++ {
-		err = r.results[i].each(r.deliver)
+	for i := 0; err == nil && i < len(p.results); i++ {
+		err = p.results[i].each(p.deliver)
 	}
-	r.filled = 0
+	p.filled = 0
 	return err
 }
 

@@ -1,5 +1,7 @@
 package motifs
 
+// This file finds an index in the store, or builds one there or in scratch.
+
 import (
 	"errors"
 	"fmt"
@@ -58,7 +60,7 @@ func write(s *work.Space, w *storage.Writer, g *index.Graph, sampling Sampling) 
 		return entry, err
 	}
 	defer out.Close()
-	info, err := Build(s, Of(g, g.Links), sampling, StoreIn(out))
+	info, err := build(s, Of(g, g.Links), sampling, storeIn(out))
 	if err == nil {
 		entry, err = out.Finish()
 	}
@@ -72,7 +74,7 @@ func write(s *work.Space, w *storage.Writer, g *index.Graph, sampling Sampling) 
 func Scratch(s *work.Space, g Graph, sampling Sampling) (*Source, error) {
 	buffer := spill.NewBuffer(s)
 	var pages []spill.Extent
-	info, err := Build(s, g, sampling, func(_ uint32, page []byte) error {
+	info, err := build(s, g, sampling, func(_ uint32, page []byte) error {
 		off, err := buffer.Append(page)
 		pages = append(pages, spill.Extent{Off: off, Len: int64(len(page))})
 		return err
@@ -87,4 +89,9 @@ func Scratch(s *work.Space, g Graph, sampling Sampling) (*Source, error) {
 		}
 		return err
 	}}, err
+}
+
+// storeIn returns the function with which build writes an index to an artefact.
+func storeIn(out *storage.Builder) func(last uint32, page []byte) error {
+	return func(last uint32, page []byte) error { return out.Add(storage.Key(familyPages, last), page) }
 }

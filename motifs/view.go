@@ -38,21 +38,22 @@ const viewHeader = 5
 
 // Parse returns the parts of a view's words.
 func Parse(words []uint32) Parts {
-	own, closed := words[viewHeader:][:words[3]], words[viewHeader+words[3]:]
+	own := words[viewHeader:][:words[3]]
+	closed := words[viewHeader+words[3]:]
 	return Parts{int(words[0]), int(words[1]), words[2], own, closed[:words[4]], flat.Cast[Leaf](closed[words[4]:])}
 }
 
 // These bound a view. Some hundreds of neighbours or motifs give a node's shares within a few percent.
 const (
 	mostNeighbours = 1 << 10
-	mostHeard      = 1 << 11 // words of messages from other centres
+	mostReceived   = 1 << 11 // words of messages from other centres
 )
 
 // LongestView bounds the nodes and words of a view, for nodes of up to some degree.
 func LongestView(delta, degree int) int {
 	pairs := Sampling{Delta: delta}.pairs(degree)
-	const wordsPerHeard = 3 // a partner, and its place in a group or a Leaf
-	return viewHeader + min(degree, mostNeighbours) + pairs + 3*min(degree, pairs) + wordsPerHeard*min(mostHeard, degree*(delta+leafHeader+3))
+	const wordsPerReceived = 3 // a partner, and its place in a group or a Leaf
+	return viewHeader + min(degree, mostNeighbours) + pairs + 3*min(degree, pairs) + wordsPerReceived*min(mostReceived, degree*(delta+leafHeader+3))
 }
 
 // A viewMaker makes one view after another. It samples by hashes, and halves a sample whenever it is too large.
@@ -63,7 +64,7 @@ type viewMaker struct {
 	view       View
 	degree     int
 	own        []uint32 // the node's message to itself
-	heard      []uint32 // the others that are kept, each after its length
+	received   []uint32 // the others that are kept, each after its length
 	halvings   int      // of those
 	leaves     []Leaf
 	places     places // in view.Nodes
@@ -75,9 +76,13 @@ func (v *viewMaker) survives(neighbour uint32, halvings int) bool {
 }
 
 func (v *viewMaker) begin(node uint32, lists index.Lists) error {
-	v.node, v.key = node, keyed.With(v.seed, uint64(node))
-	v.view.Nodes, v.own, v.heard = v.view.Nodes[:0], v.own[:0], v.heard[:0]
-	v.degree, v.halvings = 0, 0
+	v.node = node
+	v.key = keyed.With(v.seed, uint64(node))
+	v.view.Nodes = v.view.Nodes[:0]
+	v.own = v.own[:0]
+	v.received = v.received[:0]
+	v.degree = 0
+	v.halvings = 0
 	halvings := 0
 	return lists.Parts(node, func(to []uint32, _ []float32) bool {
 		v.degree += len(to)
@@ -99,35 +104,37 @@ func (v *viewMaker) add(message []uint32) {
 		v.own = append(v.own, message...)
 		return
 	}
-	v.hear(message)
-	for len(v.heard) > mostHeard {
+	v.sample(message)
+	for len(v.received) > mostReceived {
 		v.halvings++
-		heard := v.heard
-		v.heard = v.heard[:0]
-		for len(heard) > 0 {
-			message, heard = heard[1:][:heard[0]], heard[1+heard[0]:]
-			v.hear(message)
+		received := v.received
+		v.received = v.received[:0]
+		for len(received) > 0 {
+			message, received = received[1:][:received[0]], received[1+received[0]:]
+			v.sample(message)
 		}
 	}
 }
 
-func (v *viewMaker) hear(message []uint32) {
+// sample keeps a message if its centre is in the sample.
+func (v *viewMaker) sample(message []uint32) {
 	if v.survives(message[0], v.halvings) {
-		v.heard = append(append(v.heard, uint32(len(message))), message...)
+		v.received = append(append(v.received, uint32(len(message))), message...)
 	}
 }
 
 func (v *viewMaker) finish() *View {
 	neighbours := len(v.view.Nodes)
-	v.places.fill(v.view.Nodes, neighbours+len(v.heard)+len(v.own))
+	v.places.fill(v.view.Nodes, neighbours+len(v.received)+len(v.own))
 	v.view.Words = append(v.view.Words[:0], uint32(neighbours), uint32(v.degree), 1<<v.halvings, 0, 0)
 	v.addOwn()
 	owned := len(v.view.Words)
 	v.leaves = v.leaves[:0]
-	for heard := v.heard; len(heard) > 0; heard = heard[1+heard[0]:] {
-		v.addHeard(heard[1:][:heard[0]])
+	for received := v.received; len(received) > 0; received = received[1+received[0]:] {
+		v.addReceived(received[1:][:received[0]])
 	}
-	v.view.Words[3], v.view.Words[4] = uint32(owned-viewHeader), uint32(len(v.view.Words)-owned)
+	v.view.Words[3] = uint32(owned - viewHeader)
+	v.view.Words[4] = uint32(len(v.view.Words) - owned)
 	v.view.Words = append(v.view.Words, flat.Cast[uint32](v.leaves)...)
 	return &v.view
 }
@@ -151,9 +158,10 @@ func (v *viewMaker) addOwn() {
 	v.view.Words = words
 }
 
-// addHeard appends the leaves of one centre's message, which share its open motifs evenly, and the group of its closed ones.
-func (v *viewMaker) addHeard(message []uint32) {
-	centre, open := v.position(message[0]), message[1]
+// addReceived appends the leaves of one centre's message, which share its open motifs evenly, and the group of its closed ones.
+func (v *viewMaker) addReceived(message []uint32) {
+	centre := v.position(message[0])
+	open := message[1]
 	kept := min(open, uint32(v.leafSample))
 	for i, other := range message[leafHeader:][:kept] {
 		v.leaves = append(v.leaves, Leaf{centre, v.position(other), (open + uint32(i)) / kept})

@@ -12,17 +12,17 @@ import (
 // Views passes the view of every node that want accepts, in order. One scan of the index sends each centre's motifs to
 // their members through an external sort, and a scan of the graph meets those messages with the nodes' neighbours.
 // Of the open motifs that one centre has with a leaf, the leaf keeps at most so many.
-func Views(s *work.Space, g Graph, index *Source, leaves int, want func(node uint32) bool, each func(node uint32, v *View) error) error {
-	size := 4*(index.Open+3*index.Closed) + 28*g.Arcs // a guess, which only sizes the buffer
+func Views(s *work.Space, g Graph, source *Source, leaves int, want func(node uint32) bool, each func(node uint32, v *View) error) error {
+	size := 4*(source.Open+3*source.Closed) + 28*g.Arcs // a guess, which only sizes the buffer
 	mail, err := extsort.NewMailbox(s, g.Arcs+int64(g.Nodes), size, s.Room()/2)
 	if err != nil {
 		return err
 	}
 	defer mail.Close()
-	sender := &motifSender{mail: mail, want: want, leafSample: leaves, key: keyed.With(keyed.Mix(index.Seed), viewStream)}
-	err = index.Each(func(r *Record) error {
+	sender := &motifSender{mail: mail, want: want, leafSample: leaves, key: keyed.With(keyed.Mix(source.Seed), viewStream)}
+	err = source.Each(func(r *Record) error {
 		if r.Centre%nodesPerReport == 0 {
-			if err := s.Report("motifs: sending", "nodes", int64(r.Centre), int64(index.Nodes)); err != nil {
+			if err := s.Report("motifs: sending", "nodes", int64(r.Centre), int64(source.Nodes)); err != nil {
 				return err
 			}
 		}
@@ -85,7 +85,7 @@ func (s *motifSender) send(r *Record) error {
 		return nil
 	}
 	for p, member := range r.ring {
-		if s.want(member) && s.tellLeaf(r, p) {
+		if s.want(member) && s.composeForLeaf(r, p) {
 			if err := s.mail.Send(member, flat.Bytes(s.message)); err != nil {
 				return err
 			}
@@ -94,14 +94,15 @@ func (s *motifSender) send(r *Record) error {
 	if !s.want(r.Centre) {
 		return nil
 	}
-	s.tellCentre(r)
+	s.composeForCentre(r)
 	return s.mail.Send(r.Centre, flat.Bytes(s.message))
 }
 
-// tellLeaf makes the message to a position of the ring, and reports whether it has any motif.
-func (s *motifSender) tellLeaf(r *Record, p int) bool {
+// composeForLeaf makes the message to a position of the ring, and reports whether it has any motif.
+func (s *motifSender) composeForLeaf(r *Record, p int) bool {
 	s.pairs = partners(s.pairs, p, len(r.ring), len(r.states))
-	s.open, s.closed = s.open[:0], s.closed[:0]
+	s.open = s.open[:0]
+	s.closed = s.closed[:0]
 	for _, q := range s.pairs {
 		switch r.states[q.pair] {
 		case stateOpen:
@@ -121,7 +122,7 @@ func (s *motifSender) tellLeaf(r *Record, p int) bool {
 	return len(s.message) > leafHeader
 }
 
-func (s *motifSender) tellCentre(r *Record) {
+func (s *motifSender) composeForCentre(r *Record) {
 	m := len(r.ring)
 	message := append(append(s.message[:0], r.Centre, uint32(m)), r.ring...)
 	for p := range min(m, len(r.states)) {

@@ -10,13 +10,13 @@ import (
 )
 
 const (
-	// BatchKind is the kind of the artefact with the earlier batches.
-	BatchKind = "batches"
+	// batchKind is the kind of the artefact with the earlier batches.
+	batchKind = "batches"
 	// BatchWindow is how many of the latest batches are remembered, at least.
 	BatchWindow = 100_000
 
 	batchHashBytes = 16
-	// recentBatches weighs the manifest, which every change rewrites, against the artefact, which so many changes do.
+	// recentBatches stay in the manifest. More would slow every change, and fewer would rewrite the artefact more often.
 	recentBatches = 256
 	familyBatches = 'B'
 )
@@ -26,7 +26,7 @@ func hashBatch(id string) []byte {
 	return sum[:batchHashBytes]
 }
 
-func isBatches(e Entry) bool { return e.Kind == BatchKind }
+func isBatches(e Entry) bool { return e.Kind == batchKind }
 
 // earlierBatches returns the hashes in the artefact, oldest first. They are shared and must not be changed.
 func (w *Writer) earlierBatches() ([]byte, error) {
@@ -55,11 +55,11 @@ func (w *Writer) HasBatch(id string) (bool, error) {
 		return false, nil
 	}
 	earlier, err := w.earlierBatches()
-	hash := hashBatch(id) // it matches across two others no more often than it matches one
+	hash := hashBatch(id) // a match that straddles two stored hashes is as unlikely as a collision
 	return bytes.Contains(w.manifest.Batches, hash) || bytes.Contains(earlier, hash), err
 }
 
-// PublishBatches is Publish for changes that are remembered by their ids, but for empty ones. The writer must hold the lock.
+// PublishBatches is Publish, and remembers the ids that are not empty. The writer must hold the lock.
 func (w *Writer) PublishBatches(ids []string, change func(m *Manifest)) error {
 	var hashes []byte
 	for _, id := range ids {
@@ -94,7 +94,7 @@ func (w *Writer) writeBatches() (Entry, error) {
 	if err != nil {
 		return Entry{}, err
 	}
-	out, err := w.Create(BatchKind)
+	out, err := w.Create(batchKind)
 	if err != nil {
 		return Entry{}, err
 	}
@@ -105,7 +105,7 @@ func (w *Writer) writeBatches() (Entry, error) {
 	}
 	e, err := out.Finish()
 	if err == nil {
-		err = e.Describe(BatchKind, "", nil)
+		err = e.Describe(batchKind, "", nil)
 	}
 	return e, err
 }

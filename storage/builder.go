@@ -76,7 +76,7 @@ type Builder struct {
 	value   []byte
 	shared  int    // tables of another artefact, which are durable already
 	charged int64  // to the budget
-	smaller uint64 // than tableSize, or 0
+	smaller uint64 // the size of a table after Expect, or 0 for tableSize
 	// One table at a time is written beside the filling of the next. Until then, only that goroutine uses these.
 	writing sync.WaitGroup
 	failed  error
@@ -144,7 +144,8 @@ func (b *Builder) Add(key, payload []byte) error {
 // allocate makes the memory of one table. If the budget has plenty, it pays for a second, which is filled while the first
 // is sealed.
 func (b *Builder) allocate() {
-	budget, bytes := b.writer.store.cache.budget, allocatorRatio*int64(cmp.Or(b.smaller, tableSize))
+	budget := b.writer.store.cache.budget
+	bytes := allocatorRatio * int64(cmp.Or(b.smaller, tableSize))
 	b.pool = z.NewAllocatorPool(2)
 	b.pool.Return(z.NewAllocator(int(bytes), "table"))
 	if bytes == allocatorRatio*tableSize && budget.TryTake(2*bytes, max(budget.Size()/2, 16*bytes)) {
@@ -157,7 +158,8 @@ func (b *Builder) endTable() error {
 	if b.failed != nil {
 		return b.failed
 	}
-	full, last := b.table, bytes.Clone(b.last)
+	full := b.table
+	last := bytes.Clone(b.last)
 	b.table = nil
 	seal := sync.OnceFunc(func() {
 		done := full.Done()
@@ -231,6 +233,7 @@ func (b *Builder) Finish() (Entry, error) {
 	return b.entry, nil
 }
 
+// syncArtefact makes an artefact durable, but for the tables before first, which are shared and so are already.
 func syncArtefact(dir string, first, tables int) error {
 	names := []string{badgerManifest, indexFile, ".", ".."}
 	for i := first; i < tables; i++ {

@@ -97,6 +97,7 @@ func removeUnread(dir string, unwanted func() bool) {
 	_ = os.RemoveAll(dir)
 }
 
+// stillNamed reports whether an open file is still the one at its path. The lock of any other keeps nobody out.
 func stillNamed(f *os.File) bool {
 	open, err := f.Stat()
 	if err != nil {
@@ -105,5 +106,3 @@ func stillNamed(f *os.File) bool {
 	named, err := os.Stat(f.Name())
 	return err == nil && os.SameFile(open, named)
 }
-
-func writable(dir string) bool { return unix.Access(dir, unix.W_OK) == nil }

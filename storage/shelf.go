@@ -4,7 +4,7 @@ package storage
 
 import "sync/atomic"
 
-// mostShelved keeps a shelf, which memory.Reserve pays for, to 256 KiB. Further pages are found as any other.
+// mostShelved keeps a shelf, which memory.Reserve pays for, to 256 KiB. Further pages are found through Cached.
 const mostShelved = 1 << 15
 
 // A Shelf is Cached for a family whose pages are numbered from 0. A hit is one load, and no lock keeps the processor

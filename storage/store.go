@@ -17,6 +17,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/kithdb/kithdb/internal/memory"
 	"github.com/kithdb/kithdb/internal/option"
 )
@@ -61,7 +63,7 @@ type Store struct {
 	open    map[string]*Artefact // by directory and digest
 	serials map[string]uint64    // by digest
 	serial  uint64               // the last that was given
-	tidyAt  int                  // serials, see forgetDropped
+	tidyAt  int                  // the number of serials at which forgetDropped is due
 }
 
 // Open returns a handle on dir, whose cache and mapped tables stay within b. It writes nothing.
@@ -151,3 +153,5 @@ func (s *Store) Close() {
 	}
 	s.cache.Shed()
 }
+
+func writable(dir string) bool { return unix.Access(dir, unix.W_OK) == nil }

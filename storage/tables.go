@@ -41,9 +41,9 @@ type tablePool struct {
 type mappedTable struct {
 	of      *Artefact
 	number  int
-	readers int  // under the pool's lock
-	scanned bool // half of the table before it had been read when it was asked for
-	read    atomic.Int64
+	readers int          // under the pool's lock
+	scanned bool         // half of the table before it had been read when it was asked for
+	read    atomic.Int64 // the bytes of the values that were asked for
 
 	opening sync.Mutex
 	file    *z.MmapFile
@@ -127,6 +127,7 @@ func (p *tablePool) borrow(a *Artefact, number int) (m, evicted *mappedTable, er
 	return nil, nil, fs.ErrClosed
 }
 
+// giveBack undoes borrow.
 func (p *tablePool) giveBack(m *mappedTable) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -180,7 +181,7 @@ func (m *mappedTable) unmap() {
 	}
 }
 
-// The threads of one scan are rarely more than nearTables apart, and one sweep rarely skips farTables.
+// The threads of one scan are rarely more than nearTables apart, and a scan rarely skips farTables.
 const nearTables, farTables = 3, 8
 
 // leave unmaps a table that lies somewhat before one that is being read, if there is one without readers.

@@ -15,6 +15,7 @@ func ReadAttributes(s *work.Space, in Input, o Options, each func(id []byte, col
 	return readNodeTable(s, in, o, false, &attributeTable{nodeTable: nodeTable{asked: o.Node}, each: each})
 }
 
+// An attributeTable reads the attributes in a table.
 type attributeTable struct {
 	nodeTable
 	each    func(id []byte, column, value string) error

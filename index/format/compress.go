@@ -21,8 +21,8 @@ import (
 type codec struct {
 	name  string
 	magic func(head []byte) bool
-	// PresetWindow is the window of the compressor's strongest preset, if each frame of a stream chooses its own.
-	// Open then gets the limit for it.
+	// presetWindow is the window of the compressor's strongest preset, if each frame of a stream chooses its own.
+	// The function open then gets the limit for it.
 	presetWindow int64
 	open         func(in *bufio.Reader, limit int64) (io.Reader, error)
 }

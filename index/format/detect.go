@@ -142,3 +142,8 @@ func (r *reading) detect() (string, error) {
 	}
 	return "edges", nil
 }
+
+// orEdgeList adds to a refusal the advice for a file that is in a format by its name alone.
+func orEdgeList(err error) error {
+	return option.Errorf("%w; if this is an edge list, give %v", err, option.Format.Is("edges"))
+}

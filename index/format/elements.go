@@ -72,7 +72,7 @@ var errSecondGraph = errors.New("the file holds a second graph; save each in a f
 // endElements refuses a file without a graph, and a weight in the options that no edge had.
 func (r *reading) endElements(graphs int) error {
 	if graphs == 0 {
-		return option.Errorf("there is no graph in it; if this is an edge list, give %v", option.Format.Is("edges"))
+		return orEdgeList(errors.New("there is no graph in it"))
 	}
 	if r.Weight != "" && r.Weight != noWeights && !r.report.Weighted {
 		return option.Errorf("%v names no attribute of the edges", option.Weight.Is(r.Weight))

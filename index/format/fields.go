@@ -15,7 +15,7 @@ import (
 const (
 	mostColumns = 1 << 17
 	mostIDs     = maxLine/2 + 1 // in a list, where each has a byte and a separator
-	longLine    = 1 << 14       // is worth cutting off its empty end, and making room for the rest at once
+	longLine    = 1 << 14       // from here on, the empty end of a line is cut off, and room for its fields is made at once
 )
 
 var errOpenQuote = errors.New("a quoted field is never closed")

@@ -37,7 +37,7 @@ func holdFirstRow(t *table) (heldRow, error) {
 	if t.separator() != spaces && len(t.comments) == 0 && mayNumberColumns(top, below) {
 		return nil, atLine(line, t.refuse("this row may be an edge, or the numbers that a data frame gives its columns", errHeaderOrNot))
 	}
-	if t.firstMayBeHeader && !recurs(top, below) && !slices.ContainsFunc(top[:2], func(name string) bool { return hasTwin(name, below) }) {
+	if t.firstMayBeHeader && !recurs(top, below) && !slices.ContainsFunc(top[:2], func(name string) bool { return hasLookalike(name, below) }) {
 		if namesColumns(top, below) {
 			t.takeHeader()
 			return &wordRow{fields: top, isHeader: true}, nil
@@ -81,8 +81,8 @@ var digits = lazyRegexp(`\d+`)
 // pattern returns a name with each of its numbers as 0.
 func pattern(name string) string { return digits().ReplaceAllString(name, "0") }
 
-// hasTwin reports whether an id below is built like name: n7 like n1, or any letter like a.
-func hasTwin(name string, rows [][]string) bool {
+// hasLookalike reports whether an id below is built like name: n7 like n1, or any letter like a.
+func hasLookalike(name string, rows [][]string) bool {
 	isLetter := utf8.RuneCountInString(name) == 1
 	if !isLetter && !hasDigit(name) {
 		return false

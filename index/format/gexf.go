@@ -13,13 +13,13 @@ type gexfReader struct {
 	*reading
 	graphs        int
 	defaultType   string
-	ofEdges       bool     // the attributes that are being declared
+	ofEdges       bool     // the attributes that are being declared are those of edges
 	weightKeys    []string // the ids of the attributes that hold weights
 	defaultWeight []byte
 	usual         *[]byte // the default of the attribute that is being declared
 	inDefault     bool
 	nodeKeys      nodeKeys
-	nodes         []nodeElement // those that are open; a node may hold others
+	nodes         openNodes
 	current       edgeElement
 	inEdge        bool
 	weights       int // values that the edge has had for its weight
@@ -60,10 +60,8 @@ func (g *gexfReader) start(name []byte, attributes xmlAttributes) (bool, error) 
 		*g.usual = nil
 		g.inDefault = true
 	case "node":
-		g.nodes = slices.Grow(g.nodes, 1)[:len(g.nodes)+1]
-		node := &g.nodes[len(g.nodes)-1]
-		node.begin(attributes.get("id"))
-		node.add("label", attributes.get("label"))
+		g.nodes.push(attributes.get("id"))
+		g.nodes.innermost().add("label", attributes.get("label"))
 		return true, g.sink.Node(attributes.get("id"))
 	case "edge":
 		g.startEdge(attributes)
@@ -107,7 +105,7 @@ func (g *gexfReader) takeValue(attributes xmlAttributes) error {
 		key = attributes.get("id") // as version 1.0 has it
 	}
 	if !g.inEdge && len(g.nodes) > 0 {
-		g.nodes[len(g.nodes)-1].add(g.nodeKeys.column(key), attributes.get("value"))
+		g.nodes.innermost().add(g.nodeKeys.column(key), attributes.get("value"))
 	}
 	if !g.inEdge || !slices.Contains(g.weightKeys, string(key)) {
 		return nil
@@ -129,8 +127,7 @@ func (g *gexfReader) text(text []byte) {
 func (g *gexfReader) end(name []byte) error {
 	g.inDefault = false
 	if string(name) == "node" {
-		node := &g.nodes[len(g.nodes)-1]
-		g.nodes = g.nodes[:len(g.nodes)-1]
+		node := g.nodes.pop()
 		g.nodeKeys.fill(node)
 		return g.describeNode(node, "label", "name")
 	}

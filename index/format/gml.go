@@ -18,7 +18,7 @@ type gmlReader struct {
 	saysDirection bool
 	node          nodeElement
 	current       edgeElement
-	// Reversed holds the edges that come before the key directed, if the graph keeps directions.
+	// reversed holds the edges that come before the key directed, if the graph keeps directions.
 	// They count too unless that key turns out to be 1.
 	reversed *edgeSpool
 }

@@ -22,11 +22,11 @@ type graphMLReader struct {
 	collecting    *[]byte // where text goes
 
 	nodeKeys  nodeKeys
-	declared  *nodeKey      // the key that is open, if it is for nodes
-	ofWeights bool          // that key is the weights'
-	nameKeys  []string      // the values that may hold a node's name
-	nodes     []nodeElement // those that are open; a node may hold a graph
-	column    string        // of the node's value that is open
+	declared  *nodeKey // the key that is open, if it is for nodes
+	ofWeights bool     // that key is the weights'
+	nameKeys  []string // the values that may hold a node's name
+	nodes     openNodes
+	column    string // of the node's value that is open
 	value     []byte
 }
 
@@ -51,8 +51,7 @@ func (g *graphMLReader) start(name []byte, attributes xmlAttributes) (bool, erro
 	case "graph":
 		return true, g.startGraph(attributes)
 	case "node":
-		g.nodes = slices.Grow(g.nodes, 1)[:len(g.nodes)+1]
-		g.nodes[len(g.nodes)-1].begin(attributes.get("id"))
+		g.nodes.push(attributes.get("id"))
 		return true, g.sink.Node(attributes.get("id"))
 	case "edge":
 		return true, g.startEdge(attributes)
@@ -161,12 +160,11 @@ func (g *graphMLReader) end(name []byte) error {
 		}
 	case "data":
 		if g.column != "" && len(g.nodes) > 0 {
-			g.nodes[len(g.nodes)-1].add(g.column, g.value)
+			g.nodes.innermost().add(g.column, g.value)
 		}
 		g.column = ""
 	case "node":
-		node := &g.nodes[len(g.nodes)-1]
-		g.nodes = g.nodes[:len(g.nodes)-1]
+		node := g.nodes.pop()
 		g.nodeKeys.fill(node)
 		return g.describeNode(node, g.nameKeys...)
 	case "graph":

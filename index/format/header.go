@@ -88,7 +88,7 @@ func (t *table) isEdgeOfNumberedNodes(row []string) bool {
 	if namesNumbers || !slices.ContainsFunc(namedPairs(row[:min(2, len(row))]), isMarked) {
 		return false
 	}
-	return recurs(row[:2], t.sample) || hasTwin(row[0], t.sample)
+	return recurs(row[:2], t.sample) || hasLookalike(row[0], t.sample)
 }
 
 // knownNames splits line into so many names that the reader knows, with any separator, or returns nil.
@@ -160,7 +160,7 @@ func (t *table) namesBelowTitle() int {
 	}
 	row := t.sample[at]
 	below := t.sample[at+1:]
-	if !all(row, isName) || recurs(row, below) || hasTwin(row[0], below) || !namesColumns(row, below) {
+	if !all(row, isName) || recurs(row, below) || hasLookalike(row[0], below) || !namesColumns(row, below) {
 		return -1
 	}
 	return at
@@ -219,11 +219,10 @@ func (t *table) startsWithFrameHeader() bool {
 		return (isNumbered || len(names) > 1 && all(names, isName)) && all(below, func(row []string) bool { return row[0] != "" })
 	case all(top, isName):
 		return hasRowNames(top, below)
+	case !countsFrom(0, top):
+		return false
 	}
 	for i := range top {
-		if !countsFrom(0, top) {
-			break
-		}
 		c := newColumn(below, i)
 		if c.kind >= dates && !slices.ContainsFunc(c.values, isNumber) {
 			return true

@@ -18,27 +18,6 @@ var (
 	errNUL     = option.Errorf("a zero byte shows that this is not UTF-8 text; if it is UTF-16, give %v", option.Encoding.Is("utf-16le"))
 )
 
-// A window holds the part of a stream that is being parsed.
-type window struct {
-	in   io.Reader
-	buf  []byte
-	rest []byte // what has not been taken yet
-	err  error  // in's, once it has failed or ended
-}
-
-func newWindow(in io.Reader) window { return window{in: in, buf: make([]byte, headSize)} }
-
-// refill adds to rest. The buffer doubles when rest fills half of it, so a long line is not scanned again and again.
-func (w *window) refill() {
-	if len(w.rest) > len(w.buf)/2 {
-		w.buf = make([]byte, 2*len(w.buf))
-	}
-	kept := copy(w.buf, w.rest)
-	n, err := fill(w.in, w.buf[kept:])
-	w.rest = w.buf[:kept+n]
-	w.err = err
-}
-
 // A lineReader splits text at LF, CRLF and CR, and refuses what is not UTF-8.
 type lineReader struct {
 	window

@@ -37,6 +37,24 @@ func (n *nodeElement) add(column string, value []byte) {
 	n.values[at] = Property{column, append(n.values[at].Value[:0], value...)}
 }
 
+// openNodes are the nodes whose elements are open, the outermost first. In XML a node may hold others.
+type openNodes []nodeElement
+
+// push opens a node, in the buffers of an earlier one.
+func (s *openNodes) push(id []byte) {
+	*s = slices.Grow(*s, 1)[:len(*s)+1]
+	s.innermost().begin(id)
+}
+
+func (s *openNodes) innermost() *nodeElement { return &(*s)[len(*s)-1] }
+
+// pop closes the innermost node and returns it. It is valid until the next push.
+func (s *openNodes) pop() *nodeElement {
+	node := s.innermost()
+	*s = (*s)[:len(*s)-1]
+	return node
+}
+
 // A nodeKey is a value of the nodes that a file has declared.
 type nodeKey struct {
 	id, column string

@@ -79,6 +79,7 @@ func (noSink) Node([]byte) error                 { return nil }
 func (noSink) Edge(_, _ []byte, _ float64) error { return nil }
 func (noSink) Pairs([]int64) error               { return nil }
 
+// A describingTable reads the names and properties in a table.
 type describingTable struct {
 	nodeTable
 	reading *reading
@@ -91,7 +92,7 @@ type describingTable struct {
 	prose   []byte
 }
 
-// knows adds to the evidence of any table about nodes the names of an id and a name side by side.
+// knows also takes for the header a row with the column that Options.Display names.
 func (d *describingTable) knows(names []string) bool {
 	return d.nodeTable.knows(names) || d.reading.Display != NoDisplay && namesOption(names, d.reading.Display)
 }

@@ -52,7 +52,7 @@ func readNodeTable(s *work.Space, in Input, o Options, longLines bool, reader ta
 // A nodeTable is the part of a tableReader that finds the ids.
 type nodeTable struct {
 	asked string // the column of ids, by the options
-	// IsNode, if there is a graph to ask, is evidence for where the ids are.
+	// isNode, if there is a graph to ask, is evidence for where the ids are.
 	isNode   func(id string) bool
 	node     int
 	numbered bool // the ids are whole numbers, so that a word for a missing value is not one of them
@@ -92,7 +92,7 @@ func (n *nodeTable) settleHeader(t *table) {
 	default:
 		last := newColumn(below, len(top)-1)
 		isCategory := len(below) >= manyRows && 2*last.distinct() < len(below) && !last.set[top[len(top)-1]]
-		isHeader = !hasTwin(top[0], below) && (namesColumns(top, below) || isCategory && len(top) > 2)
+		isHeader = !hasLookalike(top[0], below) && (namesColumns(top, below) || isCategory && len(top) > 2)
 	}
 	if isHeader {
 		t.takeHeader()

@@ -3,19 +3,12 @@ package format
 import (
 	"fmt"
 	"strconv"
-
-	"github.com/kithdb/kithdb/internal/option"
 )
 
 // This file has what Matrix Market, Pajek and METIS share: nodes that are numbered from 1 to a declared count.
 
 // numberBytes holds any uint64 in decimal.
 const numberBytes = 20
-
-// orEdgeList adds to a refusal the advice for a file that is in a format by its name alone.
-func orEdgeList(err error) error {
-	return option.Errorf("%w; if this is an edge list, give %v", err, option.Format.Is("edges"))
-}
 
 // declaredCount reads a number of nodes from a header.
 func declaredCount(field []byte) (uint64, error) {

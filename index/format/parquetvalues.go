@@ -19,7 +19,7 @@ import (
 type parquetColumn struct {
 	reader parquet.ColumnChunkValueReader
 	spell  func(text []byte, v parquet.Value) []byte
-	// Exact is the size from which a float of this column skips whole numbers, if it holds ids.
+	// exact is the size from which a float of this column skips whole numbers, if it holds ids.
 	exact  float64
 	buf    [256]parquet.Value // enough to make the cost of a call vanish
 	values []parquet.Value

@@ -28,18 +28,18 @@ type table struct {
 	header   []string   // or nil
 	sample   [][]string // the first rows below the header, without the empty fields at their ends
 	comments []string   // the lines above the first row that start with # or %
-	// FirstMayBeHeader says that the first row of the sample is words above words, which leaves it to the reader.
+	// firstMayBeHeader says that the first row of the sample is words above words, which leaves it to the reader.
 	firstMayBeHeader bool
 	columns          map[int]*column
 
 	text *textRows // nil for Parquet
-	line int64     // of the row being read, or its number in Parquet
-	// Continued says that the row being read is a further piece of a long line.
+	line int64     // of the row being read, or 0 in Parquet
+	// continued says that the row being read is a further piece of a long line.
 	continued bool
 	reader    tableReader
 	// A reader may narrow what Parquet decodes to some columns. Ids are the columns that have to be exact.
 	wanted, ids []int
-	// JoinsLists lets any other column of Parquet hold lists, whose items then have ListSeparator between them.
+	// joinsLists lets any other column of Parquet hold lists, whose items then have ListSeparator between them.
 	joinsLists bool
 }
 

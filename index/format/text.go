@@ -43,7 +43,7 @@ type textRows struct {
 	number     int64  // of that line
 	joined     []byte
 	comments   int64 // among the rows
-	// Shortcut, if set, may take lines that are simple enough before each row is read in the general way.
+	// shortcut, if set, may take lines that are simple enough before each row is read in the general way.
 	shortcut func(*lineReader) error
 }
 

@@ -31,6 +31,7 @@ func ReadTruth(s *work.Space, in Input, o Options, truth Truth, each func(id []b
 	return readNodeTable(s, in, o, true, r)
 }
 
+// A truthTable reads the communities in a table.
 type truthTable struct {
 	nodeTable
 	Truth

@@ -33,14 +33,14 @@ func NewBetweenWriter(s *work.Space) *BetweenWriter {
 	return &BetweenWriter{held: held, w: bufio.NewWriterSize(held, betweenPage)}
 }
 
-// A BetweenEncoder does most of that work, on any thread.
+// A BetweenEncoder makes the messages for a BetweenWriter, on one thread.
 type BetweenEncoder struct{ stream []byte }
 
 // A betweenPart heads some of a community's stream, from its first count on. The gap before that is the writer's to add.
 type betweenPart struct{ from, first, last, bytes uint32 }
 
-// Append appends to a message the links from a community to some others of its level, which rise. Communities from a
-// number on are left out.
+// Append appends to a message the links from a community to some others of its level, which rise. Communities that
+// are not below numbers are left out.
 func (e *BetweenEncoder) Append(message []uint32, from uint32, others []uint32, links []float32, numbers uint32) []uint32 {
 	for len(others) > 0 && others[len(others)-1] >= numbers {
 		others = others[:len(others)-1]
@@ -115,10 +115,7 @@ func (f *Fit) sharedBetween(k uint32, each func(other uint32, links int64) bool)
 	}
 	var part []byte
 	for off, end := c.between.Off, c.between.Off+c.between.Len; off < end; {
-		page, err := storage.Cached(f.artefact, familyBetween, uint32(off/betweenPage), func() (*[]byte, int, error) {
-			page, err := f.record(familyBetween, uint32(off/betweenPage))
-			return &page, cap(page), err
-		})
+		page, err := f.cachedRecord(familyBetween, uint32(off/betweenPage))
 		if err != nil {
 			return err
 		}

@@ -27,7 +27,7 @@ func EncoderBytes(nodes int64, levels, higher int) int {
 	return rankings + flat.Size[leaders]()*higher
 }
 
-// EncoderBytes bounds the memory of one of the draft's.
+// EncoderBytes bounds the memory of one Encoder of the draft.
 func (d *Draft) EncoderBytes() int {
 	higher := 0
 	for _, l := range d.Levels[1:] {
@@ -53,7 +53,9 @@ func (e *Encoder) Flush(message []uint32) []uint32 {
 	message = append(message, uint32(len(e.rows)), uint32(len(e.cuts)))
 	message = append(appendBytes(message, e.rows), e.cuts...)
 	message = append(message, flat.Cast[uint32](e.offers)...)
-	e.rows, e.cuts, e.offers = e.rows[:0], e.cuts[:0], e.offers[:0]
+	e.rows = e.rows[:0]
+	e.cuts = e.cuts[:0]
+	e.offers = e.offers[:0]
 	return message
 }
 

@@ -56,6 +56,14 @@ func (f *Fit) record(family byte, number uint32) ([]byte, error) {
 	return f.artefact.Get(storage.Key(family, number), new([]byte))
 }
 
+// cachedRecord returns a record through the cache. It is shared and must not be changed.
+func (f *Fit) cachedRecord(family byte, number uint32) (*[]byte, error) {
+	return storage.Cached(f.artefact, family, number, func() (*[]byte, int, error) {
+		record, err := f.record(family, number)
+		return &record, cap(record), err
+	})
+}
+
 // Community returns the summary of a community numbered below Numbers. It is shared and must not be changed.
 func (f *Fit) Community(k uint32) (*Community, error) { return f.communityOn(f.Level, k) }
 

@@ -6,8 +6,6 @@ package membership
 import (
 	"encoding/binary"
 	"slices"
-
-	"github.com/kithdb/kithdb/storage"
 )
 
 // MostLevels is a handful, and makes a Lineage half a cache line.
@@ -94,10 +92,7 @@ func (f *Fit) Lineage(k uint32) (lineage Lineage, err error) {
 	if k >= f.shared[0] && f.patch != nil {
 		return f.patch.lineage(k), nil
 	}
-	page, err := storage.Cached(f.artefact, familyLineages, k/lineagesPerPage, func() (*[]byte, int, error) {
-		page, err := f.record(familyLineages, k/lineagesPerPage)
-		return &page, cap(page), err
-	})
+	page, err := f.cachedRecord(familyLineages, k/lineagesPerPage)
 	if err != nil {
 		return lineage, err
 	}

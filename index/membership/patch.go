@@ -54,6 +54,7 @@ func (t *table[K]) find(key K) []byte {
 	return nil
 }
 
+// A patch is all that revisions have changed in a fit. Its nodes have their present numbers.
 type patch struct {
 	numbers     []uint32 // of each level in the shared tables
 	shift       index.Shift

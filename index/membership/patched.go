@@ -139,7 +139,8 @@ func (p *patch) members(k uint32, shared func(each MemberSink) error, each Membe
 		weights []float32
 	)
 	err := shared(func(were []uint32, sharedWeights []float32) bool {
-		nodes, weights = nodes[:0], weights[:0]
+		nodes = nodes[:0]
+		weights = weights[:0]
 		for i, was := range were {
 			node := p.unchanged(was)
 			if node == index.NoNode {
@@ -148,7 +149,8 @@ func (p *patch) members(k uint32, shared func(each MemberSink) error, each Membe
 			before, _ := slices.BinarySearch(changed, node)
 			nodes = append(append(nodes, changed[:before]...), node)
 			weights = append(append(weights, shares[:before]...), sharedWeights[i])
-			changed, shares = changed[before:], shares[before:]
+			changed = changed[before:]
+			shares = shares[before:]
 		}
 		more = len(nodes) == 0 || each(nodes, weights)
 		return more
@@ -194,9 +196,9 @@ func (f *Fit) patchedBetween(k uint32, each func(other uint32, links int64) bool
 
 // rerank ranks the nodes of a shared ranking together with those of the patch. One that falls out of the ranking leaves
 // no successor, which is why a ranking is longer than any answer.
-func (f *Fit) rerank(family uint32, shared []uint32, score func(*Row) (float64, bool)) ([]uint32, error) {
-	const ranks = 'p' // it is never stored
-	ranked, err := storage.Cached(f.artefact, ranks, family, func() (*[]uint32, int, error) {
+func (f *Fit) rerank(number uint32, shared []uint32, score func(*Row) (float64, bool)) ([]uint32, error) {
+	const family = 'p' // it is never stored
+	ranked, err := storage.Cached(f.artefact, family, number, func() (*[]uint32, int, error) {
 		nodes := append(f.patch.shift.LaterAll(shared), f.patch.rows.keys...)
 		slices.Sort(nodes)
 		top := ranking.NewTop(Ranked)

@@ -1,6 +1,6 @@
 package membership
 
-// This file turns the rows round, into a list of nodes for each community. The rows are in node order, so a counting
+// This file inverts the rows into a list of nodes for each community. The rows are in node order, so a counting
 // sort does it: threads count the entries in their parts of the rows, and then put each in its place. If the lists do not
 // fit the budget, they are made a window at a time, each from one more reading of the rows.
 
@@ -123,7 +123,8 @@ func (v *inverter) eachList(window int64, each func(list uint32, nodes []uint32,
 		return err
 	}
 	defer arena.Release(v.space.Arena, words)
-	nodes, weights := words[:window], flat.Cast[float32](words[window:])
+	nodes := words[:window]
+	weights := flat.Cast[float32](words[window:])
 	lastPart := v.talliesOf(v.parts - 1)
 	list := 0
 	for first := int64(0); first < v.postings && err == nil; first += window {
@@ -141,7 +142,8 @@ func (v *inverter) eachList(window int64, each func(list uint32, nodes []uint32,
 
 // leadersOf returns the leaders of a community and its popularity, after count.
 func (v *inverter) leadersOf(k int) (l leaders, popularity float32) {
-	l, popularity = v.tallies[k].leaders, v.tallies[k].popularity
+	l = v.tallies[k].leaders
+	popularity = v.tallies[k].popularity
 	for part := 1; part < v.parts; part++ {
 		t := &v.tallies[part*v.communities+k]
 		l.merge(&t.leaders)

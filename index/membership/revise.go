@@ -91,7 +91,7 @@ func merge[K uint32 | Place, V any](was *table[K], later func(K) K, newer map[K]
 		if later != nil {
 			key = later(key)
 		}
-		if key == ^K(0) {
+		if key == ^K(0) { // index.NoNode: the node was removed
 			continue
 		}
 		addNewerUpTo(key)

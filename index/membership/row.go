@@ -37,7 +37,8 @@ func (r *Row) Entries() []Entry { return r.Slots[:r.Len] }
 // InCover reports whether the node counts as a member of the community in a slot.
 func (r *Row) InCover(slot int) bool { return r.Cover>>slot&1 != 0 }
 
-// CoverFrom makes the node a member of its strongest community, and of each in which it has at least a share.
+// CoverFrom makes the node a member of each community in which it has at least a share, and of no other.
+// A membership of its strongest community stays, whatever the share.
 func (r *Row) CoverFrom(least float64) {
 	r.Cover &= 1
 	for slot, e := range r.Entries() {
@@ -47,8 +48,8 @@ func (r *Row) CoverFrom(least float64) {
 	}
 }
 
-// Rename gives each entry the community that of returns. It drops those for which that is false, and their share goes
-// to the rest. Entries of one community add up. The first entry must be kept, and stays the strongest.
+// Rename gives each entry the community that the function returns. It drops those for which that reports false, and
+// their share goes to the rest. Entries of one community add up. The first entry must be kept, and stays the strongest.
 func (r *Row) Rename(of func(slot int, community uint32) (uint32, bool)) {
 	kept := r.Slots[:0]
 	cover := uint8(0)

@@ -39,6 +39,7 @@ type DraftLevel struct {
 	Cell        func(from, to uint32) Cell // nil without a block matrix
 }
 
+// A writer stores one Draft.
 type writer struct {
 	*Draft
 	space    *work.Space

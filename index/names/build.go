@@ -246,7 +246,7 @@ func (v *draftValue) add(table int, value []byte) {
 			return
 		}
 	}
-	if len(v.text)+len(value) < MaxText && !bytes.Equal(v.text, value) {
+	if len(v.text)+len(value) < maxText && !bytes.Equal(v.text, value) {
 		v.text = append(append(v.text, format.ListSeparator), value...)
 	}
 }

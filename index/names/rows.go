@@ -19,8 +19,8 @@ import (
 	"github.com/kithdb/kithdb/internal/work"
 )
 
-// MaxText is the most bytes that are kept of a name or a value. It is the limit of an id too.
-const MaxText = ident.MaxLen
+// maxText is the most bytes that are kept of a name or a value. It is the limit of an id too.
+const maxText = ident.MaxLen
 
 // attributeProperty is the property of the attributes that came as pairs, without a column.
 const attributeProperty = "attribute"
@@ -32,7 +32,7 @@ type Counts struct {
 	// UnknownID is one of those ids.
 	UnknownID string `json:"unknown_id,omitempty"`
 	Repeated  int64  `json:"repeated"` // rows about a node that their table had already
-	Cut       int64  `json:"cut"`      // names and values beyond MaxText
+	Cut       int64  `json:"cut"`      // names and values that were longer than an id may be
 }
 
 // Rows collects rows about nodes, from one table after another and in any order of ids.
@@ -92,11 +92,11 @@ func (r *Rows) addField(column string, value []byte) error {
 
 // cut shortens text to the limit, between two characters.
 func (r *Rows) cut(text []byte) []byte {
-	if len(text) <= MaxText {
+	if len(text) <= maxText {
 		return text
 	}
 	r.counts.Cut++
-	end := MaxText
+	end := maxText
 	for end > 0 && !utf8.RuneStart(text[end]) {
 		end--
 	}

@@ -37,8 +37,8 @@ type end struct {
 // scale returns how many neighbours each one in the list stands for.
 func (e *end) scale() float64 { return float64(e.degree) / float64(max(1, len(e.list))) }
 
-// A span is a pair on its way to its counts.
-type span struct {
+// A pairState is a pair on its way to its counts.
+type pairState struct {
 	Pair
 	near, far end
 	*Counts
@@ -58,7 +58,7 @@ type pending struct {
 // Between returns the counts of each pair.
 func (c *Counter) Between(ctx context.Context, pairs []Pair) ([]Counts, error) {
 	counts := make([]Counts, len(pairs))
-	var batch []span
+	var batch []pairState
 	held := 0
 	counted := map[uint32]bool{}
 	for i, pair := range pairs {
@@ -88,7 +88,7 @@ func (c *Counter) Between(ctx context.Context, pairs []Pair) ([]Counts, error) {
 	return counts, nil
 }
 
-func (c *Counter) orient(pair Pair) (s span, err error) {
+func (c *Counter) orient(pair Pair) (s pairState, err error) {
 	s.Pair = pair
 	s.near.node = min(pair.A, pair.B)
 	s.far.node = max(pair.A, pair.B)
@@ -104,7 +104,7 @@ func (c *Counter) orient(pair Pair) (s span, err error) {
 	return s, nil
 }
 
-// A visit is a node whose list is needed, above the place of what needs it, so that visits sort by node.
+// visitTo packs a node whose list is needed above the place of what needs it, so that visits sort by node.
 func visitTo(node uint32, place int) uint64 { return uint64(node)<<32 | uint64(place) }
 
 // Visit passes the places below n by rising node, as Sweep does, and so in the order in which lists are read fastest.
@@ -142,7 +142,7 @@ func (c *Counter) byNode(visits []uint64, each func(own *Counter, node uint32, v
 	})
 }
 
-func (c *Counter) count(batch []span) error {
+func (c *Counter) count(batch []pairState) error {
 	if err := c.readEnds(batch); err != nil {
 		return err
 	}
@@ -175,7 +175,7 @@ func (c *Counter) count(batch []span) error {
 }
 
 // begin adds the paths of one and two steps, and chooses the first steps of the longer ones.
-func (c *Counter) begin(s *span) error {
+func (c *Counter) begin(s *pairState) error {
 	if err := c.findLinks(s); err != nil {
 		return err
 	}
@@ -187,7 +187,7 @@ func (c *Counter) begin(s *span) error {
 }
 
 // findLinks notes the links between the two ends themselves.
-func (c *Counter) findLinks(s *span) (err error) {
+func (c *Counter) findLinks(s *pairState) (err error) {
 	_, linked := slices.BinarySearch(s.near.list, s.far.node)
 	if whole := len(s.near.list) == s.near.degree; whole && (!linked || !c.graph.Directed) {
 		s.Forward, s.Back = linked, linked
@@ -201,7 +201,7 @@ func (c *Counter) findLinks(s *span) (err error) {
 }
 
 // readEnds gives the ends their lists. Ends with one node share one.
-func (c *Counter) readEnds(batch []span) error {
+func (c *Counter) readEnds(batch []pairState) error {
 	ends := make([]*end, 0, 2*len(batch))
 	visits := make([]uint64, 0, 2*len(batch))
 	for i := range batch {
@@ -220,8 +220,8 @@ func (c *Counter) readEnds(batch []span) error {
 	})
 }
 
-// follow adds the paths near–x–y–far through one x, for the spans that visit it.
-func (c *Counter) follow(batch []span, x uint32, visits []uint64) error {
+// follow adds the paths near–x–y–far through one x, for the pairs that visit it.
+func (c *Counter) follow(batch []pairState, x uint32, visits []uint64) error {
 	degree, err := c.Degree(x)
 	if err != nil || share(degree) == 0 {
 		return err
@@ -246,8 +246,8 @@ func (c *Counter) follow(batch []span, x uint32, visits []uint64) error {
 	return nil
 }
 
-// add has a sum gain before · Σ 1/d over some last stops, or an estimate from so many, by the time of the next settle.
-// It overwrites the stops.
+// add adds before · Σ 1/d over some last stops to a sum, which has it after the next settle. Unless the counter is
+// exact, it estimates that from at most so many. It overwrites the stops.
 func (c *Counter) add(sum *uint64, before uint64, stops []uint32, most int) error {
 	stops, scale := c.thin(stops, most)
 	for _, stop := range stops {

@@ -113,6 +113,7 @@ func (c *Counter) Neighbours(node uint32) ([]uint32, error) {
 	return c.read(node, degree)
 }
 
+// read is Neighbours for a node whose degree is known.
 func (c *Counter) read(node uint32, degree int) ([]uint32, error) {
 	c.list = c.list[:0]
 	keep := func(to []uint32, _ []float32) bool {
@@ -149,7 +150,7 @@ func (c *Counter) points(a, b uint32) (found bool, err error) {
 	return found, err
 }
 
-// recall is read through the cache, if the counter uses that.
+// recall is like read, but goes through the cache if the counter uses that.
 func (c *Counter) recall(node uint32, degree int) ([]uint32, error) {
 	if !c.Cached || degree > HubDegree {
 		return c.read(node, degree)

@@ -125,7 +125,7 @@ func (a *Arena) Close() {
 	for _, m := range a.mapped {
 		unmap(m)
 	}
-	noteMapped(a.slabs.discarded) // which was taken off twice
+	noteMapped(a.slabs.discarded) // these bytes were counted as freed when they were discarded, and now again
 	clear(a.mapped)
 	a.slabs = slabs{arena: a, closed: true}
 	a.Account.Close()

@@ -1,5 +1,7 @@
 package arena
 
+// This file shares a limit on the whole process between the mapped arrays and Go's heap.
+
 import (
 	"runtime/debug"
 	"runtime/metrics"

@@ -15,7 +15,7 @@ const (
 	slabUnit  = 64 << 10 // a multiple of any page size
 	slabBytes = 8 << 20
 	// slabPiece is the largest array that comes from a slab, and slabBudget the least budget that has any.
-	slabPiece  = 2<<20 - slabUnit
+	slabPiece  = hugePage - slabUnit
 	slabBudget = 1 << 30
 )
 

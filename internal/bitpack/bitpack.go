@@ -49,9 +49,11 @@ func Holds(from []byte, words int) bool {
 // Unpack fills words, which has the length that was packed, and returns the bytes that follow.
 func Unpack(words []uint32, from []byte) []byte {
 	for rest := flat.Cast[int32](words); len(rest) > 0; {
-		n, width := min(len(rest), run), int(from[0])
+		n := min(len(rest), run)
+		width := int(from[0])
 		bitpack.Unpack(rest[:n], from[1:], uint(width))
-		rest, from = rest[n:], from[1+(width*n+7)/8:]
+		rest = rest[n:]
+		from = from[1+(width*n+7)/8:]
 	}
 	return from[slack:]
 }

@@ -1,4 +1,4 @@
-// Package disk makes all of kithdb's changes to files, so that tests can fail each change in turn.
+// Package disk creates, writes, syncs and renames kithdb's data files, so that tests can fail each such change in turn.
 package disk
 
 import (
@@ -29,8 +29,8 @@ func step(op, name string) error {
 // A File is an open file whose writes tests can fail.
 type File struct{ f *os.File }
 
-// Create makes or empties the named file.
-func Create(name string) (*File, error) {
+// create makes or empties the named file.
+func create(name string) (*File, error) {
 	if err := step("create", name); err != nil {
 		return nil, err
 	}
@@ -76,7 +76,7 @@ func (f *File) Close() error { return f.f.Close() }
 
 // WriteFile writes a whole file without syncing it.
 func WriteFile(name string, data []byte) error {
-	f, err := Create(name)
+	f, err := create(name)
 	if err != nil {
 		return err
 	}

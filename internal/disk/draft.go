@@ -25,7 +25,7 @@ func Replace(name, draftPath string, write func(io.Writer) error) error {
 // ReplaceAfter is Replace for contents that rest on other work, which may go on while the draft is synced.
 // The file is replaced once await has returned nil.
 func ReplaceAfter(name, draftPath string, write func(io.Writer) error, await func() error) error {
-	f, err := Create(draftPath)
+	f, err := create(draftPath)
 	if err != nil {
 		return err
 	}
@@ -38,7 +38,7 @@ func newHiddenDraft(path string) (*draft, error) {
 	if f := createUnnamed(path); f != nil {
 		return &draft{File: &File{f}, path: path, unnamed: true}, nil
 	}
-	f, err := Create(path)
+	f, err := create(path)
 	return &draft{File: f, path: path}, err
 }
 

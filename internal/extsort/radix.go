@@ -19,8 +19,8 @@ type Pair struct{ Key, Value uint64 }
 // A Record is a bare key or a Pair.
 type Record interface{ uint64 | Pair }
 
-// Key returns the key of r, which is the first word of either kind of record.
-func Key[T Record](r *T) uint64 { return *(*uint64)(unsafe.Pointer(r)) }
+// keyOf returns the key of r, which is the first word of either kind of record.
+func keyOf[T Record](r *T) uint64 { return *(*uint64)(unsafe.Pointer(r)) }
 
 const (
 	digitBits  = 11      // the counters of one digit fit the first-level cache
@@ -85,7 +85,7 @@ func keyRange[T Record](a []T, threads int) (least, most uint64) {
 	}
 	least = math.MaxUint64
 	for i := range a {
-		k := Key(&a[i])
+		k := keyOf(&a[i])
 		least = min(least, k)
 		most = max(most, k)
 	}
@@ -98,7 +98,7 @@ func partition[T Record](a, b []T, least uint64, shift uint, digits, threads int
 	parallel.Split(threads, len(a), func(part, lo, hi int) {
 		count := &at[part]
 		for i := lo; i < hi; i++ {
-			count[(Key(&a[i])-least)>>(shift&63)%(1<<digitBits)]++
+			count[(keyOf(&a[i])-least)>>(shift&63)%(1<<digitBits)]++
 		}
 	})
 	sum := 0
@@ -112,7 +112,7 @@ func partition[T Record](a, b []T, least uint64, shift uint, digits, threads int
 	parallel.Split(threads, len(a), func(part, lo, hi int) {
 		next := &at[part]
 		for i := lo; i < hi; i++ {
-			d := (Key(&a[i]) - least) >> (shift & 63) % (1 << digitBits)
+			d := (keyOf(&a[i]) - least) >> (shift & 63) % (1 << digitBits)
 			b[next[d]] = a[i]
 			next[d]++
 		}
@@ -131,16 +131,16 @@ func leastDigitFirst[T Record](a, b []T, least uint64, shift, width int, intoB b
 		mask := uint64(1<<digit-1) % (1 << digitBits)
 		clear(at[:mask+1])
 		for i := range a {
-			at[(Key(&a[i])-least)>>(shift&63)&mask]++
+			at[(keyOf(&a[i])-least)>>(shift&63)&mask]++
 		}
-		if int(at[(Key(&a[0])-least)>>(shift&63)&mask]) < len(a) {
+		if int(at[(keyOf(&a[0])-least)>>(shift&63)&mask]) < len(a) {
 			sum := uint32(0)
 			for d, n := range at[:mask+1] {
 				at[d] = sum
 				sum += n
 			}
 			for i := range a {
-				d := (Key(&a[i]) - least) >> (shift & 63) & mask
+				d := (keyOf(&a[i]) - least) >> (shift & 63) & mask
 				b[at[d]] = a[i]
 				at[d]++
 			}
@@ -157,9 +157,9 @@ func leastDigitFirst[T Record](a, b []T, least uint64, shift, width int, intoB b
 func insertion[T Record](a []T) {
 	for i := 1; i < len(a); i++ {
 		r := a[i]
-		k := Key(&a[i])
+		k := keyOf(&a[i])
 		j := i
-		for ; j > 0 && Key(&a[j-1]) > k; j-- {
+		for ; j > 0 && keyOf(&a[j-1]) > k; j-- {
 			a[j] = a[j-1]
 		}
 		a[j] = r

@@ -127,7 +127,7 @@ func (s *Sorter[T]) distribute(l *lane[T]) error {
 	}
 	var next [buckets]uint32
 	for i := range from {
-		next[(Key(&from[i])-least)>>shift%buckets]++
+		next[(keyOf(&from[i])-least)>>shift%buckets]++
 	}
 	s.mu.Lock()
 	for b, n := range next {
@@ -137,7 +137,7 @@ func (s *Sorter[T]) distribute(l *lane[T]) error {
 	}
 	s.mu.Unlock()
 	for i := range from {
-		b := (Key(&from[i]) - least) >> shift % buckets
+		b := (keyOf(&from[i]) - least) >> shift % buckets
 		to[next[b]] = from[i]
 		next[b]++
 	}

@@ -135,14 +135,14 @@ func Respell(id []byte) []byte {
 
 // Compare orders ids as node numbers do: integers by value, and after them text by its bytes.
 func Compare(a, b []byte) int {
-	x, isInteger := Integer(a)
-	y, otherIs := Integer(b)
+	x, aIsInteger := Integer(a)
+	y, bIsInteger := Integer(b)
 	switch {
-	case isInteger && otherIs:
+	case aIsInteger && bIsInteger:
 		return cmp.Compare(x, y)
-	case isInteger:
+	case aIsInteger:
 		return -1
-	case otherIs:
+	case bIsInteger:
 		return 1
 	}
 	return bytes.Compare(a, b)

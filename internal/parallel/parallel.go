@@ -94,8 +94,9 @@ func help(l *loop) {
 
 // await polls for as long as a thread lingers, and lets other goroutines run meanwhile.
 func await(ready func() bool) bool {
+	const polls = 2000 // between two looks at the clock, which take far longer
 	for began := time.Now(); time.Since(began) < linger; runtime.Gosched() {
-		for range 2000 {
+		for range polls {
 			if ready() {
 				return true
 			}

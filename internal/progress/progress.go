@@ -6,7 +6,7 @@ import "context"
 // A Report says how far one stage of a job has come. Total is 0 while it is unknown.
 type Report struct {
 	Stage       string
-	Unit        string // what Done and Total count: "bytes", "links", "nodes" or "passes"
+	Unit        string // what Done and Total count: "bytes", "links", "nodes", "communities" or "passes"
 	Done, Total int64
 }
 

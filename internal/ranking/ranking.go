@@ -83,7 +83,8 @@ func (t *Top) cut() {
 // place moves an item to the index that it would have in order, with the better ones before it (Hoare 1961).
 func place(items []Item, index int) {
 	for lo, hi := 0, len(items)-1; lo < hi; {
-		pivot, i, j := items[(lo+hi)/2], lo, hi
+		pivot := items[(lo+hi)/2]
+		i, j := lo, hi
 		for i <= j {
 			for order(items[i], pivot) < 0 {
 				i++

@@ -112,7 +112,7 @@ func (b *Buffer) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// Len returns the bytes on the buffer.
+// Len returns the bytes in the buffer.
 func (b *Buffer) Len() int64 {
 	b.mu.RLock()
 	defer b.mu.RUnlock()
@@ -218,7 +218,8 @@ func (b *Buffer) Reset() (overflow int64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	overflow = b.size - b.inMemory
-	b.used, b.size = 0, 0
+	b.used = 0
+	b.size = 0
 	b.inMemory = min(0, b.inMemory)
 	return overflow
 }

@@ -66,7 +66,7 @@ func NewShelf(s *work.Space, c Codec) *Shelf {
 // Len returns the number of blocks.
 func (s *Shelf) Len() int { return len(s.blocks) }
 
-// IsOnDisk reports whether any block is.
+// IsOnDisk reports whether the shelf has begun a scratch file.
 func (s *Shelf) IsOnDisk() bool { return s.file != nil }
 
 // Put adds the parts as one block, and returns its number.
@@ -189,7 +189,8 @@ func (s *Shelf) release() {
 	for _, segment := range s.segments {
 		arena.Release(s.space.Arena, segment)
 	}
-	s.segments, s.free = nil, nil
+	s.segments = nil
+	s.free = nil
 	s.held = 0
 }
 
@@ -201,5 +202,6 @@ func (s *Shelf) Close() {
 	s.space.RemoveSpiller(s)
 	s.release()
 	s.space.CloseFile(s.file)
-	s.file, s.blocks = nil, nil
+	s.file = nil
+	s.blocks = nil
 }

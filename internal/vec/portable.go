@@ -1,9 +1,9 @@
 package vec
 
-import "math"
-
 // This file has the kernels in plain Go, which define what the assembly must compute.
 // The conversions to float32 round each product, which forbids the compiler to fuse it with an addition.
+
+import "math"
 
 // fold adds the lanes in the order in which the assembly halves a register.
 func fold(l *[Lanes]float32) float32 {
