@@ -24,11 +24,6 @@ func own() {
 	pair("com-dblp `fit`: one thread, two", r[0].Wall, r[1].Wall)
 	pair("com-dblp `discover`: one thread, two", r[2].Wall, r[3].Wall)
 
-	db := must(kithdb.Open(store, kithdb.Options{Threads: *threads}))
-	defer db.Close()
-	r = inTurn(func() result { return firstPass(db, 25_000) }, func() result { return firstPass(db, 100) })
-	pair("com-dblp, the first pass: K = 25,000, K = 100", r[0].Wall, r[1].Wall)
-
 	astro := fresh("astro")
 	kith("ingest", astro, data("ca-AstroPh.csv"))
 	for _, model := range []string{"ammsb --published", "vem"} {
@@ -43,6 +38,8 @@ func own() {
 		serial := serialShare(g[1])
 		t.row("Serial share of `fit`%s, and the speed-up that it leaves 32 cores | %.1f%%, %.1f", g[0], 100*serial, 1/(serial+(1-serial)/32))
 	}
+	db := must(kithdb.Open(store, kithdb.Options{Threads: *threads}))
+	defer db.Close()
 	f := must(db.OpenFit("fit"))
 	var ids []string
 	for id, err := range f.Graph().IDs("") {
@@ -79,16 +76,4 @@ func serialShare(store string) float64 {
 	}
 	slices.Sort(shares)
 	return shares[1]
-}
-
-// firstPass times the one pass in which no node has settled: from its first wave to that of the second pass.
-func firstPass(db *kithdb.DB, k int) result {
-	began := map[string]time.Time{}
-	f := must(db.Fit(context.Background(), kithdb.FitOptions{K: k, Passes: 2, Name: "pass", Replace: true, Progress: func(p kithdb.Progress) {
-		if began[p.Stage].IsZero() {
-			began[p.Stage] = time.Now()
-		}
-	}}))
-	check(f.Close())
-	return result{Wall: began["pass 2"].Sub(began["pass 1"]).Seconds()}
 }
