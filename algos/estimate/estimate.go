@@ -161,8 +161,8 @@ func (s *sized) spillable() int64 {
 // The time of the start and the summary, as measured on one thread.
 const (
 	openSeconds    = 0.03
-	secondsPerNode = 2e-6
-	secondsPerArc  = 100e-9
+	secondsPerNode = 1.5e-6
+	secondsPerArc  = 80e-9
 	serialShare    = 0.05 // of the work, which more threads do not shorten (Amdahl's law)
 )
 

@@ -6,8 +6,8 @@ import (
 	"github.com/kithdb/kithdb/internal/flat"
 )
 
-// secondsPerArc is for all passes, as measured on one core.
-const secondsPerArc = 100e-9
+// secondsPerArc is for the one or two passes of a large graph, as measured on one core.
+const secondsPerArc = 40e-9
 
 // Footprint returns what a fit of any variant will take.
 func Footprint(s model.Size, _ Variant) model.Footprint {

@@ -174,20 +174,3 @@ func (s *starter) mergeGroups() (more bool, err error) {
 	}
 	return more, err
 }
-
-// Merge joins the groups that the links do not tell apart, down to k of them, and reports whether there were any.
-func (l *Level) Merge(k int) (bool, error) {
-	before := l.count
-	top, err := l.above()
-	if err != nil {
-		return false, err
-	}
-	levels := stack{l, top}
-	d := l.description(true)
-	d.cautious = false
-	if err := levels.climb(rule{objective: d, floor: k}); err != nil {
-		return false, err
-	}
-	err = levels.descend(nil)
-	return l.count < before, err
-}

@@ -12,9 +12,9 @@ type Descent struct {
 	Nodes          uint32
 }
 
-// Ancestors returns for each of so many groups the earlier one that most of its nodes were in, or None if all are new.
+// ancestorsOf returns for each of so many groups the earlier one that most of its nodes were in, or None if all are new.
 // If none has a majority, it is one of them (Boyer and Moore 1991).
-func Ancestors(e *engine.Engine, groups int, descents iter.Seq[Descent]) (Labels, error) {
+func ancestorsOf(e *engine.Engine, groups int, descents iter.Seq[Descent]) (Labels, error) {
 	ancestors, err := NewLabels(e, uint32(groups), func(uint32) (uint32, error) { return None, nil })
 	if err != nil {
 		return ancestors, err
@@ -42,7 +42,7 @@ func Ancestors(e *engine.Engine, groups int, descents iter.Seq[Descent]) (Labels
 // Heirs returns for each of so many groups the earlier number that it takes over, or None. Where several have one
 // ancestor, its number goes to the one that has most of its nodes. Descents is read twice.
 func Heirs(e *engine.Engine, groups, earlier int, descents iter.Seq[Descent]) (Labels, error) {
-	numbers, err := Ancestors(e, groups, descents)
+	numbers, err := ancestorsOf(e, groups, descents)
 	if err != nil {
 		return numbers, err
 	}

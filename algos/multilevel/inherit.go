@@ -71,7 +71,7 @@ func (h *Hierarchy) inherit(was EarlierLevel) error {
 	}
 	defer c.close()
 	top := c.top
-	ancestors, err := Ancestors(top.engine, top.count, func(yield func(Descent) bool) {
+	ancestors, err := ancestorsOf(top.engine, top.count, func(yield func(Descent) bool) {
 		for community, child := range c.labels.All() {
 			if child != None && !yield(Descent{child, was.Ancestor(community), first.groups.At(community).size}) {
 				return
@@ -117,21 +117,6 @@ func (h *Hierarchy) inherit(was EarlierLevel) error {
 		h.top().remainder = &remainder
 	}
 	return err
-}
-
-// Among returns g with only the links between some of its nodes.
-func Among(e *engine.Engine, g *engine.Graph, chosen func(node uint32) bool) (*engine.Graph, error) {
-	sides, err := NewLabels(e, g.Nodes, func(node uint32) (uint32, error) {
-		if chosen(node) {
-			return None, nil
-		}
-		return node, nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	defer sides.Close()
-	return e.Inside(g, sides)
 }
 
 // optimiseAmong optimises a coarse level by the links between some of its nodes. The others stay alone.

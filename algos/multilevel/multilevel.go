@@ -81,6 +81,21 @@ func Random(e *engine.Engine, g *engine.Graph, k int) (Partition, error) {
 	return Partition{Labels: labels, K: k}, err
 }
 
+// Among returns g with only the links between some of its nodes.
+func Among(e *engine.Engine, g *engine.Graph, chosen func(node uint32) bool) (*engine.Graph, error) {
+	sides, err := NewLabels(e, g.Nodes, func(node uint32) (uint32, error) {
+		if chosen(node) {
+			return None, nil
+		}
+		return node, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	defer sides.Close()
+	return e.Inside(g, sides)
+}
+
 // lift replaces each label by that of its parent.
 func lift(labels, parents Labels) {
 	labels.Update(func(_, label uint32) uint32 {

@@ -32,10 +32,22 @@ func (l *Level) Split() (*Level, error) {
 	})
 	split, err := l.Given(part.Labels, part.K+l.count)
 	if err == nil {
-		err = l.Aside(func() error {
-			_, err := split.Merge(0)
-			return err
-		})
+		err = l.Aside(split.mergeAlike)
 	}
 	return split, err
+}
+
+// mergeAlike joins the groups that the links do not tell apart.
+func (l *Level) mergeAlike() error {
+	top, err := l.above()
+	if err != nil {
+		return err
+	}
+	levels := stack{l, top}
+	d := l.description(true)
+	d.cautious = false
+	if err := levels.climb(rule{objective: d}); err != nil {
+		return err
+	}
+	return levels.descend(nil)
 }
