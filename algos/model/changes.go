@@ -198,9 +198,15 @@ type list struct {
 	weights []float32
 }
 
+// mostCompared is about how many links of a hub are compared. A change in the others shows at their other ends.
+const mostCompared = 1 << 16
+
 // compare notes the differences between two families of lists.
-func (c *comparison) compare(oldLists, newLists index.Lister, inNew engine.Array[uint32]) (err error) {
-	var translated []uint32
+func (c *comparison) compare(oldLists, newLists index.Lists, inNew engine.Array[uint32]) (err error) {
+	var (
+		oldReader, newReader index.PrefixReader
+		translated           []uint32
+	)
 	old := uint32(0)
 	for node := uint32(0); err == nil && node < c.Links.Nodes(); node++ {
 		for int(old) < inNew.Len() && (inNew.At(old) < node || inNew.At(old) == index.NoNode) {
@@ -208,14 +214,17 @@ func (c *comparison) compare(oldLists, newLists index.Lister, inNew engine.Array
 		}
 		var was, now list
 		if int(old) < inNew.Len() && inNew.At(old) == node {
-			was.to, was.weights, err = oldLists.List(old)
+			was.to, was.weights, err = oldReader.Read(oldLists, old, mostCompared)
 			if err != nil {
 				return err
 			}
 		}
-		now.to, now.weights, err = newLists.List(node)
+		now.to, now.weights, err = newReader.Read(newLists, node, mostCompared)
 		if err != nil {
 			return err
+		}
+		if min(len(was.to), len(now.to)) >= mostCompared { // the readers may stop at different places
+			was.to, now.to = was.to[:mostCompared], now.to[:mostCompared]
 		}
 		translated = inNew.Gather(translated, was.to)
 		c.noteDifferences(node, list{translated, was.weights}, now)

@@ -5,6 +5,7 @@ package model
 import (
 	"slices"
 
+	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/internal/extsort"
 	"github.com/kithdb/kithdb/internal/keyed"
 )
@@ -25,14 +26,16 @@ func (l *Links) HeldOut() (links, others []Pair, err error) {
 	share := min(l.Holdout, mostPairs/float64(g.Edges))
 	lists := g.Links()
 	for a := range g.Nodes {
-		to, _, err := lists.List(a)
+		err := lists.Parts(a, func(to []uint32, _ []float32) bool {
+			for _, b := range to {
+				if a < b && l.draw(a, b) < share {
+					links = append(links, Pair{a, b})
+				}
+			}
+			return true
+		})
 		if err != nil {
 			return nil, nil, err
-		}
-		for _, b := range to {
-			if a < b && l.draw(a, b) < share {
-				links = append(links, Pair{a, b})
-			}
 		}
 	}
 	draws := keyed.Stream(l.key)
@@ -49,11 +52,11 @@ func (l *Links) HeldOut() (links, others []Pair, err error) {
 		extsort.Radix(keys, make([]uint64, len(keys)), 1) // lists are read fastest in order
 		for _, key := range keys {
 			p := Pair{uint32(key >> 32), uint32(key)}
-			to, _, err := lists.List(p.A)
+			weight, err := index.WeightOf(lists, p.A, p.B)
 			if err != nil {
 				return nil, nil, err
 			}
-			if _, linked := slices.BinarySearch(to, p.B); !linked && p.A != p.B {
+			if weight == 0 && p.A != p.B {
 				others = append(others, p)
 			}
 		}

@@ -75,7 +75,7 @@ func (r *reviser) sortedNodes(keep func(*node) bool) (nodes []*node) {
 // neighbours returns the present neighbours of a node.
 func (r *reviser) neighbours(n *node) []uint32 {
 	if !n.listed && r.err == nil {
-		to, weights, err := r.lists.List(n.number)
+		to, weights, err := r.reader.Read(r.lists, n.number, mostEntries-r.entries)
 		r.entries += len(to) + len(weights)
 		if r.check(err) && r.require(r.entries < mostEntries) && r.take(4*(len(to)+len(weights))) {
 			n.to = slices.Clone(to)
@@ -157,15 +157,13 @@ func (r *reviser) numberOf(e index.End) uint32 {
 	return e.Now
 }
 
-func (r *reviser) weightIn(lists index.Lister, from, to uint32) float32 {
+func (r *reviser) weightIn(lists index.Lists, from, to uint32) float32 {
 	if from == index.NoNode || to == index.NoNode || r.err != nil {
 		return 0
 	}
-	all, weights, err := lists.List(from)
-	if at, linked := slices.BinarySearch(all, to); r.check(err) && linked {
-		return index.WeightAt(weights, at)
-	}
-	return 0
+	weight, err := index.WeightOf(lists, from, to)
+	r.check(err)
+	return weight
 }
 
 // noteChange counts a changed link at one of its ends.

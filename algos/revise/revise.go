@@ -52,7 +52,8 @@ type reviser struct {
 	err     error
 
 	// Nothing is read twice, so these bypass the cache.
-	lists          index.Lister
+	lists          index.Lists
+	reader         index.PrefixReader
 	rows           *membership.RowScanner
 	earlierMembers func(k uint32, each membership.MemberSink) error
 
