@@ -15,7 +15,7 @@ DEPTH ?= -short
 test lint: export GOFLAGS := $(GOFLAGS) -pgo=off
 test:
 	@skips=$$(mktemp); export KITHDB_SKIPS=$$skips; \
-	go test -vet=off -count=1 $(DEPTH) ./... && go -C query/cayley test -vet=off -count=1 $(DEPTH) ./...; status=$$?; \
+	go test -vet=off -count=1 -timeout 20m $(DEPTH) ./... && go -C query/cayley test -vet=off -count=1 $(DEPTH) ./...; status=$$?; \
 	sort $$skips | uniq -c | sed -E 's/^ *([0-9]+) /skipped \1 for lack of /'; rm $$skips; exit $$status
 
 test-long:

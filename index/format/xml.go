@@ -209,7 +209,7 @@ func (s *xmlScanner) endTag() (int, error) {
 func (s *xmlScanner) enter(name []byte) error {
 	const longestName = 1 << 10 // which bounds the memory of the open ones
 	if len(name) == 0 || len(name) > longestName {
-		return errors.New("the XML is malformed: a tag has no name")
+		return fmt.Errorf("the XML is malformed: a tag has no name, or one of over %d bytes", longestName)
 	}
 	if len(s.starts) == maxDepth {
 		return fmt.Errorf("elements are nested more than %d deep, which is the limit", maxDepth)
