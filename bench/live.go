@@ -75,12 +75,15 @@ func smallChanges(t *table, g *socialGraph) string {
 		store = fresh("live")
 		return kith("ingest", store, g.file)
 	}, func() result { return kith("remove", store, change) }, func() result { return kith("ingest --append", store, change) })
-	cold := kith("fit --name live", store)
-	refresh := 0.0
-	for _, command := range []string{"remove", "ingest --append"} {
-		kith(command, store, change)
-		refresh = max(refresh, kith("fit --from live --name live --replace", store).CPU)
+	cold := inTurn(func() result { return kith("fit --name live --replace", store) })[0]
+	refreshAfter := func(command string) func() result {
+		return func() result {
+			kith(command, store, change)
+			return kith("fit --from live --name live --replace", store)
+		}
 	}
+	refreshes := inTurn(refreshAfter("remove"), refreshAfter("ingest --append"))
+	refresh := max(refreshes[0].CPU, refreshes[1].CPU)
 	compact := kith("compact", store)
 	t.row("%d | %.2f | %.0f | %.0f | %.0f | %.2f | %.1f | %.0f | %.0f", decode[kithdb.IngestReport](runs[0]).Edges, runs[0].CPU,
 		1e3*runs[1].CPU, 1e3*runs[2].CPU, runs[0].CPU/max(runs[1].CPU, runs[2].CPU), compact.CPU, cold.CPU, 1e3*refresh, cold.CPU/refresh)

@@ -17,7 +17,7 @@ import (
 
 var (
 	writeDocs = flag.Bool("docs", false, "also put the tables and the chart into docs/")
-	repeats   = flag.Int("repeats", 7, "runs of each short measurement, of which the median counts")
+	repeats   = flag.Int("repeats", 5, "runs of each short measurement, of which the median counts")
 	threads   = flag.Int("threads", 2, "threads of kithdb and of each rival that has them")
 	rowsFlag  = flag.String("rows", "", "a regular expression that chooses rows of the suites all and plm")
 

@@ -33,7 +33,10 @@ func plm() {
 		sorted := list.write("sorted")
 		appearing := list.byAppearance(file).write("appearing")
 		r := inTurn(
-			func() result { return kith("fit", store, "--name fit --replace") },
+			func() result {
+				defer kith("drop", store, "fit")
+				return kith("fit", store, "--name fit")
+			},
 			func() result { return rival("plm", sorted) },
 			discover(file),
 			func() result { return rival("plm", appearing) },

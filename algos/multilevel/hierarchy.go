@@ -212,6 +212,9 @@ func (h *Hierarchy) addCoarser(resolution float64) error {
 // coarsen merges at the resolutions and prices that next gives, which must grow ever more eager. It keeps a level
 // whenever the groups have become few enough to reach fewGroups in the levels that are left.
 func (h *Hierarchy) coarsen(next func(groups float64) (resolution, price float64)) error {
+	if len(h.Levels) == MostLevels || h.top().diversity() <= fewGroups {
+		return nil
+	}
 	c, err := h.top().newChain(h.top().graph)
 	if err != nil {
 		return err
