@@ -206,10 +206,10 @@ func (g *Graph) stableLists(family byte) Lists { return g.AtRandom().listsBy(noN
 
 func (g *Graph) listsBy(numbering func() (*numbering, error), family byte) Lists {
 	base := NewCursor(g.base.artefact, family)
-	base.decoder.once = g.once
 	if g.sparse && !g.atRandom {
 		base = NewSparseCursor(g.base.artefact, family)
 	}
+	base.decoder.once = g.once
 	if g.atRandom {
 		base.cached = g.base.out
 		if family == familyIn {

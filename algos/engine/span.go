@@ -8,6 +8,9 @@ import (
 // spanEntries bounds the entries of a span, unless it is one list with tags. So many stay in the processor's cache.
 const spanEntries = 1 << 13
 
+// MostInSpan bounds the nodes of a span.
+const MostInSpan = mostInChunk
+
 // Bounded returns the most entries that a pass sees at once, if the longest list without tags has so many.
 func Bounded(longest int) int { return min(longest, spanEntries) }
 

@@ -5,6 +5,7 @@ package multilevel
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/internal/flat"
@@ -21,16 +22,22 @@ func (c crowd) volume() uint32 { return uint32(c) >> 8 }
 
 func crowdOf(degree uint16) crowd { return crowd(degree)<<8 | 1 }
 
-// A propagation is the protocol in which each node of a span names the label that it wants, plus 1, or else 0.
+// A wishList heads the labels that some nodes of a span want.
+type wishList struct {
+	first   uint32
+	wishing [engine.MostInSpan / 32]uint32 // a bit for each node
+}
+
+// A propagation is the protocol in which nodes name the label that they want.
 type propagation struct {
 	*Level
 	crowds  engine.Array[crowd]
 	degrees engine.Array[uint16]
 	floor   int
 	sweep
-	last   bool // a node that is still alone may join a full group
-	key    uint64
-	wanted []uint32
+	last         bool // a node that is still alone may join a full group
+	key          uint64
+	nodes, froms []uint32 // of a wishList
 }
 
 // newPropagation starts with each node in a group of its own.
@@ -112,54 +119,51 @@ func (p *propagation) finish() error {
 func (*propagation) Needs() engine.Needs { return Needs }
 
 // Sender implements engine.Protocol.
-func (p *propagation) Sender() func(*engine.Span, *engine.Outbox[uint32, uint32]) {
+func (p *propagation) Sender() func(*engine.Span, *engine.Outbox[wishList, uint32]) {
 	return (&voter{propagation: p}).send
 }
 
-// hasRoom reports whether a node may go from its own group to another.
-func (p *propagation) hasRoom(to, own crowd) bool {
-	return to.size() < p.limit || p.last && own.size() == 1
+// room returns 1 if a node may go from its own group to another, and otherwise 0.
+func (p *propagation) room(to, own crowd) int {
+	return flat.Count(to.size() < p.limit) | flat.Count(p.last)&flat.Count(own.size() == 1)
 }
 
-// Receive implements engine.Protocol. It makes the moves for which there is still room.
-func (p *propagation) Receive(in engine.Inbox[uint32, uint32]) {
-	for first, wishes := range in.All() {
-		p.prefetch(*first, wishes)
-		for i, wish := range wishes {
-			if wish > 0 {
-				p.move(*first+uint32(i), wish-1)
+// Receive implements engine.Protocol.
+func (p *propagation) Receive(in engine.Inbox[wishList, uint32]) {
+	for list, wishes := range in.All() {
+		nodes := p.nodes[:0]
+		for word, set := range list.wishing {
+			for ; set != 0; set &= set - 1 {
+				nodes = append(nodes, list.first+uint32(32*word+bits.TrailingZeros32(set)))
 			}
 		}
+		p.nodes = nodes
+		p.froms = flat.Resize(p.froms, len(nodes))
+		for i, node := range nodes {
+			p.froms[i] = p.labels.At(node)
+		}
+		if p.crowds.Far() {
+			p.crowds.Prefetch(wishes)
+			p.crowds.Prefetch(p.froms)
+		}
+		p.move(nodes, p.froms, wishes)
 	}
 }
 
-func (p *propagation) prefetch(first uint32, wishes []uint32) {
-	if !p.crowds.Far() {
-		return
+// move makes the moves for which there is still room. It keeps a group's founder with those who have joined it, until the
+// last pass, or neighbours would chase each other. Moves fail at random, so it has no branch.
+func (p *propagation) move(nodes, froms, wishes []uint32) {
+	crowds, spare, early := p.crowds, p.count-p.floor, flat.Count(!p.last)
+	for i, node := range nodes {
+		from, label := froms[i], wishes[i]
+		own, to, self := crowds.At(from), crowds.At(label), crowdOf(p.degrees.At(node))
+		alone := flat.Count(own.size() == 1)
+		stays := early&flat.Count(from == node)&^alone | alone&flat.Count(spare <= 0)
+		moves := flat.Count(to != 0) & p.room(to, own) &^ stays
+		crowds.Set(from, own-self*crowd(moves&flat.Count(own.size() < mostInCrowd)))
+		crowds.Set(label, to+self*crowd(moves&flat.Count(to.size() < mostInCrowd)))
+		p.labels.Set(node, from+(label-from)*uint32(moves))
+		spare -= moves & alone
 	}
-	wanted, n := flat.Resize(p.wanted, 2*len(wishes)+2), 0
-	for i, wish := range wishes {
-		wanted[n], wanted[n+1] = wish-1, p.labels.At(first+uint32(i))
-		n += 2 * flat.Count(wish > 0)
-	}
-	p.crowds.Prefetch(wanted[:n])
-	p.wanted = wanted
-}
-
-// move keeps a group's founder with those who have joined it, until the last pass, or neighbours would chase each other.
-func (p *propagation) move(node, label uint32) {
-	from := p.labels.At(node)
-	own, to, self := p.crowds.At(from), p.crowds.At(label), crowdOf(p.degrees.At(node))
-	alone := own.size() == 1
-	if to == 0 || !p.hasRoom(to, own) || from == node && !alone && !p.last || alone && p.count <= p.floor {
-		return
-	}
-	if own.size() < mostInCrowd {
-		p.crowds.Set(from, own-self)
-	}
-	if to.size() < mostInCrowd {
-		p.crowds.Set(label, to+self)
-	}
-	p.labels.Set(node, label)
-	p.count -= flat.Count(alone)
+	p.count = p.floor + spare
 }

@@ -17,6 +17,7 @@ type voter struct {
 	weights    []float32
 	ends       []uint32 // of each node's candidates
 	sizes      []crowd
+	list       wishList
 	wishes     []uint32
 	_          [64]byte // so that two threads share no cache line
 }
@@ -30,7 +31,7 @@ const (
 	sumBits = 12
 )
 
-func (v *voter) send(s *engine.Span, out *engine.Outbox[uint32, uint32]) {
+func (v *voter) send(s *engine.Span, out *engine.Outbox[wishList, uint32]) {
 	v.look(s)
 	w := &v.windows
 	v.candidates = flat.Resize(v.candidates, len(w.To)+s.Len()+1)
@@ -45,16 +46,19 @@ func (v *voter) send(s *engine.Span, out *engine.Outbox[uint32, uint32]) {
 		return
 	}
 	v.sizes = v.crowds.Gather(v.sizes, v.candidates[:n])
+	v.list = wishList{first: s.First}
 	v.wishes = flat.Resize(v.wishes, s.Len())
-	begin := uint32(0)
+	begin, wishes := uint32(0), 0
 	for i, end := range v.ends {
-		v.wishes[i] = 0
 		if end > begin {
-			v.wishes[i] = v.choose(s.First+uint32(i), begin, end)
+			v.wishes[wishes] = v.choose(s.First+uint32(i), begin, end)
+			has := flat.Count(v.wishes[wishes] != None)
+			v.list.wishing[i/32] |= uint32(has) << (i % 32)
+			wishes += has
 		}
 		begin = end
 	}
-	out.Send(&s.First, v.wishes)
+	out.Send(&v.list, v.wishes[:wishes])
 }
 
 // look takes a window at a random place of each long list, and reads the labels there.
@@ -114,23 +118,23 @@ func (v *voter) nominate(candidates []uint32, weights []float32, i int) int {
 	return min(n, 1+mostCandidates) * flat.Count(n > 1)
 }
 
-// choose returns a node's wish: the group whose links to it are the most surprising. For x links from a node of degree d
+// choose returns a node's wish, or None: the group whose links to it are the most surprising. For x links from a node of degree d
 // to a group of volume v, that is the log-likelihood ratio of a Poisson count, x ln(xV/(e d v)), less its small last term.
-func (v *voter) choose(node, begin, end uint32) (wish uint32) {
+func (v *voter) choose(node, begin, end uint32) uint32 {
 	degree := uint32(v.degrees.At(node))
 	own := v.sizes[begin]
 	base := roughLog(float32(v.Arcs*v.Arcs/v.Volume/math.E)) - roughLog(float32(degree))
 	surprise := func(x float32, volume uint32) float32 {
 		return x * (base + roughLog(x) - roughLog(float32(int32(volume))))
 	}
-	best := float32(math.Inf(-1))
+	best, wish := float32(math.Inf(-1)), None
 	if own.size() > 1 && v.weights[begin] > 0 {
 		best = surprise(v.weights[begin], own.volume()-degree)
 	}
 	for at := begin + 1; at < end; at++ {
 		to := v.sizes[at]
-		if value := surprise(v.weights[at], to.volume()); value > best && v.hasRoom(to, own) {
-			best, wish = value, v.candidates[at]+1
+		if value := surprise(v.weights[at], to.volume()); value > best && v.room(to, own) > 0 {
+			best, wish = value, v.candidates[at]
 		}
 	}
 	return wish

@@ -51,7 +51,8 @@ func TestRowsAreTurnedRoundAlikeInAnyWindow(t *testing.T) {
 		if threads%2 == 1 {
 			check(written.rows.Spill())
 		}
-		v := &inverter{Written: written, communities: communities}
+		v, err := newInverter(written)
+		check(err)
 		check(v.count())
 		got := map[uint32][]share{}
 		check(v.eachList(window, func(list uint32, nodes []uint32, weights []float32) error {

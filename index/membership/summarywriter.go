@@ -10,23 +10,13 @@ import (
 // summaryPagesAtOnce are encoded side by side. They take about a megabyte, which lies outside the budget.
 const summaryPagesAtOnce = 64
 
-// leadersOf returns those of a community. On level 0 it also sets the community's popularity.
-func (w *writer) leadersOf(level, k int) (l leaders) {
-	if level > 0 {
-		return w.ranker.leaders[level][k]
-	}
-	l, w.finest[k].Popularity = w.inverter.leadersOf(k)
-	return l
-}
-
 // inherit passes the leaders and the popularity of each community on to its parent.
 func (w *writer) inherit() {
 	for level, above := range w.Levels[1:] {
 		children := w.Levels[level].Communities
 		for k := range children {
-			l := w.leadersOf(level, k)
 			parent := children[k].Parent
-			w.ranker.leaders[level+1][parent].merge(&l)
+			w.ranker.leaders[level+1][parent].merge(&w.ranker.leaders[level][k])
 			above.Communities[parent].Popularity = max(above.Communities[parent].Popularity, children[k].Popularity)
 		}
 	}
@@ -63,7 +53,7 @@ func (w *writer) appendSummaries(page []byte, place, count int) []byte {
 		for ; k >= len(w.Levels[level].Communities); level++ {
 			k -= len(w.Levels[level].Communities)
 		}
-		l := w.leadersOf(level, k)
+		l := &w.ranker.leaders[level][k]
 		c := &w.Levels[level].Communities[k]
 		c.Bar = max(0, l[len(l)-1].score-1)
 		page = c.encode(page, l.nodes(nodes[:0]))

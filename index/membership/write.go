@@ -42,12 +42,12 @@ type DraftLevel struct {
 // A writer stores one Draft.
 type writer struct {
 	*Draft
-	space    *work.Space
-	out      *storage.Builder
-	finest   []Summary
-	ranker   *ranker
-	inverter *inverter
-	page     []byte // of rows, as far as it has come
+	space   *work.Space
+	out     *storage.Builder
+	finest  []Summary
+	ranker  *ranker
+	written *Written
+	page    []byte // of rows, as far as it has come
 }
 
 // Write stores a fit within the budget. The caller closes what it returns.
@@ -59,9 +59,8 @@ func Write(s *work.Space, out *storage.Builder, d *Draft) (*Written, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &writer{Draft: d, space: s, out: out, finest: d.Levels[0].Communities, ranker: newRanker(d)}
-	w.inverter = &inverter{Written: written, communities: len(w.finest)}
-	defer w.inverter.release()
+	w := &writer{Draft: d, space: s, out: out, finest: d.Levels[0].Communities, ranker: newRanker(d), written: written}
+	defer func() { arena.Release(s.Arena, w.ranker.leaders[0]) }()
 	for _, write := range []func() error{
 		w.writeLineages, w.writeChildren, w.writeBetween, w.writeRows, w.writeRankings, w.writeMembers, w.writeSummaries,
 		w.writeTrace, w.writeState, w.writeBlocks,
@@ -131,10 +130,10 @@ func (w *writer) takeRows(message []uint32) error {
 			page = append(w.page, page...)
 			w.page = page[:0]
 		}
-		if err := w.out.Add(storage.Key(familyRows, uint32(w.inverter.pages())), page); err != nil {
+		if err := w.out.Add(storage.Key(familyRows, uint32(w.written.pages())), page); err != nil {
 			return err
 		}
-		if err := w.inverter.addPage(page); err != nil {
+		if err := w.written.addPage(page); err != nil {
 			return err
 		}
 		begin = cut
@@ -162,10 +161,16 @@ func (w *writer) writeRankings() error {
 }
 
 func (w *writer) writeMembers() error {
-	if err := w.inverter.count(); err != nil {
+	v, err := newInverter(w.written)
+	defer v.release()
+	w.ranker.leaders[0] = v.leaders
+	if err == nil {
+		err = v.count()
+	}
+	if err != nil {
 		return err
 	}
-	return w.inverter.write(w.out)
+	return v.write(w.out)
 }
 
 func (w *writer) writeTrace() error { return writeJSON(w.out, familyTrace, w.Trace) }

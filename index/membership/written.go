@@ -24,7 +24,7 @@ type Written struct {
 
 // WrittenBytes is what Write takes beside its encoders and what can lie on disk, for so many nodes and communities of level 0.
 func WrittenBytes(nodes, communities int64) int64 {
-	return (2+2)*nodes + 8*nodes/rowsPerPage + tallyBytes*communities + postingBytes*leastWindow
+	return (2+2)*nodes + 8*nodes/rowsPerPage + inverterBytes*communities + postingBytes*leastWindow
 }
 
 func newWritten(s *work.Space, d *Draft) (_ *Written, err error) {
@@ -67,7 +67,7 @@ func (w *Written) addPage(page []byte) error {
 type posting struct {
 	Entry
 	node, kind uint32 // the kind is 0 for a member, and 1 for another node with a share
-	degree, in float32
+	in         float32
 }
 
 // scan passes the postings of some pages, a page at a time, so that their misses of the cache overlap. It also indexes
@@ -88,7 +88,7 @@ func (w *Written) scan(first, end int, each func([]posting)) error {
 			w.ends[node] = uint16(len(page) - len(r.Data))
 			w.degrees[node] = uint16(min(row.Degree, math.MaxUint16))
 			for slot, e := range row.Entries() {
-				postings = append(postings, posting{e, node, uint32(^row.Cover >> slot & 1), float32(row.Degree), row.In})
+				postings = append(postings, posting{e, node, uint32(^row.Cover >> slot & 1), row.In})
 			}
 		}
 		each(postings)
@@ -117,11 +117,20 @@ func (f *Fit) HoldsDegrees() bool { return f.written != nil }
 
 // Degree returns that of a node's row.
 func (f *Fit) Degree(node uint32) (int, error) {
-	if f.written != nil && f.written.degrees[node] < math.MaxUint16 {
-		return int(f.written.degrees[node]), nil
+	if f.written != nil {
+		return f.written.degree(node)
 	}
 	var row Row
 	err := f.Row(node, &row)
+	return int(row.Degree), err
+}
+
+func (w *Written) degree(node uint32) (int, error) {
+	if w.degrees[node] < math.MaxUint16 {
+		return int(w.degrees[node]), nil
+	}
+	var row Row
+	err := w.row(node, &row)
 	return int(row.Degree), err
 }
 

@@ -1,7 +1,7 @@
 package arena
 
-// This file lends out pieces of a few large mappings. A job makes and frees thousands of arrays too small for huge pages,
-// and mapping each afresh would cost a fault for every small page.
+// This file lends out pieces of a few large mappings. A job makes and frees thousands of arrays, and mapping each afresh
+// would cost a fault for every page.
 
 import (
 	"bytes"
@@ -13,10 +13,12 @@ import (
 
 const (
 	slabUnit  = 64 << 10 // a multiple of any page size
-	slabBytes = 8 << 20
+	slabBytes = 32 << 20
 	// slabPiece is the largest array that comes from a slab, and slabBudget the least budget that has any.
-	slabPiece  = hugePage - slabUnit
+	slabPiece  = slabBytes / 2
 	slabBudget = 1 << 30
+	// smallStart is the part of the first slab that keeps to small pages, so that a small job takes no more than it touches.
+	smallStart = 8 << 20
 )
 
 // The slabs are charged to the budget beside their pieces, so that their free parts are paid for, until something needs
@@ -54,7 +56,7 @@ func (s *slabs) take(size int, zero bool) []byte {
 	return nil
 }
 
-// grow adds a slab if it can. The first keeps to small pages, so that a small job takes no more than it touches.
+// grow adds a slab if it can.
 func (s *slabs) grow() bool {
 	if !s.arena.TryTake(slabBytes) {
 		return false
@@ -64,7 +66,7 @@ func (s *slabs) grow() bool {
 		return false
 	}
 	if len(s.all) == 0 {
-		refuseHugePages(memory)
+		refuseHugePages(memory[:smallStart])
 	}
 	s.all = append(s.all, &slab{memory: memory})
 	return true

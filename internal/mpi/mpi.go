@@ -4,6 +4,7 @@ package mpi
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"runtime"
 	"unsafe"
 
@@ -45,6 +46,11 @@ func address[T any](s []T) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceD
 
 // Init loads the library and joins the job. The caller has locked its goroutine to the main thread.
 func Init() (*World, error) {
+	// UCX would patch the C library to learn when memory is unmapped, and keep buffers pinned until then. Go unmaps without
+	// the C library, so a pinned buffer could be stale. The patching also takes 0.4 s.
+	if _, chosen := os.LookupEnv("UCX_MEM_EVENTS"); !chosen {
+		_ = os.Setenv("UCX_MEM_EVENTS", "no") // it fails only on a malformed name
+	}
 	l, err := load()
 	if err != nil {
 		return nil, err
