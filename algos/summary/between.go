@@ -9,7 +9,7 @@ import (
 	"github.com/kithdb/kithdb/index/membership"
 )
 
-// contractFine returns the graph of the communities in the model's numbers. Nodes without one are one more node.
+// contractFine returns the graph of the communities. Nodes without one are one more node.
 func (d *describer) contractFine(g *engine.Graph, counting bool, tag func(uint32, engine.Members, []uint32) []uint32) (*engine.Graph, error) {
 	return d.Engine.Contract(g, engine.Contraction{Labels: d.labels, Count: d.k + 1, Counting: counting, Tag: tag})
 }
@@ -34,41 +34,40 @@ func (d *describer) newMeasures(whole *engine.Graph) (measures []measure, err er
 }
 
 // takeLevels sets each community's links and totals, and each level's modularity.
-func (m *measure) takeLevels(numbers []uint32) error {
+func (m *measure) takeLevels() error {
 	base, err := newQuotient(m.Engine, m.base)
 	if err != nil {
 		return err
 	}
 	defer base.close()
-	numberOf := func(k uint32) uint32 {
-		if int(k) == len(numbers) {
-			return multilevel.None
-		}
-		return numbers[k]
-	}
-	if err := m.takeLevel(0, base, numberOf); err != nil || len(m.draft.Levels) == 1 {
+	if err := m.takeLevel(0, base); err != nil || len(m.draft.Levels) == 1 {
 		return err
 	}
-	paths, pathOf, err := m.byPath(base, numberOf)
+	paths, pathOf, err := m.byPath(base)
 	if err != nil {
 		return err
 	}
 	defer paths.close()
 	for level := 1; err == nil && level < len(m.draft.Levels); level++ {
-		err = m.takeLevel(level, paths, func(node uint32) uint32 { return pathOf(node, level) })
+		var groups *quotient
+		groups, err = paths.merge(m.draft.Levels[level].Numbers+1, func(node uint32) uint32 { return pathOf(node, level) }, nil)
+		if err == nil {
+			err = m.takeLevel(level, groups)
+			groups.close()
+		}
 	}
 	return err
 }
 
 // byPath returns the graph whose nodes are the groups of level 1, one for the nodes without a community, and the paths of
 // the strays. PathOf gives such a node's group on a level above 0.
-func (m *measure) byPath(base *quotient, numberOf func(uint32) uint32) (_ *quotient, pathOf func(node uint32, level int) uint32, err error) {
+func (m *measure) byPath(base *quotient) (_ *quotient, pathOf func(node uint32, level int) uint32, err error) {
 	groups := uint32(m.draft.Levels[1].Numbers)
-	parentOf := func(number uint32) uint32 {
-		if number == multilevel.None {
+	parentOf := func(k uint32) uint32 {
+		if int(k) >= len(m.lineages) {
 			return groups
 		}
-		return m.lineages[number][1]
+		return m.lineages[k][1]
 	}
 	pathOf = func(node uint32, level int) uint32 {
 		switch {
@@ -82,7 +81,7 @@ func (m *measure) byPath(base *quotient, numberOf func(uint32) uint32) (_ *quoti
 		}
 		return node
 	}
-	parents, err := base.merge(int(groups)+1, func(k uint32) uint32 { return parentOf(numberOf(k)) }, nil)
+	parents, err := base.merge(int(groups)+1, parentOf, nil)
 	if err != nil || len(m.strays) == 0 {
 		return parents, pathOf, err
 	}
@@ -100,15 +99,9 @@ func (m *measure) byPath(base *quotient, numberOf func(uint32) uint32) (_ *quoti
 	return paths, pathOf, err
 }
 
-// takeLevel takes a level whose groups merge the nodes of a quotient.
-func (m *measure) takeLevel(level int, from *quotient, groupOf func(node uint32) uint32) error {
-	groups := m.draft.Levels[level].Numbers
-	q, err := from.merge(groups+1, groupOf, nil)
-	if err != nil {
-		return err
-	}
-	defer q.close()
-	q.balances.Truncate(groups)
+// takeLevel takes the quotient of a level. It drops the balance of the last node, which is no group.
+func (m *measure) takeLevel(level int, q *quotient) error {
+	q.balances.Truncate(m.draft.Levels[level].Numbers)
 	if m.weighs {
 		m.weighCores(level, q.balances)
 	}

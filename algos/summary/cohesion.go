@@ -109,14 +109,6 @@ func (d *describer) keepPieces(labels, roots multilevel.Labels) error {
 	return nil
 }
 
-// origin returns the model's community that k is, or is a piece of, or None.
-func (d *describer) origin(k uint32) uint32 {
-	if int(k) < d.result.K {
-		return k
-	}
-	return d.origins[int(k)-d.result.K]
-}
-
 var backerNeeds = multilevel.Needs.WithRows(flat.Size[row]())
 
 // newBacker returns the worker that lets the nodes of dissolved pieces join their neighbours, and keeps the shares which
@@ -158,7 +150,7 @@ func (d *describer) back(r *row, own uint32, around []uint32) {
 		if slices.Contains(around, k) {
 			return k, true
 		}
-		at := slices.IndexFunc(around, func(other uint32) bool { return other != multilevel.None && d.origin(other) == k })
+		at := slices.IndexFunc(around, func(other uint32) bool { return other != multilevel.None && d.origins[other] == k })
 		return around[max(at, 0)], at >= 0
 	})
 }

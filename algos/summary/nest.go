@@ -3,6 +3,8 @@ package summary
 // This file makes the levels above a model's communities.
 
 import (
+	"slices"
+
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/multilevel"
 	"github.com/kithdb/kithdb/index/membership"
@@ -20,6 +22,9 @@ type tier struct {
 
 // nestBlocks takes the levels from a block model's merges, or from the fit whose blocks it has kept.
 func (d *describer) nestBlocks() error {
+	if err := d.numberFinest(); err != nil {
+		return err
+	}
 	merges := d.result.Merges
 	if d.result.SameBlocks && d.Earlier.Fit.Levels > 1 {
 		lineages, err := d.earlierLineages()
@@ -34,8 +39,14 @@ func (d *describer) nestBlocks() error {
 			}
 		}
 	}
-	for _, groups := range merges {
-		d.tiers = append(d.tiers, tier{count: d.k, groups: groups})
+	for _, byOrigin := range merges {
+		groups := slices.Clone(d.origins)
+		for k, origin := range d.origins {
+			if origin != multilevel.None {
+				groups[k] = byOrigin[origin]
+			}
+		}
+		d.tiers = append(d.tiers, tier{count: d.result.K, groups: groups})
 	}
 	return nil
 }
@@ -55,6 +66,9 @@ func (d *describer) nestCommunities() error {
 		return err
 	}
 	if err := d.connect(g); err != nil {
+		return err
+	}
+	if err := d.numberFinest(); err != nil {
 		return err
 	}
 	o := multilevel.New(d.Engine, g)
@@ -124,7 +138,7 @@ func (d *describer) inherit(h *multilevel.Hierarchy) error {
 			Default: was.Default, Capped: d.Earlier.IsCapped(was.Level),
 			IsReopened: func(group uint32) bool { return d.Changes.IsReopened(was.Level, group) },
 			Ancestor: func(k uint32) uint32 {
-				if origin := d.origin(k); int64(origin) < int64(len(lineages)) {
+				if origin := d.origins[k]; int64(origin) < int64(len(lineages)) {
 					return lineages[origin][was.Level]
 				}
 				return multilevel.None

@@ -1,158 +1,143 @@
 package summary
 
-// This file counts the members of every level, and gives the communities their final numbers.
+// This file gives the communities their final numbers: from the largest down, with any remainder last.
+// A warm start keeps every earlier number in its place, with members or without.
 
 import (
+	"slices"
+
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/multilevel"
 	"github.com/kithdb/kithdb/index/membership"
 	"github.com/kithdb/kithdb/internal/extsort"
-	"github.com/kithdb/kithdb/internal/flat"
 )
 
-// A count is what the rows say about one group.
-type count struct {
-	size, primary uint32
-	mass          mass
+// numberFinest numbers level 0, in the labels and the rows. A share in a community without members goes to the node's
+// other communities.
+func (d *describer) numberFinest() error {
+	sizes, err := d.finestSizes()
+	if err != nil {
+		return err
+	}
+	defer engine.FreeTable(d.Engine, sizes)
+	numbers, kept, err := d.newNumbers(0, d.k)
+	if err != nil {
+		return err
+	}
+	defer engine.FreeTable(d.Engine, numbers)
+	for k := range kept {
+		numbers[k] = uint32(k)
+	}
+	d.k, err = d.numberBySize(numbers, kept, func(k int) uint32 { return sizes[k] }, nil)
+	if err != nil {
+		return err
+	}
+	origins := slices.Repeat([]uint32{multilevel.None}, d.k)
+	for k, number := range numbers {
+		if number != multilevel.None {
+			origins[number] = d.origins[k]
+		}
+	}
+	d.origins = origins
+	d.tiers = []tier{{count: d.k}}
+	return d.renameFinest(numbers)
 }
 
-// number makes the levels of the draft, and gives the rows and the paths their final numbers. It returns that of each
-// community of level 0, or None, in a table that the caller frees.
-func (d *describer) number() ([]uint32, error) {
+func (d *describer) renameFinest(numbers []uint32) error {
+	d.labels.Update(func(_, k uint32) uint32 {
+		if k == multilevel.None {
+			return k
+		}
+		return numbers[k]
+	})
+	return d.rows.Rewrite(d.Engine.Nodes(d.Links.Nodes()), engine.Needs{}, func(engine.Sums) func(*engine.Span, []row) {
+		return func(_ *engine.Span, rows []row) {
+			for i := range rows {
+				if rows[i].length > 0 {
+					rows[i].rename(func(_ int, k uint32) (uint32, bool) { return numbers[k], numbers[k] != multilevel.None })
+				}
+			}
+		}
+	}, nil)
+}
+
+// newNumbers returns None for each of a level's groups, and the count of the earlier fit's numbers on that level.
+func (d *describer) newNumbers(level, groups int) (numbers []uint32, taken int, err error) {
+	numbers, err = engine.NewTable[uint32](d.Engine, groups, summaryMemory)
+	for group := range numbers {
+		numbers[group] = multilevel.None
+	}
+	if d.Earlier != nil && level < d.Earlier.Fit.Levels {
+		taken = d.Earlier.Fit.Hierarchy[level].Numbers
+	}
+	return numbers, taken, err
+}
+
+// numberBySize gives a number from taken on to each group that has members and no number, and None to the empty ones.
+// It returns the count of all numbers.
+func (d *describer) numberBySize(numbers []uint32, taken int, sizeOf func(group int) uint32, remainder *uint32) (int, error) {
+	keys, err := engine.NewTable[uint64](d.Engine, 2*len(numbers), summaryMemory)
+	if err != nil {
+		return 0, err
+	}
+	defer engine.FreeTable(d.Engine, keys)
+	bySize := keys[:0]
+	for group := range numbers {
+		switch size := sizeOf(group); {
+		case size == 0:
+			numbers[group] = multilevel.None
+		case numbers[group] != multilevel.None:
+		case remainder != nil && uint32(group) == *remainder:
+			bySize = append(bySize, uint64(^uint32(0))<<32|uint64(group))
+		default:
+			bySize = append(bySize, uint64(^size)<<32|uint64(group))
+		}
+	}
+	extsort.Radix(bySize, keys[len(numbers):], 1)
+	for i, key := range bySize {
+		numbers[uint32(key)] = uint32(taken + i)
+	}
+	return taken + len(bySize), nil
+}
+
+// numberLevels makes the levels of the draft, and numbers those above 0.
+func (d *describer) numberLevels() error {
 	if err := d.tracePaths(); err != nil {
-		return nil, err
+		return err
 	}
 	if err := d.findStrays(); err != nil {
-		return nil, err
+		return err
 	}
 	counts, err := d.countMembers()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	numbers := make([][]uint32, len(d.tiers))
 	for level := range d.tiers {
-		numbers[level], err = d.numberLevel(level, counts)
+		numbers[level], err = d.addLevel(level, counts)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if level > 0 {
-			defer engine.FreeTable(d.Engine, numbers[level])
-		}
+		defer engine.FreeTable(d.Engine, numbers[level])
 		defer engine.FreeTable(d.Engine, counts[level])
 	}
 	d.setRates(counts, numbers)
-	if err := d.renumber(numbers); err != nil {
-		return nil, err
-	}
-	return numbers[0], d.setCells(counts[0], numbers[0])
+	d.renumberPaths(numbers)
+	return d.setCells(counts[0])
 }
 
-// The cells of a community of level 0. After those of all, each group of every level has one for the other nodes.
-const (
-	cellPure = iota // the nodes that are members of its lineage alone
-	cellMass
-	cellLeftMass
-	perCommunity
-)
-
-// A cell of members has their number above that of the primary ones.
-const perMember = 1 << 32
-
-func countNeeds(communities, groups int) engine.Needs {
-	needs := rowNeeds
-	needs.Cells = perCommunity*communities + groups + 1
-	return needs
-}
-
-// countMembers counts the groups of every level.
-func (d *describer) countMembers() (counts [][]count, err error) {
-	counts = make([][]count, len(d.tiers))
-	first := []int{perCommunity * d.k} // the cell of each level's group 0
-	for level, t := range d.tiers {
-		first = append(first, first[level]+t.count)
-		counts[level], err = engine.NewTable[count](d.Engine, t.count, summaryMemory)
-		if err != nil {
-			return nil, err
-		}
-	}
-	entries := first[len(d.tiers)]
-	return counts, d.Engine.Tally(d.Engine.Nodes(d.Links.Nodes()), countNeeds(d.k, entries-first[0]), func(sums engine.Sums) func(*engine.Span) {
-		reader := d.newRowReader()
-		count := func(node, place uint32, r *membership.Row) {
-			sums[entries] += int64(r.Len)
-			d.countNode(sums, first, node, place, r)
-		}
-		return func(s *engine.Span) { reader.each(s, count) }
-	}, func(sums engine.Sums) {
-		d.draft.Entries = sums[entries]
-		for level := range counts {
-			for group := range counts[level] {
-				members := uint64(sums[first[level]+group])
-				counts[level][group] = count{size: uint32(members / perMember), primary: uint32(members % perMember)}
-			}
-			for k := range d.lineages {
-				c, from := &counts[level][d.lineages[k][level]], sums[perCommunity*k:]
-				c.size += uint32(from[cellPure])
-				c.primary += uint32(from[cellPure])
-				c.mass.add(mass{from.At(cellMass), from.At(cellLeftMass)})
-			}
-		}
-	})
-}
-
-func (d *describer) countNode(sums engine.Sums, first []int, node, place uint32, r *membership.Row) {
-	for _, e := range r.Entries() {
-		m, to := d.massOf(node, r.In*e.Weight), sums[perCommunity*int(e.Community):]
-		to.Add(cellMass, m.all)
-		to.Add(cellLeftMass, m.left)
-	}
-	if r.Len == 0 {
-		return
-	}
-	if r.Cover == 1 && place == r.Slots[0].Community {
-		sums[perCommunity*int(place)+cellPure]++
-		return
-	}
-	var room [membership.Slots + 1]*membership.Lineage
-	lineages := d.memberships(room[:0], place, r.Entries(), uint(r.Cover))
-	for i, lineage := range lineages {
-		for level := range levelsOf(d.novelty(lineages[:i+1])) {
-			sums[first[level]+int(lineage[level])] += perMember + int64(flat.Count(i == 0))
-		}
-	}
-}
-
-// numberLevel adds a level to the draft, and returns the number of each of its groups that has members, or None.
-// They are numbered from the largest down, with any remainder last. A warm start keeps every earlier number in its
-// place, with members or without.
-func (d *describer) numberLevel(level int, counts [][]count) ([]uint32, error) {
+// addLevel adds a level to the draft, and returns the number of each of its groups that has members, or None.
+func (d *describer) addLevel(level int, counts [][]count) ([]uint32, error) {
 	t := &d.tiers[level]
 	numbers, taken, err := d.inheritNumbers(level, counts[0])
 	if err != nil {
 		return nil, err
 	}
-	keys, err := engine.NewTable[uint64](d.Engine, 2*t.count, summaryMemory)
+	l := membership.DraftLevel{Level: membership.Level{Level: level, Resolution: t.resolution, Price: t.price}}
+	l.Numbers, err = d.numberBySize(numbers, taken, func(group int) uint32 { return counts[level][group].size }, t.remainder)
 	if err != nil {
 		return nil, err
 	}
-	defer engine.FreeTable(d.Engine, keys)
-	bySize := keys[:0]
-	for group, c := range counts[level] {
-		switch {
-		case c.size == 0:
-			numbers[group] = multilevel.None
-		case numbers[group] != multilevel.None:
-		case t.remainder != nil && uint32(group) == *t.remainder:
-			bySize = append(bySize, uint64(^uint32(0))<<32|uint64(group))
-		default:
-			bySize = append(bySize, uint64(^c.size)<<32|uint64(group))
-		}
-	}
-	extsort.Radix(bySize, keys[t.count:], 1)
-	for i, key := range bySize {
-		numbers[uint32(key)] = uint32(taken + i)
-	}
-	l := membership.DraftLevel{Level: membership.Level{Level: level, Numbers: taken + len(bySize), Resolution: t.resolution, Price: t.price}}
 	l.Communities, err = engine.NewTable[membership.Summary](d.Engine, l.Numbers, summaryMemory)
 	if err != nil {
 		return nil, err
@@ -174,24 +159,23 @@ func (d *describer) numberLevel(level int, counts [][]count) ([]uint32, error) {
 	return numbers, nil
 }
 
-// inheritNumbers returns the earlier number of each group of a level, or None, and the count of earlier numbers.
+// inheritNumbers returns the number that each group of a level has already, or None, and the count of those that are taken.
 func (d *describer) inheritNumbers(level int, finest []count) (numbers []uint32, taken int, err error) {
-	numbers, err = engine.NewTable[uint32](d.Engine, d.tiers[level].count, summaryMemory)
-	if err != nil {
-		return nil, 0, err
+	numbers, taken, err = d.newNumbers(level, d.tiers[level].count)
+	if level == 0 {
+		for k := range numbers {
+			numbers[k] = uint32(k)
+		}
+		return numbers, d.k, err
 	}
-	for group := range numbers {
-		numbers[group] = multilevel.None
-	}
-	if d.Earlier == nil || level >= d.Earlier.Fit.Levels {
-		return numbers, 0, nil
+	if err != nil || taken == 0 {
+		return numbers, 0, err
 	}
 	earlier, err := d.earlierLineages()
 	if err != nil {
 		return nil, 0, err
 	}
 	defer engine.FreeTable(d.Engine, earlier)
-	taken = d.Earlier.Fit.Hierarchy[level].Numbers
 	heirs, err := multilevel.Heirs(d.Engine, len(numbers), taken, func(yield func(multilevel.Descent) bool) {
 		for k, was := range earlier {
 			if size := finest[k].size; size > 0 && !yield(multilevel.Descent{Group: d.lineages[k][level], Earlier: was[level], Nodes: size}) {
@@ -209,50 +193,25 @@ func (d *describer) inheritNumbers(level int, finest []count) (numbers []uint32,
 	return numbers, taken, nil
 }
 
-// renumber gives the lineages, the paths and the rows their final numbers, and the communities their parents.
-// A share in a community without members goes to the node's other communities.
-func (d *describer) renumber(numbers [][]uint32) error {
-	final := func(l membership.Lineage) (renumbered membership.Lineage) {
+// renumberPaths gives the lineages and the strays their final numbers, and the communities their parents.
+func (d *describer) renumberPaths(numbers [][]uint32) {
+	renumber := func(l *membership.Lineage) {
 		for level := range numbers {
-			renumbered[level] = numbers[level][l[level]]
+			l[level] = numbers[level][l[level]]
 		}
-		return renumbered
 	}
-	lineages, err := engine.NewTable[membership.Lineage](d.Engine, d.draft.Levels[0].Numbers, summaryMemory)
-	if err != nil {
-		return err
-	}
-	for k, number := range numbers[0] {
-		if number == multilevel.None {
+	for k := range d.lineages {
+		if numbers[0][k] == multilevel.None {
 			continue
 		}
-		lineages[number] = final(d.lineages[k])
+		lineage := &d.lineages[k]
+		renumber(lineage)
 		for level := 1; level < len(numbers); level++ {
-			d.draft.Levels[level-1].Communities[lineages[number][level-1]].Parent = lineages[number][level]
+			d.draft.Levels[level-1].Communities[lineage[level-1]].Parent = lineage[level]
 		}
 	}
-	for i, path := range d.strays {
-		d.strays[i] = final(path)
+	for i := range d.strays {
+		renumber(&d.strays[i])
 	}
-	engine.FreeTable(d.Engine, d.lineages)
-	d.lineages = lineages
-	d.draft.Lineages = lineages
-	d.labels.Update(func(_, place uint32) uint32 {
-		switch {
-		case place == multilevel.None:
-			return place
-		case int(place) < d.k:
-			return numbers[0][place]
-		}
-		return place + uint32(len(lineages)-d.k)
-	})
-	return d.rows.Rewrite(d.Engine.Nodes(d.Links.Nodes()), engine.Needs{}, func(engine.Sums) func(*engine.Span, []row) {
-		return func(_ *engine.Span, rows []row) {
-			for i := range rows {
-				if rows[i].length > 0 {
-					rows[i].rename(func(_ int, k uint32) (uint32, bool) { return numbers[0][k], numbers[0][k] != multilevel.None })
-				}
-			}
-		}
-	}, nil)
+	d.draft.Lineages = d.lineages
 }

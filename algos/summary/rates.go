@@ -29,11 +29,11 @@ func (d *describer) setRates(counts [][]count, numbers [][]uint32) {
 		perWorth = d.arcs / d.volume
 	}
 	var all mass
-	for k, number := range numbers[0] {
+	for k, origin := range d.origins {
 		own := counts[0][k].mass
 		all.add(own)
-		if origin := d.origin(uint32(k)); number != multilevel.None && origin != multilevel.None {
-			c := &d.draft.Levels[0].Communities[number]
+		if origin != multilevel.None {
+			c := &d.draft.Levels[0].Communities[k]
 			c.Mass, c.Rate = float32(own.all), r.Strength(origin)
 			c.Strength = float32(float64(c.Rate) * perWorth * d.acrossKinds(own, own))
 		}
@@ -104,26 +104,20 @@ func (d *describer) rateLevel(level int, counts [][]count, above []float64, shar
 }
 
 // setCells gives each level of a block model its matrix. A higher one adds up the links of the fitted blocks.
-func (d *describer) setCells(counts []count, numbers []uint32) error {
+func (d *describer) setCells(counts []count) error {
 	r := d.result
 	if r.Cell == nil {
 		return nil
 	}
-	counts = slices.Clone(counts)                       // the cells are asked for later
-	fitted := make([]uint32, d.draft.Levels[0].Numbers) // the model's number of each block
-	for k, number := range numbers {
-		if number != multilevel.None {
-			fitted[number] = uint32(k)
-		}
-	}
+	counts = slices.Clone(counts) // the cells are asked for later
 	finest := &d.draft.Levels[0]
 	finest.Cell = func(from, to uint32) membership.Cell {
 		if finest.Communities[from].Size == 0 || finest.Communities[to].Size == 0 {
 			return membership.Cell{}
 		}
-		cell := r.Cell(fitted[from], fitted[to])
+		cell := r.Cell(d.origins[from], d.origins[to])
 		if !r.Directed { // with directions, the model already sees that only one kind has links out
-			cell.Omega *= float32(d.acrossKinds(counts[fitted[from]].mass, counts[fitted[to]].mass))
+			cell.Omega *= float32(d.acrossKinds(counts[from].mass, counts[to].mass))
 		}
 		return cell
 	}

@@ -1,6 +1,6 @@
 // Package summary turns a model's result into a fit that is ready to store. It makes the communities connected
-// (cohesion.go), nests them in levels (nest.go), numbers them (number.go), and counts their members and links
-// (census.go, between.go).
+// (cohesion.go), numbers them (number.go), nests them in levels (nest.go), and counts their members and links
+// (members.go, census.go, between.go).
 package summary
 
 import (
@@ -17,15 +17,15 @@ const summaryMemory = "the summaries of the communities"
 type describer struct {
 	*model.Problem
 	result *model.Result
-	// labels have each node's strongest community, and from number.go on the place of its path; or else None.
+	// labels have each node's strongest community, and from findStrays on the place of its path; or else None.
 	labels  multilevel.Labels
 	rows    *engine.Rows[row]
 	factors *engine.Rows[factors]
 	draft   *membership.Draft
 	nested  *engine.Graph // of the communities, if the levels were found on it
-	// Until the communities are numbered, rows and tiers have the model's numbers, and those after them for new ones.
+	// Until level 0 is numbered, labels and rows have the model's numbers, and those after them for new communities.
 	k       int
-	origins []uint32 // of each new community, the one that it is a piece of
+	origins []uint32 // of each community, the model's that it is or is a piece of, or None
 	tiers   []tier
 	// A node's path is the lineage of its first community, or else one of the strays, whose places follow the lineages.
 	lineages, strays []membership.Lineage
@@ -38,11 +38,16 @@ type describer struct {
 // Describe returns the fit of a result. A published form is left as its algorithm made it, with one level.
 func Describe(s *work.Space, p *model.Problem, r *model.Result, published bool) (*membership.Draft, error) {
 	p.Engine.Stage = "finding the levels"
-	d := &describer{Problem: p, result: r, k: r.K, tiers: []tier{{count: r.K}}}
+	d := &describer{Problem: p, result: r, k: r.K, origins: make([]uint32, r.K)}
+	for k := range d.origins {
+		d.origins[k] = uint32(k)
+	}
 	d.draft = &membership.Draft{Nodes: p.Links.Nodes(), Trace: r.Trace, Between: membership.NewBetweenWriter(s)}
 	err := d.copyRows()
 	switch {
-	case err != nil || published:
+	case err != nil:
+	case published:
+		err = d.numberFinest()
 	case r.Cell != nil:
 		err = d.nestBlocks()
 	default:
@@ -61,7 +66,7 @@ func Describe(s *work.Space, p *model.Problem, r *model.Result, published bool) 
 	return d.draft, nil
 }
 
-// count numbers the communities, and counts their members and links on the whole graph, which it returns.
+// count numbers the levels, and counts their members and links on the whole graph, which it returns.
 func (d *describer) count() (whole *engine.Graph, err error) {
 	if d.nested != nil && !d.Links.SeesAll() {
 		d.nested.Close()
@@ -76,14 +81,12 @@ func (d *describer) count() (whole *engine.Graph, err error) {
 	if err != nil {
 		return nil, err
 	}
-	numbers, err := d.number()
-	if err != nil {
+	if err := d.numberLevels(); err != nil {
 		return nil, err
 	}
-	defer engine.FreeTable(d.Engine, numbers)
 	err = d.takeCensus(whole)
 	for i := 0; err == nil && i < len(measures); i++ {
-		err = measures[i].takeLevels(numbers)
+		err = measures[i].takeLevels()
 	}
 	return whole, err
 }
