@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/kithdb/kithdb/internal/bitpack"
@@ -128,7 +127,7 @@ func (e *Engine) readMessage(message []byte, take func(blockLabel, []uint32) err
 	return nil
 }
 
-// gatherPieces returns the pieces of all ranks in node order: on every rank, or else on the leader alone.
+// gatherPieces returns the pieces of all ranks: on every rank, or else on the leader alone.
 func (e *Engine) gatherPieces(pieces []piece, toAll bool) ([]piece, error) {
 	pieces = slices.DeleteFunc(pieces, func(p piece) bool { return p.Len == 0 })
 	mine := pieces
@@ -147,7 +146,6 @@ func (e *Engine) gatherPieces(pieces []piece, toAll bool) ([]piece, error) {
 	if !toAll && !e.leads() {
 		return nil, err
 	}
-	slices.SortStableFunc(pieces, func(a, b piece) int { return cmp.Compare(a.first, b.first) })
 	return pieces, err
 }
 

@@ -25,9 +25,13 @@ const (
 	bucketWords = 1 << 16
 	// mostBuckets bounds the open files, and the blocks that each thread fills side by side.
 	mostBuckets = 128
+	// A small graph has up to fewBuckets smaller ones, so that threads can share them.
+	fewBuckets = 16
 )
 
-func bucketsFor(words int64) int { return int(min(mostBuckets, words/bucketWords+1)) }
+func bucketsFor(words int64) int {
+	return int(min(mostBuckets, max(words/bucketWords+1, min(fewBuckets, words/(2*blockWords)))))
+}
 
 // newShuffle expects about so many words from all ranks, under keys below a count.
 func (e *Engine) newShuffle(keys uint32, words int64) *shuffle {

@@ -3,6 +3,7 @@ package engine
 // This file has the loop that every pass runs: the spans of a wave go to the workers, and their output is committed.
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/kithdb/kithdb/internal/flat"
@@ -149,6 +150,7 @@ func (e *Engine) commit(pieces []piece, wave, threads int, p *plan) (err error) 
 	}
 	if !p.together {
 		threads = 1
+		slices.SortStableFunc(pieces, func(a, b piece) int { return cmp.Compare(a.first, b.first) })
 	}
 	return parallel.For(threads, len(pieces), func(thread, i int) error {
 		out, err := pieces[i].words(&e.buffers[thread].read)

@@ -20,6 +20,17 @@ func (l *Level) newChain(g *engine.Graph) (*chain, error) {
 	return &chain{base: l, labels: first.labels, top: top}, err
 }
 
+// chainOfSingletons is newChain for a level on which each node is a group of its own. It takes over g.
+func (l *Level) chainOfSingletons(g *engine.Graph) (*chain, error) {
+	top, err := l.with(l.labels, l.groups, l.count)
+	if err != nil {
+		return nil, err
+	}
+	top.graph = g
+	labels, err := l.labels.Clone(labelMemory)
+	return &chain{base: l, labels: labels, top: top}, err
+}
+
 // with returns a level of the same graph with copies of other labels and totals.
 func (l *Level) with(labels Labels, groups groups, count int) (other *Level, err error) {
 	other = &Level{Optimiser: l.Optimiser, graph: l.graph, coarse: l.coarse, count: count}

@@ -121,8 +121,7 @@ func (h *Hierarchy) addFiner(pivot *Level) error {
 	if err != nil {
 		return err
 	}
-	defer inside.Close()
-	c, err := first.newChain(inside)
+	c, err := first.chainOfSingletons(inside)
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/internal/flat"
+	"github.com/kithdb/kithdb/internal/keyed"
 	"github.com/kithdb/kithdb/internal/special"
 )
 
@@ -78,6 +79,7 @@ type proposal struct {
 	node, from, to uint32
 	self           group
 	own, other     float32 // link weight into its group, and into the other
+	seen           uint32  // the mark of the two groups when it was made
 }
 
 type neighbour struct {
@@ -144,23 +146,28 @@ func (m *mover) Receive(in engine.Inbox[proposal, neighbour]) {
 		}
 		m.try(p, own, other)
 	}
+	m.lnCount = special.Ln(float64(m.count))
 }
 
+// mark almost surely changes when a node joins or leaves one of two groups.
+func (m *mover) mark(from, to uint32) uint32 {
+	return uint32(keyed.Mix(uint64(m.groups.At(from).volume)<<32 | uint64(m.groups.At(to).volume)))
+}
+
+// try values a move again only if something that it rests on has changed.
 func (m *mover) try(p *proposal, own, other float64) {
 	self := m.widen(p.self)
 	rest := m.widen(m.groups.At(p.from)).without(self, own)
 	to := m.widen(m.groups.At(p.to))
-	if !m.allowed(to, self, other) || m.gain(to, self, other) <= m.stay(rest, self, own) {
+	stands := p.seen == m.mark(p.from, p.to) && m.count > m.floor && to.size > 0 && own == float64(p.own) && other == float64(p.other)
+	if !stands && (!m.allowed(to, self, other) || m.gain(to, self, other) <= m.stay(rest, self, own)) {
 		return
 	}
 	m.groups.Set(p.from, m.narrow(rest))
 	m.groups.Set(p.to, m.narrow(to.with(self, other)))
 	m.labels.Set(p.node, p.to)
 	m.moved++
-	if rest.size == 0 {
-		m.count--
-		m.lnCount = special.Ln(float64(m.count))
-	}
+	m.count -= flat.Count(rest.size == 0)
 }
 
 // delta is Kronecker's δ.

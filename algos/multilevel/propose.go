@@ -236,6 +236,7 @@ func (p *proposer) propose(out *engine.Outbox[proposal, neighbour], s *engine.Sp
 			p.neighbours = append(p.neighbours, neighbour{j, around[i], p.list.WeightAt(i)})
 		}
 	}
-	p.proposal = proposal{node, p.labels.At(node), to.label, c.self, float32(c.own), to.weight}
+	from := p.labels.At(node)
+	p.proposal = proposal{node, from, to.label, c.self, float32(c.own), to.weight, p.mark(from, to.label)}
 	out.Send(&p.proposal, p.neighbours)
 }
