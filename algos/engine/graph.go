@@ -246,17 +246,10 @@ func (e *Engine) finish(g *Graph) (*Graph, error) {
 	return parts, err
 }
 
-// CloseLists frees all but the Outline.
-func (g *Graph) CloseLists() {
-	for _, shelf := range g.bodies {
-		shelf.Close()
-	}
-}
-
 // Close frees the graph and its views.
 func (g *Graph) Close() {
-	g.CloseLists()
-	for _, shelf := range g.heads {
-		shelf.Close()
+	for wave := range Waves {
+		g.heads[wave].Close()
+		g.bodies[wave].Close()
 	}
 }

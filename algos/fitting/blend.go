@@ -8,9 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/optimize"
 
-	"github.com/kithdb/kithdb/index"
 	"github.com/kithdb/kithdb/index/membership"
-	"github.com/kithdb/kithdb/internal/work"
+	"github.com/kithdb/kithdb/index/paths"
 )
 
 // The unknowns of a term. Logarithms keep the weight and the power positive.
@@ -32,7 +31,7 @@ var (
 const staleChange = 0.1
 
 // blend returns the blend for a stored fit, or nil if the model is to stand alone.
-func (j *Job) blend(fit *membership.Fit) (*membership.Blend, error) {
+func (j *Job) blend(fit *membership.Fit, lists paths.Source) (*membership.Blend, error) {
 	if fit.Form == "" || j.Published {
 		return nil, nil
 	}
@@ -42,17 +41,13 @@ func (j *Job) blend(fit *membership.Fit) (*membership.Blend, error) {
 			return was, nil
 		}
 	}
-	return learnBlend(j.Space, j.Graph, fit, j.Seed)
-}
-
-func learnBlend(s *work.Space, g *index.Graph, fit *membership.Fit, seed uint64) (*membership.Blend, error) {
-	examples, err := drawExamples(s, g, fit, seed)
+	examples, err := drawExamples(j.Space, j.Graph, lists, fit, j.Seed)
 	if err != nil {
 		return nil, err
 	}
 	b := regress(examples)
 	if b != nil {
-		b.Edges = g.Edges
+		b.Edges = j.Graph.Edges
 	}
 	return b, nil
 }

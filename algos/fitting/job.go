@@ -130,15 +130,15 @@ func (j *Job) fit(m *algos.Model) (entry storage.Entry, info *membership.Info, e
 	if j.Threshold > 0 {
 		result.SetThreshold(j.Threshold)
 	}
-	draft, err := summary.Describe(j.Space, p, result, j.Published)
+	draft, whole, err := summary.Describe(j.Space, p, result, j.Published)
 	if err != nil {
 		return entry, nil, err
 	}
 	if j.Writer == nil {
-		return entry, nil, draft.Rows(nil)
+		return entry, nil, assist(draft, e.NewLookup(whole))
 	}
 	info = j.info(p, result, draft)
 	info.Resumed = resumed
-	entry, err = j.write(draft, info, p.Links)
+	entry, err = j.write(draft, info, p.Links, e.NewLookup(whole))
 	return entry, info, err
 }

@@ -50,10 +50,11 @@ type sampler struct {
 	draws   []draw
 }
 
-func drawExamples(space *work.Space, g *index.Graph, fit *membership.Fit, seed uint64) ([]example, error) {
+func drawExamples(space *work.Space, g *index.Graph, lists paths.Source, fit *membership.Fit, seed uint64) ([]example, error) {
 	const purpose = 0xb1e4d // any number that no other use of the seed has
 	s := &sampler{graph: g, fit: fit, counter: paths.NewCounter(g.Sparse(), fit), random: keyed.Stream(keyed.With(keyed.Mix(seed), purpose))}
 	s.counter.Exact = false
+	s.counter.Source = lists
 	s.counter.Threads = space.Threads
 	if err := s.drawAnchors(); err != nil {
 		return nil, err

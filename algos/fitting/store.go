@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/index/membership"
 	"github.com/kithdb/kithdb/internal/option"
@@ -41,8 +42,16 @@ func (j *Job) info(p *model.Problem, r *model.Result, d *membership.Draft) *memb
 	return info
 }
 
+// assist is what the other ranks do while the first is in write.
+func assist(d *membership.Draft, lookup *engine.Lookup) error {
+	if err := d.Rows(nil); err != nil {
+		return err
+	}
+	return lookup.End()
+}
+
 // write stores the fit. While the disk makes that durable, it learns the blend and scores the held-out pairs.
-func (j *Job) write(d *membership.Draft, info *membership.Info, links *model.Links) (entry storage.Entry, err error) {
+func (j *Job) write(d *membership.Draft, info *membership.Info, links *model.Links, lookup *engine.Lookup) (entry storage.Entry, err error) {
 	out, err := j.Writer.Create(membership.Kind)
 	if err != nil {
 		return entry, err
@@ -59,7 +68,10 @@ func (j *Job) write(d *membership.Draft, info *membership.Info, links *model.Lin
 		return err
 	})
 	fit := written.Fit(info)
-	info.Blend, err = j.blend(fit)
+	info.Blend, err = j.blend(fit, lookup.Lists)
+	if err == nil {
+		err = lookup.End()
+	}
 	if err == nil && info.Form != "" && links.Holdout > 0 {
 		info.Heldout, err = scoreHeldOut(fit, links)
 	}

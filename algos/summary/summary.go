@@ -35,8 +35,9 @@ type describer struct {
 	volume, arcs     float64   // the worth and the number of the link ends that the levels were found on
 }
 
-// Describe returns the fit of a result. A published form is left as its algorithm made it, with one level.
-func Describe(s *work.Space, p *model.Problem, r *model.Result, published bool) (*membership.Draft, error) {
+// Describe returns the fit of a result, and the whole graph, from which the fit reads degrees while it is stored.
+// A published form is left as its algorithm made it, with one level.
+func Describe(s *work.Space, p *model.Problem, r *model.Result, published bool) (*membership.Draft, *engine.Graph, error) {
 	p.Engine.Stage = "finding the levels"
 	d := &describer{Problem: p, result: r, k: r.K, origins: make([]uint32, r.K)}
 	for k := range d.origins {
@@ -54,16 +55,12 @@ func Describe(s *work.Space, p *model.Problem, r *model.Result, published bool) 
 		err = d.nestCommunities()
 	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	p.Engine.Stage = "counting members"
 	whole, err := d.count()
-	if err != nil {
-		return nil, err
-	}
-	whole.CloseLists()
 	d.draft.Rows = func(take func([]uint32) error) error { return d.encodeRows(whole, take) }
-	return d.draft, nil
+	return d.draft, whole, err
 }
 
 // count numbers the levels, and counts their members and links on the whole graph, which it returns.
@@ -93,7 +90,6 @@ func (d *describer) count() (whole *engine.Graph, err error) {
 
 // encodeRows implements membership.Draft.Rows. The graph gives the degrees.
 func (d *describer) encodeRows(whole *engine.Graph, take func([]uint32) error) error {
-	defer whole.Close()
 	d.Engine.Stage = "storing"
 	needs := rowNeeds
 	needs.BytesPerThread += d.draft.EncoderBytes()

@@ -121,25 +121,42 @@ func (c *Counter) Visit(n int, nodeAt func(place int) uint32, each func(own *Cou
 	})
 }
 
+// isFirst reports whether a sorted visit is the first to its node, or lies just beyond the last.
+func isFirst(visits []uint64, i int) bool {
+	return i == 0 || i == len(visits) || visits[i]>>32 != visits[i-1]>>32
+}
+
 // byNode sorts visits, and passes those to each node together.
 func (c *Counter) byNode(visits []uint64, each func(own *Counter, node uint32, visits []uint64) error) error {
 	extsort.Radix(visits, make([]uint64, len(visits)), 1)
-	isFirst := func(i int) bool { return i == 0 || i == len(visits) || visits[i]>>32 != visits[i-1]>>32 }
-	return c.Sweep(len(visits), func(own *Counter, lo, hi int) error {
-		for ; lo < hi; lo++ {
-			if !isFirst(lo) {
-				continue
-			}
-			end := lo + 1
-			for !isFirst(end) {
-				end++
-			}
-			if err := each(own, uint32(visits[lo]>>32), visits[lo:end]); err != nil {
-				return err
-			}
+	for len(visits) > 0 {
+		n, err := c.fetch(visits)
+		if err == nil {
+			err = c.Sweep(n, func(own *Counter, lo, hi int) error { return own.visitRange(visits, lo, hi, each) })
 		}
-		return own.settle()
-	})
+		if err != nil {
+			return err
+		}
+		visits = visits[n:]
+	}
+	return nil
+}
+
+// visitRange takes the nodes whose first visit lies in a range.
+func (c *Counter) visitRange(visits []uint64, lo, hi int, each func(*Counter, uint32, []uint64) error) error {
+	for ; lo < hi; lo++ {
+		if !isFirst(visits, lo) {
+			continue
+		}
+		end := lo + 1
+		for !isFirst(visits, end) {
+			end++
+		}
+		if err := each(c, uint32(visits[lo]>>32), visits[lo:end]); err != nil {
+			return err
+		}
+	}
+	return c.settle()
 }
 
 func (c *Counter) count(batch []pairState) error {

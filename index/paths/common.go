@@ -47,14 +47,11 @@ func (c *Counter) findCommon(marked, other []uint32) {
 	}
 	c.common = c.marks.filter(c.common, other)
 	if c.graph.Nodes > markBits { // a bit may be that of another node
-		c.common = slices.DeleteFunc(c.common, func(node uint32) bool {
-			_, found := slices.BinarySearch(marked, node)
-			return !found
-		})
+		c.common = appendCommon(c.common[:0], c.common, marked)
 	}
 }
 
-// appendCommon appends the items that two sorted lists share.
+// appendCommon appends the items that two sorted lists share. It may overwrite either.
 func appendCommon(common, a, b []uint32) []uint32 {
 	if len(a) > len(b) {
 		a, b = b, a

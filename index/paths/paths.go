@@ -47,6 +47,8 @@ type Counter struct {
 	Cached bool
 	// Threads are those of Between and Sweep. The counts do not depend on them.
 	Threads int
+	// Source, unless nil, gives Between and Visit their lists more quickly than the stored pages do.
+	Source Source
 
 	graph   *index.Graph
 	fit     *membership.Fit
@@ -55,6 +57,7 @@ type Counter struct {
 	common  []uint32
 	pending []pending
 	marks   *marks
+	fetched *fetched
 	workers []*Counter // one for each thread
 }
 
@@ -66,6 +69,7 @@ type lists interface {
 // NewCounter returns a counter for the graph that f was made on.
 func NewCounter(g *index.Graph, f *membership.Fit) *Counter {
 	c := &Counter{Exact: g.Arcs() <= smallArcs && g.Nodes <= smallNodes, graph: g, fit: f.AtLevel(0), cursors: []lists{g.Out()}}
+	c.fetched = new(fetched)
 	if g.Directed {
 		c.cursors = append(c.cursors, g.In())
 	}
@@ -89,6 +93,7 @@ func (c *Counter) Sweep(n int, each func(own *Counter, lo, hi int) error) error 
 		worker := NewCounter(c.graph, c.fit)
 		worker.Exact = c.Exact
 		worker.Cached = c.Cached
+		worker.fetched = c.fetched
 		c.workers = append(c.workers, worker)
 	}
 	ranges := threads * perThread
@@ -115,6 +120,9 @@ func (c *Counter) Neighbours(node uint32) ([]uint32, error) {
 
 // read is Neighbours for a node whose degree is known.
 func (c *Counter) read(node uint32, degree int) ([]uint32, error) {
+	if list, ok := c.fetched.lists[node]; ok || degree == 0 {
+		return list, nil
+	}
 	c.list = c.list[:0]
 	keep := func(to []uint32, _ []float32) bool {
 		if degree <= longestList {
