@@ -22,7 +22,7 @@ type arcSums struct {
 func arcSumsBytes(labels int) int { return 12*labels + labels/7 }
 
 func newArcSums(labels int) *arcSums {
-	return &arcSums{make([]int64, labels), make([]uint32, 0, labels+1), make([]uint64, labels/64+1), make([]uint64, labels/64/64+1)}
+	return &arcSums{flat.Zeros[int64](labels), make([]uint32, 0, labels+1), make([]uint64, labels/64+1), make([]uint64, labels/64/64+1)}
 }
 
 // add adds arcs whose weights are words of a record, or empty if all are 1.

@@ -22,6 +22,7 @@ type Array[T any] struct {
 // NewArray returns n zero values. What names them in a refusal for lack of memory.
 func NewArray[T any](e *Engine, n int, what string) (Array[T], error) {
 	values, err := NewTable[T](e, n, what)
+	arena.Touch(values, e.space.Threads)
 	return Array[T]{values, e}, err
 }
 

@@ -1,5 +1,7 @@
 package engine
 
+import "github.com/kithdb/kithdb/internal/arena"
+
 // Needs is the memory of a pass, beyond the graph, the rows and the arrays.
 type Needs struct {
 	Cells          int // the length of its Sums
@@ -68,6 +70,7 @@ func (w *workers) lazily(start func(thread int) spanWork) func(int, *Span, []uin
 	started := make([]spanWork, w.threads)
 	return func(thread int, s *Span, out []uint32) ([]uint32, error) {
 		if started[thread] == nil {
+			arena.Touch(w.sums[thread], 1)
 			started[thread] = start(thread)
 			w.used[thread] = true
 		}

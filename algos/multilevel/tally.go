@@ -34,7 +34,7 @@ const (
 	// tallyBytesPerEntry is a tally's memory for each entry of a list, with the labels that it is given and the votes.
 	tallyBytesPerEntry = 48
 	// tallyBytes bounds the table of a short list, which has 16 slots for each entry while they fit the cache.
-	tallyBytes = 8 << 15
+	tallyBytes = 8 << 13
 )
 
 // count appends the weight on each label but own that has at least so much, in the order first met.
@@ -42,7 +42,7 @@ const (
 func (t *tally) count(votes []vote, labels []uint32, weights []float32, own uint32, least float32) []vote {
 	size := 1 << bits.Len(uint(max(2*len(labels), min(16*len(labels), tallyBytes/8-1), 1<<10)))
 	if len(t.slots) < size {
-		t.slots = make([]slot, size)
+		t.slots = flat.Zeros[slot](size)
 	}
 	t.used = flat.Resize(t.used, len(labels))
 	slots := t.slots[:size]

@@ -18,7 +18,7 @@ const (
 	slabPiece  = slabBytes / 2
 	slabBudget = 1 << 30
 	// smallStart is the part of the first slab that keeps to small pages, so that a small job takes no more than it touches.
-	smallStart = 8 << 20
+	smallStart = hugePage
 )
 
 // The slabs are charged to the budget beside their pieces, so that their free parts are paid for, until something needs

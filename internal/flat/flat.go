@@ -42,6 +42,14 @@ func Resize[T any](s []T, n int) []T {
 	return s[:n]
 }
 
+// Zeros returns n zero values for a table that is read before it is written. It writes them, since a read of a fresh page
+// would cost a second fault, and stop the other threads for it.
+func Zeros[T any](n int) []T {
+	values := make([]T, n)
+	clear(values)
+	return values
+}
+
 // Count returns 1 for true and 0 for false. It compiles to no branch, so a loop can keep or drop items unpredictably.
 func Count(b bool) int {
 	if b {
