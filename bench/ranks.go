@@ -6,8 +6,11 @@ import (
 	"cmp"
 	"flag"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/stat"
 )
 
 var rankNodes = flag.Int("ranks-nodes", 1_000_000, "nodes of the graph in the suite ranks")
@@ -34,7 +37,8 @@ func ranks() {
 	edges := edgesOf(store)
 	fit := func(ranks int, threads string) func() result {
 		return func() result {
-			return onRanks(ranks, "bin/kithdb-mpi", "fit", store, "--quiet --name ranks --replace --model", *fitModel, "--threads", threads)
+			defer kith("drop", store, "timed")
+			return onRanks(ranks, "bin/kithdb-mpi", "fit", store, "--quiet --name timed --model", *fitModel, "--threads", threads)
 		}
 	}
 	twoRanks := medianPair(fit(1, "1"), fit(2, "1"))
@@ -76,14 +80,19 @@ type projection struct {
 	serial float64 // the share of a lone process's time that threads do not divide
 }
 
-// at returns a figure for any number of ranks. Where that was not measured, it follows a + b/P through 8 and 16 ranks.
+// at returns a figure for any number of ranks. Where that was not measured, it follows the line a + b/P that
+// best fits the figures for several ranks.
 func (p projection) at(ranks int, figure func(*measure) float64) float64 {
 	if m := p.on[ranks]; m != nil {
 		return figure(m)
 	}
-	last := figure(p.on[16])
-	floor := min(last, max(0, 2*last-figure(p.on[8])))
-	return floor + (last-floor)*16/float64(ranks)
+	var shares, figures []float64
+	for _, measured := range slices.Sorted(maps.Keys(p.on))[1:] {
+		shares = append(shares, 1/float64(measured))
+		figures = append(figures, figure(p.on[measured]))
+	}
+	a, b := stat.LinearRegression(shares, figures, nil, false)
+	return a + b/float64(ranks)
 }
 
 // work returns the seconds of work on the measured graph. What ranks do not divide is taken to be serial in threads too,

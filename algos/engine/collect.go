@@ -2,7 +2,7 @@ package engine
 
 // This file has the pass that turns a graph or rows into one stream.
 
-// A rank works on up to so many stretches, with about so many arcs, before the leader takes their output.
+// The leader takes the output of up to so many stretches at a time, with about so many arcs.
 const batchStretches, batchArcs = 16, 1 << 21
 
 // Collect passes what the workers make of each span to take, in node order and on the leader alone. The workers run side
@@ -28,7 +28,7 @@ func (e *Engine) inOrder(g *Graph, toLeader bool, needs Needs, worker func() fun
 	var tasks []task
 	var next [Waves]int
 	for end := int64(0); end < int64(g.Nodes); {
-		end += int64(g.stretch()) * int64(stretches) * int64(e.size)
+		end += int64(g.stretch()) * int64(stretches)
 		tasks = tasks[:0]
 		for wave, spans := range g.spans {
 			for ; next[wave] < len(spans) && int64(spans[next[wave]].first) < end; next[wave]++ {
