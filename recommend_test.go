@@ -137,6 +137,15 @@ func TestSampledPathsAreUnbiasedAndEqualFromBothEnds(t *testing.T) {
 	if slices.Equal(sampled, exact) || !slices.Equal(sampled, Must(counter.Between(ctx, reversed))) {
 		t.Error("nothing was sampled, or the two ends differ")
 	}
+	counter.Source = func(nodes []uint32, take func(uint32, []uint32)) error {
+		for _, node := range slices.Backward(nodes) {
+			take(node, Must(paths.NewCounter(fit.graph, fit.stored).Neighbours(node)))
+		}
+		return nil
+	}
+	if !slices.Equal(sampled, Must(counter.Between(ctx, pairs))) {
+		t.Error("lists from a source give other counts")
+	}
 	var two, three float64
 	for i, c := range sampled {
 		two += c.Two / exact[i].Two / float64(len(pairs))

@@ -94,12 +94,12 @@ const closeModularity = 0.99
 const fewNodes = 1 << 13
 
 // mostModular returns a level of the same graph, with connected groups of the highest modularity that it finds.
-// A second cycle from the first's groups adds about 0.2%, which is worth its time only on a small coarse graph.
+// A first cycle at twice the resolution keeps large groups from merging too early. That adds about 0.2%, which is worth
+// its time only on a small coarse graph.
 func (l *Level) mostModular() (*Level, error) {
 	best, err := l.with(l.labels, l.groups, l.count)
-	cycles := 1 + flat.Count(l.count < fewNodes)
-	for cycle := 0; err == nil && cycle < cycles; cycle++ {
-		err = best.optimise(rule{objective: l.modularity(1)})
+	for resolution := 1 + flat.Count(l.count < fewNodes); err == nil && resolution > 0; resolution-- {
+		err = best.optimise(rule{objective: l.modularity(float64(resolution))})
 		if err == nil {
 			err = best.connect()
 		}
