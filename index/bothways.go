@@ -31,8 +31,35 @@ func (p *piece) merge(a, b piece) (restOfA, restOfB piece) {
 
 // bothWays is the undirected view of a directed graph. A link weighs the sum of its two directions.
 type bothWays struct {
-	out, in      Lists
-	held, merged piece
+	out, in Lists
+	held    [2]holder // out and in
+	merged  piece
+}
+
+// A holder keeps a list if it is short.
+type holder struct {
+	piece
+	take func([]uint32, []float32) bool // made once, since it escapes
+}
+
+func (h *holder) hold(from Lists, node uint32) (short bool, err error) {
+	if h.take == nil {
+		h.take = func(to []uint32, weight []float32) bool {
+			h.add(piece{to, weight})
+			return len(h.to) <= pageArcs
+		}
+	}
+	h.empty()
+	err = from.Parts(node, h.take)
+	return len(h.to) <= pageArcs, err
+}
+
+// mergeWhole leaves two whole lists in merged.
+func (u *bothWays) mergeWhole(out, in piece) {
+	u.merged.empty()
+	out, in = u.merged.merge(out, in)
+	u.merged.add(out)
+	u.merged.add(in)
 }
 
 // List implements Lister.
@@ -46,36 +73,36 @@ func (u *bothWays) List(node uint32) (_ []uint32, _ []float32, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	u.merged.empty()
-	out, in = u.merged.merge(out, in)
-	u.merged.add(out)
-	u.merged.add(in)
+	u.mergeWhole(out, in)
 	return u.merged.to, u.merged.weight, nil
 }
 
-// Parts implements Lists. Only a long list of entering links is worth a coroutine; a short one is held.
+// Parts implements Lists. Only long lists are worth a coroutine; short ones are held.
 func (u *bothWays) Parts(node uint32, each func(to []uint32, weight []float32) bool) error {
-	u.held.empty()
-	short := true
-	failed := u.in.Parts(node, func(to []uint32, weight []float32) bool {
-		u.held.add(piece{to, weight})
-		short = len(u.held.to) <= pageArcs
-		return short
-	})
-	if failed != nil {
-		return failed
+	for i, from := range [...]Lists{u.out, u.in} {
+		short, err := u.held[i].hold(from, node)
+		if err != nil {
+			return err
+		}
+		if !short {
+			return u.mergeParts(node, each)
+		}
 	}
-	if short {
-		return u.mergeParts(node, u.held, func() ([]uint32, []float32, bool) { return nil, nil, false }, each)
+	u.mergeWhole(u.held[0].piece, u.held[1].piece)
+	if len(u.merged.to) > 0 {
+		each(u.merged.to, u.merged.weight)
 	}
-	next, stop := iter.Pull2(func(yield func([]uint32, []float32) bool) { failed = u.in.Parts(node, yield) })
-	defer stop()
-	err := u.mergeParts(node, piece{}, next, each)
-	return cmp.Or(err, failed)
+	return nil
 }
 
-// mergeParts passes the links that leave a node, merged with those of in and of the pieces that next gives.
-func (u *bothWays) mergeParts(node uint32, in piece, next func() ([]uint32, []float32, bool), each func([]uint32, []float32) bool) error {
+// mergeParts merges two lists piece by piece.
+func (u *bothWays) mergeParts(node uint32, each func([]uint32, []float32) bool) error {
+	var (
+		in     piece
+		failed error
+	)
+	next, stop := iter.Pull2(func(yield func([]uint32, []float32) bool) { failed = u.in.Parts(node, yield) })
+	defer stop()
 	hasIn := func() bool {
 		for more := true; more && len(in.to) == 0; {
 			in.to, in.weight, more = next()
@@ -97,5 +124,5 @@ func (u *bothWays) mergeParts(node uint32, in piece, next func() ([]uint32, []fl
 		wanted = each(in.to, in.weight)
 		in = piece{}
 	}
-	return err
+	return cmp.Or(err, failed)
 }

@@ -20,8 +20,8 @@ import (
 )
 
 const (
-	// mostPasses is enough to come within 0.01 of the limit close to the threshold of detection.
-	mostPasses = 30
+	// MostPasses is enough to come within 0.01 of the limit close to the threshold of detection.
+	MostPasses = 30
 	// In the first passes the evidence overshoots, and may stand still by chance.
 	leastPasses = 4
 	// The passes end when the evidence changes by under this share, and θ is within nearInside of its best value.
@@ -76,10 +76,10 @@ type propagation struct {
 }
 
 // Refine gives the nodes that counts accepts the likeliest of k labels, in an unweighted graph. They must be whole
-// components. It starts from their present labels, and from θ = inside.
+// components. It starts from their present labels, and from θ = inside, and makes at most so many passes.
 //
 // It returns the logarithm of how much likelier the graph is with the groups than without: the Bethe free entropy.
-func Refine(e *engine.Engine, g *engine.Graph, labels multilevel.Labels, k int, inside float64, counts func(uint32) bool) (evidence float64, err error) {
+func Refine(e *engine.Engine, g *engine.Graph, labels multilevel.Labels, k int, inside float64, counts func(uint32) bool, passes int) (evidence float64, err error) {
 	const what = "belief propagation"
 	p := &propagation{inside: min(max(inside, leastInside), mostInside)}
 	p.groups, err = engine.NewArray[group](e, k, what)
@@ -97,7 +97,7 @@ func Refine(e *engine.Engine, g *engine.Graph, labels multilevel.Labels, k int, 
 		return 0, err
 	}
 	defer rows.Close()
-	evidence, err = p.run(g, rows)
+	evidence, err = p.run(g, rows, passes)
 	if err != nil {
 		return 0, err
 	}
@@ -150,7 +150,7 @@ const (
 	warmPasses = 8
 )
 
-func (p *propagation) run(g *engine.Graph, rows *engine.Rows[row]) (evidence float64, err error) {
+func (p *propagation) run(g *engine.Graph, rows *engine.Rows[row], passes int) (evidence float64, err error) {
 	pass, err := engine.NewRowPass(rows, g, p)
 	if err != nil {
 		return 0, err
@@ -165,7 +165,7 @@ func (p *propagation) run(g *engine.Graph, rows *engine.Rows[row]) (evidence flo
 		evidence = sums.At(cellEvidence)
 		// Newton's method on Σ ln Z_ij. Plain EM would crawl where the signal is faint.
 		step := sums.At(cellSlope) / (sums.At(cellCurvature) + 1)
-		if n == mostPasses || n >= leastPasses && change < settled && math.Abs(step) < nearInside {
+		if n == passes || n >= leastPasses && change < settled && math.Abs(step) < nearInside {
 			return evidence, nil
 		}
 		p.learnShares()

@@ -76,7 +76,7 @@ func TestRowsAloneDoAsWellAsMessages(t *testing.T) {
 			}
 			return node % uint32(c.k), nil
 		}))
-		evidence := Must(Refine(e, g, labels, c.k, 0.9*c.inside, func(uint32) bool { return true }))
+		evidence := Must(Refine(e, g, labels, c.k, 0.9*c.inside, func(uint32) bool { return true }, MostPasses))
 		var linked, right, plainRight, same float64
 		for node, plain := range plainLabels(lists, c.k, c.inside) {
 			if len(lists[node]) == 0 {
@@ -100,7 +100,7 @@ func TestARandomGraphGivesNoEvidence(t *testing.T) {
 	const nodes = 3000
 	e, g := enginetest.Load(t, enginetest.SparseBlocks(3, nodes, 1, 8, 0, false))
 	labels := Must(multilevel.NewLabels(e, nodes, func(node uint32) (uint32, error) { return node % 2, nil }))
-	if evidence := Must(Refine(e, g, labels, 2, 0.3, func(uint32) bool { return true })); math.Abs(evidence) > 0.005*nodes {
+	if evidence := Must(Refine(e, g, labels, 2, 0.3, func(uint32) bool { return true }, MostPasses)); math.Abs(evidence) > 0.005*nodes {
 		t.Errorf("the evidence is %.1f nats", evidence)
 	}
 }

@@ -134,7 +134,8 @@ func (s *starter) propagate(saved *engine.Saved) error {
 // their nodes are sorted. When there is no more to gain from that, it merges without a limit and reports false.
 //
 // The first round on a large graph is hasty, since it is mostly the only one. It leaves out faint arcs, and merges only
-// groups that are linked beyond chance.
+// groups that are linked beyond chance. If it leaves crumbs, the graph is too sparse for a pair of small groups to
+// prove anything, and further rounds would not help.
 func (s *starter) mergeGroups() (more bool, err error) {
 	s.Round++
 	s.Pass = 0
@@ -155,12 +156,15 @@ func (s *starter) mergeGroups() (more bool, err error) {
 		err = levels.climb(r)
 		more = s.Round == 1 || !stalled(before, levels.top().count)
 	}
+	crumbs := false
 	if err == nil && hasty {
-		s.Settled = levels.top().Judge().IsPlain()
-		if !s.Settled {
+		j := levels.top().Judge()
+		crumbs = j.Saving < 0 && j.Groups > before/2
+		s.Settled = j.IsPlain()
+		if !s.Settled && !crumbs {
 			s.Settled, err = s.IsClustered()
 		}
-		more = !s.Settled
+		more = !s.Settled && !crumbs
 	}
 	if err == nil && !more && (r.limit == 0 || 2*levels.top().largest() > r.limit) {
 		r.limit = 0
@@ -169,7 +173,7 @@ func (s *starter) mergeGroups() (more bool, err error) {
 	if err == nil {
 		err = levels.descend(nil)
 	}
-	if err == nil && hasty && more { // the totals lack the faint arcs
+	if err == nil && hasty && !s.Settled { // the totals lack the faint arcs
 		err = s.recount(s.count)
 	}
 	return more, err

@@ -163,11 +163,12 @@ func (s *search) improve(g *guess) (_ *guess, err error) {
 		}
 	}
 	for range mostSplits {
+		before := g.Saving
 		g, err = s.propagate(g)
 		if err != nil {
 			return nil, err
 		}
-		before := g.Saving
+		before = max(before, g.Saving)
 		g, err = s.regroup(g)
 		if err != nil {
 			return nil, err
@@ -191,6 +192,10 @@ func (s *search) regroup(g *guess) (*guess, error) {
 	return keep(g, split, split.Groups != g.Groups && split.Saving > max(g.Saving, 0) && (split.Groups > g.Groups || !g.isFaint())), nil
 }
 
+// Groups that save clearSaving nats for each node are far from the threshold of detection. The first passes then bring
+// nearly all that belief propagation can, and in small groups the later ones only echo round short cycles.
+const clearSaving, clearPasses = 1, 3
+
 // propagate takes over a guess, and returns it with the labels of belief propagation. Links of unequal weight do not
 // suit its model, so there the labels stay, and their saving is the evidence.
 func (s *search) propagate(g *guess) (*guess, error) {
@@ -198,8 +203,11 @@ func (s *search) propagate(g *guess) (*guess, error) {
 		g.evidence = g.Saving
 		return g, nil
 	}
-	counts := g.Counts
-	evidence, err := belief.Refine(s.engine, s.graph, g.Labels(), g.Count(), g.Judgement.Inside, counts)
+	passes := belief.MostPasses
+	if s.Volume >= multilevel.Small && g.Saving > clearSaving*g.Nodes {
+		passes = clearPasses
+	}
+	evidence, err := belief.Refine(s.engine, s.graph, g.Labels(), g.Count(), g.Judgement.Inside, g.Counts, passes)
 	if err != nil {
 		return nil, err
 	}

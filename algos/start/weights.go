@@ -9,6 +9,7 @@ import (
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"
 	"github.com/kithdb/kithdb/algos/multilevel"
+	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/special"
 )
 
@@ -139,7 +140,7 @@ type trial struct {
 
 // bestTrial tries the links alone, and then the exponential scores of the ranks (Savage 1956), which favour the top.
 // If neither shows groups the weights may be distances, so it tries those scores from the bottom.
-// If ranks do better, what they have learned is tried once more.
+// If ranks do better, what they have learned is tried once more, unless the graph is large and their groups are clear.
 func (w *weigher) bestTrial() (trial, error) {
 	numbers := &model.Worths{Tops: w.tops}
 	for bin := range w.shares {
@@ -160,6 +161,9 @@ func (w *weigher) bestTrial() (trial, error) {
 	}
 	if err != nil || ranked.saving < plain.saving {
 		return plain, err
+	}
+	if bins.Arcs >= multilevel.Small && ranked.saving > clearSaving*ranked.nodes {
+		return ranked, nil
 	}
 	return w.tryBetter(bins, ranked, ranked.worths)
 }
@@ -190,16 +194,21 @@ func (w *weigher) try(bins *engine.Graph, worth *model.Worths) (t trial, err err
 	const mostGroups = 1 << 10
 	groups := min(l.Count(), mostGroups)
 	stride := 1 + groups // for each bin: the link ends inside, and then those of each group
-	err = w.Engine.Tally(bins, engine.Needs{Cells: len(w.shares) * stride}, func(sums engine.Sums) func(*engine.Span) {
+	err = w.Engine.Tally(bins, engine.Needs{Cells: len(w.shares) * stride, BytesPerEntry: 4}, func(sums engine.Sums) func(*engine.Span) {
+		labels := l.Labels()
+		var around []uint32
 		return func(s *engine.Span) {
+			around = labels.Gather(around, s.To)
 			for i := range s.Len() {
 				node := s.First + uint32(i)
-				for at := s.Off[i]; at < s.Off[i+1] && j.Counts(node); at++ {
+				if !j.Counts(node) {
+					continue
+				}
+				own := labels.At(node)
+				for at, cell := s.Off[i], 1+int(own)%groups; at < s.Off[i+1]; at++ {
 					cells := sums[int(s.Weight[at])*stride:]
-					cells.Add(1+int(l.Label(node))%groups, 1)
-					if l.Label(s.To[at]) == l.Label(node) {
-						cells.Add(0, 1)
-					}
+					cells.Add(cell, 1)
+					cells.AddTimes(0, 1, int64(flat.Count(around[at] == own)))
 				}
 			}
 		}

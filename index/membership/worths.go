@@ -1,6 +1,6 @@
 package membership
 
-import "slices"
+import "github.com/kithdb/kithdb/internal/flat"
 
 // Worths say what a link counts for in a fit, by the bin of its stored weight. With nil every link counts for 1.
 type Worths struct {
@@ -13,6 +13,9 @@ func (w *Worths) Of(weight float32) float32 {
 	if w == nil {
 		return 1
 	}
-	bin, _ := slices.BinarySearch(w.Tops, weight)
+	bin := 0
+	for _, top := range w.Tops { // they are few, and a search would mispredict
+		bin += flat.Count(top < weight)
+	}
 	return w.Values[bin]
 }
