@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/kithdb/kithdb/algos/generate"
 	. "github.com/kithdb/kithdb/internal/testkit"
 )
 
@@ -116,6 +117,21 @@ func TestSomeLevelReachesLeidenOnTheLargeGraphs(t *testing.T) {
 	}
 	if onmi < 0.76 || modularity < 0.99*0.83 {
 		t.Errorf("amazon-sub reaches an overlapping NMI of %.4f, and com-dblp a modularity of %.4f", onmi, modularity)
+	}
+}
+
+// Modularity would join unrelated ones among so many small groups. At the lower degrees no pair of small pieces shows
+// that it belongs together, and yet the groups have enough triangles to pass for clustered.
+func TestManySmallSparseGroupsAreTheDefaultLevel(t *testing.T) {
+	t.Parallel()
+	const nodes = 72_000
+	for _, c := range []struct{ size, degree, across, least float64 }{{100, 4, 0.05, 0.9}, {30, 4, 0.2, 0.7}, {60, 6, 0.3, 0.7}} {
+		within, between := c.degree*(1-c.across)/c.size, c.degree*c.across/nodes
+		db, truth := planted(t, generate.Blocks{Nodes: nodes, K: nodes / int(c.size), Within: within, Between: between}, IngestOptions{})
+		fit := fitted(t, db, FitOptions{})
+		if ari := *Must(fit.Score(ctx, truth, ScoreOptions{})).ARI; ari < c.least {
+			t.Errorf("%+v: the default is level %d, with an ARI of %.3f", c, fit.Info().Level, ari)
+		}
 	}
 }
 

@@ -36,6 +36,16 @@ func (l *Level) Modularity() (q float64) {
 	return q
 }
 
+// GainByChance returns about the most modularity that merging the groups would add if the links between them were random:
+// 0.97 Σ √k / V, for the link ends k that leave each group (Reichardt and Bornholdt 2006).
+func (l *Level) GainByChance() (gain float64) {
+	for _, g := range l.groups.All() {
+		t := l.widen(g)
+		gain += 0.97 * math.Sqrt(t.volume-t.inside) / l.Volume
+	}
+	return gain
+}
+
 // inside returns the weight of the link ends that stay inside their group.
 func (l *Level) inside() (weight float64) {
 	for _, g := range l.groups.All() {

@@ -14,10 +14,12 @@ const (
 	// overlapsOutweigh parts planted overlaps, which reach 1.5 and more, from the borders that any cut through a smooth
 	// cloud of points has, which stay under 1.3.
 	overlapsOutweigh = 1.4
+	// beyondChance parts flat planted graphs, whose levels gain about what chance gives, from real ones, which gain from 1.5 times that.
+	beyondChance = 1.3
 )
 
 // defaultLevel returns the level that was asked for, or the earlier fit's, or else follows this rule. Level 0 is the
-// default if it has 95% of the best level's modularity, or if its overlaps explain 1.4 times what it lacks. Otherwise
+// default if it has 95% of the best level's modularity, or if its overlaps or chance explain what it lacks. Otherwise
 // it is the coarsest level with 98%, since fewer groups that explain as much are the better summary.
 //
 // Overlap is the share of the link ends whose nodes share a community, but not their strongest.
@@ -31,7 +33,7 @@ func (d *describer) defaultLevel(overlap float64) int {
 		return d.asked
 	}
 	best := slices.Max(d.modularities)
-	if finest := d.modularities[0]; finest >= finestKeeps*best || overlap >= overlapsOutweigh*(best-finest) {
+	if lack := best - d.modularities[0]; lack <= max((1-finestKeeps)*best, overlap/overlapsOutweigh, beyondChance*d.byChance) {
 		return 0
 	}
 	level := len(d.modularities) - 1

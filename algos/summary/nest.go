@@ -99,6 +99,7 @@ func (d *describer) nestCommunities() error {
 	}
 	d.volume, d.arcs = g.Volume, g.Arcs
 	d.asked = h.Asked
+	d.byChance = h.Levels[0].GainByChance()
 	return nil
 }
 
