@@ -162,7 +162,7 @@ func (s *starter) mergeGroups() (more bool, err error) {
 		crumbs = j.Saving < 0 && j.Groups > before/2
 		s.Settled = j.IsPlain()
 		if !s.Settled && !crumbs {
-			s.Settled, err = s.IsClustered()
+			s.Settled, err = s.settles(j)
 		}
 		more = !s.Settled && !crumbs
 	}

@@ -36,14 +36,23 @@ func (l *Level) Modularity() (q float64) {
 	return q
 }
 
-// GainByChance returns about the most modularity that merging the groups would add if the links between them were random:
-// 0.97 Σ √k / V, for the link ends k that leave each group (Reichardt and Bornholdt 2006).
-func (l *Level) GainByChance() (gain float64) {
+// Merit is what a level achieves, as shares of the link ends.
+type Merit struct {
+	Modularity float64
+	Inside     float64
+	// ByChance is about the most that merging the groups would add if the links between them were random:
+	// 0.97 Σ √k / V, for the link ends k that leave each group (Reichardt and Bornholdt 2006).
+	ByChance float64
+}
+
+// Merit measures the level.
+func (l *Level) Merit() Merit {
+	m := Merit{Modularity: l.Modularity(), Inside: l.inside() / l.Volume}
 	for _, g := range l.groups.All() {
 		t := l.widen(g)
-		gain += 0.97 * math.Sqrt(t.volume-t.inside) / l.Volume
+		m.ByChance += 0.97 * math.Sqrt(t.volume-t.inside) / l.Volume
 	}
-	return gain
+	return m
 }
 
 // inside returns the weight of the link ends that stay inside their group.

@@ -30,7 +30,7 @@ const labelMemory = "the labels and totals of the start"
 type Optimiser struct {
 	// Hidden is for a graph that is part of a larger one. It is the weight of the links to the rest, for each unit of Volume.
 	Hidden float64
-	// Settled says that Grow has needed only one round on a large graph: its groups are plain, or it IsClustered.
+	// Settled says that Grow has needed only one round on a large graph: its groups are plain, or it has many triangles.
 	Settled bool
 
 	engine        *engine.Engine

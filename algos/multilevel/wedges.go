@@ -17,6 +17,8 @@ const (
 	// A graph is clustered if this share of its wedges is closed beyond chance. Planted graphs stay under 0.02 unless
 	// their groups are dense, and the sparsest real ones that were tried reach 0.05.
 	leastClustering = 0.033
+	// Up to this share, the hubs within large planted groups give the triangles.
+	blockClustering = 0.1
 )
 
 // A wedge is two neighbours of one node.
@@ -60,9 +62,21 @@ func (w *wedgeSampler) Receive(in engine.Inbox[uint32, wedge]) {
 	}
 }
 
-// IsClustered reports whether a graph has many more triangles than its degrees explain. It estimates the mean
-// clustering coefficient by sampling wedges (Schank and Wagner 2005).
-func (o *Optimiser) IsClustered() (clustered bool, err error) {
+// IsClustered reports whether a graph has many more triangles than its degrees explain.
+func (o *Optimiser) IsClustered() (bool, error) { return o.closesWedges(leastClustering) }
+
+// settles reports whether the triangles of a large graph show that a longer search would not better its first groups.
+// If those already save something, the graph is near a block model, and only many triangles rule the search out.
+func (o *Optimiser) settles(first Judgement) (bool, error) {
+	if first.Saving > 0 {
+		return o.closesWedges(blockClustering)
+	}
+	return o.IsClustered()
+}
+
+// closesWedges reports whether more than a share of the wedges is closed beyond chance. It estimates the mean clustering
+// coefficient by sampling (Schank and Wagner 2005).
+func (o *Optimiser) closesWedges(share float64) (closes bool, err error) {
 	e, g := o.engine, o.fine
 	sampler := &wedgeSampler{key: e.Key(), perNode: min(mostPerCentre, sampledWedges/float64(g.Nodes))}
 	exchange, err := engine.NewExchange(e, g, sampler)
@@ -101,9 +115,9 @@ func (o *Optimiser) IsClustered() (clustered bool, err error) {
 		for i := range sampler.wedges {
 			excess -= o.closedByChance((sums.At(2*i) - 1) * (sums.At(2*i+1) - 1) / g.Arcs)
 		}
-		clustered = excess > leastClustering*float64(len(sampler.wedges))
+		closes = excess > share*float64(len(sampler.wedges))
 	})
-	return clustered, err
+	return closes, err
 }
 
 // closedByChance returns the chance that a wedge is closed if the configuration model expects x links between its ends:

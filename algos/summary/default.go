@@ -20,25 +20,34 @@ const (
 
 // defaultLevel returns the level that was asked for, or the earlier fit's, or else follows this rule. Level 0 is the
 // default if it has 95% of the best level's modularity, or if its overlaps or chance explain what it lacks. Otherwise
-// it is the coarsest level with 98%, since fewer groups that explain as much are the better summary.
+// it is the coarsest level with 98%, since fewer groups that explain as much are the better summary. Among many small
+// groups any merge costs little, so a level is passed over if it encloses no more links than chance would.
 //
 // Overlap is the share of the link ends whose nodes share a community, but not their strongest.
 func (d *describer) defaultLevel(overlap float64) int {
 	switch {
-	case d.modularities == nil: // of blocks, or of a published form
+	case d.merits == nil: // of blocks, or of a published form
 		return 0
 	case d.keptDefault:
 		return slices.IndexFunc(d.Earlier.Fit.Hierarchy, func(l membership.Level) bool { return l.Default })
 	case d.K > 0 || d.Earlier != nil && d.Earlier.Fit.Asked > 0:
 		return d.asked
 	}
-	best := slices.Max(d.modularities)
-	if lack := best - d.modularities[0]; lack <= max((1-finestKeeps)*best, overlap/overlapsOutweigh, beyondChance*d.byChance) {
+	best := 0.0
+	for _, m := range d.merits {
+		best = max(best, m.Modularity)
+	}
+	finest := d.merits[0]
+	if best-finest.Modularity <= max((1-finestKeeps)*best, overlap/overlapsOutweigh, beyondChance*finest.ByChance) {
 		return 0
 	}
-	level := len(d.modularities) - 1
-	for level > 0 && d.modularities[level] < coarsestKeeps*best {
-		level--
+	level := len(d.merits) - 1
+	for ; level > 0; level-- {
+		m, below := d.merits[level], d.merits[level-1]
+		needless := below.Modularity >= coarsestKeeps*best && m.Inside-below.Inside <= below.ByChance
+		if m.Modularity >= coarsestKeeps*best && !needless {
+			break
+		}
 	}
 	return level
 }

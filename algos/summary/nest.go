@@ -99,7 +99,6 @@ func (d *describer) nestCommunities() error {
 	}
 	d.volume, d.arcs = g.Volume, g.Arcs
 	d.asked = h.Asked
-	d.byChance = h.Levels[0].GainByChance()
 	return nil
 }
 
@@ -121,7 +120,7 @@ func (d *describer) addTier(l *multilevel.Level) (err error) {
 		t.inside[group] = l.Inside(uint32(group))
 	}
 	d.tiers = append(d.tiers, t)
-	d.modularities = append(d.modularities, l.Modularity())
+	d.merits = append(d.merits, l.Merit())
 	return err
 }
 

@@ -29,11 +29,10 @@ type describer struct {
 	tiers   []tier
 	// A node's path is the lineage of its first community, or else one of the strays, whose places follow the lineages.
 	lineages, strays []membership.Lineage
-	modularities     []float64 // of the levels, as they were found
-	byChance         float64   // the modularity that the levels would add to level 0 if they meant nothing
-	asked            int       // the level with the number of groups that was asked for
-	keptDefault      bool      // the earlier fit's default level is still there
-	volume, arcs     float64   // the worth and the number of the link ends that the levels were found on
+	merits           []multilevel.Merit // of the levels, as they were found
+	asked            int                // the level with the number of groups that was asked for
+	keptDefault      bool               // the earlier fit's default level is still there
+	volume, arcs     float64            // the worth and the number of the link ends that the levels were found on
 }
 
 // Describe returns the fit of a result, and the whole graph, from which the fit reads degrees while it is stored.
