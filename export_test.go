@@ -170,23 +170,27 @@ func TestAnExportThatCannotBeMadeWritesNothing(t *testing.T) {
 	}
 }
 
-func TestGraphMLHasEachEdgeInOrderWhenItsSortSpills(t *testing.T) {
+func TestGraphMLHasEachEdgeInOrderInAnyBudget(t *testing.T) {
 	t.Parallel()
 	const nodes = 20_000
-	var rows, want []byte
-	for i := range nodes {
-		from := fmt.Sprintf("https://example.org/people/%05d", i)
-		to := fmt.Sprintf("https://example.org/people/%05d", (i*7919+1)%nodes)
-		rows = fmt.Appendf(rows, "%s %s %d\n", from, to, 2+i%7)
-		want = fmt.Appendf(want, `<edge source="%s" target="%s"><data key="weight">%d</data></edge>`+"\n", from, to, 2+i%7)
-	}
-	db := ingested(t, writeFile(t, "urls.txt", rows), IngestOptions{Directed: true, Weight: "3"})
-	fitted(t, db, FitOptions{K: 2, RandomStart: true, Passes: 1})
-	fit := Must(openAt(t, db.Dir(), 256<<10, 1).OpenFit(""))
-	defer fit.Close()
-	var out bytes.Buffer
-	Must(fit.Export(ctx, &out, ExportOptions{Format: "graphml"}))
-	if !bytes.HasSuffix(out.Bytes(), append(want, "</graph>\n</graphml>\n"...)) {
-		t.Error("the edges differ from those of the file")
+	for _, prefix := range []string{"https://example.org/people/", "&&&&&&&&"} { // the second grows fivefold in XML
+		var rows, want []byte
+		spelled := strings.ReplaceAll(prefix, "&", "&amp;")
+		for from := range nodes {
+			to := (from*7919 + 1) % nodes
+			rows = fmt.Appendf(rows, "%s%05d %[1]s%05[3]d %d\n", prefix, from, to, 2+from%7)
+			want = fmt.Appendf(want, `<edge source="%s%05d" target="%[1]s%05[3]d"><data key="weight">%d</data></edge>`+"\n", spelled, from, to, 2+from%7)
+		}
+		db := ingested(t, writeFile(t, "urls.txt", rows), IngestOptions{Directed: true, Weight: "3"})
+		fitted(t, db, FitOptions{K: 2, RandomStart: true, Passes: 1})
+		for _, budget := range []int64{256 << 10, 64 << 20} {
+			fit := Must(openAt(t, db.Dir(), budget, 1).OpenFit(""))
+			var out bytes.Buffer
+			Must(fit.Export(ctx, &out, ExportOptions{Format: "graphml"}))
+			Check(t, fit.Close())
+			if !bytes.HasSuffix(out.Bytes(), append(want, "</graph>\n</graphml>\n"...)) {
+				t.Errorf("in %d bytes, the edges of %s differ from those of the file", budget, prefix)
+			}
+		}
 	}
 }

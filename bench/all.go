@@ -14,8 +14,8 @@ var smallEdges = flag.Int("edges", 200_000, "edges of the small graphs of the su
 
 const (
 	largeFactor = 10
-	mostGrowth  = 1.5                    // of the time per edge, from the small graph to the large one
-	repeatFor   = 300 * time.Millisecond // a shorter measurement is repeated
+	mostGrowth  = 1.5             // of the time per edge, from the small graph to the large one
+	repeatFor   = 2 * time.Second // a shorter measurement is repeated, since a first run also pays for fresh pages
 )
 
 // A job returns the seconds of CPU that it took on an input. No two jobs share a name.

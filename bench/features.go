@@ -134,7 +134,7 @@ func keeping() []feature {
 
 func exportWith(flags string) job {
 	return job{"`export " + flags + "`", func(in *input) float64 {
-		return kith("export", in.fitted(), flags, "--replace -o", temp("exported")).CPU
+		return kith("export", in.fitted(), flags, "--replace -o", os.DevNull).CPU
 	}}
 }
 

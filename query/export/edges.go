@@ -1,7 +1,7 @@
 package export
 
 // This file gives edges the ids of their ends. The dictionary may be far larger than the cache, so it is only ever read
-// in order: each target sends its id to its sources, through a sort.
+// in order: into memory if it fits, and otherwise each target sends its id to its sources, through a sort.
 
 import (
 	"encoding/binary"
@@ -10,15 +10,70 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"github.com/kithdb/kithdb/index"
+	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/extsort"
 	"github.com/kithdb/kithdb/internal/wire"
 )
 
 const weightBytes = 4 // which come first in a message
 
-// eachEdge passes each edge between two chosen nodes once, by source and then by target. Its ids are as spell appends
-// them, which takes about idBytes for one, and are valid for one call.
-func (s *Source) eachEdge(spell func(b, id []byte) []byte, idBytes int64, each func(source, target []byte, weight float32) error) error {
+// An edgeVisitor takes an edge. The ids are valid for one call.
+type edgeVisitor func(source, target []byte, weight float32) error
+
+// A speller appends an id as a format has it.
+type speller func(b, id []byte) []byte
+
+// eachEdge passes each edge between two chosen nodes once, by source and then by target. A spelled id takes about idBytes.
+func (s *Source) eachEdge(spell speller, idBytes int64, each edgeVisitor) error {
+	nodes := int64(s.Graph.Nodes)
+	if s.Community != nil || (idBytes+8)*nodes > s.Space.Room()/2 {
+		return s.sortEdges(spell, idBytes, each)
+	}
+	ends, err := arena.Alloc[int](s.Space.Arena, int(nodes+1), "the ids")
+	if err != nil {
+		return err
+	}
+	defer arena.Release(s.Space.Arena, ends)
+	text, err := arena.Alloc[byte](s.Space.Arena, int(idBytes*nodes), "the ids")
+	if err != nil {
+		return err
+	}
+	defer arena.Release(s.Space.Arena, text)
+	ids := s.Graph.ScanIDs()
+	var spelled []byte
+	for node := range s.Graph.Nodes {
+		id, err := ids.ID(node)
+		if err != nil {
+			return err
+		}
+		spelled = spell(spelled[:0], id)
+		if copy(text[ends[node]:], spelled) < len(spelled) {
+			return s.sortEdges(spell, idBytes, each)
+		}
+		ends[node+1] = ends[node] + len(spelled)
+	}
+	return s.scanEdges(func(node uint32) []byte { return text[ends[node]:ends[node+1]] }, each)
+}
+
+// scanEdges is eachEdge for the whole graph, with all ids at hand.
+func (s *Source) scanEdges(idOf func(node uint32) []byte, each edgeVisitor) error {
+	out := s.Graph.Out()
+	for from := range s.Graph.Nodes {
+		err := index.EachLink(out, from, func(to uint32, weight float32) error {
+			if !s.Graph.Directed && to < from {
+				return nil
+			}
+			return each(idOf(from), idOf(to), weight)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return s.Space.Err()
+}
+
+// sortEdges is eachEdge in any budget.
+func (s *Source) sortEdges(spell speller, idBytes int64, each edgeVisitor) error {
 	bySource, err := extsort.NewMailbox(s.Space, s.Graph.Edges, (weightBytes+idBytes)*s.Graph.Edges, s.Space.Room()/4*3)
 	if err != nil {
 		return err
@@ -43,7 +98,7 @@ func (s *Source) eachEdge(spell func(b, id []byte) []byte, idBytes int64, each f
 	})
 }
 
-func (s *Source) sendTargets(spell func(b, id []byte) []byte, bySource *extsort.Mailbox) error {
+func (s *Source) sendTargets(spell speller, bySource *extsort.Mailbox) error {
 	in := s.Graph.In()
 	ids := s.Graph.ScanIDs()
 	var message []byte
