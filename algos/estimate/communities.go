@@ -24,14 +24,22 @@ const (
 // of degree d in a clique, s = d + 1. If only a share of its neighbours' links stays among it and them, s is larger in
 // that proportion.
 func Communities(g *index.Graph) (int, error) {
-	lists, draws := g.Links(), keyed.Stream(0)
+	k, err := guess(g.Links(), int(g.Nodes))
+	return int(min(g.Cliques, k)), err
+}
+
+// guess samples one node from each of many equal stretches, and one neighbour of it.
+func guess(lists index.Lists, nodes int) (int64, error) {
+	draws := keyed.Stream(0)
+	sampled := min(sampledNodes, nodes)
+	sum := 0.0
 	var own []uint32
-	sum, nodes := 0.0, min(sampledNodes, int(g.Nodes))
-	for i := range nodes {
-		first := i * int(g.Nodes) / nodes
-		node := uint32(first + draws.Below((i+1)*int(g.Nodes)/nodes-first))
+	for i := range sampled {
+		first := i * nodes / sampled
+		node := uint32(first + draws.Below((i+1)*nodes/sampled-first))
+		own = own[:0] // an empty list may have no part
 		err := lists.Parts(node, func(to []uint32, _ []float32) bool {
-			own = append(own[:0], to...)
+			own = append(own, to...)
 			return false // a hub adds next to nothing
 		})
 		if err == nil && len(own) > 0 {
@@ -44,7 +52,7 @@ func Communities(g *index.Graph) (int, error) {
 			return 0, err
 		}
 	}
-	return int(min(g.Cliques, 1+int64(margin*sum*float64(g.Nodes)/float64(max(1, nodes))))), nil
+	return 1 + int64(margin*sum*float64(nodes)/float64(max(1, sampled))), nil
 }
 
 // staying returns the share of a neighbour's links that stay with a node and its neighbours, given the lists of both.
