@@ -69,6 +69,14 @@ func TestOverlapAgreesWithItsTruth(t *testing.T) {
 	}
 }
 
+func TestOverlapRefusesMoreCommunitiesThanFit(t *testing.T) {
+	for k, fits := range map[int]bool{20: true, 21: false, math.MaxInt / 4: false} {
+		if err := (Overlap{Nodes: 104, K: k, Degree: 4}).Check(); (err == nil) != fits {
+			t.Errorf("K = %d: got %v", k, err)
+		}
+	}
+}
+
 func TestNestedLinksAndNamesFollowBothLevels(t *testing.T) {
 	n := Nested{Overlap: Overlap{Nodes: 5000, K: 50, Degree: 20, Noise: 0.1, Seed: 2}, Parents: 7, Near: 0.3}
 	home := make([]int, n.Nodes)

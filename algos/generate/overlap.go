@@ -32,7 +32,7 @@ const (
 // Check implements Graph.
 func (o Overlap) Check() error {
 	switch {
-	case o.K < 1 || o.Nodes < leastMeanSize*o.K || o.Nodes > math.MaxUint32:
+	case o.K < 1 || o.Nodes/leastMeanSize < o.K || o.Nodes > math.MaxUint32:
 		return fmt.Errorf("%d nodes cannot fill %d communities: there must be at least %d for each, and at most 2³² − 1", o.Nodes, o.K, leastMeanSize)
 	case !(o.Degree > 0 && o.Degree < float64(o.Nodes)):
 		return fmt.Errorf("a mean degree of %v is impossible with %d nodes", o.Degree, o.Nodes)
