@@ -56,7 +56,7 @@ func (b *builder) answer(questions, answers *extsort.Mailbox) error {
 		}
 		node = next
 		jobs = nil
-		return b.report("motifs: closing", node)
+		return report(b.space, "motifs: closing", node, b.Nodes)
 	}, func(question []uint32) (err error) {
 		if jobs == nil || len(jobs.words) > room {
 			if err := beginNode(); err != nil {

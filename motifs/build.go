@@ -92,7 +92,7 @@ func (b *builder) ask(questions *extsort.Mailbox) error {
 		}
 		jobs, err := pipe.batch()
 		if err == nil {
-			err = b.report("motifs: asking", centre)
+			err = report(b.space, "motifs: asking", centre, b.Nodes)
 		}
 		if err != nil {
 			return err
@@ -100,13 +100,6 @@ func (b *builder) ask(questions *extsort.Mailbox) error {
 		jobs.add(centre, rings.of(centre, neighbours))
 	}
 	return pipe.flush()
-}
-
-func (b *builder) report(stage string, node uint32) error {
-	if node%nodesPerReport != 0 {
-		return nil
-	}
-	return b.space.Report(stage, "nodes", int64(node), int64(b.Nodes))
 }
 
 // write turns each centre's answers into its record.
@@ -157,7 +150,7 @@ func (b *builder) write(answers *extsort.Mailbox, store func(uint32, []byte) err
 		}
 		states = flat.Resize(states, b.pairs(len(members)))
 		clear(states)
-		return b.report("motifs: writing", centre)
+		return report(b.space, "motifs: writing", centre, b.Nodes)
 	}, func(answer []uint32) error {
 		for _, word := range answer {
 			states[word>>stateBits] |= uint8(word % (1 << stateBits))

@@ -71,7 +71,7 @@ func (x *Index) eachPage(each func(page []byte) error) error {
 // A Source is a motif index, stored or in scratch. A page starts with its first centre, and the rest is one zstd frame.
 type Source struct {
 	Info
-	Pages func(each func(page []byte) error) error
+	pages func(each func(page []byte) error) error
 }
 
 // Source returns the index as a Source.
@@ -89,7 +89,7 @@ func (s *Source) Each(each func(*Record) error) error {
 		plain  []byte
 	)
 	rings := &ringMaker{Sampling: s.Sampling}
-	return s.Pages(func(page []byte) (err error) {
+	return s.pages(func(page []byte) (err error) {
 		first, n := binary.Uvarint(page)
 		plain, err = decoder.DecodeAll(page[n:], plain[:0])
 		if err != nil {

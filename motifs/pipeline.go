@@ -105,6 +105,14 @@ func sendTo(mail *extsort.Mailbox) func(uint32, []uint32) error {
 	return func(node uint32, words []uint32) error { return mail.Send(node, flat.Bytes(words)) }
 }
 
+// report passes on the progress of a scan at every so many nodes.
+func report(s *work.Space, stage string, node, nodes uint32) error {
+	if node%nodesPerReport != 0 {
+		return nil
+	}
+	return s.Report(stage, "nodes", int64(node), int64(nodes))
+}
+
 // byNode drains a mailbox, and calls visit for every node in order, before that node's messages.
 func byNode(mail *extsort.Mailbox, nodes uint32, visit func(node uint32) error, message func(words []uint32) error) error {
 	next := uint64(0)

@@ -79,7 +79,7 @@ func Scratch(s *work.Space, g Graph, sampling Sampling) (*Source, error) {
 		pages = append(pages, spill.Extent{Off: off, Len: int64(len(page))})
 		return err
 	})
-	return &Source{Info: info, Pages: func(each func([]byte) error) (err error) {
+	return &Source{Info: info, pages: func(each func([]byte) error) (err error) {
 		for i := 0; err == nil && i < len(pages); i++ {
 			page := make([]byte, pages[i].Len)
 			_, err = buffer.ReadAt(page, pages[i].Off)

@@ -21,10 +21,8 @@ func Views(s *work.Space, g Graph, source *Source, leaves int, want func(node ui
 	defer mail.Close()
 	sender := &motifSender{mail: mail, want: want, leafSample: leaves, key: keyed.With(keyed.Mix(source.Seed), viewStream)}
 	err = source.Each(func(r *Record) error {
-		if r.Centre%nodesPerReport == 0 {
-			if err := s.Report("motifs: sending", "nodes", int64(r.Centre), int64(source.Nodes)); err != nil {
-				return err
-			}
+		if err := report(s, "motifs: sending", r.Centre, source.Nodes); err != nil {
+			return err
 		}
 		return sender.send(r)
 	})
@@ -42,8 +40,8 @@ func Views(s *work.Space, g Graph, source *Source, leaves int, want func(node ui
 	}
 	err = byNode(mail, g.Nodes, func(node uint32) error {
 		err := finish()
-		if err == nil && node%nodesPerReport == 0 {
-			err = s.Report("motifs: gathering", "nodes", int64(node), int64(g.Nodes))
+		if err == nil {
+			err = report(s, "motifs: gathering", node, g.Nodes)
 		}
 		begun = want(node)
 		if err != nil || !begun {

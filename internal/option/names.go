@@ -35,7 +35,6 @@ const (
 	FitName     Name = "Name"
 	Negative    Name = "Negative"
 	Node        Name = "Node"
-	Nodes       Name = "Nodes"
 	NoHeader    Name = "NoHeader"
 	OneKind     Name = "OneKind"
 	Passes      Name = "Passes"

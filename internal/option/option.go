@@ -42,7 +42,7 @@ func (e *Error) Is(target error) bool { return e.refusal && target == ErrOption 
 // Options returns the options that the message names, each once and in its order.
 func (e *Error) Options() []string {
 	var names []string
-	RewordNote(e.marked, func(s Setting) string {
+	rewordNote(e.marked, func(s Setting) string {
 		if !s.Name.IsCall() && !slices.Contains(names, string(s.Name)) {
 			names = append(names, string(s.Name))
 		}
@@ -61,7 +61,7 @@ func Refusef(format string, args ...any) error {
 	return e
 }
 
-// Notef is fmt.Sprintf for a note. Every note must come from it, so that [RewordNote] can tell options from other text.
+// Notef is fmt.Sprintf for a note. Every note must come from it, so that [RewordNotes] can tell options from other text.
 func Notef(format string, args ...any) string { return newError(format, args...).marked }
 
 func newError(format string, args ...any) *Error {
@@ -122,10 +122,10 @@ func mark(err error) string {
 var markup = regexp.MustCompile("``|`([A-Za-z.]+)(?:: (\"(?:[^\"\\\\]|\\\\.)*\"|[^`\"]+))?`")
 
 // Reword returns the message of err with each option as word spells it, however err was wrapped.
-func Reword(err error, word func(Setting) string) string { return RewordNote(mark(err), word) }
+func Reword(err error, word func(Setting) string) string { return rewordNote(mark(err), word) }
 
-// RewordNote returns a note with each option as word spells it.
-func RewordNote(note string, word func(Setting) string) string {
+// rewordNote returns a note with each option as word spells it.
+func rewordNote(note string, word func(Setting) string) string {
 	return markup.ReplaceAllStringFunc(note, func(match string) string {
 		if match == "``" {
 			return "`"
@@ -139,7 +139,7 @@ func RewordNote(note string, word func(Setting) string) string {
 func RewordNotes(notes []string, word func(Setting) string) []string {
 	worded := slices.Clone(notes)
 	for i, note := range notes {
-		worded[i] = RewordNote(note, word)
+		worded[i] = rewordNote(note, word)
 	}
 	return worded
 }

@@ -35,7 +35,7 @@ func FuzzTextOfUsersIsNeverReworded(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		want := fmt.Sprintf("%[1]s<Weight=%[1]s>%[1]s %.5[1]q", text)
-		if got := RewordNote(Notef("%s%v%[1]s %.5[1]q", text, Weight.Is(text)), bracket); got != want {
+		if got := rewordNote(Notef("%s%v%[1]s %.5[1]q", text, Weight.Is(text)), bracket); got != want {
 			t.Errorf("the note is %q, want %q", got, want)
 		}
 		err := fmt.Errorf("%s: %w", text, Errorf("use %v", Append))

@@ -10,7 +10,7 @@ import (
 
 func fastest() Kernels[float32] {
 	if !cpu.X86.HasAVX2 {
-		return Portable
+		return portable
 	}
 	return Kernels[float32]{
 		addRowsAVX2, maxAVX2, dotAVX2, distanceAVX2, mulAVX2, mulAddAVX2, mixAVX2, scaleAVX2, expAVX2, expDigammaAVX2,
@@ -19,7 +19,7 @@ func fastest() Kernels[float32] {
 
 func fastestMotifs() MotifKernels {
 	if !cpu.X86.HasAVX2 {
-		return PortableMotifs
+		return portableMotifs
 	}
 	return MotifKernels{
 		func(messages []Wide, motifs []Motif, rows []Wide, weights []MotifWeights) {

@@ -4,6 +4,6 @@ package vec
 
 func prefetch(*byte, uintptr, uintptr, []uint32) {}
 
-func fastest() Kernels[float32] { return Portable }
+func fastest() Kernels[float32] { return portable }
 
-func fastestMotifs() MotifKernels { return PortableMotifs }
+func fastestMotifs() MotifKernels { return portableMotifs }

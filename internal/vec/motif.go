@@ -35,8 +35,8 @@ type MotifKernels struct {
 	Expect func(messages []Wide, motifs []Motif, rows []Wide, w *Wide, sums []MotifSums, totals []float32)
 }
 
-// PortableMotifs are the motif kernels in plain Go.
-var PortableMotifs = MotifKernels{messagesPortable, sharePortable, expectPortable}
+// portableMotifs are the motif kernels in plain Go.
+var portableMotifs = MotifKernels{messagesPortable, sharePortable, expectPortable}
 
 // FastMotifs are the best motif kernels for this processor.
 var FastMotifs = fastestMotifs()

@@ -28,8 +28,8 @@ type Kernels[T float32 | float64] struct {
 	ExpDigamma func(dst, x []T)                      // dst = exp ψ(x), and at least about e⁻⁸⁰
 }
 
-// Portable are the kernels in plain Go.
-var Portable = Kernels[float32]{
+// portable are the kernels in plain Go.
+var portable = Kernels[float32]{
 	addRowsPortable, maxPortable, dotPortable, distancePortable, mulPortable, mulAddPortable, mixPortable, scalePortable,
 	expPortable, expDigammaPortable,
 }

@@ -72,8 +72,8 @@ func motifResults(k *MotifKernels, seed uint64) []float32 {
 
 func TestBothFormsGiveTheSameBits(t *testing.T) {
 	for seed := range uint64(500) {
-		if !slices.Equal(results(&Fast, seed), results(&Portable, seed)) ||
-			!slices.Equal(motifResults(&FastMotifs, seed), motifResults(&PortableMotifs, seed)) {
+		if !slices.Equal(results(&Fast, seed), results(&portable, seed)) ||
+			!slices.Equal(motifResults(&FastMotifs, seed), motifResults(&portableMotifs, seed)) {
 			t.Fatalf("seed %d: the kernels differ from their portable forms", seed)
 		}
 	}
