@@ -38,6 +38,7 @@ type builder struct {
 // build makes the index, and passes its pages to store with the last centre of each.
 func build(s *work.Space, g Graph, sampling Sampling, store func(last uint32, page []byte) error) (Info, error) {
 	b := &builder{g, sampling, s}
+	// The answers of a hub need a bitmap of its neighbours (answer.go).
 	hub := min(2*int64(g.Longest), int64(g.Nodes)/8) // a roaring bitmap takes two bytes a member, or a bit a node
 	if err := s.Take(hub, "a bit for each node"); err != nil {
 		return Info{}, err

@@ -68,10 +68,10 @@ func (x *Index) eachPage(each func(page []byte) error) error {
 	return nil
 }
 
-// A Source is a motif index, stored or in scratch. A page starts with its first centre, and the rest is one zstd frame.
+// A Source is a motif index, stored or in scratch.
 type Source struct {
 	Info
-	pages func(each func(page []byte) error) error
+	pages func(each func(page []byte) error) error // a page has its first centre, and then one zstd frame
 }
 
 // Source returns the index as a Source.

@@ -36,7 +36,7 @@ const (
 // The memory of belief propagation.
 var (
 	RowBytes      = flat.Size[row]()
-	BytesPerGroup = 8 + flat.Size[group]()
+	BytesPerGroup = flat.Size[int64]() + flat.Size[group]() // its total, and what an update reads
 )
 
 // slots is the most groups that a row tells apart from the rest.

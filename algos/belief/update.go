@@ -7,6 +7,7 @@ import (
 
 	"github.com/kithdb/kithdb/algos/engine"
 	"github.com/kithdb/kithdb/algos/model"
+	"github.com/kithdb/kithdb/internal/flat"
 	"github.com/kithdb/kithdb/internal/special"
 )
 
@@ -51,7 +52,8 @@ type updater struct {
 
 // Needs returns the memory of a pass over k groups.
 func Needs(k int) engine.Needs {
-	return engine.Needs{Cells: cells, Totals: 1 + k, BytesPerThread: 20 * k}
+	perGroup := flat.Size[uint32]() + flat.Size[candidate]() // in an updater
+	return engine.Needs{Cells: cells, Totals: 1 + k, BytesPerThread: perGroup * k}
 }
 
 // Needs implements engine.Kernel.

@@ -100,10 +100,12 @@ func (f Fit) sized() *sized {
 const smallBuffers = 2 << 20
 
 // sure returns the memory that cannot move to disk, in the stage that needs most, on the worst graph of the size.
-// The levels above 0 may have half as many communities again, if there are so many links beside one in each.
+// The levels above 0 are taken to add K/2 communities. Each of the K has a link inside it, and each above them needs a
+// further link, so a graph with few links has fewer.
 func (s *sized) sure() int64 {
 	_, doubtful := start.Footprints(s.Size)
-	return s.most(s.model.Longest, s.K+int(max(0, min(int64(s.K/2), s.Arcs/2-int64(s.K)))), doubtful...)
+	above := max(0, min(int64(s.K/2), s.Arcs/2-int64(s.K)))
+	return s.most(s.model.Longest, s.K+int(above), doubtful...)
 }
 
 // most returns the memory of the stage that needs most, if the model's longest list has so many entries, and all levels
@@ -118,7 +120,7 @@ func (s *sized) most(longest, communities int, further ...model.Footprint) int64
 		most = max(most, s.model.Resident-s.model.Freed+s.stage(&f, f.Longest))
 	}
 	most += smallBuffers
-	return most + most/(memory.MappedShare-1)
+	return most + most/(memory.MappedShare-1) // so that this is left once the mapped tables have their share
 }
 
 // stage returns the memory of one stage on one thread, with its rows on disk.

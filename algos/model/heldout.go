@@ -20,7 +20,7 @@ const mostRounds = 100
 type Pair struct{ A, B uint32 }
 
 // HeldOut returns the held-out links, or a sample of them, and as many pairs without a link, both by rising A.
-// Those join the two kinds of a bipartite graph. A nearly complete graph may have fewer of them.
+// In a bipartite graph each such pair has a node of either kind. A nearly complete graph may have fewer such pairs.
 func (l *Links) HeldOut() (links, others []Pair, err error) {
 	g := l.Graph
 	share := min(l.Holdout, mostPairs/float64(g.Edges))

@@ -46,7 +46,9 @@ func (m *assortative[T]) solveSticks() {
 			means[k] += (special.Digamma(v) - all) / float64(m.nodes())
 		}
 	}
-	lo, hi := special.Digamma(1/float64(m.k+1))-slices.Max(means), special.Digamma(1)-slices.Max(means)
+	// The largest b_k lies between 1/(K + 1) and 1, which brackets ν.
+	lo := special.Digamma(1/float64(m.k+1)) - slices.Max(means)
+	hi := special.Digamma(1) - slices.Max(means)
 	for range bisections {
 		for k, s := range means {
 			sticks[k] = inverseDigamma(s + (lo+hi)/2)

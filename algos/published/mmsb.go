@@ -130,7 +130,7 @@ func (m *mixedMembership[T]) update(i int, prior []float64) {
 // maximise sets B, symmetric, and away from 0 and 1 so that no Z is 0.
 func (m *mixedMembership[T]) maximise() {
 	const margin = 1e-9
-	const leastPairs = 1e-300
+	const leastPairs = 1e-300 // keeps an empty cell from 0/0
 	for cell := range m.rates {
 		mirror := cell%m.k*m.k + cell/m.k
 		rate := (m.links[cell] + m.links[mirror]) / (m.pairs[cell] + m.pairs[mirror] + leastPairs)

@@ -69,6 +69,7 @@ func beginOnline(p *model.Problem, a sbm.Algorithm) (o *online, err error) {
 		first[i] = uint32(o.order[i])
 	}
 	slices.Sort(first)
+	// The start is kithdb's own degree-corrected search, where mixer clusters these nodes hierarchically.
 	o.run, o.blockModel, err = beginBlocks(p, first, "dc")
 	if err != nil {
 		return nil, err

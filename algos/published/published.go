@@ -1,10 +1,10 @@
 // Package published has each paper's own algorithm, on dense rows, for those who must reproduce or cite it. These
 // forms hold N×K numbers and the graph in memory, run on one thread, and ignore weights, directions and attributes.
 //
-// The formulas are generic, so that tests can run them in float64. The product runs them in float32, on the kernels of
+// The formulas are generic, so that tests can run them in float64. A fit runs them in float32, on the kernels of
 // vec. Sums over many nodes, and all bounds, stay in float64.
 //
-// This file has what every form's run shares: its start, its steps and its passes.
+// What every form's run shares is in published.go: its start, its steps and its passes.
 package published
 
 import (

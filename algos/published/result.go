@@ -62,4 +62,5 @@ func byLinks(row *model.Row, slot int) bool {
 // byWeight asks for a tenth of the weight, as the sparse triangle models do.
 func byWeight(row *model.Row, slot int) bool { return row.Slots[slot].Weight >= 0.1 }
 
+// never leaves a node a member of its strongest block alone.
 func never(*model.Row, int) bool { return false }

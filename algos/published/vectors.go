@@ -23,7 +23,7 @@ func newVectors[T number](kernels *vec.Kernels[T], k int, floor T) *vectors[T] {
 // leastExpected is the floor in float32, where exp ψ(1/K), which is about e^−K, underflows. A product of three still fits.
 const leastExpected = 1e-12
 
-// fast returns the vectors that the product runs on.
+// fast returns the vectors that a fit runs on.
 func fast(k int) *vectors[float32] { return newVectors(&vec.Fast, k, leastExpected) }
 
 // denseRows returns a table with a vector for each node.

@@ -37,6 +37,7 @@ func sameGroups(a, b membership.Row) bool {
 	return labelOf(&a) == labelOf(&b)
 }
 
+// account fills in the Result: the rows that differ, and the counts that follow from them and from the changed links.
 func (r *reviser) account() {
 	r.Rows = map[uint32]*membership.Row{}
 	r.Between = map[membership.Place]map[uint32]int64{}

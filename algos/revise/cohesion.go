@@ -73,6 +73,7 @@ func (r *reviser) setRow(n *node, row membership.Row) {
 // mostRepairs bounds the rounds in which settling one doubt raises another.
 const mostRepairs = 10
 
+// keepConnected settles the doubts, and those that this raises.
 func (r *reviser) keepConnected() {
 	for round := 0; len(r.shares)+len(r.loose) > 0 && r.require(round < mostRepairs); round++ {
 		d := r.doubts
@@ -102,6 +103,7 @@ func (r *reviser) neighboursIn(n *node, k uint32) (inside []uint32) {
 	return inside
 }
 
+// isBacked reports whether the node has a link to the core of the community: the nodes whose strongest it is.
 func (r *reviser) isBacked(s share) bool {
 	return slices.ContainsFunc(r.neighboursIn(s.node, s.community), func(j uint32) bool { return r.node(j).label() == s.community })
 }
@@ -149,6 +151,7 @@ func first(numbers iter.Seq[uint32], accept func(uint32) bool) (uint32, bool) {
 	return 0, false
 }
 
+// separate makes a community of a piece of k.
 func (r *reviser) separate(k uint32, piece []uint32) {
 	if len(piece) == 1 {
 		r.leave(r.node(piece[0]), k)

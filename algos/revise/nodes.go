@@ -48,7 +48,7 @@ func (r *reviser) node(number uint32) *node {
 		return n
 	}
 	r.nodes[number] = n
-	if nodes := r.Links.Nodes(); number >= nodes {
+	if nodes := r.Links.Nodes(); number >= nodes { // it has been removed
 		r.check(r.rows.Row(r.Removed[number-nodes], &n.was))
 		n.listed = true
 		return n

@@ -9,6 +9,7 @@ package revise
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
 
@@ -82,7 +83,7 @@ func Run(s *work.Space, p *model.Problem, v mmsb.Variant) (*Result, error) {
 	}
 	defer func() { s.Give(r.taken) }()
 	r.Shift = shift
-	r.Hierarchy = append(r.Hierarchy, r.fit.Hierarchy...)
+	r.Hierarchy = slices.Clone(r.fit.Hierarchy)
 	r.Covered = r.fit.Covered
 	r.State, r.err = r.fit.State()
 	for _, step := range []func(){func() { r.readChanges(edges) }, r.regroup, r.spread, r.keepConnected, r.findParents, r.account} {

@@ -7,7 +7,7 @@ import (
 	"github.com/kithdb/kithdb/internal/vec"
 )
 
-// A mode says what a pass changes.
+// A mode says what a pass changes. Those before tallying score blocks, and so need the M-step and the field.
 type mode int
 
 const (

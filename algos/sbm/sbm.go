@@ -4,7 +4,7 @@
 // and periphery, or directed.
 //
 // A fit searches for labels (search.go) by splitting and merging blocks, and ends with passes of EM (finish.go). The
-// E-step is in update.go and the M-step in tables.go. This file has the order of those stages.
+// E-step is in update.go and the M-step in tables.go. The order of those stages is in sbm.go.
 package sbm
 
 import (

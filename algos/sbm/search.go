@@ -154,7 +154,7 @@ func (s *search) restart() error {
 // advance takes the next step: a doubling, a round of refinement, or a restart. Each leaves counted labels.
 func (s *search) advance() error {
 	switch {
-	case s.isOutrun() || s.isRepeat():
+	case s.isOutrun() || s.isRepeat(): // the attempt ends early
 	case s.Round == 0 && s.wantsMore():
 		return s.double(localSplit)
 	case s.Round == 0:

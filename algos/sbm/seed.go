@@ -52,7 +52,7 @@ func (s *search) seed() error {
 	if err := s.count(part.K); err != nil {
 		return err
 	}
-	s.Fails = patience
+	s.Fails = patience // without a k, the communities are merged and never doubled
 	_, err = s.settle()
 	return err
 }

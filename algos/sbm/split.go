@@ -149,7 +149,8 @@ func (s *splitter) update(n *engine.Node[trail], next *trail, sums engine.Sums) 
 	var x float32
 	switch {
 	case s.step > 0:
-		x = s.advance(product(n, now^1, side*(len(n.To)-len(to)), to, weights), degree, next[now].value(), &s.courses[label])
+		first := side * (len(n.To) - len(to)) // the in-list follows the out-list
+		x = s.advance(product(n, now^1, first, to, weights), degree, next[now].value(), &s.courses[label])
 	case s.kind == profileSplit:
 		x = float32(keyed.Unit(keyed.With(s.key, uint64(label))) - 0.5)
 	default:

@@ -107,7 +107,7 @@ func (p *profile) gather(stances []uint32, weights []float32) {
 		used[n] = first
 		n += flat.Count(math.Float32bits(sums[first]) == 0)
 		sums[first] += float32(y * share)
-		if s < sure(0) {
+		if s < sure(0) { // the share is in the top bits, so this means that it is below 1
 			used[n] = second
 			n += flat.Count(math.Float32bits(sums[second]) == 0)
 			sums[second] += float32(y * (1 - share))

@@ -14,7 +14,7 @@ const tableMemory = "the block tables"
 type stats struct {
 	k          int
 	all        []float64
-	stepped    []float64   // what follows, up to totals
+	stepped    []float64   // the next four together, which EM steps once a pass
 	links      []float64   // E_kl = Σ_ij A_ij τ_ik τ_jl; when undirected it is symmetric, and E_kk counts each edge twice
 	sizes      []float64   // n_k = Σ_i τ_ik
 	attributes []float64   // F_ak = Σ_i x_ia τ_ik
@@ -131,7 +131,7 @@ func (f *fit) counter(sums engine.Sums) func(*engine.Span) {
 					sums.Add(own*k+other, float64(out.WeightAt(x)))
 				}
 			}
-			sums.Add(at.sizes+own, float64(1-min(1, s.Part)))
+			sums.Add(at.sizes+own, float64(flat.Count(s.Part == 0))) // a hub counts once, with its first part
 			for _, a := range model.AttributesOf(&l) {
 				sums.Add(at.attributes+int(a)*k+own, 1)
 			}

@@ -73,7 +73,7 @@ func (u *updater) listTerms(list *engine.List, own *place) {
 		for _, l := range p.used {
 			u.addTerm(t.gains+first+l, p.weights[l])
 		}
-		if u.law != degreeCorrected || u.mode != arriving { // the field of dc is the same for every block until then
+		if u.law != degreeCorrected || u.mode != arriving { // under dc it is alike for all blocks until the nodes have arrived
 			u.addTerm(t.fields+uint32(side), -own.theta[side])
 		}
 		if u.law == bernoulli {

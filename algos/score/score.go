@@ -1,4 +1,5 @@
-// Package score measures how well found communities agree with true ones, within the memory budget.
+// Package score measures how well found communities agree with true ones, or with those of another fit, within the
+// memory budget.
 package score
 
 import (

@@ -68,7 +68,8 @@ func TestRandEqualsACountOfPairs(t *testing.T) {
 func TestAgainstTheReferenceScorer(t *testing.T) {
 	reference := Shared(t, "tools/score")
 	write := func(homes [][]uint32) string {
-		lines, path := make([]string, 100), filepath.Join(t.TempDir(), "cmty")
+		lines := make([]string, 100)
+		path := filepath.Join(t.TempDir(), "cmty")
 		for node := range homes {
 			for _, k := range homes[node] {
 				lines[k] += fmt.Sprint(node, "\t")
@@ -78,9 +79,11 @@ func TestAgainstTheReferenceScorer(t *testing.T) {
 		return path
 	}
 	for seed := range uint64(8) {
-		r, overlap, restrict := rand.New(rand.NewPCG(seed, 2)), seed&1 != 0, seed&2 != 0
+		r := rand.New(rand.NewPCG(seed, 2))
+		overlap, restrict := seed&1 != 0, seed&2 != 0
 		truth, found := noisy(r, 6, 0.05, overlap)[:150], noisy(r, 8+int(seed/4)*50, 0.2, overlap)
-		s, args := scoresOf(t, truth, found, restrict), []string{reference, write(truth), write(found)}
+		s := scoresOf(t, truth, found, restrict)
+		args := []string{reference, write(truth), write(found)}
 		got := fmt.Sprintf("f1=%.4f onmi=%.4f ", s.F1, s.ONMI)
 		if !overlap {
 			got += fmt.Sprintf("nmi=%.4f rand=%.4f ari=%.4f ", *s.NMI, *s.Rand, *s.ARI)

@@ -37,7 +37,8 @@ type Truth struct {
 
 // NewTruth returns an empty truth for a graph of so many nodes. It lasts as long as s.
 func NewTruth(s *work.Space, nodes uint32) (*Truth, error) {
-	join, err := extsort.NewJoin(s, 1<<16+3*int64(nodes), s.Room()/3)
+	values := 1<<16 + 3*int64(nodes) // a guess, which only sizes the buffer
+	join, err := extsort.NewJoin(s, values, s.Room()/3)
 	return &Truth{space: s, join: join, nodes: nodes, members: spill.NewBuffer(s)}, err
 }
 

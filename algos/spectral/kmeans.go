@@ -1,5 +1,7 @@
 package spectral
 
+// This file turns the eigenvectors into labels.
+
 import (
 	"math"
 

@@ -222,10 +222,11 @@ func decompose(m *mat.SymDense) ([]float64, *mat.Dense) {
 // whitening returns the basis in which vectors with this Gram matrix are orthogonal, with entries of about the given
 // length. It drops the directions that rounding has swamped, as it must in a graph of fewer than 16 nodes.
 func whitening(gram *mat.SymDense, length float64) (b basis) {
-	const swamped = 1e-9
+	const swamped = 1e-9  // of the largest eigenvalue
+	const vanished = 1e-5 // holds even if the largest is only rounding
 	values, vectors := decompose(gram)
 	for k, v := range values {
-		for l := 0; l < Width && v > swamped*values[Width-1]+1e-5; l++ {
+		for l := 0; l < Width && v > swamped*values[Width-1]+vanished; l++ {
 			b[l*Width+k] = float32(length * vectors.At(l, k) / math.Sqrt(v))
 		}
 	}

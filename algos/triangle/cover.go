@@ -10,8 +10,8 @@ import (
 const (
 	leastMembership = 0.1 // a higher one loses the second community of most planted overlaps
 	leastSupport    = 2.5 // two stray links into one community are common, and three are not
-	mostOfARole     = 0.6
-	bunching        = 30
+	mostOfARole     = 0.6 // a node with links to this share of the members belongs, whatever its weight
+	bunching        = 30  // how much more support a role of small cliques asks for; see belongs
 )
 
 // cover returns the roles that a node counts as a member of: its strongest, and each other that its links bear out.

@@ -7,7 +7,7 @@ import (
 	"github.com/kithdb/kithdb/internal/special"
 )
 
-// The kinds of motif, as one member sees them.
+// The kinds of motif, as one member sees them. So kind/full is 1 for a closed motif, and 0 for an open one.
 const (
 	centre = iota // open, and the member is its centre
 	leaf          // open, and the first partner is its centre

@@ -5,7 +5,7 @@
 // The vote, the truncation of rows and the sharpening in update.go make both fits approximations. PTM has no bound that
 // must rise, and MMTM's chain is no exact sampler of the posterior.
 //
-// This file has the passes. One node's update is in update.go, and the two models' formulas in ptm.go and mmtm.go.
+// The passes are in triangle.go, one node's update in update.go, and the two models' formulas in ptm.go and mmtm.go.
 package triangle
 
 import (

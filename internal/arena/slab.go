@@ -21,8 +21,8 @@ const (
 	smallStart = hugePage
 )
 
-// The slabs are charged to the budget beside their pieces, so that their free parts are paid for, until something needs
-// the room.
+// The slabs are charged to the budget whole, and their pieces once more, so that the free parts are paid for. When
+// something needs the room, Spill discards the free parts, ends the first charge and closes the slabs for good.
 type slabs struct {
 	arena     *Arena
 	mu        sync.Mutex
@@ -37,6 +37,7 @@ type slab struct {
 	touched int                        // the bytes beyond are still zero
 }
 
+// freeUnits is all zero: the pattern that take looks for in lent.
 var freeUnits [slabPiece / slabUnit]byte
 
 func unitsOf(size int) int { return (size + slabUnit - 1) / slabUnit }

@@ -37,7 +37,7 @@ func Next[T any](s []uint32) (*T, []uint32) {
 // Resize returns a slice of length n that reuses the memory of s when it can. The contents are undefined.
 func Resize[T any](s []T, n int) []T {
 	if cap(s) < n {
-		return make([]T, n, n+min(n/4, 4096))
+		return make([]T, n, n+min(n/4, 4096)) // room to grow a little, and never much outside the budget
 	}
 	return s[:n]
 }

@@ -4,9 +4,10 @@ package keyed
 
 import "math/bits"
 
+// golden is 2⁶⁴/φ, whose multiples spread evenly over the 64-bit numbers.
 const golden = 0x9e3779b97f4a7c15
 
-// Mix is the SplitMix64 bijection.
+// Mix is the SplitMix64 bijection (Steele, Lea and Flood 2014).
 func Mix(x uint64) uint64 {
 	x += golden
 	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9

@@ -114,9 +114,13 @@ func (s *Shelf) reserve(n int) ([]uint32, error) {
 	return room, nil
 }
 
-// nextSegment is small enough to come from a slab, which recycles it, until the shelf is so large that those would be many.
+// nextSegment returns the size of the next segment. The first ones are sized for the arena's slabs, which recycle them.
 func (s *Shelf) nextSegment() int {
-	const least, recycled, many = 64 << 10, 512 << 10, 64
+	const (
+		least    = 64 << 10  // a smaller array comes from the Go heap
+		recycled = 512 << 10 // the largest of the first segments
+		many     = 64        // segments, after which they grow as those of a Buffer do
+	)
 	size := nextSegment(s.space, s.held)
 	if len(s.segments) > many {
 		return size
