@@ -25,8 +25,9 @@ type speller func(b, id []byte) []byte
 
 // eachEdge passes each edge between two chosen nodes once, by source and then by target. A spelled id takes about idBytes.
 func (s *Source) eachEdge(spell speller, idBytes int64, each edgeVisitor) error {
+	const endBytes = 8 // of each id's place in ends
 	nodes := int64(s.Graph.Nodes)
-	if s.Community != nil || (idBytes+8)*nodes > s.Space.Room()/2 {
+	if s.Community != nil || (idBytes+endBytes)*nodes > s.Space.Room()/2 {
 		return s.sortEdges(spell, idBytes, each)
 	}
 	ends, err := arena.Alloc[int](s.Space.Arena, int(nodes+1), "the ids")
@@ -57,19 +58,15 @@ func (s *Source) eachEdge(spell speller, idBytes int64, each edgeVisitor) error 
 
 // scanEdges is eachEdge for the whole graph, with all ids at hand.
 func (s *Source) scanEdges(idOf func(node uint32) []byte, each edgeVisitor) error {
-	out := s.Graph.Out()
-	for from := range s.Graph.Nodes {
-		err := index.EachLink(out, from, func(to uint32, weight float32) error {
-			if !s.Graph.Directed && to < from {
-				return nil
-			}
-			return each(idOf(from), idOf(to), weight)
-		})
-		if err != nil {
-			return err
+	const edgesPerCheck = 1 << 14 // for cancellation; a few milliseconds of work
+	edges := 0
+	return s.Graph.EachEdge(func(from, to uint32, weight float32) error {
+		edges++
+		if edges%edgesPerCheck == 0 && s.Space.Err() != nil {
+			return s.Space.Err()
 		}
-	}
-	return s.Space.Err()
+		return each(idOf(from), idOf(to), weight)
+	})
 }
 
 // sortEdges is eachEdge in any budget.

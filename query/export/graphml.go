@@ -129,7 +129,7 @@ func (s *Source) writeNode(w *bufio.Writer, n *node) error {
 
 // writeEdges writes each edge between two chosen nodes once. The ids have about idBytes each.
 func (s *Source) writeEdges(w *bufio.Writer, idBytes int64) error {
-	const spare = 2 // the mailbox touches only what it fills, and the ids of hubs may be longer than the mean
+	const spare = 2 // escaping lengthens ids, and those of hubs may be longer than the mean; unused room is never touched
 	var line []byte
 	return s.eachEdge(appendEscaped, spare*idBytes, func(source, target []byte, weight float32) error {
 		line = append(append(line[:0], `<edge source="`...), source...)
