@@ -3,7 +3,6 @@ package query
 // This file finds what may have been meant by a text that stands for no node.
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/kithdb/kithdb/index/names"
@@ -48,8 +47,9 @@ func (g *Graph) Near(ctx context.Context, text string) ([]Description, error) {
 	middle := len(typed) / 2
 	for _, half := range []*names.Pattern{names.NewPattern(string(typed[:middle]), names.Start), names.NewPattern(string(typed[middle+1:]), names.End)} {
 		err := g.firstMatches(ctx, half, func(id, name []byte) {
-			if n := min(slipsTo(id), slipsTo(name)); n <= allowed {
-				near[string(id)] = min(n, cmp.Or(near[string(id)], n))
+			n := min(slipsTo(id), slipsTo(name))
+			if before, met := near[string(id)]; n <= allowed && (!met || n < before) {
+				near[string(id)] = n
 			}
 		})
 		if err != nil {
