@@ -56,41 +56,10 @@ func (p *positive) Set(text string) error {
 	return nil
 }
 
-func completeWith(c *cobra.Command, flag string, values func(args []string) []string) {
-	cobra.CheckErr(c.RegisterFlagCompletionFunc(flag, func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
-		return values(args), cobra.ShellCompDirectiveNoFileComp
-	}))
-}
-
 // choice adds a flag that takes one of some words.
 func choice(c *cobra.Command, to *string, name, usage string, words ...string) {
 	c.Flags().StringVar(to, name, "", fmt.Sprintf(usage, strings.Join(words, ", ")))
 	completeWith(c, name, func([]string) []string { return words })
-}
-
-// completeStoreThenFits completes the arguments of a command that takes a store, and then names of its fits.
-func completeStoreThenFits(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
-	if len(args) == 0 {
-		return nil, cobra.ShellCompDirectiveFilterDirs
-	}
-	return fitNames(args), cobra.ShellCompDirectiveNoFileComp
-}
-
-// fitNames completes the name of a fit in the store that the first argument names.
-func fitNames(args []string) (names []string) {
-	if len(args) == 0 {
-		return nil
-	}
-	db, err := kithdb.Open(args[0], kithdb.Options{})
-	if err != nil {
-		return nil
-	}
-	defer db.Close()
-	fits, _ := db.Fits() // there is nothing to complete in what is no store
-	for _, fit := range fits {
-		names = append(names, fit.Name)
-	}
-	return names
 }
 
 // textFlags adds the flags that say how any table is laid out. It returns the function that reads the two about the header.
