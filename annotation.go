@@ -68,7 +68,7 @@ func (a *annotation) store(w *storage.Writer) (storage.Entry, AnnotateReport, er
 	}
 	entry, err := out.Finish()
 	if err == nil {
-		err = cmp.Or(a.space.Err(), entry.Describe(names.Kind, "", info)) // a pipe that is interrupted ends as if it were whole
+		err = cmp.Or(a.space.Err(), entry.Describe(names.Kind, "", info)) // an interrupt may have cut a pipe short without a read error
 	}
 	return entry, AnnotateReport{Counts: counts, NamesInfo: describeNames(&info, entry), File: a.file}, err
 }

@@ -21,7 +21,7 @@ const (
 	smallRows   = 1 << 12
 	smallBytes  = 512 << 10
 	smallBudget = 4 << 20
-	// rebuildShare is where looking up each row starts to cost more than a new ingest: one row for so many edges.
+	// rebuildShare is the stored edges for each row of a change. With fewer, a new ingest costs less than looking up the rows.
 	rebuildShare = 32
 )
 

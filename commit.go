@@ -126,7 +126,7 @@ func (db *DB) commitGroup(ctx context.Context) error {
 // add applies a change to the group's graph, which stays as it was after an error.
 func (g *group) add(c *queuedChange) (IngestReport, error) {
 	c.old = g.graph
-	if err := cmp.Or(c.space.Err(), c.checkShape(c.shape)); err != nil { // a pipe that is interrupted ends as if it were whole
+	if err := cmp.Or(c.space.Err(), c.checkShape(c.shape)); err != nil { // an interrupt may have cut a pipe short without a read error
 		return IngestReport{}, err
 	}
 	repeated, err := g.writer.HasBatch(c.Batch)

@@ -38,9 +38,11 @@ type Options struct {
 // Progress says how far one stage of a long call has come. A callback gets it from one goroutine at a time.
 // It must not write to the same DB, since the call may have the turn that it would wait for.
 type Progress struct {
-	Stage       string
-	Unit        string // what Done and Total count: "bytes", "links", "nodes", "communities" or "passes"
-	Done, Total int64  // Total is 0 while it is unknown
+	Stage string
+	// Unit is what Done and Total count: "bytes", "links", "nodes", "communities" or "passes".
+	// It is empty for a single event, such as resuming from a checkpoint.
+	Unit        string
+	Done, Total int64 // Total is 0 while it is unknown
 }
 
 // A DB is a handle on a store. It is safe for concurrent use.

@@ -65,7 +65,7 @@ func (db *DB) describe(m *storage.Manifest) (Info, error) {
 		switch e.Kind {
 		case index.Kind, index.LayerKind:
 			var g index.Info
-			failed = json.Unmarshal(e.Info, &g)
+			g, failed = index.Describe(e)
 			info.GraphInfo = query.DescribeGraph(&g)
 			graphs[e.Dir] = info.GraphInfo
 		case motifs.Kind:

@@ -140,7 +140,7 @@ func (in *ingestion) publish(w *storage.Writer, report IngestReport, lineage ...
 	if err != nil {
 		return IngestReport{}, err
 	}
-	if err := in.space.Err(); err != nil { // a pipe that is interrupted ends as if it were whole
+	if err := in.space.Err(); err != nil { // an interrupt may have cut a pipe short without a read error
 		return IngestReport{}, err
 	}
 	err = publishGraph(w, in.old, lineage, []string{in.Batch}, func(m *storage.Manifest) {

@@ -20,7 +20,7 @@ const (
 	leastSlots  = 1 << 10            // a small graph then never grows the table
 	mostSlots   = 1 << 31            // a slot's place and a local number have 32 bits
 	leastText   = 1 << 10
-	mostText    = 1 << 32 // and so has the offset of a text
+	mostText    = 1 << 32 // the offset of a text has 32 bits
 	mostDirect  = 1 << 24 // their node numbers take 64 MiB later, however few of them there are
 	directShare = 64      // one integer is direct for so many bytes of room
 	lengthBytes = 2       // before each text; they hold ident.MaxLen

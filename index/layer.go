@@ -15,7 +15,7 @@ import (
 const LayerKind = "changes"
 
 const (
-	// toDirectory puts a family's letter in lower case, under which lies the last key of each of its pages.
+	// toDirectory is added to a family's letter, and gives that of its directory: a key for each of its pages.
 	// A layer stores that for familyIn and familyOut, and a base keeps it only in the cache.
 	toDirectory = 'a' - 'A'
 	familyNodes = 'v'

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// A page a quarter or four times as large changes the stored size by less than a quarter.
+	// The size of a page matters little: a quarter of it, or four times it, changes the stored size by under 25%.
 	arcBits   = 13
 	pageArcs  = 1 << arcBits
 	pageNodes = 1024 // bounds the look-up of one node among many short lists

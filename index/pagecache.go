@@ -20,7 +20,7 @@ type pageCache struct {
 	perBlock int
 }
 
-// toUnshelved gives the family under which the cache keeps the pages that have no slot.
+// toUnshelved is added to a family's letter. The cache keeps the pages that have no slot under the sum.
 const toUnshelved = 0x80
 
 // newPageCache is for so many lists with about so many entries. All callers give the same counts for one family.

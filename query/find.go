@@ -92,19 +92,3 @@ func (g *Graph) scanIDs(ctx context.Context, folded string, limit int, found [][
 		return true
 	})
 }
-
-// eachID passes the ids from a node on, each valid for one call, for as long as each returns true.
-func (g *Graph) eachID(ctx context.Context, first uint32, each func(node uint32, id []byte) bool) error {
-	const idsPerCheck = 1 << 14 // for cancellation; under a millisecond of work
-	ids := g.graph.ScanIDs()
-	for node := first; node < g.graph.Nodes; node++ {
-		id, err := ids.ID(node)
-		if err == nil && node%idsPerCheck == 0 {
-			err = ctx.Err()
-		}
-		if err != nil || !each(node, id) {
-			return err
-		}
-	}
-	return nil
-}

@@ -3,6 +3,7 @@ package query
 // This file answers from the graph alone: ids and neighbours.
 
 import (
+	"context"
 	"iter"
 
 	"github.com/kithdb/kithdb/index"
@@ -122,13 +123,22 @@ func (g *Graph) IDs(from string) iter.Seq2[string, error] {
 				return err
 			}
 		}
-		ids := g.graph.ScanIDs()
-		for node := first; node < g.graph.Nodes; node++ {
-			id, err := ids.ID(node)
-			if !emit(string(id), err) {
-				break
-			}
-		}
-		return nil
+		return g.eachID(context.Background(), first, func(_ uint32, id []byte) bool { return emit(string(id), nil) })
 	})
+}
+
+// eachID passes the ids from a node on, each valid for one call, for as long as each returns true.
+func (g *Graph) eachID(ctx context.Context, first uint32, each func(node uint32, id []byte) bool) error {
+	const idsPerCheck = 1 << 14 // for cancellation; under a millisecond of work
+	ids := g.graph.ScanIDs()
+	for node := first; node < g.graph.Nodes; node++ {
+		id, err := ids.ID(node)
+		if err == nil && node%idsPerCheck == 0 {
+			err = ctx.Err()
+		}
+		if err != nil || !each(node, id) {
+			return err
+		}
+	}
+	return nil
 }

@@ -38,7 +38,7 @@ func (s *Store) CopyTo(ctx context.Context, to *Store, m *Manifest, progress fun
 	}
 	return w.Publish(func(copied *Manifest) {
 		*copied = *m.clone()
-		copied.Format = FormatVersion
+		copied.Format = formatVersion
 	})
 }
 

@@ -21,8 +21,8 @@ import (
 	"github.com/kithdb/kithdb/internal/option"
 )
 
-// FormatVersion is the version of the store format that this build writes, and the newest that it reads.
-const FormatVersion = 2
+// formatVersion is the version of the store format that this build writes, and the newest that it reads.
+const formatVersion = 2
 
 const manifestHeader = "kithdb store format %d\ncrc32c %08x\n"
 
@@ -30,7 +30,7 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
 // A Manifest lists the published artefacts, oldest first.
 type Manifest struct {
-	Format    int     `json:"-"`    // that it was read in; whatever is written has FormatVersion
+	Format    int     `json:"-"`    // that it was read in; whatever is written has formatVersion
 	Next      int     `json:"next"` // the number of the next artefact; no published number is used again
 	Artefacts []Entry `json:"artefacts"`
 	// Numbers has the highest n of all names stem-n that were ever published, by stem.
@@ -189,9 +189,9 @@ func (s *Store) parseManifest(text []byte) (*Manifest, error) {
 	var version int
 	var sum uint32
 	_, err := fmt.Fscanf(bytes.NewReader(text), manifestHeader, &version, &sum)
-	if version > FormatVersion {
+	if version > formatVersion {
 		return nil, fmt.Errorf("%s: %w: format %d, and this kithdb reads up to format %d; upgrade kithdb",
-			s.dir, ErrNewerFormat, version, FormatVersion)
+			s.dir, ErrNewerFormat, version, formatVersion)
 	}
 	body, whole := bytes.CutPrefix(text, fmt.Appendf(nil, manifestHeader, version, sum))
 	m := &Manifest{Format: version}
@@ -213,7 +213,7 @@ func (w *Writer) writeManifest(m *Manifest) error {
 	}
 	body = append(body, '\n')
 	return disk.ReplaceAfter(w.store.path(manifestFile), w.store.path(manifestDraft), func(to io.Writer) error {
-		_, err := fmt.Fprintf(to, manifestHeader+"%s", FormatVersion, crc32.Checksum(body, castagnoli), body)
+		_, err := fmt.Fprintf(to, manifestHeader+"%s", formatVersion, crc32.Checksum(body, castagnoli), body)
 		return err
 	}, w.syncs.Wait)
 }

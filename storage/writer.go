@@ -78,7 +78,7 @@ func (w *Writer) begin(create bool) error {
 }
 
 func (w *Writer) writeFirstManifest() error {
-	w.manifest = &Manifest{Format: FormatVersion, Next: 1}
+	w.manifest = &Manifest{Format: formatVersion, Next: 1}
 	w.fresh = true
 	if err := w.writeManifest(w.manifest); err != nil {
 		return err
@@ -151,7 +151,7 @@ func (w *Writer) newBuilder(kind string) *Builder {
 func (w *Writer) Publish(change func(m *Manifest)) error {
 	return w.Locked(func() error {
 		m := w.manifest.clone()
-		m.Format = FormatVersion
+		m.Format = formatVersion
 		m.Next = max(m.Next, w.next)
 		change(m)
 		m.recordNames()

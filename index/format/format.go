@@ -53,7 +53,7 @@ type Options struct {
 	// Source, Target and Weight name a column, or count it from 1. Weight "none" ignores all weights.
 	Source, Target, Weight string
 	Node                   string // the column of ids in a table about nodes
-	Display                string // the column, or the value of a graph file's nodes, that holds their names; or NoDisplay
+	Display                string // the column, or the value of a graph file's nodes, that holds their names; or "none"
 	Negative               string // DropNegative or AbsNegative; without it negative weights are refused
 	Directed               bool   // keep the direction of edges
 	Bipartite              bool   // sources and targets are two kinds of node
@@ -64,7 +64,7 @@ type Options struct {
 type Input struct {
 	Name   string
 	Reader io.Reader
-	Size   int64    // of a regular file, whose Reader is then an io.ReaderAt too; otherwise 0
+	Size   int64    // of a regular file, whose Reader is then an io.ReaderAt too, or of all Parts; 0 for a stream
 	Parts  []string // the paths of a folder's files, which are one table; Reader is then nil
 }
 

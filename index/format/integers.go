@@ -42,6 +42,7 @@ func (l *lineReader) integerPairs(ids []int64, sep byte) []int64 {
 	return ids
 }
 
+// integerRoom holds 16 digits between two quotes.
 const integerRoom = 1 + 16 + 1
 
 var powersOfTen = [...]int64{1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}

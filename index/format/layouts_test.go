@@ -303,9 +303,9 @@ func TestTruths(t *testing.T) {
 		{text: "id,kind,new_id\n880,x,0\n881,y,1\n", truth: Truth{Label: "kind"}, want: "!new_id"},
 		{text: ",user,club\n0,5,x\n1,6,y\n", truth: Truth{Label: "club"}, want: "!Node"},
 		{text: "id,kind,new_id\n880,x,0\n881,y,1\n", o: Options{Node: "new_id"}, truth: Truth{Label: "kind"}, want: "0 1"},
-		{text: "5\n\n5\nnan\n6\n", truth: Truth{Layout: TruthFromZero}, want: "02 4"},
-		{text: "label\n5\n5\n6\n", truth: Truth{Layout: TruthFromOne}, want: "12 3"},
-		{text: "0\t1 2 3\n1\t4 5\n", truth: Truth{Layout: TruthNamed}, want: "123 45"},
+		{text: "5\n\n5\nnan\n6\n", truth: Truth{Layout: truthFromZero}, want: "02 4"},
+		{text: "label\n5\n5\n6\n", truth: Truth{Layout: truthFromOne}, want: "12 3"},
+		{text: "0\t1 2 3\n1\t4 5\n", truth: Truth{Layout: truthNamed}, want: "123 45"},
 	} {
 		var communities []string
 		c.truth.IsNode = isNode

@@ -116,7 +116,7 @@ func (r *reading) describeNode(n *nodeElement, usual ...string) error {
 	}
 	for _, column := range usual {
 		at := slices.IndexFunc(row.Properties, func(p Property) bool { return strings.EqualFold(column, p.Column) })
-		if at >= 0 && r.Display != NoDisplay {
+		if at >= 0 && r.Display != noDisplay {
 			row.Name = row.Properties[at].Value
 			row.Properties = slices.Delete(row.Properties, at, at+1)
 			break
@@ -145,7 +145,7 @@ func (r *reading) admitsProperty(column string) bool {
 
 // checkDisplay refuses a source of names in the options that no node had.
 func (r *reading) checkDisplay() error {
-	if r.nodeRows != nil && r.Display != "" && r.Display != NoDisplay && !r.sawDisplay {
+	if r.nodeRows != nil && r.Display != "" && r.Display != noDisplay && !r.sawDisplay {
 		return option.Errorf("%v names no value of the nodes", option.Display.Is(r.Display))
 	}
 	return nil

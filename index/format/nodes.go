@@ -19,8 +19,8 @@ const (
 	longestProperty = 256
 )
 
-// NoDisplay, as Options.Display, says that nothing holds the names.
-const NoDisplay = "none"
+// noDisplay, as Options.Display, says that nothing holds the names.
+const noDisplay = "none"
 
 // ListSeparator stands between the items of a value that is a list, as in Comedy|Drama.
 const ListSeparator = '|'
@@ -94,7 +94,7 @@ type describingTable struct {
 
 // knows also takes for the header a row with the column that Options.Display names.
 func (d *describingTable) knows(names []string) bool {
-	return d.nodeTable.knows(names) || d.reading.Display != NoDisplay && namesOption(names, d.reading.Display)
+	return d.nodeTable.knows(names) || d.reading.Display != noDisplay && namesOption(names, d.reading.Display)
 }
 
 func (d *describingTable) begin(t *table) (err error) {
@@ -134,7 +134,7 @@ var displayWords = strings.Fields("name displayname fullname label title")
 // Without a header it is the only one of text. Names mostly differ, which tells a label from a class.
 func (d *describingTable) findDisplay(t *table) (int, error) {
 	switch asked := d.reading.Display; asked {
-	case NoDisplay:
+	case noDisplay:
 		return -1, nil
 	case "":
 	default:

@@ -11,7 +11,7 @@ import (
 	"github.com/kithdb/kithdb/internal/work"
 )
 
-// An edgeSpool keeps edges in a scratch file until it is known whether they count.
+// An edgeSpool keeps edges in a scratch file.
 type edgeSpool struct {
 	file    *spill.Buffer
 	writer  *bufio.Writer

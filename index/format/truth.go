@@ -22,7 +22,7 @@ type Truth struct {
 
 // ReadTruth passes each member of each true community, numbering the communities from 0 as they come.
 func ReadTruth(s *work.Space, in Input, o Options, truth Truth, each func(id []byte, community uint32) error) error {
-	if truth.Layout == TruthCommunities && o.Header == DetectHeader {
+	if truth.Layout == truthCommunities && o.Header == DetectHeader {
 		o.Header = NoHeader
 	}
 	r := &truthTable{nodeTable: nodeTable{asked: o.Node, isNode: truth.IsNode}, Truth: truth, space: s, each: each}
@@ -67,12 +67,12 @@ func (r *truthTable) begin(t *table) (err error) {
 		}
 	}
 	switch r.Layout {
-	case TruthLabels:
+	case truthLabels:
 		if err := r.findNode(t); err != nil {
 			return err
 		}
 		t.ids = []int{r.node}
-	case TruthFromZero, TruthFromOne:
+	case truthFromZero, truthFromOne:
 		r.node = -1
 	default:
 		return nil
@@ -117,12 +117,12 @@ func (r *truthTable) findLabel(t *table) (err error) {
 func (r *truthTable) row(fields [][]byte) (err error) {
 	r.rows++
 	switch {
-	case r.Layout == TruthLabels:
+	case r.Layout == truthLabels:
 		return r.labelledNode(fields)
-	case r.Layout == TruthFromZero || r.Layout == TruthFromOne:
+	case r.Layout == truthFromZero || r.Layout == truthFromOne:
 		return r.labelledPosition(fields)
 	case r.table.continued:
-	case r.Layout == TruthNamed:
+	case r.Layout == truthNamed:
 		r.community, err = r.number(fields[0])
 		fields = fields[1:]
 	default:
@@ -160,7 +160,7 @@ func (r *truthTable) labelledPosition(fields [][]byte) error {
 	if position < r.rows-1 {
 		return errors.New("labels by position have to be in one file")
 	}
-	if r.Layout == TruthFromOne {
+	if r.Layout == truthFromOne {
 		position++
 	}
 	return r.labelNode(strconv.AppendInt(nil, position, 10), fields)

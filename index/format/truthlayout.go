@@ -11,32 +11,32 @@ import (
 
 // The layouts of a truth.
 const (
-	TruthCommunities = "cmty"    // one community a line
-	TruthNamed       = "named"   // likewise, after its name
-	TruthLabels      = "labels"  // a node and its label, or all its labels, on each line
-	TruthFromZero    = "labels0" // one label a line, for the nodes 0, 1, 2 and so on
-	TruthFromOne     = "labels1" // likewise from 1
+	truthCommunities = "cmty"    // one community a line
+	truthNamed       = "named"   // likewise, after its name
+	truthLabels      = "labels"  // a node and its label, or all its labels, on each line
+	truthFromZero    = "labels0" // one label a line, for the nodes 0, 1, 2 and so on
+	truthFromOne     = "labels1" // likewise from 1
 )
 
 // TruthLayouts lists the values of Truth.Layout.
 func TruthLayouts() []string {
-	return []string{TruthCommunities, TruthNamed, TruthLabels, TruthFromZero, TruthFromOne}
+	return []string{truthCommunities, truthNamed, truthLabels, truthFromZero, truthFromOne}
 }
 
 // findLayout returns the layout for which there is evidence, or a refusal. What tells a label from a node is that it
 // comes again and again, and what tells a name from a node is that the graph does not have it.
 func (r *truthTable) findLayout(t *table) (string, error) {
 	if t.width() == 1 {
-		layout := TruthFromOne
+		layout := truthFromOne
 		if r.isNode("0") {
-			layout = TruthFromZero
+			layout = truthFromZero
 		}
 		return "", t.refuse("each line has one field, so nothing says which node it is about",
 			option.Errorf("if the lines are the labels of the nodes in order, give %v (%s counts them from 0, and %s from 1)",
-				option.Layout.Is(layout), TruthFromZero, TruthFromOne))
+				option.Layout.Is(layout), truthFromZero, truthFromOne))
 	}
 	if t.header != nil || t.column(0).kind == empty || r.Label != "" || r.asked != "" {
-		return TruthLabels, nil
+		return truthLabels, nil
 	}
 	lines := len(t.sample)
 	first := t.column(0)
@@ -49,26 +49,26 @@ func (r *truthTable) findLayout(t *table) (string, error) {
 		(first.kind != rest.kind || lines > 1 && most(rest.values, r.isNode))
 	switch {
 	case strings.ContainsAny(first.values[0][:1], "[{(") && !r.isNode(first.values[0]):
-		return "", t.refuse("the lines are lists in brackets", option.Errorf("write the ids alone, or give %v if the brackets belong to them", option.Layout.Is(TruthCommunities)))
+		return "", t.refuse("the lines are lists in brackets", option.Errorf("write the ids alone, or give %v if the brackets belong to them", option.Layout.Is(truthCommunities)))
 	case t.width() > 2 && !isRagged && lines >= leastRows && r.hasColumnOfLabels(t):
 		return "", t.refuse("this is a table without a header", option.Errorf("name the column of communities with %v, or give %v for one community a line",
-			option.Label, option.Layout.Is(TruthCommunities)))
+			option.Label, option.Layout.Is(truthCommunities)))
 	case areLabels:
-		return TruthLabels, nil
+		return truthLabels, nil
 	case areNames:
-		return TruthNamed, nil
+		return truthNamed, nil
 	case isPairs && !slices.ContainsFunc(rest.values, r.isNode):
-		return TruthLabels, nil
+		return truthLabels, nil
 	case isPairs && !first.isKey() && rest.distinct() <= first.distinct() && !rest.isKey():
-		return TruthLabels, nil // a row for each of a node's communities
+		return truthLabels, nil // a row for each of a node's communities
 	case isPairs && (lines >= manyRows || !first.isKey() || first.shared(rest) > 0):
 		return "", t.refuse("nothing shows which column holds the nodes", option.Errorf("give %v for a node and its label, %v for a label and its node, or %v for two members",
-			option.Layout.Is(TruthLabels), option.Layout.Is(TruthNamed), option.Layout.Is(TruthCommunities)))
+			option.Layout.Is(truthLabels), option.Layout.Is(truthNamed), option.Layout.Is(truthCommunities)))
 	case startsWithNumbering(t, rest):
 		return "", t.refuse("the first field may number the lines", option.Errorf("give %v if it names a community, %v if it is a node with its labels, or %v if it is a member",
-			option.Layout.Is(TruthNamed), option.Layout.Is(TruthLabels), option.Layout.Is(TruthCommunities)))
+			option.Layout.Is(truthNamed), option.Layout.Is(truthLabels), option.Layout.Is(truthCommunities)))
 	}
-	return TruthCommunities, nil
+	return truthCommunities, nil
 }
 
 // restOfLines returns all that follows the first field of each line, as one column.

@@ -103,7 +103,7 @@ func (s *stored) links(id int64, d kithdb.Direction, each func(int64, float64) b
 }
 
 func (s *stored) ends(id int64, d kithdb.Direction) graph.Nodes {
-	const usualDegree = 16
+	const usualDegree = 16 // a guess, which only sizes the list
 	nodes := make([]graph.Node, 0, usualDegree)
 	s.links(id, d, func(other int64, _ float64) bool {
 		nodes = append(nodes, simple.Node(other))

@@ -12,7 +12,7 @@ import (
 	"github.com/kithdb/kithdb/query"
 )
 
-// suggestion returns the end of a message about a text that stands for no node, or "" if nothing is near it.
+// suggestion takes what Suggest or Near returns, and gives the end of a message about a miss, or "" if nothing is near.
 // The miss is the answer, so a failure to find near matches is not reported.
 func suggestion(near []kithdb.Description, _ error) string {
 	listed := make([]string, len(near))
