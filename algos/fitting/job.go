@@ -41,7 +41,7 @@ type Job struct {
 }
 
 // checkpointVersion rises when a change to the models makes earlier checkpoints useless, since not every build has a version.
-const checkpointVersion = 5
+const checkpointVersion = 6
 
 // Key identifies what decides the fit's bytes: the graph, the options, the earlier fit and the build.
 // It names the checkpoint, and ranks compare it.

@@ -120,8 +120,8 @@ func (s *starter) propagate(saved *engine.Saved) error {
 	if err != nil {
 		return err
 	}
-	return p.run(sweeps, s.Pass, func() error {
-		s.Pass++
+	return p.run(sweeps, s.Pass, func(next int) error {
+		s.Pass = next
 		s.Filled = s.count
 		if !s.checkpoints {
 			return nil

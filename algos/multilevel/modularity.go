@@ -94,7 +94,7 @@ func (o *Optimiser) modular(resolution float64, k int) (*Level, error) {
 	l := &Level{Optimiser: o, graph: o.fine}
 	p, err := l.newPropagation(k)
 	if err == nil {
-		err = p.run(pieceSweeps, 0, l.engine.Err)
+		err = p.run(pieceSweeps, 0, func(int) error { return l.engine.Err() })
 	}
 	if err != nil {
 		return nil, err

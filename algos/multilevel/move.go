@@ -100,14 +100,22 @@ func (l *Level) settle(r rule) error {
 	return err
 }
 
-// pass runs one pass, and reports whether it was quiet: 1% of the nodes moved, or fewer.
+// A pass is quiet if it has moved at most one node in quietAmong. On a coarse graph of largeCoarse nodes it is one in
+// quietAmongCoarse, since the next level merges what further passes would (the tolerance of Sahu 2023).
+const quietAmong, quietAmongCoarse, largeCoarse = 100, 10, 1 << 11
+
+// pass runs one pass, and reports whether it was quiet.
 func (m *mover) pass() (quiet bool, err error) {
 	m.key = m.engine.Key()
 	m.moved = 0
 	m.lnCount = special.Ln(float64(m.count))
 	err = m.exchange.Run()
 	m.number++
-	return m.moved <= min(m.Linked, m.labels.Len())/100, err
+	nodes := min(m.Linked, m.labels.Len())
+	if m.coarse && nodes >= largeCoarse {
+		return m.moved <= nodes/quietAmongCoarse, err
+	}
+	return m.moved <= nodes/quietAmong, err
 }
 
 // allowed reports whether self may join a group to which it has link weight x.

@@ -37,6 +37,7 @@ type propagation struct {
 	sweep
 	last         bool // a node that is still alone may join a full group
 	key          uint64
+	moved        int      // in this pass
 	nodes, froms []uint32 // of a wishList
 }
 
@@ -83,15 +84,23 @@ type sweep struct {
 	window uint32 // the most links that a node looks at
 }
 
-// run makes the passes of some sweeps from one on, calls after each, and finishes.
-func (p *propagation) run(sweeps []sweep, first int, after func() error) error {
-	for number := first; number < len(sweeps); number++ {
+// fewMoves is the share of the nodes under which a pass is followed by the last. Where the groups are small, the second
+// moves about an eighth, and a third would add nothing. Where they still grow, each moves over a quarter.
+const fewMoves = 1.0 / 6
+
+// run makes the passes of some sweeps from one on, and finishes. After each it says which comes next.
+func (p *propagation) run(sweeps []sweep, number int, after func(next int) error) error {
+	for number < len(sweeps) {
 		p.sweep = sweeps[number]
 		p.last = number == len(sweeps)-1
 		if err := p.pass(); err != nil {
 			return err
 		}
-		if err := after(); err != nil {
+		number++
+		if float64(p.moved) < fewMoves*float64(p.Linked) {
+			number = max(number, len(sweeps)-1)
+		}
+		if err := after(number); err != nil {
 			return err
 		}
 	}
@@ -100,6 +109,7 @@ func (p *propagation) run(sweeps []sweep, first int, after func() error) error {
 
 func (p *propagation) pass() error {
 	p.key = p.engine.Key()
+	p.moved = 0
 	x, err := engine.NewExchange(p.engine, p.graph, p)
 	if err != nil {
 		return err
@@ -154,6 +164,7 @@ func (p *propagation) Receive(in engine.Inbox[wishList, uint32]) {
 // last pass, or neighbours would chase each other. Moves fail at random, so it has no branch.
 func (p *propagation) move(nodes, froms, wishes []uint32) {
 	crowds, spare, early := p.crowds, p.count-p.floor, flat.Count(!p.last)
+	moved := 0
 	for i, node := range nodes {
 		from, label := froms[i], wishes[i]
 		own, to, self := crowds.At(from), crowds.At(label), crowdOf(p.degrees.At(node))
@@ -164,6 +175,8 @@ func (p *propagation) move(nodes, froms, wishes []uint32) {
 		crowds.Set(label, to+self*crowd(moves&flat.Count(to.size() < mostInCrowd)))
 		p.labels.Set(node, from+(label-from)*uint32(moves))
 		spare -= moves & alone
+		moved += moves
 	}
 	p.count = p.floor + spare
+	p.moved += moved
 }
