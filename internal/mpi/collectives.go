@@ -84,7 +84,7 @@ func (w *World) open(cause []byte) error {
 		return w.failure
 	}
 	n := uintptr(flat.Size[header]())
-	if err := w.call(w.allToAll, address(w.told), n, w.byte, address(w.heard), n, w.byte, w.world); err != nil {
+	if err := w.collective(w.allToAll, address(w.told), n, w.byte, address(w.heard), n, w.byte, w.world); err != nil {
 		return err
 	}
 	for rank, h := range w.heard {
@@ -125,7 +125,7 @@ func (w *World) gather(mine []byte) ([][]byte, error) {
 	if len(in.words) == 1 { // no rank has anything
 		return w.receivedParts(), nil
 	}
-	err := w.call(w.allGatherV, w.inPlace, 0, w.byte, address(in.words), address(in.counts), address(in.offsets), w.byte, w.world)
+	err := w.collective(w.allGatherV, w.inPlace, 0, w.byte, address(in.words), address(in.counts), address(in.offsets), w.byte, w.world)
 	return w.receivedParts(), err
 }
 
@@ -164,7 +164,7 @@ func (w *World) AllToAll(to [][]byte) ([][]byte, error) {
 	if err := in.layOut(w.heard); err != nil {
 		panic(err) // the others are past the headers, and only the launcher can stop them now
 	}
-	err := w.call(w.allToAllV, address(out.words), address(out.counts), address(out.offsets), w.byte,
+	err := w.collective(w.allToAllV, address(out.words), address(out.counts), address(out.offsets), w.byte,
 		address(in.words), address(in.counts), address(in.offsets), w.byte, w.world)
 	return w.receivedParts(), err
 }
@@ -179,7 +179,7 @@ func (w *World) AllSum(cells []int64) error {
 		return fmt.Errorf("a sum of %d cells is more than MPI can count", len(cells))
 	}
 	w.cells = cells
-	err := w.call(w.allReduce, w.inPlace, address(w.cells), uintptr(len(cells)), w.int64, w.sum, w.world)
+	err := w.collective(w.allReduce, w.inPlace, address(w.cells), uintptr(len(cells)), w.int64, w.sum, w.world)
 	w.cells = nil
 	return err
 }

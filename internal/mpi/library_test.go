@@ -24,7 +24,7 @@ func mock(t *testing.T, more string) string {
 		#include <string.h>
 		int MPI_Get_library_version(char *text, int *n) { *n = strlen(strcpy(text, "MPICH-like \t 9.1\nand more")); return 0; }
 	` + more
-	for name := range strings.FieldsSeq("Init_thread Comm_rank Comm_size Alltoall Alltoallv Allgatherv Allreduce Finalize") {
+	for name := range strings.FieldsSeq("Init_thread Comm_rank Comm_size Ialltoall Ialltoallv Iallgatherv Iallreduce Test Finalize") {
 		source += "\nint MPI_" + name + "(void) { abort(); }"
 	}
 	file := filepath.Join(t.TempDir(), "libmock.so")

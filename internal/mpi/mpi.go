@@ -22,14 +22,19 @@ type World struct {
 	abi
 	rank, size, threadSupport int32
 
-	allToAll, allToAllV, allGatherV, allReduce, finalize, exit function
+	allToAll, allToAllV, allGatherV, allReduce, test, yield, finalize, exit function
 
-	args           [9]uintptr
+	args           [10]uintptr
 	told, heard    []header
 	sent, received buffer
 	cells          []int64 // of the sum under way
 	parts          [][]byte
 	failure        *failure
+
+	// Of the collective under way. Each is large enough under every interface.
+	request uintptr
+	status  [8]uint64
+	done    int32
 }
 
 // call calls a function. The addresses among its arguments must lie in what w holds, which neither moves nor is freed.
@@ -40,6 +45,21 @@ func (w *World) call(f function, args ...uintptr) error {
 		return fmt.Errorf("%s failed with code %d", f.name, int32(code))
 	}
 	return nil
+}
+
+// collective starts a nonblocking collective and waits for it. MPI's own waiting spins, and with more ranks than cores
+// that keeps the awaited rank off its core for a whole time slice. So this gives way between polls.
+func (w *World) collective(f function, args ...uintptr) error {
+	request := uintptr(unsafe.Pointer(&w.request))
+	err := w.call(f, append(append(w.args[:0], args...), request)...)
+	for err == nil {
+		err = w.call(w.test, request, uintptr(unsafe.Pointer(&w.done)), address(w.status[:]))
+		if w.done != 0 {
+			break
+		}
+		_ = w.call(w.yield) // it cannot fail
+	}
+	return err
 }
 
 func address[T any](s []T) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(s))) }
@@ -60,8 +80,9 @@ func Init() (*World, error) {
 	rank := bind("MPI_Comm_rank")
 	size := bind("MPI_Comm_size")
 	w := &World{
-		allToAll: bind("MPI_Alltoall"), allToAllV: bind("MPI_Alltoallv"), allGatherV: bind("MPI_Allgatherv"),
-		allReduce: bind("MPI_Allreduce"), finalize: bind("MPI_Finalize"), exit: bind("exit"),
+		allToAll: bind("MPI_Ialltoall"), allToAllV: bind("MPI_Ialltoallv"), allGatherV: bind("MPI_Iallgatherv"),
+		allReduce: bind("MPI_Iallreduce"), test: bind("MPI_Test"), yield: bind("sched_yield"),
+		finalize: bind("MPI_Finalize"), exit: bind("exit"),
 	}
 	w.abi, err = l.identify()
 	if err != nil || l.missing != nil {
