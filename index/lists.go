@@ -14,6 +14,7 @@ type Lister interface {
 type Lists interface {
 	Lister
 	// Parts passes the list of node in pieces of bounded size, for as long as each returns true.
+	// An empty list may have no piece.
 	Parts(node uint32, each func(to []uint32, weight []float32) bool) error
 }
 

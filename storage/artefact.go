@@ -41,7 +41,7 @@ func (s *Store) Artefact(e Entry) (*Artefact, error) {
 	}
 	a := &Artefact{store: s, entry: e, path: s.artefactPath(e), users: 1}
 	a.serial = s.serialOf(e.Digest)
-	a.locks = lockForReading(a.path, e.format)
+	a.locks = lockForReading(a.path)
 	var err error
 	a.index, err = a.readIndex()
 	if err != nil {

@@ -49,12 +49,9 @@ func (l *lockSet) release() {
 //
 // It reports no failure. A missing file shows when it is read. Where the file system has no locks, reading without one
 // is still safe: an artefact never changes, and one that goes away gives ErrDropped.
-func lockForReading(dir string, format int) lockSet {
+func lockForReading(dir string) lockSet {
 	var locks lockSet
 	_ = locks.lock(filepath.Join(dir, indexFile), os.O_RDONLY, unix.LOCK_SH)
-	if format == 1 { // a writer of that format may still come, and looks only at the directory's lock
-		_ = locks.lock(dir, os.O_RDONLY, unix.LOCK_SH)
-	}
 	return locks
 }
 
@@ -78,10 +75,6 @@ func removeUnread(dir string, unwanted func() bool) {
 	const exclusive = unix.LOCK_EX | unix.LOCK_NB
 	var locks lockSet
 	defer locks.release()
-	// A reader of format 1 locks only the directory, and may have opened the artefact before the store became format 2.
-	if err := locks.lock(dir, os.O_RDONLY, exclusive); errors.Is(err, unix.EWOULDBLOCK) {
-		return
-	}
 	index := filepath.Join(dir, indexFile)
 	err := locks.lock(index, os.O_RDWR, exclusive)
 	if errors.Is(err, fs.ErrPermission) { // another user's file, in a folder that a group shares

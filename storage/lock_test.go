@@ -52,28 +52,6 @@ func TestAReaderOnAnotherHostKeepsItsArtefact(t *testing.T) {
 	}
 }
 
-func TestProgramsOfFormat1AndThisOneSeeEachOthersReaders(t *testing.T) {
-	dir := t.TempDir()
-	Check(t, os.CopyFS(dir, os.DirFS(Root()+"/testdata/format-1/store")))
-	s := openStore(t, dir)
-	a := Must(s.Artefact(Must(s.Manifest()).Artefacts[0]))
-	theirs := Must(os.Open(a.path))
-	if err := unix.Flock(int(theirs.Fd()), unix.LOCK_EX|unix.LOCK_NB); !errors.Is(err, unix.EWOULDBLOCK) {
-		t.Errorf("their writer could remove what we read: %v", err)
-	}
-	a.Close()
-	Check(t, unix.Flock(int(theirs.Fd()), unix.LOCK_SH))
-	dropAll(t, s)
-	if !exists(a.path) {
-		t.Error("our writer removed what they read")
-	}
-	Check(t, theirs.Close())
-	dropAll(t, s)
-	if exists(a.path) {
-		t.Error("the next writer did not free the space")
-	}
-}
-
 func TestAFileSystemWithoutLocksIsNoDamage(t *testing.T) {
 	s := openStore(t, t.TempDir())
 	e := publish(t, s, 10, 100)

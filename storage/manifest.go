@@ -81,8 +81,6 @@ type Entry struct {
 	Digest string          `json:"digest"`           // SHA-256 of its index file, which has the checksums of the rest
 	Bytes  int64           `json:"bytes"`
 	Info   json.RawMessage `json:"info"` // belongs to the package that wrote the artefact
-
-	format int // of the manifest that it was read from
 }
 
 // Describe sets the entry's name, parent and info.
@@ -197,9 +195,6 @@ func (s *Store) parseManifest(text []byte) (*Manifest, error) {
 	m := &Manifest{Format: version}
 	if err != nil || version < 1 || !whole || crc32.Checksum(body, castagnoli) != sum || json.Unmarshal(body, m) != nil {
 		return nil, fmt.Errorf("store %s is %w: %s fails its checksum", s.dir, ErrDamaged, manifestFile)
-	}
-	for i := range m.Artefacts {
-		m.Artefacts[i].format = version
 	}
 	m.recordNames() // format 1 has no Numbers
 	return m, nil

@@ -58,8 +58,8 @@ func (a *app) noteAbout(fit *kithdb.Fit, k int) {
 
 // noteWithin tells someone who has named no level that the parent is not a community of the table they have just read.
 func (a *app) noteWithin(info kithdb.FitInfo, parent int) {
-	if info.Level+1 >= info.Levels {
-		return // nothing lies above, and the error says so
+	if info.Level+1 >= info.Levels || parent < 0 || parent >= info.Hierarchy[info.Level+1].K {
+		return // there is no such parent, and the error says so
 	}
 	inside := fmt.Sprintf("--level %d --within %d lists the parts", info.Level-1, parent)
 	if info.Level == 0 {

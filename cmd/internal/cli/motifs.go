@@ -37,5 +37,5 @@ kithdb motifs dblp.kith --delta all`, 1, 1)
 }
 
 func describeMotifs(m kithdb.MotifInfo) string {
-	return count(m.Closed, "closed triangle", "closed triangles") + " and " + count(m.Open, "open one", "open ones")
+	return count(m.Closed, "closed triangle", "closed triangles") + " and " + count(m.Open, "open wedge", "open wedges")
 }
