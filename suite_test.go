@@ -125,7 +125,7 @@ func TestSomeLevelReachesLeidenOnTheLargeGraphs(t *testing.T) {
 func TestManySmallSparseGroupsAreTheDefaultLevel(t *testing.T) {
 	t.Parallel()
 	const nodes = 72_000
-	for _, c := range []struct{ size, degree, across, least float64 }{{100, 4, 0.05, 0.9}, {30, 4, 0.2, 0.7}, {60, 6, 0.3, 0.7}} {
+	for _, c := range []struct{ size, degree, across, least float64 }{{100, 4, 0.05, 0.9}, {30, 4, 0.2, 0.7}, {60, 6, 0.3, 0.7}, {30, 8, 0.5, 0.75}} {
 		within, between := c.degree*(1-c.across)/c.size, c.degree*c.across/nodes
 		db, truth := planted(t, generate.Blocks{Nodes: nodes, K: nodes / int(c.size), Within: within, Between: between}, IngestOptions{})
 		fit := fitted(t, db, FitOptions{})
