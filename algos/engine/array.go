@@ -6,7 +6,6 @@ import (
 
 	"github.com/kithdb/kithdb/internal/arena"
 	"github.com/kithdb/kithdb/internal/flat"
-	"github.com/kithdb/kithdb/internal/parallel"
 	"github.com/kithdb/kithdb/internal/vec"
 )
 
@@ -96,14 +95,6 @@ func (a *Array[T]) Close() {
 func (a Array[T]) save(w io.Writer) error { return Table(a.values).save(w) }
 func (a Array[T]) load(r io.Reader) error { return Table(a.values).load(r) }
 
-// threadItems is the fewest items of a plain loop for which waking a thread pays.
-const threadItems = 1 << 11
-
-// ranges calls f on ranges that cover [0, n), on as many threads as pay.
-func (e *Engine) ranges(n int, f func(lo, hi int)) {
-	parallel.Split(max(1, min(e.space.Threads, n/threadItems)), n, func(_, lo, hi int) { f(lo, hi) })
-}
-
 // NewTable returns n zero values for a model's parameters, which every rank holds whole and in memory.
 // T has no pointers. What names them in a refusal.
 func NewTable[T any](e *Engine, n int, what string) ([]T, error) {
@@ -112,49 +103,3 @@ func NewTable[T any](e *Engine, n int, what string) ([]T, error) {
 
 // FreeTable frees a table before the fit ends, or does nothing with nil.
 func FreeTable[T any](e *Engine, table []T) { arena.Release(e.space.Arena, table) }
-
-// Map makes one pass that rewrites an array with a value for each node. It calls worker once a thread. A worker is
-// given a span with a copy of its nodes' values, and what it makes of them is stored when the wave ends.
-func Map[T any](e *Engine, g *Graph, a Array[T], needs Needs, worker func() func(s *Span, values []T)) error {
-	workers, err := e.newWorkers(needs, g.Longest)
-	if err != nil {
-		return err
-	}
-	defer workers.release()
-	return e.pass(g.Sampled(), &plan{
-		threads:  workers.threads,
-		together: true,
-		work: workers.lazily(func(int) spanWork {
-			rewrite := worker()
-			return func(s *Span, out []uint32) []uint32 {
-				words := (s.Len()*flat.Size[T]() + 3) / 4
-				out = flat.Resize(out, words)
-				values := flat.Cast[T](out)[:s.Len()]
-				copy(values, a.values[s.First:])
-				rewrite(s, values)
-				return out
-			}
-		}),
-		commit: func(_ int, p *piece, out []uint32) error {
-			copy(a.values[p.first:][:p.count], flat.Cast[T](out))
-			return nil
-		},
-	})
-}
-
-// Measure makes one pass that returns f of the list of each node. What names the array in a refusal.
-func Measure[T any](e *Engine, g *Graph, what string, f func(node uint32, l *List) T) (Array[T], error) {
-	a, err := NewArray[T](e, int(g.Nodes), what)
-	if err != nil {
-		return a, err
-	}
-	return a, Map(e, g, a, Needs{}, func() func(*Span, []T) {
-		var l List
-		return func(s *Span, values []T) {
-			for i := range values {
-				s.At(i, &l)
-				values[i] = f(s.First+uint32(i), &l)
-			}
-		}
-	})
-}

@@ -96,26 +96,6 @@ func (e *Engine) UseCheckpoint(path string, every time.Duration, nodes uint32) (
 	return true, s.decoder.Decode(&s.header)
 }
 
-// broadcast returns the leader's content on every rank. The others give none.
-func (e *Engine) broadcast(content io.Reader) (*spill.Buffer, error) {
-	buffer := spill.NewBuffer(e.space)
-	if _, err := io.Copy(buffer, content); err != nil {
-		return nil, err
-	}
-	rest := io.NewSectionReader(buffer, 0, buffer.Len())
-	words := make([]uint32, blockWords)
-	return buffer, e.deliver(true, func(int) (blockLabel, []uint32, error) {
-		n, err := rest.Read(flat.Bytes(words))
-		if errors.Is(err, io.EOF) {
-			return blockLabel{}, nil, nil
-		}
-		return blockLabel{count: uint32(n)}, words, err
-	}, func(label blockLabel, words []uint32) error {
-		_, err := buffer.Append(flat.Bytes(words)[:label.count])
-		return err
-	})
-}
-
 // verified returns the content of f if it ends in its checksum, and otherwise nothing.
 func verified(f *os.File) io.Reader {
 	var stored [4]byte

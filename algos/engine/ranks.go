@@ -1,10 +1,13 @@
 package engine
 
 import (
+	"errors"
+	"io"
 	"slices"
 
 	"github.com/kithdb/kithdb/internal/bitpack"
 	"github.com/kithdb/kithdb/internal/flat"
+	"github.com/kithdb/kithdb/internal/spill"
 )
 
 // Ranks is all that the engine knows of a cluster. Every rank runs the same program. It holds the lists and rows of its
@@ -164,4 +167,24 @@ func (e *Engine) anyRank(here bool) (bool, error) {
 	count := []int64{int64(flat.Count(here))}
 	err := e.ranks.AllSum(count)
 	return count[0] > 0, err
+}
+
+// broadcast returns the leader's content on every rank. The others give none.
+func (e *Engine) broadcast(content io.Reader) (*spill.Buffer, error) {
+	buffer := spill.NewBuffer(e.space)
+	if _, err := io.Copy(buffer, content); err != nil {
+		return nil, err
+	}
+	rest := io.NewSectionReader(buffer, 0, buffer.Len())
+	words := make([]uint32, blockWords)
+	return buffer, e.deliver(true, func(int) (blockLabel, []uint32, error) {
+		n, err := rest.Read(flat.Bytes(words))
+		if errors.Is(err, io.EOF) {
+			return blockLabel{}, nil, nil
+		}
+		return blockLabel{count: uint32(n)}, words, err
+	}, func(label blockLabel, words []uint32) error {
+		_, err := buffer.Append(flat.Bytes(words)[:label.count])
+		return err
+	})
 }

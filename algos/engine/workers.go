@@ -1,6 +1,9 @@
 package engine
 
-import "github.com/kithdb/kithdb/internal/arena"
+import (
+	"github.com/kithdb/kithdb/internal/arena"
+	"github.com/kithdb/kithdb/internal/parallel"
+)
 
 // Needs is the memory of a pass, beyond the graph, the rows and the arrays.
 type Needs struct {
@@ -107,4 +110,12 @@ func (w *workers) report(read func(Sums)) error {
 func (w *workers) release() {
 	FreeTable(w.engine, w.cells)
 	w.engine.space.Give(w.heap)
+}
+
+// threadItems is the fewest items of a plain loop for which waking a thread pays.
+const threadItems = 1 << 11
+
+// ranges calls f on ranges that cover [0, n), on as many threads as pay.
+func (e *Engine) ranges(n int, f func(lo, hi int)) {
+	parallel.Split(max(1, min(e.space.Threads, n/threadItems)), n, func(_, lo, hi int) { f(lo, hi) })
 }

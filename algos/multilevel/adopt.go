@@ -1,5 +1,7 @@
 package multilevel
 
+// This file gives labels to the linked nodes that have none.
+
 import "github.com/kithdb/kithdb/algos/engine"
 
 // adoptPasses is how far labels spread into the nodes without one.
@@ -79,4 +81,29 @@ func heaviest(votes []vote) uint32 {
 		}
 	}
 	return best.label
+}
+
+// Complete labels the linked nodes that p leaves as None, so that every group that was connected stays so. They take
+// the label of most of their neighbours. Each connected piece that is too far from any label becomes a new group.
+func Complete(e *engine.Engine, g *engine.Graph, p *Partition) error {
+	if left, err := Spread(e, g, p.Labels, 0); err != nil || left == 0 {
+		return err
+	}
+	g = unlabelledPart(g, p.Labels)
+	roots, err := pieces(e, g, p.Labels)
+	if err != nil {
+		return err
+	}
+	defer roots.Close()
+	for node, root := range roots.All() {
+		if root == node || p.Labels.At(node) != None {
+			continue
+		}
+		if p.Labels.At(root) == None {
+			p.Labels.Set(root, uint32(p.K))
+			p.K++
+		}
+		p.Labels.Set(node, p.Labels.At(root))
+	}
+	return adopt(e, g, p.Labels, 0)
 }

@@ -1,10 +1,6 @@
 package multilevel
 
-import (
-	"math"
-
-	"github.com/kithdb/kithdb/internal/special"
-)
+import "math"
 
 // modularity is the objective of Newman and Girvan (2004) at a resolution γ (Reichardt and Bornholdt 2006):
 //
@@ -26,53 +22,6 @@ func (q modularity) gain(to, self totals, x float64) float64 {
 func (modularity) alone(totals, float64) float64                { return 0 }
 func (modularity) resistance(_, _ totals, _, _ float64) float64 { return math.Inf(-1) }
 func (modularity) bounds() (ofOwn, perLink float64)             { return 0, 1 }
-
-// Modularity returns Q at resolution 1.
-func (l *Level) Modularity() (q float64) {
-	for _, g := range l.groups.All() {
-		t := l.widen(g)
-		q += (t.inside - t.volume*t.volume/l.Volume) / l.Volume
-	}
-	return q
-}
-
-// Merit is what a level achieves, as shares of the link ends.
-type Merit struct {
-	Modularity float64
-	Inside     float64
-	// ByChance is about the most that merging the groups would add if the links between them were random:
-	// 0.97 Σ √k / V, for the link ends k that leave each group (Reichardt and Bornholdt 2006).
-	ByChance float64
-}
-
-// Merit measures the level.
-func (l *Level) Merit() Merit {
-	m := Merit{Modularity: l.Modularity(), Inside: l.inside() / l.Volume}
-	for _, g := range l.groups.All() {
-		t := l.widen(g)
-		m.ByChance += 0.97 * math.Sqrt(t.volume-t.inside) / l.Volume
-	}
-	return m
-}
-
-// inside returns the weight of the link ends that stay inside their group.
-func (l *Level) inside() (weight float64) {
-	for _, g := range l.groups.All() {
-		weight += l.widen(g).inside
-	}
-	return weight
-}
-
-// diversity returns the effective number of groups: the exponential of the entropy of their link ends.
-// A crowd of tiny components hardly changes it.
-func (l *Level) diversity() float64 {
-	entropy := 0.0
-	for _, g := range l.groups.All() {
-		share := l.widen(g).volume / l.Volume
-		entropy -= share * special.Ln(share)
-	}
-	return special.Exp(entropy)
-}
 
 // Modular returns groups of the graph itself with a high modularity. It stops merging at k groups.
 func (o *Optimiser) Modular(k int) (*Level, error) { return o.modular(1, k) }

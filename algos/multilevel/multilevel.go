@@ -15,6 +15,9 @@ import (
 // None is the label of a node without links.
 const None = ^uint32(0)
 
+// Small is the volume below which a graph is fitted so quickly that no short cut is worth its risk.
+const Small = 1 << 18
+
 // Bytes returns the memory of the Optimiser on a graph with so many nodes and entries. A node of a large graph has its
 // label and its part in a coarse graph, which has about half as many nodes at most. A node of a level that moves has a
 // label, the totals of a group and a mark.

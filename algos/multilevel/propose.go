@@ -91,9 +91,6 @@ func (p *proposer) readLabels(s *engine.Span) {
 	}
 }
 
-// Small is the volume below which a graph is fitted so quickly that no short cut is worth its risk.
-const Small = 1 << 18
-
 // isActive reports whether a node takes part in the pass. After the first pass, it does so only if it has just asked
 // to move, or over a quarter of its neighbours have. That is the pruning of Ozaki, Tezuka and Inaba (2016), made stricter.
 func (m *mover) isActive(node uint32, l *engine.List) bool {

@@ -83,6 +83,18 @@ func (f *Fit) communityOn(level int, k uint32) (*Community, error) {
 	return f.patch.shifted(&(*page)[k%summariesPerPage]), nil
 }
 
+// summaryOn returns the summary of a community, without its leaders.
+func (f *Fit) summaryOn(level int, k uint32) (*Summary, error) {
+	if f.written != nil {
+		return &f.written.draft.Levels[level].Communities[k], nil
+	}
+	c, err := f.communityOn(level, k)
+	if err != nil {
+		return nil, err
+	}
+	return &c.Summary, nil
+}
+
 func (f *Fit) readSummaries(number uint32) ([]Community, error) {
 	value, err := f.record(familySummaries, number)
 	if err != nil {

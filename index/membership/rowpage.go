@@ -73,6 +73,19 @@ func (f *Fit) RowAndPath(node uint32, row *Row, path *Lineage) error {
 	return f.rowIn(p, node, row, path)
 }
 
+// HoldsDegrees reports whether Degree is as quick in any order of nodes.
+func (f *Fit) HoldsDegrees() bool { return f.written != nil }
+
+// Degree returns that of a node's row.
+func (f *Fit) Degree(node uint32) (int, error) {
+	if f.written != nil {
+		return f.written.degree(node)
+	}
+	var row Row
+	err := f.Row(node, &row)
+	return int(row.Degree), err
+}
+
 // A RowScanner reads rows without filling the cache, fastest for nodes that come in rising order.
 type RowScanner struct {
 	fit    *Fit

@@ -112,19 +112,6 @@ func (w *Written) row(node uint32, row *Row) error {
 	return err
 }
 
-// HoldsDegrees reports whether Degree is as quick in any order of nodes.
-func (f *Fit) HoldsDegrees() bool { return f.written != nil }
-
-// Degree returns that of a node's row.
-func (f *Fit) Degree(node uint32) (int, error) {
-	if f.written != nil {
-		return f.written.degree(node)
-	}
-	var row Row
-	err := f.Row(node, &row)
-	return int(row.Degree), err
-}
-
 func (w *Written) degree(node uint32) (int, error) {
 	if w.degrees[node] < math.MaxUint16 {
 		return int(w.degrees[node]), nil
@@ -132,18 +119,6 @@ func (w *Written) degree(node uint32) (int, error) {
 	var row Row
 	err := w.row(node, &row)
 	return int(row.Degree), err
-}
-
-// summaryOn returns the summary of a community, without its leaders.
-func (f *Fit) summaryOn(level int, k uint32) (*Summary, error) {
-	if f.written != nil {
-		return &f.written.draft.Levels[level].Communities[k], nil
-	}
-	c, err := f.communityOn(level, k)
-	if err != nil {
-		return nil, err
-	}
-	return &c.Summary, nil
 }
 
 // cells returns a row of the block matrix of level 0.
