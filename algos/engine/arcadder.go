@@ -9,9 +9,10 @@ import (
 	"github.com/kithdb/kithdb/internal/parallel"
 )
 
-// addArcs is the second half, for buckets of about so many words.
+// addArcs makes the coarse graph from the routed buckets, which have about so many words each.
 func (c *contraction) addArcs(needs Needs, words int) (*Graph, error) {
 	e := c.engine
+	// A thread sorts up to twice the usual bucket at once, and all together take at most a third of the free memory.
 	room := int(min(int64(2*words), e.space.Room()/4/3/int64(e.space.Threads)))
 	needs.BytesPerThread += 4 * room
 	workers, err := e.newWorkers(needs, Bounded(c.Count))
@@ -59,7 +60,7 @@ func (a *arcAdder) add(records []uint32) {
 	for len(records) > 0 {
 		r, _ := flat.Next[arcRecord](records)
 		rest := records[arcRecordWords:r.words]
-		arcs := len(rest) >> (r.flags / hasWeights & 1)
+		arcs := len(rest) >> (r.flags / hasWeights & 1) // half of the rest, if weights follow
 		inside := unitsOf(r.inside, a.whole)*int64(flat.Count(r.inside != 0)) + int64(r.flags>>flagBits)<<32*arcUnit
 		if r.flags&isRemoval == 0 {
 			a.outside += a.sums.add(rest[:arcs], rest[arcs:], a.whole)

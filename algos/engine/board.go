@@ -101,7 +101,7 @@ func (b *board) startScatter(g *Graph, threads int) (err error) {
 		}
 		for first := uint32(wave) * b.chunk; first < b.Nodes; first += min(b.stretch(), b.Nodes-first) {
 			for i, summary := range b.summaries[first:b.chunkEnd(first)] {
-				b.scatter.offsets[int(b.position(first))+i] = summary & offsetMask * (summary / Mixed)
+				b.scatter.offsets[int(b.position(first))+i] = (summary & offsetMask) * (summary / Mixed) // 0 unless it is mixed
 			}
 		}
 		err = b.end(wave, threads)

@@ -23,7 +23,7 @@ import (
 type checkpoint struct {
 	path   string
 	every  time.Duration
-	likely time.Duration // that a save takes
+	likely time.Duration // how long a save is expected to take
 	due    time.Time
 	found  *Saved
 }
@@ -31,7 +31,8 @@ type checkpoint struct {
 // savePerNode is about what a row takes to reach the disk.
 const savePerNode = 400 * time.Nanosecond
 
-// postpone sets when the next save is due. Slow saves come less often, so that they take about a thirtieth of the time.
+// postpone sets when the next save is due. Slow saves come less often, so that they take about a thirtieth of the time,
+// but at least one comes in ten periods.
 func (c *checkpoint) postpone(last time.Duration) {
 	c.due = time.Now().Add(max(c.every, 10*min(3*max(last, c.likely), c.every)))
 }

@@ -67,6 +67,7 @@ const (
 
 var arcRecordWords = flat.Size[arcRecord]() / 4
 
+// wordOf returns a weight as an arcRecord has it.
 func wordOf(weight float32, whole bool) uint32 {
 	if whole {
 		return uint32(weight)
@@ -74,7 +75,7 @@ func wordOf(weight float32, whole bool) uint32 {
 	return math.Float32bits(weight)
 }
 
-// unitsOf returns at least one unit, so that no link is lost.
+// unitsOf turns such a word into arcUnits. It returns at least one, so that no link is lost.
 func unitsOf(word uint32, whole bool) int64 {
 	if whole {
 		return max(1, int64(word)*arcUnit)
@@ -123,10 +124,11 @@ func (e *Engine) Contract(g *Graph, by Contraction) (*Graph, error) {
 	return c.addArcs(adding, int(entries)/len(c.buckets))
 }
 
+// A contraction is a Contraction under way.
 type contraction struct {
 	Contraction
 	*shuffle
-	whole bool
+	whole bool // every weight is a whole number
 }
 
 // send makes a pass in which each thread has a sender.

@@ -197,6 +197,7 @@ func (g *Graph) write(s *Span, longest int, scratch *spill.Scratch) error {
 // mostExact is the greatest weight up to which a float32 holds every whole number.
 const mostExact = 1 << 24
 
+// isWhole reports whether a weight is a whole number under 2·mostExact. The mask makes any greater one differ.
 func isWhole(weight float32) bool { return float32(int32(weight)&(2*mostExact-1)) == weight }
 
 func (s *Span) addTotals(sums Sums) {

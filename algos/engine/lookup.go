@@ -66,7 +66,7 @@ func (l *Lookup) round(nodes []uint32, take func(uint32, []uint32)) (asked bool,
 	})
 }
 
-// list returns that of one of this rank's nodes.
+// list returns the list of one of this rank's nodes.
 func (l *Lookup) list(node uint32) ([]uint32, error) {
 	s := &l.span
 	if node-s.First >= uint32(s.Len()) {

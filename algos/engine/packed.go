@@ -138,6 +138,7 @@ func (p *packedRows[R]) endAll() {
 	}
 }
 
+// close frees the present rows, and then any that were put and not yet ended.
 func (p *packedRows[R]) close() {
 	p.endAll()
 	p.endAll()

@@ -18,7 +18,7 @@ type RowPass[R any] struct {
 	totalled  Totalled[R] // or nil
 	anonymous bool
 	additive  bool
-	stale     int // waves
+	stale     int // the kernel's Needs.StaleWaves
 	workers   *workers
 	threads   []*rowThread[R]
 	key       uint64
@@ -139,6 +139,7 @@ func (p *RowPass[R]) postStale() error {
 	return r.engine.pass(r.engine.Nodes(r.Nodes), steps)
 }
 
+// endWave adds the changes of all threads and ranks to the kernel's totals, unless those may stay stale for now.
 func (p *RowPass[R]) endWave(wave int) error {
 	if p.totalled == nil || (wave+1)%(p.stale+1) != 0 && wave < Waves-1 {
 		return nil

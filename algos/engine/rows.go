@@ -196,6 +196,7 @@ func (r *Rows[R]) eachChunk(toLeader bool, take func(from *piece, packed []uint3
 	}, take)
 }
 
+// each is Each, or with write Update.
 func (r *Rows[R]) each(write bool, f func(node uint32, row *R) error) error {
 	defer r.unpin()
 	if err := r.pin(); err != nil {

@@ -56,12 +56,13 @@ func (s *Schedule) stretch() uint32 { return Waves * s.chunk }
 // batch returns the number of consecutive nodes that one rank owns. In a large graph they are a block of stored pages.
 func (s *Schedule) batch() uint32 { return s.chunk << s.batchBits() }
 
+// batchBits is log₂ of the chunks in a batch: 2 once chunks have their full size, and otherwise 0.
 func (s *Schedule) batchBits() uint32 { return s.chunk / mostInChunk * 2 }
 
 // owner returns the rank that reads and updates node. Ranks take turns within a stretch, and within a wave.
 func (e *Engine) owner(s *Schedule, node uint32) int {
 	c := s.chunkOf(node)
-	return int(c/Waves+c%Waves>>s.batchBits()) % e.size
+	return int(c/Waves+(c%Waves)>>s.batchBits()) % e.size
 }
 
 func (e *Engine) owns(s *Schedule, node uint32) bool {

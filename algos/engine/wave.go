@@ -93,7 +93,7 @@ func (e *Engine) run(g *Graph, tasks []task, wave int, p *plan) error {
 		words += int(g.spans[t.wave][t.index].words)
 	}
 	if p.commit == nil && p.end == nil {
-		words /= Waves / 4 // such a pass is light work
+		words /= Waves / 4 // such a pass is light work, so a thread needs four times as much of it
 	}
 	threads := min(p.threads, words/threadWords)
 	e.pieces = flat.Resize(e.pieces, len(tasks))

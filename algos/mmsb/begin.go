@@ -34,8 +34,8 @@ func (f *fit) begin(p *model.Problem, g *engine.Graph) (*engine.Rows[row], error
 	return f.seed(p, g, part)
 }
 
-// seed makes the first rows from labels. On a large graph whose labels are known to be good, that is also the first pass. Each neighbour
-// then lies wholly in the community of its label, so no row is read, and the waves need not wait for each other.
+// seed makes the first rows from labels. On a large graph whose labels are known to be good, that is also the first pass.
+// Each neighbour then lies wholly in the community of its label, so no row is read, and the waves need not wait for each other.
 func (f *fit) seed(p *model.Problem, g *engine.Graph, part multilevel.Partition) (*engine.Rows[row], error) {
 	e := p.Engine
 	f.Volume = g.Volume

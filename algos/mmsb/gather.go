@@ -143,10 +143,10 @@ func above0(x float32) float32 {
 	return math.Float32frombits(b &^ uint32(int32(b)>>31))
 }
 
-// backing is the vote for one community beside which another that a single link names cannot become the strongest.
+// Once one community has a vote of backing, another that only a single link names cannot become the strongest.
 const backing = 3
 
-// chosenMark is the pure weight of a vote that has become a candidate. Its k is then the place of that.
+// chosenMark replaces the pure weight of a vote that has become a candidate. Its k is then the candidate's place.
 const chosenMark = -1
 
 // nominate makes the candidates, and clears the votes. If some community has that backing, it leaves out the new ones that

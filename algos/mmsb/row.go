@@ -29,8 +29,8 @@ type row struct {
 const (
 	nothingMoved     = iota
 	popularityMoved  // its popularity alone
-	linksMoved       // its memberships
-	membershipsMoved // its neighbours' too
+	linksMoved       // its links in the graph, since the earlier fit
+	membershipsMoved // its memberships, so its neighbours may be updated too
 )
 
 func (r *row) used() []entry { return r.entries[:r.length] }

@@ -50,6 +50,7 @@ func (s *seeder) tally(span *engine.Span) {
 	}
 }
 
+// plant sets the rows of a span from the labels.
 func (s *seeder) plant(span *engine.Span, rows []row) {
 	s.around = s.Labels.Gather(s.around, span.To)
 	for i := range rows {
@@ -60,6 +61,7 @@ func (s *seeder) plant(span *engine.Span, rows []row) {
 	s.count(rows)
 }
 
+// update is plant and the first pass in one.
 func (s *seeder) update(span *engine.Span, rows []row) {
 	s.around = s.Labels.Gather(s.around, span.To)
 	if s.rates.Far() {
@@ -102,7 +104,7 @@ func (s *seeder) inherit(span *engine.Span, i int, r *row) bool {
 	return true
 }
 
-// count is a loop of its own, so that its misses of the cache overlap.
+// count adds some rows to the totals. It is a loop of its own, so that its misses of the cache overlap.
 func (s *seeder) count(rows []row) {
 	for i := range rows {
 		s.Count(s.sums, &rows[i], 1)

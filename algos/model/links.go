@@ -56,7 +56,7 @@ func (l *Links) draw(a, b uint32) float64 {
 	return keyed.Unit(keyed.With(l.key, uint64(min(a, b))<<32|uint64(max(a, b))))
 }
 
-// A filter is a Lister without some of its entries.
+// A filter is an index.Lists without some of its entries.
 type filter struct {
 	from   index.Lists
 	keep   func(a, b uint32) bool

@@ -44,7 +44,7 @@ func adopt(e *engine.Engine, g *engine.Graph, labels Labels, share float64) erro
 	return engine.Map(e, g, labels, Needs, func() func(*engine.Span, []uint32) { return NewAdopter(labels, share).Adopt })
 }
 
-// An Adopter is one thread's part of that, in a pass with [Needs].
+// An Adopter gives unlabelled nodes the labels of their neighbours, on one thread of a pass with [Needs].
 type Adopter struct {
 	labels Labels
 	share  float64
@@ -53,7 +53,7 @@ type Adopter struct {
 	votes  []vote
 }
 
-// NewAdopter returns one for the nodes that have at least a share of their links to labelled ones.
+// NewAdopter returns an adopter for the nodes that have at least a share of their links to labelled ones.
 func NewAdopter(labels Labels, share float64) *Adopter { return &Adopter{labels: labels, share: share} }
 
 // Adopt gives each node of a span that has None the label that most of its links lead to.

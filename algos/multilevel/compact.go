@@ -7,31 +7,31 @@ import (
 	"github.com/kithdb/kithdb/internal/flat"
 )
 
-// A census says which of 32 consecutive labels are in use, and how many before them are. It numbers the labels in a
+// A usage says which of 32 consecutive labels are in use, and how many before them are. It numbers the labels in a
 // sixteenth of the memory that an array of new numbers would take.
-type census struct{ used, before uint32 }
+type usage struct{ used, before uint32 }
 
 // compact numbers the labels that are in use from 0. It asks about each of so many, in rising order.
 func compact(e *engine.Engine, labels Labels, count int, isUsed func(label uint32) bool) error {
-	censuses, err := engine.NewArray[census](e, count/32+1, labelMemory)
+	usages, err := engine.NewArray[usage](e, count/32+1, labelMemory)
 	if err != nil {
 		return err
 	}
-	defer censuses.Close()
-	var c census
+	defer usages.Close()
+	var u usage
 	for label := range uint32(count) {
 		if label%32 == 0 {
-			c = census{before: c.before + uint32(bits.OnesCount32(c.used))}
+			u = usage{before: u.before + uint32(bits.OnesCount32(u.used))}
 		}
-		c.used |= uint32(flat.Count(isUsed(label))) << (label % 32)
-		censuses.Set(label/32, c)
+		u.used |= uint32(flat.Count(isUsed(label))) << (label % 32)
+		usages.Set(label/32, u)
 	}
 	labels.Update(func(_, label uint32) uint32 {
 		if label == None {
 			return None
 		}
-		c := censuses.At(label / 32)
-		return c.before + uint32(bits.OnesCount32(c.used&(1<<(label%32)-1)))
+		u := usages.At(label / 32)
+		return u.before + uint32(bits.OnesCount32(u.used&(1<<(label%32)-1)))
 	})
 	return nil
 }

@@ -20,7 +20,7 @@ func pieces(e *engine.Engine, g *engine.Graph, labels Labels) (Labels, error) {
 	return Roots(sets, labels)
 }
 
-// Roots returns those of sets that Joiners have made.
+// Roots returns the least node of each node's piece, once Joiners with these labels have seen every span.
 func Roots(sets engine.Sets, labels Labels) (Labels, error) {
 	if labels.Len() == 0 {
 		return sets.Roots(func(uint32) uint32 { return 0 })
@@ -37,7 +37,7 @@ type Joiner struct {
 	nodes, ends []uint32
 }
 
-// JoinNeeds is its memory.
+// JoinNeeds is the memory of a Joiner.
 var JoinNeeds = engine.Needs{BytesPerEntry: 12}
 
 // NewJoiner returns a joiner of the nodes with one label, or of any if there are no labels.

@@ -108,7 +108,9 @@ func (s *starter) moveNodes(saved *engine.Saved) error {
 func (o *Optimiser) hubDegree(limit float64) int { return int(limit * o.Arcs / float64(o.Linked)) }
 
 // sweeps are the passes of propagation. While groups are small, a few links tell a node as much as all of them.
-var sweeps = []sweep{{32, 16}, {128, 32}, {mostInCrowd - 1, 64}, {mostInCrowd - 1, 64}}
+var sweeps = []sweep{
+	{limit: 32, window: 16}, {limit: 128, window: 32}, {limit: mostInCrowd - 1, window: 64}, {limit: mostInCrowd - 1, window: 64},
+}
 
 // propagate takes the place of the first moveNodes on a large graph.
 func (s *starter) propagate(saved *engine.Saved) error {
@@ -134,8 +136,8 @@ func (s *starter) propagate(saved *engine.Saved) error {
 // their nodes are sorted. When there is no more to gain from that, it merges without a limit and reports false.
 //
 // The first round on a large graph is hasty, since it is mostly the only one. It leaves out faint arcs, and merges only
-// groups that are linked beyond chance. If it leaves crumbs, the graph is too sparse for a pair of small groups to
-// prove anything, and further rounds would not help.
+// groups that are linked beyond chance. It leaves crumbs if over half of the groups remain and they save nothing. The graph
+// is then too sparse for a pair of small groups to prove anything, and further rounds would not help.
 func (s *starter) mergeGroups() (more bool, err error) {
 	s.Round++
 	s.Pass = 0

@@ -31,8 +31,8 @@ const (
 	fewGroups, leastGroups = 3, 1.8
 )
 
-// HierarchyBytes is the memory for each community: a label on each level, and the levels that are being made.
-const HierarchyBytes = 4*MostLevels + 4*(4+12+1)
+// HierarchyBytes is the memory for each community: a label on each level, and up to four levels that are being made.
+const HierarchyBytes = MostLevels*labelBytes + 4*movingBytes
 
 // NewHierarchy starts from the graph of the communities. The tag of each begins with what AppendTag gives it.
 // A number need not be in use.
@@ -90,7 +90,7 @@ func (h *Hierarchy) Build(k int) error {
 // closeModularity is the share of the pivot's modularity with which the first level can stand in for it.
 const closeModularity = 0.99
 
-// fewNodes take a few milliseconds a cycle.
+// A coarse graph with under fewNodes takes a few milliseconds a cycle.
 const fewNodes = 1 << 13
 
 // mostModular returns a level of the same graph, with connected groups of the highest modularity that it finds.
@@ -165,6 +165,7 @@ const leastFinerGain = 0.1
 // finerClear takes the place of clearStep below the pivot, where a level that is much like its neighbour adds nothing.
 const finerClear = 1.5
 
+// add appends the present partition of a chain as a level. The parent of a remainder is the new level's remainder.
 func (h *Hierarchy) add(c *chain, resolution, price float64) error {
 	l, err := c.level()
 	if err != nil {
@@ -219,8 +220,9 @@ func (h *Hierarchy) coarsen(next func(groups float64) (resolution, price float64
 		return err
 	}
 	defer c.close()
+	const rounding = 1.001 // within it, only the components are left
 	least, err := c.top.componentDiversity()
-	for err == nil && len(h.Levels) < MostLevels && h.top().diversity() > fewGroups*least && c.top.diversity() > 1.001*least {
+	for err == nil && len(h.Levels) < MostLevels && h.top().diversity() > fewGroups*least && c.top.diversity() > rounding*least {
 		resolution, price := next(c.top.diversity())
 		err = c.merge(rule{objective: c.top.modularity(resolution), price: price})
 		if err != nil {

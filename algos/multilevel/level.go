@@ -31,7 +31,7 @@ func (l *Level) Label(node uint32) uint32 { return l.labels.At(node) }
 // Inside returns the weight of the link ends that stay inside a group.
 func (l *Level) Inside(label uint32) float64 { return l.widen(l.groups.At(label)).inside }
 
-// Resolution returns that of the modularity which made a level of a Hierarchy.
+// Resolution returns the resolution of the modularity that made a level of a Hierarchy.
 func (l *Level) Resolution() float64 { return l.resolution }
 
 // Price returns what each group of that level had to earn, as a share of the link ends.

@@ -27,7 +27,7 @@ func (modularity) bounds() (ofOwn, perLink float64)             { return 0, 1 }
 func (o *Optimiser) Modular(k int) (*Level, error) { return o.modular(1, k) }
 
 // pieceSweeps let propagation make pieces so small that few mix two groups, however faint those are.
-var pieceSweeps = []sweep{{2, 64}, {4, 64}}
+var pieceSweeps = []sweep{{limit: 2, window: 64}, {limit: 4, window: 64}}
 
 // modular is Modular at any resolution. The totals of a large graph's single nodes would take more memory than anything
 // else in a fit, so there it begins with small pieces.
@@ -59,5 +59,5 @@ func (o *Optimiser) modular(resolution float64, k int) (*Level, error) {
 	return l, levels.descend(&r)
 }
 
-// manyNodes is where those totals take a tenth of the least budget.
+// manyNodes is where the totals of single nodes take a tenth of the least budget.
 const manyNodes = 1 << 17

@@ -157,12 +157,13 @@ func (m *mover) Receive(in engine.Inbox[proposal, neighbour]) {
 	m.lnCount = special.Ln(float64(m.count))
 }
 
-// mark almost surely changes when a node joins or leaves one of two groups.
+// mark is a hash of the volumes of two groups. It misses only changes that cancel out, which hardly alter a gain.
 func (m *mover) mark(from, to uint32) uint32 {
 	return uint32(keyed.Mix(uint64(m.groups.At(from).volume)<<32 | uint64(m.groups.At(to).volume)))
 }
 
-// try values a move again only if something that it rests on has changed.
+// try makes a move if it still gains, given the node's present link weights into the two groups. It values the move
+// again only if something that it rests on has changed.
 func (m *mover) try(p *proposal, own, other float64) {
 	self := m.widen(p.self)
 	rest := m.widen(m.groups.At(p.from)).without(self, own)

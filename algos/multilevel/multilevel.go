@@ -18,12 +18,16 @@ const None = ^uint32(0)
 // Small is the volume below which a graph is fitted so quickly that no short cut is worth its risk.
 const Small = 1 << 18
 
+const (
+	labelBytes = 4
+	// movingBytes is what a node takes while its level moves: a label, the totals of a group, and the pass in which it last asked.
+	movingBytes = labelBytes + 12 + 1
+)
+
 // Bytes returns the memory of the Optimiser on a graph with so many nodes and entries. A node of a large graph has its
-// label and its part in a coarse graph, which has about half as many nodes at most. A node of a level that moves has a
-// label, the totals of a group and a mark.
+// label and its part in a coarse graph, which has about half as many nodes at most.
 func Bytes(nodes, entries int64) int64 {
-	const label, moving = 4, 4 + 12 + 1
-	held := max(moving*min(nodes, Small), label*nodes+moving*nodes/2)
+	held := max(movingBytes*min(nodes, Small), labelBytes*nodes+movingBytes*nodes/2)
 	return held + max(Needs.PerThread(engine.Bounded(int(nodes))), engine.ContractBytes(entries, 0))
 }
 

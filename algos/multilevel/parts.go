@@ -30,6 +30,7 @@ func (l *Level) moveParts(singletons *Level, resolution float64, r rule) error {
 	return l.settle(r)
 }
 
+// parts returns the groups that modularity finds by the links inside the groups of l.
 func (l *Level) parts(singletons *Level, resolution float64) (*Level, error) {
 	inside, err := l.engine.Inside(l.graph, l.labels)
 	if err != nil {

@@ -84,11 +84,12 @@ type sweep struct {
 	window uint32 // the most links that a node looks at
 }
 
-// fewMoves is the share of the nodes under which a pass is followed by the last. Where the groups are small, the second
-// moves about an eighth, and a third would add nothing. Where they still grow, each moves over a quarter.
+// If a pass moves under the share fewMoves of the nodes, only the last sweep follows. Where the groups are small, the
+// second pass moves about an eighth, and the third would add nothing. Where they still grow, each moves over a quarter.
 const fewMoves = 1.0 / 6
 
-// run makes the passes of some sweeps from one on, and finishes. After each it says which comes next.
+// run makes the passes of some sweeps, from the one with a number on, and finishes. After each pass it calls after with
+// the number of the next.
 func (p *propagation) run(sweeps []sweep, number int, after func(next int) error) error {
 	for number < len(sweeps) {
 		p.sweep = sweeps[number]

@@ -128,6 +128,7 @@ func (l *Level) reduceSingletons(k int) (*Level, error) {
 	return reduced, err
 }
 
+// merged returns a new level on which chain.reduce has merged the groups of l.
 func (l *Level) merged(k int, next func() rule) (*Level, error) {
 	c, err := l.newChain(l.graph)
 	if err != nil {

@@ -114,7 +114,7 @@ func Links(labels []uint32, weights []float32, own uint32) (inside, all float64)
 	return inside, all
 }
 
-// LinksInside returns the first of those for every node.
+// LinksInside returns for every node the weight of its links to its own label.
 func LinksInside(e *engine.Engine, g *engine.Graph, labels Labels) (engine.Array[float32], error) {
 	return engine.Measure(e, g, labelMemory, func(node uint32, l *engine.List) float32 {
 		inside, _ := Links(labels.Gather(nil, l.To), l.Weight, labels.At(node))

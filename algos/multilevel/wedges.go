@@ -15,9 +15,9 @@ const (
 	// mostPerCentre bounds the wedges that one node of a small graph gives.
 	mostPerCentre = 16
 	// A graph is clustered if this share of its wedges is closed beyond chance. Planted graphs stay under 0.02 unless
-	// their groups are dense, and the sparsest real ones that were tried reach 0.05.
+	// their groups are dense, and sparse real ones reach 0.05.
 	leastClustering = 0.033
-	// Up to this share, the hubs within large planted groups give the triangles.
+	// blockClustering is the share that a block model can reach, through the hubs within its large groups.
 	blockClustering = 0.1
 )
 

@@ -106,7 +106,7 @@ func (s *search) run(checkpoints bool) (l *multilevel.Level, weak bool, err erro
 	if s.Settled || s.Linked == 0 || grown.IsPlain() {
 		return l, false, nil
 	}
-	clustered := false // on a large graph, Grow has asked
+	clustered := false // a large graph with many triangles is Settled, unless its groups are crumbs
 	if s.Volume < multilevel.Small {
 		clustered, err = s.IsClustered()
 	}

@@ -4,9 +4,11 @@ package summary
 // may keep a community that its neighbours have left.
 //
 // A community's core is the nodes whose strongest it is. Two of those are in one piece if they are linked, or both
-// linked to another member (if that is a hub, in one part of its list). The largest piece stays. Another becomes a community if it is of some size, and otherwise its
-// nodes join their neighbours. A node keeps a share only in the communities to whose core it has a link, which holds the
-// parents together as well. One scan does both, so a link to a node that has yet to join backs no share.
+// linked to another member (if that is a hub, in one part of its list). The largest piece stays. Another becomes a
+// community if it is of some size, and otherwise its nodes join their neighbours.
+//
+// A node keeps a share only in the communities to whose core it has a link, which holds the parents together as well.
+// The same scan lets nodes join and drops shares, so a link to a node that has yet to join backs no share.
 
 import (
 	"slices"
@@ -19,7 +21,7 @@ import (
 // A lesser piece becomes a community with at least leastPiece nodes and 1/pieceRatio of the largest's.
 const leastPiece, pieceRatio = 3, 10
 
-// connect changes the labels and the rows to that end.
+// connect changes the labels and the rows so that every community is connected.
 func (d *describer) connect(g *engine.Graph) error {
 	roots, err := d.findPieces(g)
 	if err != nil {

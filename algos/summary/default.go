@@ -9,12 +9,13 @@ import (
 )
 
 const (
-	// Shares of the best level's modularity.
+	// The shares of the best level's modularity that level 0, and a coarser level, must have to be the default.
 	finestKeeps, coarsestKeeps = 0.95, 0.98
-	// overlapsOutweigh parts planted overlaps, which reach 1.5 and more, from the borders that any cut through a smooth
-	// cloud of points has, which stay under 1.3.
+	// overlapsOutweigh bounds the ratio of the overlap to the modularity that level 0 lacks. Planted overlaps reach 1.5
+	// and more. The borders that any cut through a smooth cloud of points has stay under 1.3.
 	overlapsOutweigh = 1.4
-	// beyondChance parts flat planted graphs, whose levels gain about what chance gives, from real ones, which gain from 1.5 times that.
+	// beyondChance bounds the ratio of what the levels gain to what chance gives. It is about 1 on flat planted graphs,
+	// and 1.5 or more on real ones.
 	beyondChance = 1.3
 )
 

@@ -10,6 +10,9 @@ import (
 	"github.com/kithdb/kithdb/index/membership"
 )
 
+// This does not compile if the optimiser may make more levels than a fit can store.
+const _ = uint(membership.MostLevels - multilevel.MostLevels)
+
 // A tier is a level before its groups are numbered.
 type tier struct {
 	count      int

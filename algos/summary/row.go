@@ -21,9 +21,11 @@ type row struct {
 	entries       [membership.Slots]membership.Entry
 }
 
-// factors are the rest of a membership.Row. In is 0 where it equals out, as it does without directions.
+// factors are the rest of a membership.Row. The field in is 0 where In equals Out, as it does without directions, so that
+// it takes no room when packed. An In that is truly 0 is kept as −1.
 type factors struct{ links, out, in float32 }
 
+// into returns the row's In.
 func (f *factors) into() float32 {
 	if f.in == 0 {
 		return f.out

@@ -36,10 +36,10 @@ type Blend struct {
 // Odds returns p/(1 − p).
 func Odds(p float64) float64 { return p / (1 - p) }
 
-// Probability returns that of a link with this evidence.
+// Probability returns the probability of a link with this evidence.
 func (b *Blend) Probability(e Evidence) float64 { return bounded(fromOdds(b.Odds(e))) }
 
-// Odds returns those of a link with this evidence.
+// Odds returns the odds of a link with this evidence.
 func (b *Blend) Odds(e Evidence) (odds float64) {
 	degrees := math.Log(max(1, e.Degrees))
 	for kind, x := range e.Of {

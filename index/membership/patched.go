@@ -63,14 +63,14 @@ func (p *patch) eachSharer(k uint32, each func(node uint32, row *Row)) {
 	}
 }
 
-// lineage returns that of a community that was born.
+// lineage returns the lineage of a community that a revision has added.
 func (p *patch) lineage(k uint32) (lineage Lineage) {
 	levels := len(p.numbers)
 	copy(lineage[:levels], p.lineages[int(k-p.numbers[0])*levels:])
 	return lineage
 }
 
-// community returns one that has changed, or nil.
+// community returns a community if it has changed, and otherwise nil.
 func (p *patch) community(level int, k uint32) *Community {
 	if p == nil {
 		return nil
@@ -107,7 +107,7 @@ func (p *patch) fixChildren(level int, parents, children *roaring.Bitmap) {
 	}
 }
 
-// sharers turns those of the shared tables, for some communities of level 0, into the present ones.
+// sharers returns the nodes with a share in some communities of level 0, given those that the shared tables list.
 func (p *patch) sharers(finest, shared *roaring.Bitmap) *roaring.Bitmap {
 	nodes := roaring.New()
 	for was := range roaring.Values(shared) {
@@ -121,7 +121,7 @@ func (p *patch) sharers(finest, shared *roaring.Bitmap) *roaring.Bitmap {
 	return nodes
 }
 
-// members passes those of a community of level 0, given a reader of its list in the shared tables.
+// members passes the members of a community of level 0, given a reader of its list in the shared tables.
 func (p *patch) members(k uint32, shared func(each MemberSink) error, each MemberSink) error {
 	var (
 		changed []uint32

@@ -24,7 +24,7 @@ func (f *Fit) readRows(p *rowPage, number uint32, buf *[]byte) (err error) {
 	return err
 }
 
-// findStarts finds those of so many rows, or of all that the page has.
+// findStarts finds the starts of so many rows, or of all that the page has.
 func (p *rowPage) findStarts(rows int) {
 	for at := int(p.starts[len(p.starts)-1]); len(p.starts) < rows && at < len(p.data); {
 		at = rowEnd(p.data, at)
@@ -76,7 +76,7 @@ func (f *Fit) RowAndPath(node uint32, row *Row, path *Lineage) error {
 // HoldsDegrees reports whether Degree is as quick in any order of nodes.
 func (f *Fit) HoldsDegrees() bool { return f.written != nil }
 
-// Degree returns that of a node's row.
+// Degree returns the Degree of a node's row.
 func (f *Fit) Degree(node uint32) (int, error) {
 	if f.written != nil {
 		return f.written.degree(node)

@@ -32,7 +32,7 @@ type Draft struct {
 	State    State
 }
 
-// A DraftLevel is one level of a Draft. Write sets the Popularity of its communities.
+// A DraftLevel is one level of a Draft. Write sets the Popularity and the Bar of its communities.
 type DraftLevel struct {
 	Level
 	Communities []Summary

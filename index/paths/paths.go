@@ -45,7 +45,7 @@ type Counter struct {
 	Exact bool
 	// Cached keeps the lists that Between reads in the store's cache, for later questions.
 	Cached bool
-	// Threads are those of Between and Sweep. The counts do not depend on them.
+	// Threads is how many threads Between and Sweep use. The counts do not depend on it.
 	Threads int
 	// Source, unless nil, gives Between and Visit their lists more quickly than the stored pages do.
 	Source Source
@@ -108,8 +108,8 @@ func share(degree int) uint64 {
 	return uint64((one + degree/2) / degree)
 }
 
-// Neighbours returns those of a node in rising order, or a random part of them for the greatest hubs. The list is valid
-// until the next call. Lists are read fastest by rising node.
+// Neighbours returns a node's neighbours in rising order, or a random part of them for the greatest hubs. The list is
+// valid until the next call. Lists are read fastest by rising node.
 func (c *Counter) Neighbours(node uint32) ([]uint32, error) {
 	degree, err := c.Degree(node)
 	if err != nil {
