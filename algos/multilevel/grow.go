@@ -158,10 +158,9 @@ func (s *starter) mergeGroups() (more bool, err error) {
 		err = levels.climb(r)
 		more = s.Round == 1 || !stalled(before, levels.top().count)
 	}
-	crumbs := false
 	if err == nil && hasty {
 		j := levels.top().Judge()
-		crumbs = j.Saving < 0 && j.Groups > before/2
+		crumbs := j.Saving < 0 && j.Groups > before/2
 		s.Settled = j.IsPlain()
 		if !s.Settled && !crumbs {
 			s.Settled, err = s.settles(j)
