@@ -34,10 +34,14 @@ func own() {
 	t.done()
 
 	t = newTable("questions", 1, "On com-dblp | Result")
-	for _, g := range [][2]string{{"", store}, {" on ten million social edges", ingested(socialFile(1_000_000, 0))}} {
-		serial := serialShare(g[1])
-		t.row("Serial share of `fit`%s, and the speed-up that it leaves 32 cores | %.1f%%, %.1f", g[0], 100*serial, 1/(serial+(1-serial)/32))
+	serialRow := func(graph, store string) {
+		serial := serialShare(store)
+		t.row("Serial share of `fit`%s, and the speed-up that it leaves 32 cores | %.1f%%, %.1f", graph, 100*serial, 1/(serial+(1-serial)/32))
 	}
+	serialRow("", store)
+	social := fresh("social")
+	kith("ingest", social, socialFile(1_000_000, 0))
+	serialRow(" on ten million social edges", social)
 	db := must(kithdb.Open(store, kithdb.Options{Threads: *threads}))
 	defer db.Close()
 	f := must(db.OpenFit("fit"))
