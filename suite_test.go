@@ -135,6 +135,24 @@ func TestManySmallSparseGroupsAreTheDefaultLevel(t *testing.T) {
 	}
 }
 
+// A node of these has far more links than label propagation looks at, and most of them leave its block.
+func TestDenseBlocksAreAllFound(t *testing.T) {
+	t.Parallel()
+	for _, g := range []generate.Blocks{
+		{Nodes: 1600, K: 10, Within: 0.75, Between: 0.25},
+		{Nodes: 5000, K: 20, Within: 0.2, Between: 0.04},
+		{Nodes: 6000, K: 60, Within: 0.25, Between: 0.03},
+	} {
+		db, truth := planted(t, g, IngestOptions{})
+		for seed := range uint64(3) {
+			fit := fitted(t, db, FitOptions{Seed: 1 + seed})
+			if ari := *Must(fit.Score(ctx, truth, ScoreOptions{})).ARI; ari < 0.99 {
+				t.Errorf("%+v, seed %d: %d communities, with an ARI of %.3f", g, 1+seed, fit.Info().K, ari)
+			}
+		}
+	}
+}
+
 // Slashdot has a loose core, which the cost of naming would make one community of most nodes. Leiden reaches 0.36.
 func TestALooseCoreIsNotOneCommunity(t *testing.T) {
 	Deep(t)

@@ -16,7 +16,7 @@ func (e *Engine) Inside(g *Graph, labels Array[uint32]) (*Graph, error) {
 	return e.Reweigh(g, labels, nil)
 }
 
-// Reweigh is Inside for a weighted graph, in which a function also gives each link a new weight, or 0 to drop it.
+// Reweigh is Inside, where a function also gives each link a new weight, or 0 to drop it.
 // It must say the same of both ends. Threads call it at once.
 func (e *Engine) Reweigh(g *Graph, labels Array[uint32], weigh func(a, b uint32, weight float32) float32) (*Graph, error) {
 	workers, err := e.newWorkers(filterNeeds, g.Longest)
@@ -117,6 +117,9 @@ func (s *Span) keepInside(from *Span, labels Array[uint32], around []uint32) {
 }
 
 func (s *Span) reweigh(weigh func(a, b uint32, weight float32) float32) {
+	for len(s.Weight) < len(s.To) {
+		s.Weight = append(s.Weight, 1)
+	}
 	n, at := 0, uint32(0)
 	for i := range s.Len() {
 		for ; at < s.Off[i+1]; at++ {

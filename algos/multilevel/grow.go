@@ -22,20 +22,37 @@ type starter struct {
 	*Level      // the graph itself
 	k           int
 	checkpoints bool
+	hurries     bool // it propagates labels, and its first round is hasty
 }
 
 // Grow returns the finest groups that shorten the description of the graph. It stops merging at k groups.
 // If it is the fit's one start, it keeps checkpoints.
-func (o *Optimiser) Grow(k int, checkpoints bool) (_ *Level, err error) {
-	s := &starter{k: k, checkpoints: checkpoints}
+//
+// A large graph is grown in haste. Where that leaves a dense one in doubt, its nodes have seen too few of their links,
+// and the groups are mixed beyond repair. It is then grown again, as a small one is.
+func (o *Optimiser) Grow(k int, checkpoints bool) (*Level, error) {
+	l, err := o.grow(&starter{k: k, checkpoints: checkpoints, hurries: o.Volume >= Small})
+	if err != nil || o.Volume < Small || o.Settled || !o.hasLongLists() {
+		return l, err
+	}
+	l.Close()
+	return o.grow(&starter{k: k})
+}
+
+func (o *Optimiser) hasLongLists() bool { return outgrowsWindows(int64(o.fine.Nodes), int64(o.Arcs)) }
+
+// outgrowsWindows reports whether the mean list is longer than the widest window.
+func outgrowsWindows(nodes, entries int64) bool { return entries > widestWindow*nodes }
+
+func (o *Optimiser) grow(s *starter) (_ *Level, err error) {
 	var saved *engine.Saved
-	if checkpoints {
+	if s.checkpoints {
 		saved, err = o.engine.Resume("start", &s.progress)
 	}
 	move := s.moveNodes
 	switch {
 	case err != nil:
-	case s.Round == 0 && o.Volume >= Small:
+	case s.Round == 0 && s.hurries:
 		s.Level = &Level{Optimiser: o, graph: o.fine}
 		move = s.propagate
 	case saved == nil:
@@ -109,8 +126,11 @@ func (o *Optimiser) hubDegree(limit float64) int { return int(limit * o.Arcs / f
 
 // sweeps are the passes of propagation. While groups are small, a few links tell a node as much as all of them.
 var sweeps = []sweep{
-	{limit: 32, window: 16}, {limit: 128, window: 32}, {limit: mostInCrowd - 1, window: 64}, {limit: mostInCrowd - 1, window: 64},
+	{limit: 32, window: 16}, {limit: 128, window: 32}, {limit: mostInCrowd - 1, window: widestWindow}, {limit: mostInCrowd - 1, window: widestWindow},
 }
+
+// widestWindow is the most links that a node looks at in any of them.
+const widestWindow = 64
 
 // propagate takes the place of the first moveNodes on a large graph.
 func (s *starter) propagate(saved *engine.Saved) error {
@@ -141,7 +161,7 @@ func (s *starter) propagate(saved *engine.Saved) error {
 func (s *starter) mergeGroups() (more bool, err error) {
 	s.Round++
 	s.Pass = 0
-	hasty := s.Round == 1 && s.Volume >= Small
+	hasty := s.Round == 1 && s.hurries
 	s.prunes = hasty
 	defer func() { s.prunes = false }()
 	top, err := s.above()
@@ -165,7 +185,7 @@ func (s *starter) mergeGroups() (more bool, err error) {
 		if !s.Settled && !crumbs {
 			s.Settled, err = s.settles(j)
 		}
-		more = !s.Settled && !crumbs
+		more = !s.Settled && !crumbs && !s.hasLongLists()
 	}
 	if err == nil && !more && (r.limit == 0 || 2*levels.top().largest() > r.limit) {
 		r.limit = 0

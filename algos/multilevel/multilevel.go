@@ -28,6 +28,9 @@ const (
 // label and its part in a coarse graph, which has about half as many nodes at most.
 func Bytes(nodes, entries int64) int64 {
 	held := max(movingBytes*min(nodes, Small), labelBytes*nodes+movingBytes*nodes/2)
+	if outgrowsWindows(nodes, entries) { // it may be grown as a small one is
+		held = movingBytes * nodes
+	}
 	return held + max(Needs.PerThread(engine.Bounded(int(nodes))), engine.ContractBytes(entries, 0))
 }
 

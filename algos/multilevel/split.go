@@ -6,13 +6,17 @@ package multilevel
 // Each group is cut into pieces by modularity, as if it were the whole graph. Most of those only fit noise, and are
 // merged again for as long as that shortens the description.
 func (l *Level) Split() (*Level, error) {
-	inside, err := l.engine.Inside(l.graph, l.labels)
+	resolution := l.diversity()
+	usual := l.inside() / resolution
+	// That resolution would shatter a larger group than usual, so its links are made lighter.
+	inside, err := l.engine.Reweigh(l.graph, l.labels, func(a, _ uint32, weight float32) float32 {
+		return weight * float32(min(1, usual/l.Inside(l.labels.At(a))))
+	})
 	if err != nil {
 		return nil, err
 	}
 	defer inside.Close()
 	var cut *Level
-	resolution := l.diversity()
 	err = l.Aside(func() (err error) {
 		cut, err = New(l.engine, inside).modular(resolution, 0)
 		return err

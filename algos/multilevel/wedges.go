@@ -66,9 +66,9 @@ func (w *wedgeSampler) Receive(in engine.Inbox[uint32, wedge]) {
 func (o *Optimiser) IsClustered() (bool, error) { return o.closesWedges(leastClustering) }
 
 // settles reports whether the triangles of a large graph show that a longer search would not better its first groups.
-// If those already save something, the graph is near a block model, and only many triangles rule the search out.
+// If those already save something, or the graph is dense, it may be near a block model. Then it takes many triangles.
 func (o *Optimiser) settles(first Judgement) (bool, error) {
-	if first.Saving > 0 {
+	if first.Saving > 0 || o.hasLongLists() {
 		return o.closesWedges(blockClustering)
 	}
 	return o.IsClustered()

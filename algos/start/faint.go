@@ -180,6 +180,22 @@ func (s *search) improve(g *guess) (_ *guess, err error) {
 	return g, nil
 }
 
+// part takes over groups that have become plain only after the first round. They were merged while their nodes were still
+// mixed, so some may hold two, and those are split.
+func (s *search) part(g *guess) (_ *multilevel.Level, err error) {
+	for range mostSplits {
+		before := g.Groups
+		g, err = s.regroup(g)
+		if err != nil {
+			return nil, err
+		}
+		if g.Groups <= before {
+			break
+		}
+	}
+	return g.Level, nil
+}
+
 // regroup takes over a guess, and splits and merges its groups if that saves. A structure too faint to pay for its
 // labels would be merged away, so only a positive saving counts.
 func (s *search) regroup(g *guess) (*guess, error) {

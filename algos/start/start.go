@@ -103,8 +103,12 @@ func (s *search) run(checkpoints bool) (l *multilevel.Level, weak bool, err erro
 		return nil, false, err
 	}
 	grown := l.Judge()
-	if s.Settled || s.Linked == 0 || grown.IsPlain() {
+	switch {
+	case s.Settled || s.Linked == 0 || grown.IsPlain() && s.Volume < multilevel.Small:
 		return l, false, nil
+	case grown.IsPlain():
+		l, err = s.part(newGuess(l))
+		return l, false, err
 	}
 	clustered := false // a large graph with many triangles is Settled, unless its groups are crumbs
 	if s.Volume < multilevel.Small {
