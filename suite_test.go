@@ -145,7 +145,7 @@ func TestDenseBlocksAreAllFound(t *testing.T) {
 	} {
 		db, truth := planted(t, g, IngestOptions{})
 		for seed := range uint64(3) {
-			fit := fitted(t, db, FitOptions{Seed: 1 + seed})
+			fit := fitted(t, db, FitOptions{Seed: 1 + seed, K: g.K * int(seed%2)})
 			if ari := *Must(fit.Score(ctx, truth, ScoreOptions{})).ARI; ari < 0.99 {
 				t.Errorf("%+v, seed %d: %d communities, with an ARI of %.3f", g, 1+seed, fit.Info().K, ari)
 			}

@@ -184,12 +184,12 @@ func (s *search) improve(g *guess) (_ *guess, err error) {
 // mixed, so some may hold two, and those are split.
 func (s *search) part(g *guess) (_ *multilevel.Level, err error) {
 	for range mostSplits {
-		before := g.Groups
+		before := g.Saving
 		g, err = s.regroup(g)
 		if err != nil {
 			return nil, err
 		}
-		if g.Groups <= before {
+		if g.Saving-before < slightSaving*g.Nodes {
 			break
 		}
 	}
@@ -205,7 +205,8 @@ func (s *search) regroup(g *guess) (*guess, error) {
 	}
 	split := newGuess(l)
 	split.evidence = g.evidence
-	return keep(g, split, split.Groups != g.Groups && split.Saving > max(g.Saving, 0) && (split.Groups > g.Groups || !g.isFaint())), nil
+	differs := split.Groups != g.Groups || split.Saving-g.Saving > slightSaving*g.Nodes // a split and a merge may cancel
+	return keep(g, split, differs && split.Saving > max(g.Saving, 0) && (split.Groups > g.Groups || !g.isFaint())), nil
 }
 
 // Groups that save clearSaving nats for each node are far from the threshold of detection. The first passes then bring
