@@ -15,7 +15,8 @@ import (
 // The ids travel to their communities through a sort, because looking each up would read the dictionary at random.
 func writeCommunities(s *Source, w *bufio.Writer, _ *Report) error {
 	const usualID = 16 // bytes; a guess, which only sizes the buffer
-	mail, err := extsort.NewMailbox(s.Space, s.Fit.Memberships, usualID*s.Fit.Memberships, s.Space.Room()/2)
+	// The scan reads the ancestors of communities at random, and their cache grows only while half of the budget is free.
+	mail, err := extsort.NewMailbox(s.Space, s.Fit.Memberships, usualID*s.Fit.Memberships, s.Space.Room()/4)
 	if err != nil {
 		return err
 	}
